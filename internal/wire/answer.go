@@ -1,0 +1,63 @@
+package wire
+
+// Answer is what a reply says, whatever its API, streamed or not.
+type Answer struct {
+	// Choices has one entry, or n where the request asked for several.
+	Choices []Choice
+	// Tokens is the input and output that the upstream reported; 0 if it did not.
+	Tokens int
+	// Signed is true where the answer holds a signature over its own request,
+	// so that it cannot stand in a conversation that began otherwise.
+	Signed bool
+}
+
+// Choice is one alternative of an answer.
+type Choice struct {
+	Text string
+	// Refused is true where the API's own field says so. A refusal's wording is not in Text.
+	Refused bool
+	// Calls are the calls that the client is asked to run.
+	Calls []Call
+}
+
+// Call is a tool call.
+type Call struct {
+	Name string
+	// Arguments are usually a JSON object, but may be any text.
+	Arguments string
+}
+
+// Stream reads the events of one streamed reply, in order.
+type Stream interface {
+	// Read takes the next event. An error means that the event is the
+	// upstream's own error (ErrUpstream) or cannot be read.
+	Read(e Event) (Progress, error)
+	// Finished is true once the reply has properly ended.
+	Finished() bool
+	// Answer is all that was read. Calls still open are in it as far as they came.
+	Answer() Answer
+}
+
+// Event is one server-sent event, or a comment or blank line between events.
+type Event struct {
+	// Raw is the event as it came, line ends included.
+	Raw  []byte
+	Name string
+	Data []byte
+}
+
+// Progress is what one event added to the answer.
+type Progress struct {
+	// Texts is the new text for the user.
+	Texts []TextDelta
+	// InCall is true while part of a call has come and the rest may follow.
+	InCall bool
+	// Calls are the calls that this event completed, or changed after completion.
+	Calls []Call
+}
+
+// TextDelta is more text for one choice.
+type TextDelta struct {
+	Choice int
+	Text   string
+}

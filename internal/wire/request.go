@@ -1,0 +1,74 @@
+package wire
+
+// Origin says who wrote a passage.
+type Origin uint8
+
+// The origins. System and User are the application's own words, without the
+// documents that stand inside them.
+const (
+	System Origin = iota
+	User
+	ToolResult
+	Document
+	ToolDescription
+)
+
+// Passage is a run of text from one origin: a JSON string of the request, a
+// marked region of one, or a decoded file. The assistant's words are none.
+type Passage struct {
+	Text   string
+	Origin Origin
+	// Place locates it for people, as in "messages[3].content". It holds no
+	// text that the sender chose.
+	Place string
+	// Tool names the tool that gave the result or has the description; "" if unknown.
+	Tool string
+	// Old is true before the last assistant message or tool call.
+	Old bool
+	// Signed is true where a later signature binds this text, so that it has
+	// to be the same in every request of the conversation.
+	Signed bool
+}
+
+// Gap is content that reaches the model and that we cannot read.
+type Gap struct {
+	// Kind is one of a fixed list of lower-case words, such as "pdf".
+	Kind   string
+	Place  string
+	Origin Origin
+	Tool   string
+}
+
+// Tool is a tool that the request offers.
+type Tool struct {
+	Name string
+	// Schema is the JSON Schema of its arguments; "" if it has none.
+	Schema string
+}
+
+// Marker is a policy's way to mark a document inside a message: by Tag, or
+// from After up to Before ("" for the end of the text).
+type Marker struct {
+	Tag, After, Before string
+	// Roles holds User, System or both.
+	Roles []Origin
+}
+
+// Request is what guard needs to know of a request body.
+type Request struct {
+	// Passages are in the order of the conversation.
+	Passages []Passage
+	Gaps     []Gap
+	Tools    []Tool
+	Stream   bool
+	// Stateful names the field that makes the request unsafe to send twice; "" if none.
+	Stateful string
+	// HiddenHistory is true where earlier turns are kept by the upstream.
+	HiddenHistory bool
+}
+
+// Edit replaces the whole text of Request.Passages[Passage].
+type Edit struct {
+	Passage int
+	Text    string
+}
