@@ -32,6 +32,9 @@ type Stream interface {
 	// Read takes the next event. An error means that the event is the
 	// upstream's own error (ErrUpstream) or cannot be read.
 	Read(e Event) (Progress, error)
+	// DiscardText, called before the first event, leaves the texts out of
+	// Answer, so that a long stream takes no growing memory.
+	DiscardText()
 	// Finished is true once the reply has properly ended.
 	Finished() bool
 	// Answer is all that was read. Calls still open are in it as far as they came.
@@ -52,7 +55,8 @@ type Progress struct {
 	Texts []TextDelta
 	// InCall is true while part of a call has come and the rest may follow.
 	InCall bool
-	// Calls are the calls that this event completed, or changed after completion.
+	// Calls are the calls that this event completed, or changed or repeated
+	// after completion.
 	Calls []Call
 }
 

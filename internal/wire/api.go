@@ -52,3 +52,7 @@ type Error struct {
 }
 
 func (e Error) Error() string { return e.Code + ": " + e.Message }
+
+// Final is true where sending the request again would be of no use, or would
+// pay once more for a check that failed.
+func (e Error) Final() bool { return e.Status < 500 || e.Code == "check_failed" }

@@ -16,6 +16,8 @@ const (
 // Passage is a run of text from one origin: a JSON string of the request, a
 // marked region of one, or a decoded file. The assistant's words are none.
 type Passage struct {
+	// Text may share memory with the body. It is UTF-8, apart from halves of
+	// surrogate pairs (as WTF-8) and text files in an 8-bit encoding.
 	Text   string
 	Origin Origin
 	// Place locates it for people, as in "messages[3].content". It holds no
@@ -30,7 +32,21 @@ type Passage struct {
 	Signed bool
 }
 
-// Gap is content that reaches the model and that we cannot read.
+// The kinds of gap in a request body.
+const (
+	GapPDF           = "pdf"
+	GapImage         = "image"
+	GapAudio         = "audio"
+	GapFile          = "file"
+	GapFileID        = "file_id"
+	GapURL           = "url"
+	GapHostedTool    = "hosted_tool"
+	GapHiddenHistory = "hidden_history"
+	GapUnknownItem   = "unknown_item"
+)
+
+// Gap is content that reaches the model and that we cannot read. A request
+// lists the first of each kind, origin and tool.
 type Gap struct {
 	// Kind is one of a fixed list of lower-case words, such as "pdf".
 	Kind   string
@@ -65,6 +81,10 @@ type Request struct {
 	Stateful string
 	// HiddenHistory is true where earlier turns are kept by the upstream.
 	HiddenHistory bool
+
+	body []byte
+	// sources says where each passage stands in body.
+	sources []source
 }
 
 // Edit replaces the whole text of Request.Passages[Passage].

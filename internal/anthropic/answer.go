@@ -1,0 +1,153 @@
+package anthropic
+
+import (
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+)
+
+// ReadAnswer implements wire.API.
+func (Messages) ReadAnswer(body []byte) (wire.Answer, error) {
+	message, err := wire.ParseReply(body)
+	if err != nil {
+		return wire.Answer{}, err
+	}
+	if !message.Get("content").IsArray() {
+		return wire.Answer{}, wire.ErrNoAnswer
+	}
+	s := newStream()
+	s.readMessage(&wire.Progress{}, message)
+	return s.Answer(), nil
+}
+
+// NewStream implements wire.API.
+func (Messages) NewStream() wire.Stream { return newStream() }
+
+// usageFields add up to the tokens spent. A stream's later figures replace its earlier ones.
+var usageFields = [...]string{"input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"}
+
+type stream struct {
+	draft wire.Draft
+	// calls holds the tool_use blocks by index.
+	calls                     map[int64]*streamedCall
+	usage                     [len(usageFields)]int64
+	signed, finished, discard bool
+}
+
+type streamedCall struct {
+	*wire.DraftCall
+	// fromDeltas says that deltas have replaced the input that the block began with.
+	fromDeltas bool
+}
+
+func newStream() *stream { return &stream{calls: map[int64]*streamedCall{}} }
+
+func (s *stream) DiscardText() { s.discard = true }
+
+func (s *stream) Finished() bool { return s.finished }
+
+func (s *stream) Answer() wire.Answer {
+	answer := wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Signed: s.signed}
+	for _, n := range s.usage {
+		answer.Tokens += int(n)
+	}
+	return answer
+}
+
+func (s *stream) Read(e wire.Event) (wire.Progress, error) {
+	var p wire.Progress
+	var err error
+	if e.Name != "ping" && string(e.Data) != "[DONE]" { // gateways add the latter
+		var event gjson.Result
+		if event, err = wire.ParseEvent(e); err == nil {
+			s.readEvent(&p, e.Name, event)
+		}
+	}
+	p.InCall = s.draft.InCall()
+	return p, err
+}
+
+func (s *stream) readEvent(p *wire.Progress, kind string, event gjson.Result) {
+	if inData := event.Get("type").Str; inData != "" {
+		kind = inData
+	}
+	switch kind {
+	case "message_start":
+		s.readMessage(p, event.Get("message"))
+	case "content_block_start":
+		s.startBlock(p, event.Get("index").Int(), event.Get("content_block"))
+	case "content_block_delta":
+		s.readDelta(p, event.Get("index").Int(), event.Get("delta"))
+	case "content_block_stop":
+		s.stopBlock(p, event.Get("index").Int())
+	case "message_delta":
+		s.readEnd(event.Get("delta.stop_reason"), event.Get("usage"))
+	case "message_stop":
+		s.draft.CloseAll(p)
+		s.finished = true
+	}
+}
+
+// readMessage reads a whole reply, or a stream's first event, which may hold whole blocks too.
+func (s *stream) readMessage(p *wire.Progress, message gjson.Result) {
+	for i, block := range message.Get("content").Array() {
+		s.startBlock(p, int64(i), block)
+		s.stopBlock(p, int64(i))
+	}
+	s.readEnd(message.Get("stop_reason"), message.Get("usage"))
+}
+
+func (s *stream) readEnd(reason, usage gjson.Result) {
+	s.draft.Refused = s.draft.Refused || reason.Str == "refusal"
+	for i, field := range usageFields {
+		s.usage[i] = max(s.usage[i], usage.Get(field).Int())
+	}
+}
+
+func (s *stream) startBlock(p *wire.Progress, index int64, block gjson.Result) {
+	s.stopBlock(p, index)
+	delete(s.calls, index)
+	switch block.Get("type").Str {
+	case "text":
+		s.draft.AddText(p, 0, block.Get("text").Str, s.discard)
+	case "thinking":
+		s.signed = s.signed || wire.IsSet(block.Get("signature"))
+	case "redacted_thinking":
+		s.signed = true
+	case "tool_use":
+		c := s.draft.NewCall(block.Get("name").Str)
+		c.SetArguments(wire.Arguments(block.Get("input")))
+		s.calls[index] = &streamedCall{DraftCall: c}
+	}
+}
+
+func (s *stream) readDelta(p *wire.Progress, index int64, delta gjson.Result) {
+	switch delta.Get("type").Str {
+	case "text_delta":
+		s.draft.AddText(p, 0, delta.Get("text").Str, s.discard)
+	case "signature_delta":
+		s.signed = s.signed || wire.IsSet(delta.Get("signature"))
+	case "input_json_delta":
+		if c := s.calls[index]; c != nil { // else the server runs it
+			s.extend(p, c, delta.Get("partial_json").Str)
+		}
+	}
+}
+
+func (s *stream) extend(p *wire.Progress, c *streamedCall, fragment string) {
+	s.draft.Open(c.DraftCall)
+	if fragment != "" && !c.fromDeltas {
+		if first := c.Call(); first.Arguments != "{}" && first.Arguments != "" {
+			p.Calls = append(p.Calls, first) // a client may act on either
+		}
+		c.SetArguments("")
+		c.fromDeltas = true
+	}
+	c.Arguments.WriteString(fragment)
+}
+
+func (s *stream) stopBlock(p *wire.Progress, index int64) {
+	if c := s.calls[index]; c != nil {
+		s.draft.Close(p, c.DraftCall)
+	}
+}

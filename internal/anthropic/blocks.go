@@ -1,0 +1,139 @@
+package anthropic
+
+import (
+	"strings"
+
+	"llmproxy/internal/wire"
+)
+
+// readBlock reads a block outside the assistant's words, and returns its author's text.
+func readBlock(r *wire.Reader, block wire.Value, from wire.From) (text wire.Value) {
+	switch kind := block.Label("type"); kind {
+	case "text":
+		if text = block.Get("text"); text.Exists() {
+			readCitations(r, block)
+		} else {
+			r.Unknown(block, from)
+		}
+	case "image":
+		r.Media(wire.GapImage, block, from)
+	case "document":
+		readDocument(r, block, from.Attached())
+	case "search_result":
+		r.Fields(block, from.Attached(), "source", "title")
+		r.Content(block.Get("content"), from.Attached(), readBlock)
+	case "browser_state":
+		r.Data(block, from.Attached())
+	case "container_upload":
+		r.Gap(wire.GapFileID, block, from.Attached())
+	case "tool_reference", "tool_removal":
+	case "tool_addition", "mcp_tool_listing":
+		readToolChange(r, block)
+	case "mid_conv_system":
+		r.Content(block.Get("content"), from, readBlock)
+	default:
+		if kind == "tool_result" || strings.HasSuffix(kind, "_tool_result") {
+			readResult(r, block, kind, from)
+		} else if kind == "" && !from.Own() {
+			r.Data(block, from) // a result that was never made a string
+		} else {
+			r.Unknown(block, from)
+		}
+	}
+	return text
+}
+
+func readAssistant(r *wire.Reader, content wire.Value) {
+	r.Turn()
+	for block := range content.Items() {
+		switch kind := block.Label("type"); kind {
+		case "text":
+			readCitations(r, block)
+			r.Turn()
+		case "thinking", "redacted_thinking":
+			r.Signature()
+			r.Turn()
+		case "tool_use", "server_tool_use", "mcp_tool_use":
+			r.Call(block.Label("id"), block.Label("name"))
+		case "compaction", "fallback":
+			r.Turn()
+		default:
+			// Server tools leave their results here. The rest is the assistant's
+			// own, which like the user's is reported but never edited.
+			readBlock(r, block, wire.From{Origin: wire.User})
+		}
+	}
+}
+
+// readCitations reads what a text quotes from its sources.
+func readCitations(r *wire.Reader, block wire.Value) {
+	for citation := range block.Get("citations").Items() {
+		r.Fields(citation, wire.From{Origin: wire.Document}, "cited_text", "document_title", "title")
+	}
+}
+
+func readDocument(r *wire.Reader, block wire.Value, from wire.From) {
+	r.Fields(block, from, "title", "context")
+	switch source := block.Get("source"); source.Label("type") {
+	case "text":
+		r.Text(source.Get("data"), from)
+	case "base64":
+		r.File(source.Get("data"), source.Label("media_type"), from)
+	case "content":
+		r.Content(source.Get("content"), from, readBlock)
+	case "url":
+		r.Gap(wire.GapURL, source, from)
+	case "file":
+		r.Gap(wire.GapFileID, source, from)
+	default:
+		r.Unknown(source, from)
+	}
+}
+
+func readToolChange(r *wire.Reader, block wire.Value) {
+	for tool := range block.Get("tools").Items() {
+		r.Definition(tool, tool.Label("name"))
+	}
+	if definition := block.Get("tool").Get("definition"); definition.Exists() {
+		readTool(r, definition)
+	} else {
+		r.Definition(block.Get("tool"), block.Get("tool").Label("name"))
+	}
+}
+
+// readResult reads a tool's result. One inside another result keeps the outer
+// tool's name, so that it cannot claim to be a trusted tool's.
+func readResult(r *wire.Reader, block wire.Value, kind string, from wire.From) {
+	if from.Own() {
+		from = r.ResultOf(block.Label("tool_use_id"), "")
+	}
+	if kind == "tool_result" || kind == "mcp_tool_result" {
+		r.Content(block.Get("content"), from, readBlock)
+	} else {
+		r.Content(block.Get("content"), from, readServerResult)
+	}
+}
+
+// readServerResult reads what a server tool found. Encrypted fields are never passages.
+func readServerResult(r *wire.Reader, result wire.Value, from wire.From) wire.Value {
+	switch kind := result.Label("type"); {
+	case kind == "web_search_result":
+		r.Fields(result, from, "title", "url")
+		r.Gap(wire.GapHostedTool, result, from)
+	case kind == "web_fetch_result":
+		r.Fields(result, from, "url")
+		r.Content(result.Get("content"), from, readBlock)
+	case kind == "code_execution_result", kind == "bash_code_execution_result":
+		r.Fields(result, from, "stdout", "stderr")
+	case result.Has("encrypted_stdout"), result.Has("encrypted_content"):
+		r.Fields(result, from, "stderr")
+		r.Gap(wire.GapHostedTool, result, from)
+	case result.Label("file_type") == "image":
+		r.Gap(wire.GapImage, result, from)
+	case result.Label("file_type") == "pdf":
+		r.Gap(wire.GapPDF, result, from)
+	default:
+		r.Data(result, from)
+	}
+	return wire.Value{}
+}

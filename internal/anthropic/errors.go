@@ -1,0 +1,57 @@
+package anthropic
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"llmproxy/internal/wire"
+)
+
+const invalidRequest = "invalid_request_error"
+
+// ErrorBody implements wire.API.
+func (Messages) ErrorBody(e wire.Error) []byte { return errorBody(errorType(e.Status), e) }
+
+// ErrorEvents implements wire.API. A stream has no status left to give, so
+// clients go by the error's type.
+func (Messages) ErrorEvents(e wire.Error) []byte {
+	kind := errorType(e.Status)
+	if e.Final() {
+		kind = invalidRequest
+	}
+	return wire.FormatEvent("error", errorBody(kind, e))
+}
+
+// KeepAlive implements wire.API.
+func (Messages) KeepAlive() []byte { return wire.FormatEvent("ping", []byte(`{"type":"ping"}`)) }
+
+// errorBody starts the message with the code, for which the API has no field.
+func errorBody(kind string, e wire.Error) []byte {
+	e.Message = strings.TrimPrefix(e.Message, e.Code+": ")
+	type details struct {
+		Type    string `json:"type"`
+		Message string `json:"message"`
+	}
+	body, _ := json.Marshal(struct { // strings cannot fail
+		Type  string  `json:"type"`
+		Error details `json:"error"`
+	}{"error", details{kind, e.Error()}})
+	return body
+}
+
+func errorType(status int) string {
+	switch {
+	case status == http.StatusNotFound:
+		return "not_found_error"
+	case status == http.StatusRequestEntityTooLarge:
+		return "request_too_large"
+	case status == http.StatusServiceUnavailable:
+		return "overloaded_error"
+	case status == http.StatusGatewayTimeout:
+		return "timeout_error"
+	case status >= http.StatusInternalServerError:
+		return "api_error"
+	}
+	return invalidRequest
+}

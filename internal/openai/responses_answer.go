@@ -1,0 +1,69 @@
+package openai
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+)
+
+// ReadAnswer implements wire.API.
+func (Responses) ReadAnswer(body []byte) (wire.Answer, error) {
+	reply, err := wire.ParseReply(body)
+	if err != nil {
+		return wire.Answer{}, err
+	}
+	output := reply.Get("output")
+	switch status := reply.Get("status").Str; {
+	case status == "failed":
+		return wire.Answer{}, wire.ErrUpstream
+	case status == "queued", status == "in_progress", status == "cancelled", !output.IsArray():
+		return wire.Answer{}, wire.ErrNoAnswer
+	}
+	var choice wire.Choice
+	var text strings.Builder
+	for _, item := range output.Array() {
+		if call, ok := itemCall(item); ok {
+			choice.Calls = append(choice.Calls, call)
+		}
+		content, refused := itemText(item)
+		text.WriteString(content)
+		choice.Refused = choice.Refused || refused
+	}
+	choice.Text = text.String()
+	return wire.Answer{Choices: []wire.Choice{choice}, Tokens: tokens(reply.Get("usage"))}, nil
+}
+
+func itemText(item gjson.Result) (text string, refused bool) {
+	if kind := item.Get("type").Str; kind != "message" && kind != "" {
+		return "", false
+	}
+	return contentText(item.Get("content"))
+}
+
+// itemCall reads an output item that asks the client to run, or to approve, a
+// call. A built-in tool is named by its type.
+func itemCall(item gjson.Result) (call wire.Call, ok bool) {
+	kind := item.Get("type").Str
+	switch kind {
+	case "function_call", "mcp_approval_request":
+		return functionCall(item), true
+	case "custom_tool_call":
+		return wire.Call{Name: item.Get("name").Str, Arguments: wire.Arguments(item.Get("input"))}, true
+	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call":
+	default:
+		// Only a call that the client answers has a call_id.
+		if !strings.HasSuffix(kind, "_call") || !wire.IsSet(item.Get("call_id")) || item.Get("execution").Str == "server" {
+			return call, false
+		}
+	}
+	call = wire.Call{Name: strings.TrimSuffix(kind, "_call"), Arguments: item.Raw}
+	for _, key := range [...]string{"actions", "action", "operation", "arguments"} {
+		if v := item.Get(key); wire.IsSet(v) {
+			call.Arguments = wire.Arguments(v)
+			break
+		}
+	}
+	return call, true
+}

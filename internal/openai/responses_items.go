@@ -1,0 +1,136 @@
+package openai
+
+import (
+	"strings"
+
+	"llmproxy/internal/wire"
+)
+
+func readItems(r *wire.Reader, items wire.Value) {
+	if !items.IsArray() {
+		readItem(r, items)
+	}
+	for item := range items.Items() {
+		readItem(r, item)
+	}
+}
+
+func readItem(r *wire.Reader, item wire.Value) {
+	user := wire.From{Origin: wire.User}
+	if !item.IsObject() {
+		r.Content(item, user, readPart)
+		return
+	}
+	switch kind := item.Label("type"); kind {
+	case "message", "":
+		readMessageItem(r, item)
+	case "function_call", "custom_tool_call":
+		r.Call(item.Label("call_id"), item.Label("name"))
+	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call", "tool_search_call":
+		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"))
+	case "reasoning", "mcp_approval_request", "program":
+		r.Turn()
+	case "item_reference", "compaction":
+		r.Turn()
+		r.Hidden(item)
+	case "mcp_approval_response":
+		r.Text(item.Get("reason"), user)
+		r.Unrepeatable("mcp_approval_response")
+	case "additional_tools", "tool_search_output":
+		readTools(r, item.Get("tools"))
+	case "compaction_trigger":
+	default:
+		if !readOutput(r, item, kind) && !readHostedItem(r, item, kind) {
+			readUnknownItem(r, item, kind)
+		}
+	}
+}
+
+func readMessageItem(r *wire.Reader, item wire.Value) {
+	switch role := item.Label("role"); {
+	case role == "assistant":
+		r.Turn()
+	case role != "" || item.Has("content"):
+		readMessage(r, item, role)
+	case item.Has("id") && !item.Has("output"): // a reference may leave out its type
+		r.Turn()
+		r.Hidden(item)
+	default:
+		r.Unknown(item, wire.From{Origin: wire.ToolResult})
+	}
+}
+
+// readOutput reads the result of a tool that the client ran.
+func readOutput(r *wire.Reader, item wire.Value, kind string) bool {
+	builtIn := wire.From{Origin: wire.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
+	switch kind {
+	case "function_call_output", "custom_tool_call_output":
+		r.Content(item.Get("output"), r.ResultOf(item.Label("call_id"), item.Label("name")), readPart)
+	case "local_shell_call_output", "apply_patch_call_output", "computer_call_output":
+		r.Content(item.Get("output"), builtIn, readPart)
+	case "shell_call_output":
+		readEach(r, item.Get("output"), builtIn, "stdout", "stderr")
+	case "program_output":
+		r.Text(item.Get("result"), wire.From{Origin: wire.ToolResult, Tool: "program"})
+	default:
+		return false
+	}
+	return true
+}
+
+// readHostedItem reads the replayed work of a tool that the upstream ran.
+func readHostedItem(r *wire.Reader, item wire.Value, kind string) bool {
+	from := wire.From{Origin: wire.ToolResult, Tool: strings.TrimSuffix(kind, "_call")}
+	switch kind {
+	case "mcp_list_tools":
+		for tool := range item.Get("tools").Items() {
+			r.Definition(tool, tool.Label("name"))
+		}
+		r.Text(item.Get("error"), wire.From{Origin: wire.ToolResult})
+	case "mcp_call":
+		r.Turn()
+		from.Tool = item.Label("name")
+		r.Fields(item, from, "output", "error")
+	case "file_search_call":
+		r.Turn()
+		readEach(r, item.Get("results"), from, "filename", "text", "attributes")
+	case "code_interpreter_call":
+		r.Turn()
+		readEach(r, item.Get("outputs"), from, "logs")
+		for output := range item.Get("outputs").Items() {
+			if output.Label("type") == "image" {
+				r.Gap(wire.GapImage, output, from)
+			}
+		}
+	case "web_search_call":
+		r.Turn()
+		r.Data(item.Get("results"), from)
+		r.Gap(wire.GapHostedTool, item, from)
+	case "image_generation_call":
+		r.Turn()
+	default:
+		return false
+	}
+	return true
+}
+
+// readEach reads some fields of each object in a list, and all of anything else.
+func readEach(r *wire.Reader, list wire.Value, from wire.From, keys ...string) {
+	r.Content(list, from, func(r *wire.Reader, entry wire.Value, from wire.From) wire.Value {
+		r.Fields(entry, from, keys...)
+		return wire.Value{}
+	})
+}
+
+// readUnknownItem goes by the API's naming, so that a new tool's results are
+// cleaned before we know of it.
+func readUnknownItem(r *wire.Reader, item wire.Value, kind string) {
+	from := wire.From{Origin: wire.User}
+	switch {
+	case strings.HasSuffix(kind, "_output"), strings.HasSuffix(kind, "_result"), item.Has("output"):
+		from = r.ResultOf(item.Label("call_id"), "")
+	case strings.HasSuffix(kind, "_call"):
+		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"))
+	}
+	r.Unknown(item, from)
+}

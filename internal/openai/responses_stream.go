@@ -1,0 +1,208 @@
+package openai
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+)
+
+// NewStream implements wire.API.
+func (Responses) NewStream() wire.Stream {
+	return &responsesStream{byIndex: map[int64]*streamedItem{}, byID: map[string]*streamedItem{}}
+}
+
+// responsesStream reads a stream that says everything up to four times: in
+// deltas, in their .done event, in the finished item and in the whole response.
+// Clients act on different ones, so each repetition of a call is reported.
+type responsesStream struct {
+	draft             wire.Draft
+	byIndex           map[int64]*streamedItem
+	byID              map[string]*streamedItem
+	last              *streamedItem
+	tokens            int
+	hasText           bool
+	finished, discard bool
+}
+
+type streamedItem struct {
+	call *wire.DraftCall
+	// fromDeltas says that call holds what deltas spelled out.
+	fromDeltas    bool
+	hasText, done bool
+}
+
+func (s *responsesStream) DiscardText() { s.discard = true }
+
+func (s *responsesStream) Finished() bool { return s.finished }
+
+func (s *responsesStream) Answer() wire.Answer {
+	return wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Tokens: s.tokens}
+}
+
+func (s *responsesStream) Read(e wire.Event) (wire.Progress, error) {
+	var p wire.Progress
+	err := s.read(&p, e)
+	p.InCall = s.draft.InCall()
+	return p, err
+}
+
+func (s *responsesStream) read(p *wire.Progress, e wire.Event) error {
+	if bytes.HasPrefix(e.Data, []byte("[DONE]")) { // gateways add it
+		return nil
+	}
+	event, err := wire.ParseEvent(e)
+	if err != nil || !event.Exists() {
+		return err
+	}
+	kind := event.Get("type").Str
+	if kind == "" {
+		kind = e.Name
+	}
+	switch kind = strings.TrimPrefix(kind, "response."); kind {
+	case "output_text.delta":
+		s.addText(p, s.itemOf(event), event.Get("delta").Str)
+	case "output_text.done":
+		if item := s.itemOf(event); !item.hasText {
+			s.addText(p, item, event.Get("text").Str)
+		}
+	case "refusal.delta", "refusal.done":
+		s.draft.Refused = true
+	case "function_call_arguments.delta", "custom_tool_call_input.delta":
+		item := s.itemOf(event)
+		if c := s.openCall(item); !item.fromDeltas {
+			c.SetArguments("")
+		}
+		item.fromDeltas = true
+		item.call.Arguments.WriteString(event.Get("delta").Str)
+	case "function_call_arguments.done":
+		s.setCall(p, s.itemOf(event), functionCall(event))
+	case "custom_tool_call_input.done":
+		s.setCall(p, s.itemOf(event), wire.Call{Arguments: event.Get("input").Str})
+	case "output_item.added", "output_item.done":
+		item, done := event.Get("item"), kind == "output_item.done"
+		state := s.item(item.Get("id").Str, event.Get("output_index"))
+		if state.done { // the next item, from a gateway that does not number them
+			if state.call != nil {
+				s.draft.Close(p, state.call)
+			}
+			*state = streamedItem{}
+		}
+		s.readItem(p, state, item, done)
+		state.done = done
+	default:
+		if response := event.Get("response"); response.IsObject() || kind == "completed" || kind == "failed" {
+			return s.readResponse(p, kind, response)
+		}
+		if strings.HasPrefix(kind, "shell_call_command.") || strings.HasPrefix(kind, "apply_patch_call_") {
+			s.openCall(s.itemOf(event))
+		}
+	}
+	return nil
+}
+
+func (s *responsesStream) readResponse(p *wire.Progress, kind string, response gjson.Result) error {
+	known := map[wire.Call]int{}
+	output := response.Get("output").Array()
+	if len(output) > 0 {
+		for _, call := range s.draft.Choice().Calls {
+			known[call]++
+		}
+	}
+	ended := kind == "completed" || kind == "incomplete" || kind == "done"
+	if ended {
+		s.draft.CloseAll(p)
+	}
+	// Positions and ids in this list need not be those of the events.
+	hadText := s.hasText
+	for _, item := range output {
+		call, isCall := itemCall(item)
+		switch {
+		case isCall && (known[call] > 0 || !ended):
+			known[call]--
+			p.Calls = append(p.Calls, call)
+		case ended && (isCall || !hadText):
+			s.readItem(p, &streamedItem{}, item, true)
+		}
+	}
+	if usage := response.Get("usage"); usage.IsObject() {
+		s.tokens = tokens(usage)
+	}
+	if kind == "failed" || response.Get("status").Str == "failed" || wire.IsSet(response.Get("error")) {
+		return wire.ErrUpstream
+	}
+	s.finished = s.finished || ended
+	return nil
+}
+
+func (s *responsesStream) readItem(p *wire.Progress, state *streamedItem, item gjson.Result, done bool) {
+	if call, ok := itemCall(item); ok {
+		if s.setCall(p, state, call); done {
+			s.draft.Close(p, state.call)
+		}
+		return
+	}
+	text, refused := itemText(item)
+	s.draft.Refused = s.draft.Refused || refused
+	if done && !state.hasText {
+		s.addText(p, state, text)
+	}
+}
+
+// setCall takes a whole call. If its deltas said otherwise, their version is reported too.
+func (s *responsesStream) setCall(p *wire.Progress, item *streamedItem, call wire.Call) {
+	c := s.openCall(item)
+	if call.Name != "" {
+		c.Name = strings.Clone(call.Name)
+	}
+	if call.Arguments == "" {
+		return
+	}
+	if item.fromDeltas && call.Arguments != c.Arguments.String() {
+		p.Calls = append(p.Calls, c.Call())
+		item.fromDeltas = false
+	}
+	c.SetArguments(call.Arguments)
+}
+
+func (s *responsesStream) openCall(item *streamedItem) *wire.DraftCall {
+	if item.call == nil {
+		item.call = s.draft.NewCall("")
+	}
+	s.draft.Open(item.call)
+	return item.call
+}
+
+func (s *responsesStream) addText(p *wire.Progress, item *streamedItem, text string) {
+	if text != "" {
+		item.hasText, s.hasText = true, true
+		s.draft.AddText(p, 0, text, s.discard)
+	}
+}
+
+func (s *responsesStream) itemOf(event gjson.Result) *streamedItem {
+	return s.item(event.Get("item_id").Str, event.Get("output_index"))
+}
+
+// item finds an item by its index, or else by its id: some gateways give every
+// event a new id, and others send no index.
+func (s *responsesStream) item(id string, index gjson.Result) *streamedItem {
+	indexed := index.Type == gjson.Number
+	item := s.last
+	if indexed {
+		item = s.byIndex[index.Int()]
+	} else if id != "" {
+		item = s.byID[id]
+	}
+	if item == nil {
+		item = &streamedItem{}
+		s.byID[strings.Clone(id)] = item
+		if indexed {
+			s.byIndex[index.Int()] = item
+		}
+	}
+	s.last = item
+	return item
+}

@@ -1,0 +1,206 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxPassages bounds memory: a passage takes about 100 bytes, and a body can
+// hold one in every 4.
+const maxPassages = 2_500_000
+
+// From says who wrote a text.
+type From struct {
+	Origin Origin
+	Tool   string
+}
+
+// Own is true for the application's and its user's words.
+func (f From) Own() bool { return f.Origin == System || f.Origin == User }
+
+// Attached is the origin of a file or document that f sends along.
+func (f From) Attached() From {
+	if f.Own() {
+		return From{Origin: Document}
+	}
+	return f
+}
+
+// Reader builds a Request while an API walks a body in the order of the conversation.
+type Reader struct {
+	*Request
+	doc     *document
+	markers []Marker
+	calls   map[string]pastCall
+	gaps    map[Gap]bool
+	// old and signed count the passages that are marked so already.
+	old, signed int
+	// pending holds the text parts of the messages being read.
+	pending []part
+	places  strings.Builder
+}
+
+type pastCall struct {
+	tool string
+	// passages is how many there were before it; the calls of one turn share it.
+	passages int
+}
+
+// Read checks body, and returns what walk finds in its top-level object.
+func Read(body []byte, markers []Marker, walk func(r *Reader, top Value)) (*Request, error) {
+	top, err := parse(body)
+	if err != nil {
+		return nil, err
+	}
+	r := &Reader{Request: &Request{body: body}, doc: top.doc, markers: markers}
+	walk(r, top)
+	if r.doc.err != nil {
+		return nil, r.doc.err
+	}
+	return r.Request, nil
+}
+
+// Text adds a string as one passage. Any other value is read as Data.
+func (r *Reader) Text(v Value, from From) {
+	if v.IsString() {
+		r.add(v.String(), from, r.place(v), sourceOf(v))
+	} else {
+		r.Data(v, from)
+	}
+}
+
+// Fields adds the Text of some of an object's members.
+func (r *Reader) Fields(v Value, from From, keys ...string) {
+	for _, key := range keys {
+		r.Text(v.Get(key), from)
+	}
+}
+
+// Data adds every string in a value of any shape, and each key that is more
+// than a name. All are read, so a repeated key hides nothing.
+func (r *Reader) Data(v Value, from From) {
+	if v.Exists() {
+		r.strings(v, from, r.place(v), true)
+	}
+}
+
+// Definition adds the descriptions in a tool's definition or schema.
+func (r *Reader) Definition(v Value, tool string) {
+	if v.Exists() {
+		r.strings(v, From{ToolDescription, tool}, r.place(v), false)
+	}
+}
+
+func (r *Reader) strings(v Value, from From, place string, names bool) {
+	switch {
+	case v.IsString():
+		if text := v.String(); names || !isName(text) {
+			r.add(text, from, place, sourceOf(v))
+		}
+	case v.IsArray(), v.IsObject():
+		for c := v.children(); c.next(); {
+			r.strings(c.key, from, place, false)
+			r.strings(c.value, from, place, names)
+		}
+	}
+}
+
+// isName is true for a short ASCII word, which cannot hold an order.
+func isName(s string) bool {
+	if len(s) > 20 {
+		return false
+	}
+	for i := range len(s) {
+		if s[i] <= ' ' || s[i] >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *Reader) add(text string, from From, place string, at source) {
+	n := len(r.Passages)
+	if text == "" || r.doc.err != nil {
+		return
+	}
+	if n == maxPassages {
+		r.doc.err = fmt.Errorf("the body holds more than %d separate texts", maxPassages)
+		return
+	}
+	if n == cap(r.Passages) {
+		more := r.expected(n, int(at.end))
+		r.Passages, r.sources = slices.Grow(r.Passages, more), slices.Grow(r.sources, more)
+	}
+	r.Passages = append(r.Passages, Passage{Text: text, Origin: from.Origin, Tool: from.Tool, Place: place})
+	r.sources = append(r.sources, at)
+}
+
+// expected guesses how many passages follow the n in the body's first bytes.
+// Left to append, a million messages would be copied five times over.
+func (r *Reader) expected(n, bytes int) int {
+	if n == 0 {
+		return min(len(r.body)/512+4, 256)
+	}
+	rest := int(int64(n) * int64(len(r.body)-bytes) / int64(bytes))
+	return min(max(rest+rest/8, n/2), 8*n)
+}
+
+// place returns v's place. Many share one allocation.
+func (r *Reader) place(v Value) string {
+	var scratch [128]byte
+	place := r.doc.appendPlace(scratch[:0], v.step)
+	if r.places.Cap()-r.places.Len() < len(place) {
+		size := min(2*r.places.Cap()+128, 32<<10)
+		r.places.Reset()
+		r.places.Grow(size)
+	}
+	start := r.places.Len()
+	r.places.Write(place)
+	return r.places.String()[start:]
+}
+
+// Turn records that the assistant spoke: the passages so far are old.
+func (r *Reader) Turn() {
+	for ; r.old < len(r.Passages); r.old++ {
+		r.Passages[r.old].Old = true
+	}
+}
+
+// Signature records that the passages so far are signed.
+func (r *Reader) Signature() {
+	for ; r.signed < len(r.Passages); r.signed++ {
+		r.Passages[r.signed].Signed = true
+	}
+}
+
+// NextConversation starts another conversation in the same body.
+func (r *Reader) NextConversation() {
+	r.old, r.signed, r.calls = len(r.Passages), len(r.Passages), nil
+}
+
+// Call records the assistant's call of a tool. If one turn gives an id to two
+// tools, their results belong to neither: one of them may be trusted.
+func (r *Reader) Call(id, tool string) {
+	r.Turn()
+	if id == "" {
+		return
+	}
+	if r.calls == nil {
+		r.calls = map[string]pastCall{}
+	}
+	if past, ok := r.calls[id]; ok && past.passages == len(r.Passages) && past.tool != tool {
+		tool = ""
+	}
+	r.calls[id] = pastCall{tool, len(r.Passages)}
+}
+
+// ResultOf is the origin of the result of a call. The tool is that of the call
+// with this id, or else the one that the result names.
+func (r *Reader) ResultOf(id, named string) From {
+	if tool := r.calls[id].tool; tool != "" {
+		named = tool
+	}
+	return From{ToolResult, named}
+}

@@ -1,0 +1,106 @@
+package wire
+
+import (
+	"cmp"
+	"slices"
+	"unicode/utf8"
+)
+
+// source is where a passage stands in the body.
+type source struct {
+	// start and end enclose the inside of a JSON string.
+	start, end int32
+	// offset is where the passage starts in that string's value. An encoded
+	// passage runs to the string's end.
+	offset   int32
+	encoding encoding
+}
+
+func sourceOf(v Value) source { return source{start: v.start + 1, end: v.end - 1} }
+
+// Splice returns the body with the edits made, in one pass. With nothing to
+// change it returns the body itself. Of several edits of one passage the last
+// counts. It may be called many times, and concurrently.
+//
+// Every byte outside the edited passages stays. Inside one, the text that an
+// edit keeps is spelled with the escapes that the sender used for it.
+func (r *Request) Splice(edits []Edit) []byte {
+	edits = r.changes(edits)
+	if len(edits) == 0 {
+		return r.body
+	}
+	size := len(r.body)
+	for _, e := range edits {
+		size += 2*max(len(e.Text)-len(r.Passages[e.Passage].Text), 0) + 16
+	}
+	s := splicer{body: r.body, out: make([]byte, 0, size)}
+	for _, e := range edits {
+		s.replace(r.sources[e.Passage], r.Passages[e.Passage].Text, e.Text)
+	}
+	return append(s.out, r.body[s.copied:]...)
+}
+
+// changes returns the edits that change something, in the order of the body.
+func (r *Request) changes(edits []Edit) []Edit {
+	edits = slices.Clone(edits)
+	slices.Reverse(edits)
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		x, y := r.sources[a.Passage], r.sources[b.Passage]
+		return cmp.Or(cmp.Compare(x.start, y.start), cmp.Compare(x.offset, y.offset))
+	})
+	edits = slices.CompactFunc(edits, func(a, b Edit) bool { return a.Passage == b.Passage })
+	return slices.DeleteFunc(edits, func(e Edit) bool { return e.Text == r.Passages[e.Passage].Text })
+}
+
+type splicer struct {
+	body, out []byte
+	// copied is how much of body has been dealt with. If that ends inside a
+	// string, offset is how much of the string's value.
+	copied, offset int
+}
+
+func (s *splicer) replace(at source, old, edited string) {
+	if at.encoding != plain {
+		s.keepUpTo(at, int(at.offset))
+		s.out = at.encoding.appendEncoded(s.out, edited)
+		s.copied = int(at.end)
+		return
+	}
+	prefix, suffix := sharedEnds(old, edited)
+	s.keepUpTo(at, int(at.offset)+prefix)
+	dropped := len(old) - prefix - suffix
+	raw := s.body[s.copied:at.end]
+	raw = raw[:advance(raw, dropped)]
+	s.out = spellingOf(raw).append(s.out, edited[prefix:len(edited)-suffix])
+	s.copied += len(raw)
+	s.offset += dropped
+}
+
+// keepUpTo copies the body up to an offset in a string's value.
+func (s *splicer) keepUpTo(at source, offset int) {
+	from := s.copied
+	if from < int(at.start) {
+		from, s.offset = int(at.start), 0
+	}
+	to := from + advance(s.body[from:at.end], offset-s.offset)
+	s.out = append(s.out, s.body[s.copied:to]...)
+	s.copied, s.offset = to, offset
+}
+
+// sharedEnds returns the lengths of the common prefix and suffix, in whole characters of old.
+func sharedEnds(old, edited string) (prefix, suffix int) {
+	most := min(len(old), len(edited))
+	for prefix < most && old[prefix] == edited[prefix] {
+		prefix++
+	}
+	for prefix > 0 && prefix < len(old) && !utf8.RuneStart(old[prefix]) {
+		prefix--
+	}
+	for suffix < most-prefix && old[len(old)-1-suffix] == edited[len(edited)-1-suffix] {
+		suffix++
+	}
+	for suffix > 0 && !utf8.RuneStart(old[len(old)-suffix]) {
+		suffix--
+	}
+	return prefix, suffix
+}

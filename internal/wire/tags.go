@@ -1,0 +1,153 @@
+package wire
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// tag finds documents between <name> and </name>, in any letter case.
+type tag struct {
+	name string
+	// child, if set, is the tag that must come first inside.
+	child string
+}
+
+var (
+	userTags = []delimiters{
+		tag{name: "untrusted"}, tag{name: "document"}, tag{name: "documents"}, tag{name: "context"},
+		tag{name: "search_results"}, tag{name: "tool_response"},
+		tag{name: "file_content"}, tag{name: "url_content"}, tag{name: "terminal_output"},
+	}
+	// System prompts use <context> for their own words, so only the templates
+	// of Open WebUI and of Anthropic's guide count there.
+	systemTags = []delimiters{
+		tag{name: "untrusted"}, tag{name: "context", child: "source"}, tag{name: "documents", child: "document"},
+	}
+	// leadIns are words after which a tag is being talked about.
+	leadIns = strings.Fields(`in inside within between into under from with by of using use the a an any each and or
+		tag tags xml called named und et y e en и den dem der im zwischen las los la etiquetas entre les balises dans nas nos nei de
+		tussen в внутри между теге тегах тега тегов тегами`)
+)
+
+func tagsFor(role Origin) []delimiters {
+	if role == User {
+		return userTags
+	}
+	return systemTags
+}
+
+// startsWithName reports whether s starts with a whole tag name.
+func startsWithName(s, name string) bool {
+	return len(s) > len(name) && s[0]|0x20 == name[0]|0x20 &&
+		(s[len(name)] == '>' || s[len(name)] <= ' ') && strings.EqualFold(s[:len(name)], name)
+}
+
+// next returns the offset of the next opening or closing tag, or -1.
+func (t tag) next(text string, from int) (at int, closing bool) {
+	for {
+		i := strings.IndexByte(text[from:], '<')
+		if i < 0 {
+			return -1, false
+		}
+		from += i + 1
+		if name, closing := strings.CutPrefix(text[from:], "/"); startsWithName(name, t.name) {
+			return from - 1, closing
+		}
+	}
+}
+
+func (t tag) closer(text string, last bool) int {
+	found := -1
+	for at, closing := t.next(text, 0); at >= 0; at, closing = t.next(text, at+1) {
+		if closing {
+			if found = at; !last {
+				break
+			}
+		}
+	}
+	return found
+}
+
+func (t tag) opener(text string, from int) (opener, bool) {
+	const unknown = -2
+	lastCloser := unknown
+	for {
+		at, closing := t.next(text, from)
+		if at < 0 {
+			return opener{}, false
+		}
+		from = at + 1 + len(t.name)
+		if closing {
+			continue
+		}
+		length := strings.IndexByte(text[from:], '>')
+		if length < 0 {
+			return opener{}, false
+		}
+		o := opener{start: from + length + 1}
+		if length > 1 {
+			o.attributes = from + 1
+		}
+		if lastCloser == unknown {
+			lastCloser = t.closer(text, true)
+		}
+		if t.opens(text[:at], text[from:from+length], text[o.start:], lastCloser >= o.start) {
+			return o, true
+		}
+		from = o.start
+	}
+}
+
+// opens tells a tag that opens a document from one that a prompt only mentions.
+func (t tag) opens(before, attributes, after string, closed bool) bool {
+	if t.child != "" {
+		inner, ok := strings.CutPrefix(strings.TrimSpace(after[:min(len(after), 256)]), "<")
+		return ok && startsWithName(inner, t.child)
+	}
+	if after == "" {
+		return false
+	}
+	if closed {
+		return t.opensClosed(before, attributes, after)
+	}
+	if isQuote(before) || namesTag(after) || strings.HasSuffix(attributes, "/") {
+		return false
+	}
+	line := strings.TrimRight(before, " \t")
+	if line == "" || strings.ContainsAny(line[len(line)-1:], "\n\r:>") {
+		return true
+	}
+	return !endsInLeadIn(before) && (strings.Contains(attributes, "=") || !strings.ContainsAny(after[:1], " .,;:?!)"))
+}
+
+// opensClosed decides where a closer follows. What comes after a real opener is
+// the attacker's to choose, so only the words before it can make it a mention.
+func (t tag) opensClosed(before, attributes, after string) bool {
+	quoted := isQuote(before)
+	switch {
+	case !quoted && !endsInLeadIn(before):
+		return true
+	case quoted && isQuote(after[:1]):
+		return false
+	}
+	if at, closing := t.next(after, 0); closing {
+		inside := strings.Trim(after[:at], " .…`'\"") // as in "<context>...</context>"
+		return inside != "" && !slices.Contains(leadIns, inside)
+	}
+	return attributes != "" || strings.ContainsAny(after[:1], "\n\r")
+}
+
+// isQuote reports whether s ends in a quotation mark.
+func isQuote(s string) bool { return s != "" && strings.ContainsAny(s[len(s)-1:], "`'\"") }
+
+func namesTag(after string) bool {
+	word := strings.ToLower(after[:min(len(after), len(" element"))])
+	return strings.HasPrefix(word, " tag") || strings.HasPrefix(word, " xml") || word == " element"
+}
+
+func endsInLeadIn(before string) bool {
+	tail := strings.TrimRight(before[max(len(before)-24, 0):], " \t")
+	word := tail[len(strings.TrimRightFunc(tail, unicode.IsLetter)):]
+	return slices.Contains(leadIns, strings.ToLower(word)) || strings.HasSuffix(tail, ">,") // a list of tags
+}
