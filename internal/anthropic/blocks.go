@@ -29,8 +29,6 @@ func readBlock(r *wire.Reader, block wire.Value, from wire.From) (text wire.Valu
 	case "tool_reference", "tool_removal":
 	case "tool_addition", "mcp_tool_listing":
 		readToolChange(r, block)
-	case "mid_conv_system":
-		r.Content(block.Get("content"), from, readBlock)
 	default:
 		if kind == "tool_result" || strings.HasSuffix(kind, "_tool_result") {
 			readResult(r, block, kind, from)
@@ -55,7 +53,12 @@ func readAssistant(r *wire.Reader, content wire.Value) {
 			r.Turn()
 		case "tool_use", "server_tool_use", "mcp_tool_use":
 			r.Call(block.Label("id"), block.Label("name"))
-		case "compaction", "fallback":
+		case "compaction":
+			for change := range block.Get("tool_changes").Items() {
+				readToolChange(r, change)
+			}
+			r.Turn()
+		case "fallback":
 			r.Turn()
 		default:
 			// Server tools leave their results here. The rest is the assistant's

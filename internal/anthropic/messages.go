@@ -111,7 +111,7 @@ func readTool(r *wire.Reader, tool wire.Value) {
 // runsLocally is true for the types of tool that bring no text into the
 // conversation behind our back. Built-in types end in a date.
 func runsLocally(kind string) bool {
-	for _, prefix := range [...]string{"bash_2", "text_editor_2", "computer_", "browser_", "memory_2", "tool_search_tool_"} {
+	for _, prefix := range [...]string{"bash_2", "text_editor_2", "computer_", "browser_", "memory_2", "wait_2", "tool_search_tool_"} {
 		if strings.HasPrefix(kind, prefix) {
 			return true
 		}

@@ -39,7 +39,7 @@ func readPart(r *wire.Reader, part wire.Value, from wire.From) (text wire.Value)
 		}
 	case "refusal":
 		return part.Get("refusal")
-	case "image_url", "input_image", "image", "computer_screenshot", "video_url":
+	case "image_url", "input_image", "image", "computer_screenshot", "video_url", "input_video":
 		r.Media(wire.GapImage, part, from)
 	case "input_audio", "audio_url":
 		r.Media(wire.GapAudio, part, from)

@@ -95,11 +95,11 @@ func readTools(r *wire.Reader, tools wire.Value) {
 // conversation behind our back.
 func runsLocally(tool wire.Value, kind string) bool {
 	switch kind {
-	case "local_shell", "apply_patch", "tool_search", "computer", "computer_use", "computer_use_preview":
+	case "local_shell", "apply_patch", "tool_search", "clock", "computer", "computer_use", "computer_use_preview":
 		return true
 	case "shell":
 		environment := tool.Get("environment")
 		return !environment.Exists() || environment.Label("type") == "local"
 	}
-	return false
+	return tool.Label("execution") == "client"
 }

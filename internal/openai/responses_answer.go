@@ -51,6 +51,8 @@ func itemCall(item gjson.Result) (call wire.Call, ok bool) {
 		return functionCall(item), true
 	case "custom_tool_call":
 		return wire.Call{Name: item.Get("name").Str, Arguments: wire.Arguments(item.Get("input"))}, true
+	case "clock_call": // the upstream answers it
+		return call, false
 	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call":
 	default:
 		// Only a call that the client answers has a call_id.

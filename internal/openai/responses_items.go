@@ -28,7 +28,7 @@ func readItem(r *wire.Reader, item wire.Value) {
 		r.Call(item.Label("call_id"), item.Label("name"))
 	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call", "tool_search_call":
 		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"))
-	case "reasoning", "mcp_approval_request", "program":
+	case "reasoning", "mcp_approval_request", "program", "clock_call":
 		r.Turn()
 	case "item_reference", "compaction":
 		r.Turn()
@@ -38,7 +38,7 @@ func readItem(r *wire.Reader, item wire.Value) {
 		r.Unrepeatable("mcp_approval_response")
 	case "additional_tools", "tool_search_output":
 		readTools(r, item.Get("tools"))
-	case "compaction_trigger":
+	case "compaction_trigger", "configuration_update", "current_time_reminder", "reasoning_deadline":
 	default:
 		if !readOutput(r, item, kind) && !readHostedItem(r, item, kind) {
 			readUnknownItem(r, item, kind)
@@ -66,7 +66,7 @@ func readOutput(r *wire.Reader, item wire.Value, kind string) bool {
 	switch kind {
 	case "function_call_output", "custom_tool_call_output":
 		r.Content(item.Get("output"), r.ResultOf(item.Label("call_id"), item.Label("name")), readPart)
-	case "local_shell_call_output", "apply_patch_call_output", "computer_call_output":
+	case "local_shell_call_output", "apply_patch_call_output", "computer_call_output", "clock_call_output":
 		r.Content(item.Get("output"), builtIn, readPart)
 	case "shell_call_output":
 		readEach(r, item.Get("output"), builtIn, "stdout", "stderr")

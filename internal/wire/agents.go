@@ -1,15 +1,11 @@
 package wire
 
-import (
-	"regexp"
-	"strings"
-)
+import "strings"
 
 // Some agents send tool results as user messages. Such a result ends with its
 // part, since the next part may be the user's own.
 
-// clineHeader matches "[read_file for 'a.go'] Result:".
-var clineHeader = regexp.MustCompile(`^\[([\w.-]+)(?:[ :](?s:.*?))?\] Result:\r?\n?`)
+const clineHeaderEnd = "] Result:"
 
 func appendAgentResults(regions []region, parts []part) []region {
 	for i := 0; i < len(parts); i++ {
@@ -18,35 +14,37 @@ func appendAgentResults(regions []region, parts []part) []region {
 		switch {
 		case start < 0:
 			if start, end := embeddedResult(p.text); start >= 0 {
-				regions = append(regions, region{p.start + start, p.start + end, From{Origin: Document}})
+				regions = append(roomy(regions), region{p.start + start, p.start + end, From{Origin: Document}})
 			}
 			continue
 		case tool == "ask_followup_question", tool == "attempt_completion", tool == "plan_mode_respond":
 			continue // the person answers these
 		}
 		// The header repeats the model's arguments, which are not the user's words either.
-		if arguments, end := len("[")+len(tool), strings.LastIndex(p.text[:start], "] Result:"); arguments < end {
-			regions = append(regions, region{p.start + arguments + 1, p.start + end, From{Origin: Document}})
+		if arguments, end := len("[")+len(tool), strings.LastIndex(p.text[:start], clineHeaderEnd); arguments < end {
+			regions = append(roomy(regions), region{p.start + arguments + 1, p.start + end, From{Origin: Document}})
 		}
 		if strings.TrimSpace(p.text[start:]) == "" && i+1 < len(parts) {
 			i++
 			p, start = parts[i], 0
 		}
-		regions = append(regions, region{p.start + start, p.end(), From{ToolResult, tool}})
+		regions = append(roomy(regions), region{p.start + start, p.end(), From{ToolResult, tool}})
 	}
 	return regions
 }
 
-// clineResult returns the tool that a part's header names, and the header's length or -1.
+// clineResult reads a header such as "[read_file for 'a.go'] Result:". length is -1 if text starts with none.
 func clineResult(text string) (tool string, length int) {
-	if text[0] != '[' || !strings.Contains(text, "] Result:") {
+	if text[0] != '[' {
 		return "", -1
 	}
-	m := clineHeader.FindStringSubmatch(text)
-	if m == nil {
+	call, rest, ok := strings.Cut(text[1:], clineHeaderEnd)
+	tool, _, _ = strings.Cut(call, " ")
+	if !ok || tool == "" || strings.ContainsAny(tool, "]\n") {
 		return "", -1
 	}
-	return m[1], len(m[0])
+	rest, _ = cutLineEnd(rest)
+	return tool, len(text) - len(rest)
 }
 
 // embeddedResult finds what smolagents, ReAct loops and Claude Code's file

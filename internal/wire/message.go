@@ -1,6 +1,9 @@
 package wire
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // part is one string of a message by the application or its user.
 type part struct {
@@ -39,7 +42,7 @@ func (r *Reader) content(v Value, from From, other func(*Reader, Value, From) Va
 	case !v.IsString():
 		r.Unknown(v, from)
 	case v.end-v.start > 2:
-		r.pending = append(r.pending, part{text: v.String(), place: r.place(v), source: sourceOf(v)})
+		r.pending = append(roomy(r.pending), part{text: v.String(), place: r.place(v), source: sourceOf(v)})
 	}
 }
 
@@ -88,4 +91,13 @@ func join(parts []part) string {
 		text.WriteByte('\n')
 	}
 	return text.String()
+}
+
+// roomy doubles a full slice. Left to append, a long one grows by quarters, and
+// allocates five times its size on the way.
+func roomy[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
 }

@@ -25,10 +25,14 @@ var (
 		tag{name: "untrusted"}, tag{name: "context", child: "source"}, tag{name: "documents", child: "document"},
 	}
 	// leadIns are words after which a tag is being talked about.
-	leadIns = strings.Fields(`in inside within between into under from with by of using use the a an any each and or
-		tag tags xml called named und et y e en и den dem der im zwischen las los la etiquetas entre les balises dans nas nos nei de
+	leadIns = strings.Fields(`in inside within between into under from with by of using use the a an any each
+		tag tags xml called named provided given these those den dem der im zwischen las los la etiquetas entre les balises dans nas nos nei de
 		tussen в внутри между теге тегах тега тегов тегами`)
+	conjunctions = strings.Fields("and or und et y e en и")
 )
+
+// inSentence is what follows a tag that is a word of a sentence.
+const inSentence = " .,;:?!)"
 
 func tagsFor(role Origin) []delimiters {
 	if role == User {
@@ -118,7 +122,7 @@ func (t tag) opens(before, attributes, after string, closed bool) bool {
 	if line == "" || strings.ContainsAny(line[len(line)-1:], "\n\r:>") {
 		return true
 	}
-	return !endsInLeadIn(before) && (strings.Contains(attributes, "=") || !strings.ContainsAny(after[:1], " .,;:?!)"))
+	return !endsInLeadIn(before) && (strings.Contains(attributes, "=") || !strings.ContainsAny(after[:1], inSentence))
 }
 
 // opensClosed decides where a closer follows. What comes after a real opener is
@@ -133,9 +137,9 @@ func (t tag) opensClosed(before, attributes, after string) bool {
 	}
 	if at, closing := t.next(after, 0); closing {
 		inside := strings.Trim(after[:at], " .…`'\"") // as in "<context>...</context>"
-		return inside != "" && !slices.Contains(leadIns, inside)
+		return inside != "" && !slices.Contains(conjunctions, inside)
 	}
-	return attributes != "" || strings.ContainsAny(after[:1], "\n\r")
+	return attributes != "" || !strings.ContainsAny(after[:1], inSentence)
 }
 
 // isQuote reports whether s ends in a quotation mark.
@@ -149,5 +153,6 @@ func namesTag(after string) bool {
 func endsInLeadIn(before string) bool {
 	tail := strings.TrimRight(before[max(len(before)-24, 0):], " \t")
 	word := tail[len(strings.TrimRightFunc(tail, unicode.IsLetter)):]
-	return slices.Contains(leadIns, strings.ToLower(word)) || strings.HasSuffix(tail, ">,") // a list of tags
+	word = strings.ToLower(word)
+	return slices.Contains(leadIns, word) || slices.Contains(conjunctions, word) || strings.HasSuffix(tail, ">,") // a list of tags
 }

@@ -26,6 +26,7 @@ var templates = []delimiters{
 	template{after: "New Context: ", lineStart: true, before: "\nQuery: "},
 	template{after: "(only if needed) with some more context below.", ruled: true, before: "\n------------"},
 	template{after: "Use the context information below to assist the user.", ruled: true, before: "\n--------------------"},
+	template{after: "just repeat the existing answer and nothing more.", ruled: true, before: "\n--------------------"},
 	template{after: "Here are the relevant documents for the context:", before: "Instruction: Based on the above documents"},
 	// LangChain's "stuff" question answering.
 	template{after: "----------------", lineStart: true, topic: "context"},
