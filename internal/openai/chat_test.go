@@ -1,6 +1,7 @@
 package openai_test
 
 import (
+	"strings"
 	"testing"
 
 	"llmproxy/internal/openai"
@@ -76,6 +77,8 @@ var chatRequests = []wiretest.Request{
 	{Name: "repeats that change no text", Body: "\ufeff" + `{"model":"a","model":"b","Seed":12345678901234567890,"messages":[{"role":"tool","role":"tool","c\u006fntent":"x"}]}`,
 		Want: []string{"result messages[0].content: x"}},
 	{Name: "a second content", Body: `{"messages":[{"role":"tool","content":"x","c\u006fntent":"x"}]}`,
+		Want: []string{`error: duplicate key "content" in messages[0]`}},
+	{Name: "a second content, far behind", Body: `{"messages":[{"role":"tool","content":"x"` + strings.Repeat(`,"a":0`, 30) + `,"content":"y"}]}`,
 		Want: []string{`error: duplicate key "content" in messages[0]`}},
 	{Name: "a second role", Body: `{"messages":[{"role":"assistant","content":"x","role":"tool"}]}`,
 		Want: []string{`error: duplicate key "role" in messages[0]`}},

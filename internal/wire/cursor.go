@@ -46,10 +46,34 @@ func (c *cursor) next() bool {
 	return true
 }
 
-// keyMayBe rules out most keys by their first byte.
-func (c *cursor) keyMayBe(key string) bool {
-	first := c.key.doc.body[c.key.start+1]
-	return first|0x20 == key[0] || first == '\\' || first >= utf8.RuneSelf
+// recentMembers spares walking an object again for each key that is asked for.
+type recentMembers struct {
+	// object is the offset after the object's brace, or 0 if these are only some of its members.
+	object  int32
+	count   int
+	members [16]member
+}
+
+type member struct {
+	keyStart, keyEnd, start, end, inner int32
+	// initial is the key's first byte.
+	initial byte
+}
+
+// fill takes the next members, and reports whether there were any.
+func (r *recentMembers) fill(c *cursor, object int32) bool {
+	for r.count = 0; r.count < len(r.members) && c.next(); r.count++ {
+		r.members[r.count] = member{c.key.start, c.key.end, c.value.start, c.value.end, c.value.inner, c.key.doc.body[c.key.start+1]}
+	}
+	if r.object = object; r.count == len(r.members) {
+		r.object = 0
+	}
+	return r.count > 0
+}
+
+// mayBe rules out most keys at a glance.
+func (m *member) mayBe(key string) bool {
+	return m.initial|0x20 == key[0] && int(m.keyEnd-m.keyStart) >= len(key)+2 || m.initial == '\\' || m.initial >= utf8.RuneSelf
 }
 
 func skipString(b []byte, i int) int {

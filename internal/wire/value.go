@@ -15,7 +15,8 @@ type document struct {
 	body    []byte
 	extents []extent
 	// steps are the ways to the values in use. Step 0 is the top level.
-	steps []step
+	steps  []step
+	recent recentMembers
 	// err is the first reason to refuse the body.
 	err error
 }
@@ -95,23 +96,40 @@ func (v Value) member(key string, mayRepeat bool) (found Value) {
 	if !v.IsObject() {
 		return found
 	}
-	for c := v.children(); c.next(); {
-		if !c.keyMayBe(key) {
-			continue
-		}
-		switch name := c.key.String(); {
-		case name != key:
-			if strings.EqualFold(name, key) {
-				v.refuse("a key differs from %q only in letter case", key)
+	recent := &v.doc.recent
+	var c cursor
+	if recent.object != v.start+1 {
+		c = v.children()
+		recent.fill(&c, v.start+1)
+	}
+	for {
+		for i := range recent.members[:recent.count] {
+			if m := &recent.members[i]; m.mayBe(key) {
+				found = v.match(m, key, found, mayRepeat)
 			}
-		case found.doc == nil:
-			found = c.value
-		case !mayRepeat || found.Raw() != c.value.Raw():
-			v.refuse("duplicate key %q", key)
+		}
+		if recent.object != 0 || !recent.fill(&c, 0) {
+			break
 		}
 	}
 	if found.doc != nil {
 		found.step = v.stepTo(key, 0)
+	}
+	return found
+}
+
+// match returns m's value if it is the first one for key, and else what was found before.
+func (v Value) match(m *member, key string, found Value, mayRepeat bool) Value {
+	value := Value{doc: v.doc, start: m.start, end: m.end, inner: m.inner}
+	switch name := unescape(v.doc.body[m.keyStart+1 : m.keyEnd-1]); {
+	case name != key:
+		if strings.EqualFold(name, key) {
+			v.refuse("a key differs from %q only in letter case", key)
+		}
+	case found.doc == nil:
+		return value
+	case !mayRepeat || found.Raw() != value.Raw():
+		v.refuse("duplicate key %q", key)
 	}
 	return found
 }
