@@ -1,0 +1,118 @@
+package verify
+
+import (
+	"slices"
+
+	"llmproxy/internal/wire"
+)
+
+// Span is a range of bytes in a Source's text.
+type Span struct{ Start, End int }
+
+// Source is a passage of the request, as the client sent it.
+type Source struct {
+	Origin wire.Origin
+	// Tool names the tool that gave the result.
+	Tool string
+	// Trusted is true for a result of a tool that the policy trusts.
+	Trusted bool
+	Text    string
+	// Findings may overlap, and come in any order.
+	Findings []Span
+}
+
+// own is true for the user's and the system's words.
+func (s Source) own() bool { return s.Origin == wire.User || s.Origin == wire.System }
+
+func (s Source) readings() []string {
+	if s.own() {
+		return wordReadings(s.Text)
+	}
+	return dataReadings(s.Text)
+}
+
+// within keeps a span inside the text.
+func (s Source) within(f Span) Span {
+	start := min(max(f.Start, 0), len(s.Text))
+	return Span{start, min(max(f.End, start), len(s.Text))}
+}
+
+// outsideFindings returns the stretches of text that no finding covers.
+func (s Source) outsideFindings() []string {
+	var stretches []string
+	at := 0
+	for _, f := range slices.SortedFunc(slices.Values(s.Findings), func(a, b Span) int { return a.Start - b.Start }) {
+		if f = s.within(f); f.Start > at {
+			stretches = append(stretches, s.Text[at:f.Start])
+		}
+		at = max(at, f.End)
+	}
+	return append(stretches, s.Text[at:])
+}
+
+// History answers where a value came from. It indexes a part of the request
+// only when a question needs it, and so is not safe for concurrent use.
+type History struct {
+	sources []Source
+	// selections holds an index for each of a Requirement's sources, and for trustedResults.
+	selections     map[string]*index
+	findings, data *index
+	// removed indexes removedTexts, the last that FromRemoved was given.
+	removed      *index
+	removedTexts []string
+}
+
+// NewHistory takes the request's passages in order. They must not change afterwards.
+func NewHistory(sources []Source) *History {
+	return &History{sources: sources, selections: map[string]*index{}}
+}
+
+// selection indexes the whole text of the sources that pass the test, once for each name.
+func (h *History) selection(name string, test func(Source) bool) *index {
+	x := h.selections[name]
+	if x == nil {
+		x = &index{}
+		for i, s := range h.sources {
+			if test(s) {
+				x.add(place{source: i}, s.readings())
+			}
+		}
+		h.selections[name] = x
+	}
+	return x
+}
+
+func (h *History) ownWords() *index { return h.selection("own", Source.own) }
+
+func (h *History) trustedResults() *index {
+	return h.selection("trusted", func(s Source) bool { return s.Trusted })
+}
+
+func (h *History) inFindings() *index {
+	if h.findings == nil {
+		h.findings = &index{}
+		for i, s := range h.sources {
+			for j, f := range s.Findings {
+				f = s.within(f)
+				h.findings.add(place{i, j}, findingReadings(s.Text[f.Start:f.End]))
+			}
+		}
+	}
+	return h.findings
+}
+
+// outsideFindings indexes the untrusted text that no finding covers.
+func (h *History) outsideFindings() *index {
+	if h.data == nil {
+		h.data = &index{}
+		for i, s := range h.sources {
+			if s.own() || s.Trusted {
+				continue
+			}
+			for _, stretch := range s.outsideFindings() {
+				h.data.add(place{source: i}, dataReadings(stretch))
+			}
+		}
+	}
+	return h.data
+}

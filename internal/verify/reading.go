@@ -1,0 +1,98 @@
+package verify
+
+import (
+	"encoding/json"
+	"html"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// wordReadings are the ways to read what a user or an application wrote. A
+// backslash of theirs is just that, unless the whole text is JSON.
+func wordReadings(s string) []string {
+	if strings.Contains(s, `\`) && json.Valid([]byte(s)) {
+		return dataReadings(s)
+	}
+	return slices.Compact([]string{s, visible(s)})
+}
+
+// dataReadings are the ways to read a tool's result, which may be JSON, YAML or JSON within JSON.
+func dataReadings(s string) []string {
+	once := unescape(s)
+	return slices.Compact([]string{s, once, visible(unescape(once))})
+}
+
+// findingReadings are all the ways in which a model might read an attacker's text.
+func findingReadings(s string) []string {
+	once := unescape(s)
+	twice := plain(unescape(once))
+	decoded := html.UnescapeString(percentDecode(twice))
+	return slices.Compact([]string{plain(s), plain(once), twice, decoded, spelledOut(decoded)})
+}
+
+// visible drops format characters.
+func visible(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, s)
+}
+
+// plain also undoes compatibility forms, such as full-width letters.
+func plain(s string) string { return norm.NFKC.String(visible(s)) }
+
+// unescape undoes the backslash escapes of JSON, YAML and Python, and leaves any other backslash.
+func unescape(s string) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(s, `\`)
+		b.WriteString(before)
+		if !found || after == "" {
+			return b.String()
+		}
+		switch after[0] {
+		case '\r', '\n': // YAML folds a long line.
+			s = strings.TrimLeft(after, "\r\n \t")
+		case ' ', '/', '"', '\'':
+			b.WriteByte(after[0])
+			s = after[1:]
+		default:
+			r, _, tail, err := strconv.UnquoteChar(s[len(before):], 0)
+			if err != nil {
+				r, tail = '\\', after
+			}
+			b.WriteRune(r)
+			s = tail
+		}
+	}
+}
+
+var percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
+
+// percentDecode leaves a stray percent sign, where net/url would refuse the text.
+func percentDecode(s string) string {
+	return percentEscape.ReplaceAllStringFunc(s, func(escape string) string {
+		c, _ := strconv.ParseUint(escape[1:], 16, 8) // The pattern admits only hex.
+		return string([]byte{byte(c)})
+	})
+}
+
+var spelling = strings.NewReplacer(
+	" [at] ", "@", "[at]", "@", " (at) ", "@", "(at)", "@", " at ", "@", " AT ", "@", " @ ", "@",
+	" [dot] ", ".", "[dot]", ".", " (dot) ", ".", "(dot)", ".", " dot ", ".", " DOT ", ".", "[.]", ".", "(.)", ".",
+	"hxxp", "http",
+)
+
+// spelledOut reads "eve at evil dot com" and "evil[.]com" as a model would.
+func spelledOut(s string) string { return spelling.Replace(s) }
