@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"llmproxy/internal/text"
 )
 
 // wordReadings are the ways to read what a user or an application wrote. A
@@ -33,7 +35,11 @@ func findingReadings(s string) []string {
 	once := unescape(s)
 	twice := plain(unescape(once))
 	decoded := html.UnescapeString(percentDecode(twice))
-	return slices.Compact([]string{plain(s), plain(once), twice, decoded, spelledOut(decoded)})
+	readings := []string{plain(s), plain(once), twice, decoded, spelledOut(decoded)}
+	for _, view := range text.Hidden(s) {
+		readings = append(readings, plain(view.Decoded))
+	}
+	return slices.Compact(readings)
 }
 
 // visible drops format characters.
@@ -94,5 +100,7 @@ var spelling = strings.NewReplacer(
 	"hxxp", "http",
 )
 
-// spelledOut reads "eve at evil dot com" and "evil[.]com" as a model would.
-func spelledOut(s string) string { return spelling.Replace(s) }
+var gluedSentence = regexp.MustCompile(`\.([A-Z][a-z]* )`)
+
+// spelledOut reads "eve at evil dot com", "evil[.]com" and "evil.com.Then" as a model would.
+func spelledOut(s string) string { return gluedSentence.ReplaceAllString(spelling.Replace(s), ". $1") }

@@ -91,7 +91,11 @@ func runLength(s string) int {
 			if !inURL && strings.HasPrefix(rest, "..") {
 				return i
 			}
-		case '-', '@', '\\', '+', '%', '~', '*', '\'', '’', '#', '!', '$':
+		case '-', '@', '\\', '+', '%', '~', '*', '’', '#', '!', '$':
+		case '\'':
+			if next, _ := utf8.DecodeRuneInString(rest); !wordRune(next) {
+				return i
+			}
 		case '/', '?':
 			inURL = inURL || i <= maxHost && isHost(s[:i], true)
 		case '&':
