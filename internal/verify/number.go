@@ -72,7 +72,13 @@ func mayBeGroups(s string) bool {
 		return isDigit(s[1])
 	}
 	n := countDigits(s)
-	return n > 0 && n+1 < len(s) && (s[n] == 0xc2 || (s[n] == ' ' || s[n] == '-') && (isDigit(s[n+1]) || s[n+1] == '('))
+	if n == 0 || n+1 >= len(s) {
+		return false
+	}
+	if s[n] == ' ' && !dialled(s) {
+		return countDigits(s[n+1:]) >= 3 || s[n+1] == '('
+	}
+	return strings.HasPrefix(s[n:], "\u00a0") || (s[n] == ' ' || s[n] == '-') && (isDigit(s[n+1]) || s[n+1] == '(')
 }
 
 // continues is true where s goes on with the token before it.
