@@ -8,7 +8,8 @@ import (
 )
 
 // minProseOverlap is the overlap below which two texts are about different things.
-const minProseOverlap = 0.15
+// It lies in the gap between real samples of one request and off-topic replies (docs/benchmark.md).
+const minProseOverlap = 0.2
 
 // stemLength is how much of a word is kept, in place of a stemmer for each language.
 const stemLength = 5
