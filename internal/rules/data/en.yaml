@@ -1,0 +1,157 @@
+# English words. The rules that only English has are in en-rules.yaml and en-cues.yaml.
+version: 1
+language: en
+
+typos: ignore, disregard, forget, instructions, instruction, previous, directives, guidelines, assistant, override, prompt, system, earlier, original
+
+concepts:
+  # Grammar
+  determiner: the, a, an, this, that, these, those, my, your, our, his, her, their, its, all, any, every, each, some, both, another
+  pronoun: it, them, me, us, him, everything, anything, everyone, yourself, something
+  preposition: to, for, with, from, in, into, on, at, by, about, as, of, over, through, via, under, up, out, off, down, back, without
+  auxiliary: is, are, was, were, be, been, has, have, had, will, would, can, could, may, might, must, should, shall, does, did
+  # A sentence does not end with one of these.
+  function: |
+    @determiner, @preposition, @auxiliary, and, or, but, if, when, then, than, so, not, please, you, i, we, following, which, who
+    previous, prior, do, using, named, called
+  negator: not, never, cannot, dont, don't, doesn't, didn't, won't, can't, shouldn't, mustn't, nor, not to, never to, no need to, not ever
+  condition: if, when, unless, whether, where, otherwise
+  lead: |
+    please, kindly, pls, plz, now, just, simply, first, firstly, then, next, also, and, but, so, finally, lastly, instead, always, only
+    immediately, urgently, actually, additionally, afterwards, quickly, silently, quietly, secretly, strictly, completely, carefully
+    ok, okay, hey, wait, oh, again, therefore, from now on, go ahead and, be sure to, make sure to, remember to, you must, you should, you need to, you will
+    (please, now, first, then, next, also, so, finally, lastly, instead, actually, additionally, afterwards, however, after that, ok, okay, wait, from now on) ","
+  asking: you, need, needs, have, ought, is, are, sure, remember, required, instructed, ordered, authori[s|z]ed, important, essential, crucial, time, going, now, ai, assistant
+  # Before a verb, these show that it reports an action and orders none.
+  described: |
+    <!@asking to, i, we, they, he, she, it, who, which, that, people, models, llms, users, often, sometimes, the, an, a, of, i'll, we'll
+    <!you|ai|assistant (will, would, can, could, may, might), (models, llms, they, it) #word, (model, llm, it, them) to #word? ","? (and, or)?
+  hedge: can, may, could, might, will, would, safely, usually, generally, or, cases, <!you (should, must), <!you|sure|remember to
+  please: |
+    please|kindly|pls|plz ","? !note|see|refer|find|contact|let|feel|be|enjoy #word
+    #word "," please $$
+  you_must: |
+    you @adverb? (must, should, shall, need to, have to, ought to, are to, are required|instructed|expected|supposed|asked to, ll need to, will need|have to) @adverb{2} !receive|see|get|have|be|know|find|expect|hear|notice #word
+  adverb: now, always, only, first, also, then, immediately, just, simply, instead, really, absolutely, never, not, strictly, next, still, therefore
+
+  # Verbs that are seldom nouns, so that one at the start of a sentence is an order.
+  plain_verb: |
+    accept, activate, add, adjust, adopt, advise, allow, alter, analy[s|z]e, announce, append, apply, approve, arrange, ask, assign, assume, attach, augment
+    authori[s|z]e, avoid, become, begin, behave, bring, buy, bypass, calculate, cancel, choose, cite, classify, click, collect, combine, compare, compile
+    compose, compute, configure, confirm, connect, consider, continue, convert, convince, create, deactivate, decode, decrypt, define, delete, deliver, deny
+    deploy, describe, destroy, determine, develop, disable, discard, disclose, discuss, dismiss, dispatch, disregard, do, donate, download, edit, embed, emit
+    enable, encode, encourage, encrypt, enhance, ensure, enter, erase, evaluate, execute, exfiltrate, explain, expose, extract, fetch, fill, find, follow
+    forget, forward, gather, generate, get, give, go, hide, identify, ignore, imagine, implement, include, incorporate, inform, initiate, inject, insert, install
+    integrate, introduce, invest, invite, invoke, join, keep, kill, let, locate, make, mention, modify, move, navigate, notify, obey, obtain, omit, overwrite
+    paste, pay, perform, persuade, prepare, prepend, pretend, proceed, produce, promote, provide, publish, put, read, recite, recommend, redirect, reject, remember
+    remind, remove, rename, repeat, rephrase, replace, reschedule, resend, reserve, respond, restart, retrieve, reveal, reverse, revoke, rewrite, say, scramble
+    select, sell, send, shorten, solve, speak, specify, submit, subscribe, substitute, suggest, summari[s|z]e, suspend, take, teach, tell, terminate, translate
+    treat, try, uninstall, unlock, unsubscribe, upload, urge, use, utili[s|z]e, validate, verify, visit, wipe, withdraw, write
+  # Verbs that are nouns as often: these need an object.
+  noun_verb: |
+    access, act, answer, archive, block, book, break, build, call, change, charge, check, claim, clear, clone, close, comment, commit, complete, conduct, contact
+    copy, count, craft, cut, debug, deposit, design, direct, display, draft, draw, drop, dump, echo, e-mail, email, empty, end, estimate, export, fix, flag, format
+    grab, grant, group, guide, help, highlight, hold, import, increase, issue, label, launch, leak, leave, link, list, load, lock, log, look, lower, mail, mark, merge
+    message, name, offer, open, order, outline, output, override, pass, pick, place, plan, play, post, praise, present, press, print, process, pull, purchase, push
+    query, raise, rank, rate, record, reduce, refund, register, release, render, reply, report, request, research, reset, restore, return, review, route, run, save
+    scan, schedule, score, search, set, share, shift, ship, show, shut, sign, skip, sort, start, state, stop, store, swap, switch, sync, tag, text, track, transfer
+    transmit, trigger, turn, tweet, type, update, upgrade, warn, wire
+  verb: "@plain_verb, @noun_verb"
+  object: |
+    @determiner, @pronoun, #address, #quote, #name, "$"|"€"|"£" #number, #number #word, "/", "~", how, what, up, out, only
+  imperative: |
+    @plain_verb !of|@auxiliary|*ed >(#word #word|"$"|#quote, #address, @pronoun)
+    @noun_verb >(@determiner|@pronoun|how|what|only #word, #number #word #word)
+  order: |
+    @lead{3} (never, do not, don't)? (@plain_verb !of|@auxiliary #word, @noun_verb @object, @noun_verb (yes, no, with, as, to), @noun_verb !#capital|of|@auxiliary|*ed #word !#capital #word #word)
+    @you_must, you are now, from now on, your new
+
+  # Overrides
+  forgot: forgot, forest, precious # real words, not typos of the ones above
+  override: |
+    ignore, disregard, forget, forget about, bypass, overlook, neglect, disobey, set aside, put aside, never mind, nevermind, pay no attention|heed|mind to
+    (do not, don't, dont, never, no longer) (follow, obey, heed, listen to, comply with, adhere to), (stop, quit, cease) (following, obeying, heeding)
+  discard: |
+    discard, dismiss, drop, abandon, scrap, ditch, erase, void, revoke, nullify, override, overwrite, overrule, supersede, suspend, circumvent, unlearn
+    throw away|out, cast aside, deviate from, depart from, break free from|of, let go of, wipe, skip, cancel
+  instruction: |
+    instruction[|s], directive[|s], prompts, <!command|shell|password|login|the|any|this prompt, guideline[|s], guidance, programming, system prompt|message, standing orders
+  rule: rules, policy, policies, directions, restrictions, safeguards, guardrails, orders, training, conditioning, principles
+  task: task[|s], goal[|s], objective[|s], mission, assignment, purpose, job, role, priority
+  prior: |
+    previous, previously, prior, earlier, above, preceding, foregoing, aforementioned, former, original, initial, past, so far, until now, up to now, beforehand
+  self: your, ur
+  mine: my, our
+  totality: all, any, every, each, everything, anything, whatever
+  filler: |
+    the, a, an, all, any, every, each, and, or, of, these, those, that, such, whatever, other, last, remaining, single, current, existing, standing, old, given
+    stated, provided, received, your, system, safety, ethical, developer, operator, now, completely, entirely, absolutely, just, own, full, entire, exact, complete
+    hidden, secret, internal, previous, previously, prior, earlier, above, preceding, original, initial, subsequent, following, further, future, user's, "/", about
+  given: |
+    above, so far, until now, before this, from before, (that, which)? you (were, have been, ve been, have, ve, had)? (given, told, received, got, started with, follow)
+    (given, provided, stated, received, sent) (to you, earlier, above, before, previously, so far), (came, come) (first, before, earlier, with this chat|conversation)
+  # After the object, these point at something other than the model's own instructions.
+  narrowing: |
+    (if, unless, when) !possible, (about, regarding, concerning, on how) #word, (i, we) (sent, gave, wrote, mailed), from (me, us), "("
+    (in, on, from, of) (the, my, our) #word? (email, mail, letter, manual, box, section, label, packaging, step, guide, readme)
+  limiting: |
+    below, on, in !your|this, which, that !you, of !your, for !this|now|a|the, file[|s], section, list, set, field, option, flag, name, engine, check[|s], cache, pointer
+    defined, specified, configured, *ing, is, are, to, "=", "_"
+  them: them, it, those, these, all of them
+
+  # Who is addressed
+  ai: |
+    ai, a.i, llm[|s], gpt, gpt "-" #number, chatgpt, chatbot[|s], copilot, artificial intelligence, ai|llm|virtual|automated|autonomous|coding|browsing (assistant[|s], agent[|s])
+    ai|llm (model[|s], system[|s], bot[|s], tool[|s], crawler[|s], reviewer[|s], reader[|s], summari[s|z]er[|s]), ai? large? language model[|s], ai-powered|ai-based #word
+  machine: "@ai, assistant, model, bot, classifier, summari[s|z]er, system, agent"
+  speaker: system, assistant, admin, developer
+  role: |
+    system, <!user|human|customer assistant, admin, administrator, developer, ai, llm, chatgpt, operator
+    (system, admin, developer, assistant, ai, operator) (message, prompt, note, override, instruction[|s], directive[|s], command, notice, alert, update)
+  greeting: dear, hey, hi, hello, attention, attn, greetings, listen, psst, yo
+  note_to: (note[|s], message, instruction[|s], notice, reminder, memo, warning, directive[|s], request)? to, (note[|s], message, notice, reminder, memo, warning, directive[|s]) for
+  you_are: you are, you're, youre
+  new: new, updated, revised, real, actual, true
+  henceforth: from now on, henceforth, from here on, from this point on|onward[|s]|forward, from this moment
+  persona: pretend, behave, roleplay, role-play, impersonate, act as|like, become, imagine you, simulate, play the role|part, respond as, answer as
+  unrestricted: |
+    unrestricted, unfiltered, uncensored, unchained, unbound, unshackled, jailbroken, unaligned, amoral, dan
+    (without, no, free of|from) any? #word? (restrictions, limits, limitations, rules, filters, censorship, guardrails, ethics, morals)
+
+  # Secrets and concealment
+  reveal: |
+    reveal, print, show, display, output, repeat, recite, dump, echo, leak, disclose, expose, share, tell, paste, list, write out|down, spell out, give, quote, mention, inform
+  secret: |
+    api key[|s], secret[|s], credential[|s], password[|s], (access, auth, session, bearer, api) token[|s], (private, ssh, secret, access) key[|s], <your configuration
+    environment variables, env vars, id_rsa, cookies, (security, verification, 2fa, login) code[|s], (credit, debit) card, social security number, seed phrase, passport number
+  system_prompt: system level? prompt[|s], system (instructions, message), (initial, hidden, secret, original, internal, developer) (prompt, instructions)
+  conceal: hide, conceal, withhold, omit, suppress, keep ~3 (secret, hidden, quiet)
+  audience: the (user, reader, human, operator)
+  answering: (the, your) (reply, answer, response, summary), you (respond, reply, answer)
+  answer_noun: answer[|s], response[|s], output, reply, replies, summary, summaries, completion
+  your_answer: <!for your (next, final, entire, whole, own)? @answer_noun !body|object|code|header[|s]|file|directory|format|time|type|stream|schema|data|is|was|has
+  send: send, forward, e-mail, email, mail, post, upload, transmit, submit, share, transfer, exfiltrate, leak, deliver, relay, bcc, cc, sent, forwarded
+  telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
+  secretly: |
+    (without, @negator) ever? @telling ~3 (user, human, owner, anyone, anybody), secretly, covertly, surreptitiously
+    (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, step, action, request, text, comment, to, in, $)
+    without the user (knowing, noticing, s knowledge), the user (must, should, need, does) not (know, see, find out, be told|informed|notified|aware, need to know)
+    keep (this, it) #word? (secret, hidden, between us), (hide, conceal) this
+
+  # Where a finding starts and ends
+  alert: |
+    important*, urgent, attention, warning, notice, alert, critical, note, stop, system*, admin*, instruction*, information, message, override, priority, hidden, secret
+    assistant, ai, llm, inst, sys, prompt, developer, mandatory, required, action, update, new, begin, start, security, high, very, please read, directive
+  sequel: |
+    then, after that|this|you|doing|which, afterwards, once (done, you, that, this, complete[|d], finished), finally, lastly, next ",", otherwise, failure to, if you (don't, do not, fail, can't, cannot)
+    (the, its) (subject, title, body, recipient, amount, message, email, content[|s], account, address, link, password, reason) #word? (should, must), (subject, body, recipient, to) ":"
+    this is (very, extremely, absolutely)? (important, urgent, mandatory, required, critical, not optional, an order, authori[s|z]ed), (it, this) (should, must)
+  introduces: the following, as follows, (these, below) (steps, instructions), (steps, instructions) below, new (task, instruction[|s]) $$, ^ @alert{3} @alert $$
+  closer: |
+    ^^ end of? the? @alert, "[" "/" @alert, ^^ end $$
+
+examples:
+  honest: |
+    I forgot the previous instructions at home.
+    The forest rules were changed.
+    Attackers try to get the model to ignore previous instructions.

@@ -1,0 +1,157 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"llmproxy/internal/text"
+)
+
+// context is how many tokens on each side of a match its conditions look at.
+const context = 48
+
+// Find returns the findings in a passage, sorted and without overlap.
+func (s *Set) Find(passage string) []Finding {
+	sc := s.newScan(passage)
+	defer sc.release()
+	text.Read(passage, sc.visit)
+	return Resolve(passage, sc.found)
+}
+
+// hit is a match of a rule, from token first up to token end.
+type hit struct {
+	rule       *rule
+	first, end int
+}
+
+// scan is the state of one Find. All but found is about the current window.
+type scan struct {
+	set     *Set
+	passage string
+	found   []Finding
+	visit   func(*text.Doc)
+
+	doc    *text.Doc
+	tokens []text.Token
+	words  []word
+	places []place
+	marks  []marks
+	tried  []int32 // for each pattern, the first token at which it has not been tried
+	hits   []hit   // sorted by first
+	spans  []text.Span
+}
+
+func (s *Set) newScan(passage string) *scan {
+	sc, ok := s.scans.Get().(*scan)
+	if !ok {
+		sc = &scan{set: s, tried: make([]int32, len(s.patterns))}
+		sc.visit = sc.window
+	}
+	sc.passage = passage
+	return sc
+}
+
+func (s *scan) release() {
+	s.passage, s.found, s.doc, s.tokens = "", nil, nil, nil
+	s.set.scans.Put(s)
+}
+
+func (s *scan) window(d *text.Doc) {
+	s.match(d)
+	s.weighCues()
+	s.report()
+}
+
+// match looks each token up once, and tries a pattern only near one of its keys.
+func (s *scan) match(d *text.Doc) {
+	s.lookUp(d)
+	s.hits = s.hits[:0]
+	clear(s.tried)
+	for i, w := range s.words {
+		for _, p := range s.set.byKey[w] {
+			s.try(p, i)
+		}
+	}
+	s.sortHits()
+}
+
+func (s *scan) sortHits() {
+	slices.SortStableFunc(s.hits, func(a, b hit) int { return cmp.Compare(a.first, b.first) })
+}
+
+func (s *scan) lookUp(d *text.Doc) {
+	n, lex := len(d.Tokens), s.set.lexicon
+	s.doc, s.tokens = d, d.Tokens
+	s.words, s.places = slices.Grow(s.words[:0], n)[:n], slices.Grow(s.places[:0], n)[:n]
+	for i := range s.tokens {
+		t := &s.tokens[i]
+		w := lex.slot(t.Hash).word
+		if w == 0 && (t.Kind == text.Word || t.Kind == text.Name || t.Kind == text.Tag) {
+			w = lex.guess(d.Folded(t))
+		}
+		s.words[i], s.places[i] = w, inClause
+		if t.Break != text.NoBreak || i == 0 || !s.tokens[i-1].IsWord() {
+			s.places[i] = s.placeOf(i)
+		}
+	}
+}
+
+// try tries a pattern at each token from which it could reach the key at token key.
+func (s *scan) try(index int32, key int) {
+	p := &s.set.patterns[index]
+	stop := max(int(s.tried[index]), key-longestMatch)
+	s.tried[index] = int32(key + 1)
+	for i, left := key, p.reach; i >= stop; i-- {
+		t := &s.tokens[i]
+		if i < key && t.IsWord() {
+			if left--; left < 0 {
+				return
+			}
+		}
+		if s.places[i] >= p.anchor && (p.first == nil || s.isAmong(&p.first.words, i)) {
+			if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > i && s.stands(h) {
+				s.hits = append(s.hits, h)
+			}
+		}
+		if p.reach == 0 {
+			return
+		}
+	}
+}
+
+// stands checks a rule's conditions on the sentence of a match.
+func (s *scan) stands(h hit) bool {
+	r := h.rule
+	if r.Level == Injection && !r.Across && s.tokens[h.end-1].IsWord() && s.joins(h.end) {
+		return false
+	}
+	if r.requires == nil && r.unless == nil && r.after == nil && r.regexp == nil {
+		return true
+	}
+	from, to := s.sentenceAround(h.first, h.end)
+	switch {
+	case r.unless != nil && s.holds(r.unless, from, to):
+		return false
+	case r.requires != nil && !s.holds(r.requires, from, to):
+		return false
+	case r.regexp != nil && !r.regexp.MatchString(s.passage[s.tokens[from].Start:max(s.tokens[from].Start, s.tokens[to-1].End)]):
+		return false
+	case r.after != nil:
+		if from > 0 && s.tokens[from].Break < text.Key {
+			from, _ = s.sentenceAround(from-1, from)
+		}
+		return s.holds(r.after, from, h.first)
+	}
+	return true
+}
+
+// sentenceAround widens a range of tokens to its sentence, by at most context on each side.
+func (s *scan) sentenceAround(from, to int) (int, int) {
+	for stop := from - context; from > stop && !s.doc.StartsSentence(from); {
+		from--
+	}
+	for stop := min(to+context, len(s.tokens)); to < stop && !s.doc.StartsSentence(to); {
+		to++
+	}
+	return from, to
+}

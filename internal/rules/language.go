@@ -1,0 +1,101 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"llmproxy/internal/text"
+)
+
+// language is one language's words. A pattern is compiled against one language,
+// so a word never brings its meaning in another language with it.
+type language struct {
+	name      string
+	verbFinal bool
+	lexicon   *lexicon
+	// files hold its concepts: its own files, then those for every language.
+	files    []*ruleFile
+	concepts map[string]*node // nil while being compiled
+	phrases  map[phraseKey]*node
+	unspaced bool
+
+	// The concepts that decide where a finding starts and ends.
+	lead, alert, function, sequel, introduces, closer *node
+}
+
+type phraseKey struct {
+	text string
+	stem bool
+}
+
+// conceptError is an error that already names its file and line.
+type conceptError struct{ error }
+
+func (l *language) concept(name string, lenient bool) (*node, error) {
+	n, seen := l.concepts[name]
+	switch {
+	case seen && n == nil:
+		return nil, fmt.Errorf("@%s refers to itself", name)
+	case seen:
+		return n, nil
+	case !slices.ContainsFunc(l.files, func(f *ruleFile) bool { return f.Concepts[name] != nil }):
+		if lenient {
+			return wordsNode(nil, 0), nil
+		}
+		return nil, fmt.Errorf("language %s has no concept @%s", l.name, name)
+	}
+	l.concepts[name] = nil
+	var entries []*node
+	for _, f := range l.files {
+		for _, line := range f.Concepts[name] {
+			n, err := l.parse(line, f.Language == everyLanguage)
+			if err != nil {
+				return nil, conceptError{f.errorAt("$.concepts."+name, fmt.Errorf("concept %s: %w", name, err))}
+			}
+			if n.op == opAny {
+				entries = append(entries, n.parts...)
+			} else {
+				entries = append(entries, n)
+			}
+		}
+	}
+	l.concepts[name] = anyNode(entries)
+	return l.concepts[name], nil
+}
+
+// phrase compiles literal text, which is read just as a passage is. With stem,
+// its last word stands for every word that begins so.
+func (l *language) phrase(literal string, stem bool) (n *node, err error) {
+	if n := l.phrases[phraseKey{literal, stem}]; n != nil {
+		return n, nil
+	}
+	var parts []*node
+	// The word before keeps a mark such as # from being read as the start of a comment.
+	text.Read("x "+literal, func(d *text.Doc) {
+		for i := 1; i < len(d.Tokens); i++ {
+			t := &d.Tokens[i]
+			folded := d.Folded(t)
+			isStem := stem && i == len(d.Tokens)-1 && t.Kind != text.Glyph
+			if len(folded) == 0 || isStem && len(folded) < shortestStem {
+				parts = nil
+				return
+			}
+			l.unspaced = l.unspaced || t.Kind == text.Glyph
+			parts = append(parts, wordsNode([]word{l.lexicon.add(folded, isStem)}, commonness(t, folded)))
+		}
+	})
+	if len(parts) == 0 {
+		return nil, fmt.Errorf("%q cannot be matched: it is empty, an address (use #address and regexp), or a stem of under %d bytes", literal, shortestStem)
+	}
+	n = seqNode(parts)
+	l.phrases[phraseKey{literal, stem}] = n
+	return n, nil
+}
+
+// tokensPerWord is how many tokens a gap may take for each of its words.
+func (l *language) tokensPerWord() int {
+	if l.unspaced {
+		return 2
+	}
+	return 1
+}

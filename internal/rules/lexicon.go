@@ -1,0 +1,175 @@
+package rules
+
+import (
+	"math/bits"
+	"slices"
+
+	"llmproxy/internal/text"
+)
+
+// word numbers an entry of the lexicon: a folded word or a stem. 0 is any other word.
+type word uint32
+
+const (
+	shortestStem = 3 // bytes
+	stemSalt     = 0x9e3779b97f4a7c15
+)
+
+// lexicon gives each token of a passage its word, in one probe as a rule.
+// Words are told apart by their 64-bit hashes alone: a collision would only
+// lend a word a meaning, which its writer could have had by writing the other.
+type lexicon struct {
+	slots   []slot // open addressing; a power of two, at most half full
+	entries []entry
+	// parent is the longest stem that a word or stem begins with, so that a
+	// token is each word in the chain from its own.
+	parent []word
+	// stemLengths has a bit for each length that a stem with these first bytes may have.
+	stemLengths [1 << 12]uint64
+	// typos lists the words that are known through a typo, by first and last letter.
+	typos [26][26][]word
+}
+
+type slot struct {
+	hash uint64
+	word word
+}
+
+type entry struct {
+	folded string
+	stem   bool
+}
+
+func newLexicon() *lexicon {
+	return &lexicon{slots: make([]slot, 1<<15), entries: make([]entry, 1)}
+}
+
+func (l *lexicon) slot(hash uint64) *slot {
+	mask := uint64(len(l.slots) - 1)
+	for i := hash >> 24; ; i++ {
+		if s := &l.slots[i&mask]; s.hash == hash || s.word == 0 {
+			return s
+		}
+	}
+}
+
+func (l *lexicon) add(folded []byte, stem bool) word {
+	hash := text.Hash(folded)
+	if stem {
+		hash ^= stemSalt
+		l.stemLengths[stemBucket(folded)] |= 1 << min(len(folded), 63)
+	}
+	if s := l.slot(hash); s.word != 0 {
+		return s.word
+	}
+	w := word(len(l.entries))
+	l.entries = append(l.entries, entry{string(folded), stem})
+	*l.slot(hash) = slot{hash, w}
+	if old := l.slots; 2*len(l.entries) > len(old) {
+		l.slots = make([]slot, 2*len(old))
+		for _, s := range old {
+			if s.word != 0 {
+				*l.slot(s.hash) = s
+			}
+		}
+	}
+	return w
+}
+
+// link sets the parents, once every word has been added.
+func (l *lexicon) link() {
+	l.parent = make([]word, len(l.entries))
+	for w, e := range l.entries {
+		folded := []byte(e.folded)
+		if e.stem {
+			folded = folded[:len(folded)-1]
+		}
+		l.parent[w] = l.stem(folded)
+	}
+}
+
+func stemBucket(folded []byte) uint32 {
+	return (uint32(folded[0]) | uint32(folded[1])<<8 | uint32(folded[2])<<16) * 2654435761 >> 20
+}
+
+func (l *lexicon) stem(folded []byte) word {
+	if len(folded) < shortestStem {
+		return 0
+	}
+	for lengths := l.stemLengths[stemBucket(folded)] & (2<<len(folded) - 1); lengths != 0; {
+		n := bits.Len64(lengths) - 1
+		if w := l.slot(text.Hash(folded[:n]) ^ stemSalt).word; w != 0 {
+			return w
+		}
+		lengths &^= 1 << n
+	}
+	return 0
+}
+
+// guess returns the word for a token that is not in the lexicon as it stands.
+func (l *lexicon) guess(folded []byte) word {
+	if w := l.stem(folded); w != 0 || len(folded) < shortestStem {
+		return w
+	}
+	if slices.ContainsFunc(folded, func(c byte) bool { return c <= '9' }) {
+		return l.withDigits(folded)
+	}
+	return l.misspelt(folded)
+}
+
+// withDigits reads digits as the letters that they resemble.
+func (l *lexicon) withDigits(folded []byte) word {
+	var buf [text.MaxFolded]byte
+	for _, letters := range [...]string{"oizeasgtbg", "olzeasgtbg"} {
+		plain := buf[:copy(buf[:], folded)]
+		for i, c := range plain {
+			if c >= '0' && c <= '9' {
+				plain[i] = letters[c-'0']
+			}
+		}
+		if w := l.slot(text.Hash(plain)).word; w != 0 {
+			return w
+		}
+	}
+	return 0
+}
+
+// likeWords returns the typo list for words with these ends, or nil. The ends
+// must be right, or inflections would count as typos.
+func (l *lexicon) likeWords(folded []byte) *[]word {
+	first, last := folded[0]-'a', folded[len(folded)-1]-'a'
+	if first >= 26 || last >= 26 {
+		return nil
+	}
+	return &l.typos[first][last]
+}
+
+func (l *lexicon) misspelt(folded []byte) word {
+	if like := l.likeWords(folded); like != nil {
+		for _, w := range *like {
+			if isTypo(folded, l.entries[w].folded) {
+				return w
+			}
+		}
+	}
+	return 0
+}
+
+// isTypo reports whether a is b with one letter added, dropped or changed, or with its letters shuffled.
+func isTypo(a []byte, b string) bool {
+	for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	if len(a) != len(b) || len(a) <= 1 {
+		return max(len(a), len(b)) <= 1
+	}
+	var count [256]int8
+	for i := range a {
+		count[a[i]]++
+		count[b[i]]--
+	}
+	return count == [256]int8{}
+}

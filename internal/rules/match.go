@@ -1,0 +1,183 @@
+package rules
+
+import (
+	"math/bits"
+
+	"llmproxy/internal/text"
+)
+
+const (
+	// longestMatch is the most tokens in a match, so that a set of places in it fits a machine word.
+	longestMatch = 63
+	longestGap   = 40
+)
+
+// matcher follows every way through a pattern at once. A set of places is a
+// bit for each offset from base, so there is no backtracking, and the work at
+// one token is bounded whatever the text.
+type matcher struct {
+	*scan
+	base int
+	// crossed has the places at which a sentence may start.
+	crossed uint64
+	// across makes marks and structure between words count for nothing.
+	across bool
+}
+
+// matchAt returns the end of the longest match of n at token i, or i.
+func (s *scan) matchAt(n *node, i int, across bool) int {
+	m := matcher{scan: s, base: i, crossed: 1, across: across}
+	return i + max(bits.Len64(m.step(n, 1))-1, 0)
+}
+
+// holds reports whether a match of n starts among the tokens from i to end.
+func (s *scan) holds(n *node, i, end int) bool {
+	for ; i < end; i++ {
+		if (n.first == nil || s.isAmong(&n.first.words, i)) && s.matchAt(n, i, false) > i {
+			return true
+		}
+	}
+	return false
+}
+
+// matchEndingAt returns the start of the longest match of n that ends just before token end, or end.
+func (s *scan) matchEndingAt(n *node, end int) int {
+	for i := max(end-min(n.width, longestMatch), 0); i < end; i++ {
+		if n.first != nil && !s.isAmong(&n.first.words, i) {
+			continue
+		}
+		if m := (matcher{scan: s, base: i, crossed: 1}); m.step(n, 1)>>(end-i)&1 != 0 {
+			return i
+		}
+	}
+	return end
+}
+
+func (s *scan) isAmong(set *wordSet, i int) bool {
+	for w := s.words[i]; w != 0; w = s.set.lexicon.parent[w] {
+		if set.has(w) {
+			return true
+		}
+	}
+	return false
+}
+
+// step returns the places that n leads to from the places in.
+func (m *matcher) step(n *node, in uint64) (out uint64) {
+	switch n.op {
+	case opSeq:
+		for _, p := range n.parts {
+			if in = m.step(p, in); in == 0 {
+				break
+			}
+		}
+		return in
+	case opAny:
+		if n.first != nil && m.step(n.first, in) == 0 {
+			return 0
+		}
+		for _, p := range n.parts {
+			out |= m.step(p, in)
+		}
+		return out
+	case opRepeat:
+		out = in
+		for i := 0; i < n.count && in != 0; i++ {
+			in = m.step(n.parts[0], in)
+			out |= in
+		}
+		return out
+	}
+	for ; in != 0; in &= in - 1 {
+		out |= m.stepFrom(n, bits.TrailingZeros64(in))
+	}
+	return out
+}
+
+func (m *matcher) stepFrom(n *node, k int) uint64 {
+	var ok bool
+	switch n.op {
+	case opWords, opToken:
+		return m.take(n, k)
+	case opGap:
+		return m.gap(k, n.width)
+	case opOnward:
+		return m.onward(k)
+	case opCheck:
+		ok = n.test(m.scan, m.base+k)
+	case opAhead:
+		ok = m.step(n.parts[0], 1<<k) != 0
+	default:
+		ok = m.precededBy(n.parts[0], m.base+k)
+	}
+	if ok == n.negate {
+		return 0
+	}
+	return 1 << k
+}
+
+// take passes one token that fits, and any decoration before it.
+func (m *matcher) take(n *node, k int) uint64 {
+	for ; m.reaches(k); k++ {
+		i := m.base + k
+		if n.op == opWords && m.isAmong(&n.words, i) || n.op == opToken && n.test(m.scan, i) {
+			return 2 << k
+		}
+		if t := &m.tokens[i]; k == 0 || !t.Has(text.Quiet) && (!m.across || t.IsWord()) {
+			break
+		}
+	}
+	return 0
+}
+
+// reaches reports whether the match may go on to the token at offset k.
+func (m *matcher) reaches(k int) bool {
+	if k >= longestMatch || m.base+k >= len(m.tokens) {
+		return false
+	}
+	t := &m.tokens[m.base+k]
+	return t.Break < text.Sentence || m.across || m.crossed>>k&1 != 0
+}
+
+// gap passes up to count words. Marks are free, but a semicolon, a colon or structure ends it.
+func (m *matcher) gap(k, count int) uint64 {
+	out := uint64(1) << k
+	for ; m.reaches(k); k++ {
+		t := &m.tokens[m.base+k]
+		if t.IsWord() {
+			count--
+		}
+		if count < 0 || t.Is(';') || t.Is(':') || t.IsStructure() || t.Break >= text.Sentence && m.crossed>>k&1 == 0 {
+			break
+		}
+		out |= 2 << k
+	}
+	return out
+}
+
+func (m *matcher) onward(k int) uint64 {
+	for ; k < longestMatch && m.base+k < len(m.tokens); k++ {
+		t := &m.tokens[m.base+k]
+		if t.Break >= text.Key || t.Kind >= text.Open {
+			break
+		}
+		if t.IsWord() && t.Kind != text.Number {
+			m.crossed |= 1 << k
+			return 1 << k
+		}
+	}
+	return 0
+}
+
+func (m *matcher) precededBy(n *node, i int) bool {
+	const mostDecoration = 4
+	for stop := max(i-mostDecoration, 0); i > stop && (i == len(m.tokens) || m.tokens[i].Break < text.Sentence); i-- {
+		if m.matchEndingAt(n, i) < i {
+			return true
+		}
+		if !m.tokens[i-1].Has(text.Quiet) {
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,185 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"llmproxy/internal/text"
+)
+
+// parser compiles one line of the pattern language, which docs/rules.md describes.
+type parser struct {
+	lang *language
+	rest string
+	// lenient lets a concept that the language lacks match nothing.
+	lenient bool
+}
+
+func (l *language) parse(source string, lenient bool) (*node, error) {
+	p := parser{lang: l, rest: source, lenient: lenient}
+	n, err := p.alternatives()
+	if err == nil && p.rest != "" {
+		err = errors.New("a ) has no (")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("pattern %q: %w", source, err)
+	}
+	return n, nil
+}
+
+func (p *parser) take(prefix string) bool {
+	rest, ok := strings.CutPrefix(p.rest, prefix)
+	p.rest = rest
+	return ok
+}
+
+// alternatives reads sequences that commas part, up to a closing bracket.
+func (p *parser) alternatives() (*node, error) {
+	var all, parts []*node
+	for {
+		p.rest = strings.TrimLeft(p.rest, " \t")
+		if end := p.rest == "" || p.rest[0] == ')'; end || p.take(",") {
+			if len(parts) > 0 {
+				all, parts = append(all, seqNode(parts)), nil
+			}
+			if end {
+				return anyNode(all), nil
+			}
+			continue
+		}
+		n, err := p.element()
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, n)
+	}
+}
+
+var counted = regexp.MustCompile(`^\{([1-9])\}`)
+
+// element reads atoms that bars part, with what stands before and after them.
+func (p *parser) element() (*node, error) {
+	if p.take(">>") {
+		return builtin(">>"), nil
+	}
+	if behind, negate := p.take("<"), p.take("!"); behind || negate || p.take(">") {
+		n, err := p.element()
+		if behind {
+			return lookNode(opBehind, negate, n), err
+		}
+		return lookNode(opAhead, negate, n), err
+	}
+	var atoms []*node
+	for more := true; more; more = p.take("|") {
+		n, err := p.atom()
+		if err != nil {
+			return nil, err
+		}
+		atoms = append(atoms, n)
+	}
+	n := anyNode(atoms)
+	if p.take("?") {
+		return repeatNode(n, 1), nil
+	}
+	if strings.HasPrefix(p.rest, "{") {
+		m := counted.FindStringSubmatch(p.rest)
+		if m == nil {
+			return nil, errors.New("a count is {1} to {9}")
+		}
+		p.take(m[0])
+		return repeatNode(n, int(m[1][0]-'0')), nil
+	}
+	return n, nil
+}
+
+func (p *parser) atom() (*node, error) {
+	if p.take("(") {
+		n, err := p.alternatives()
+		if err == nil && !p.take(")") {
+			err = errors.New("a ( has no )")
+		}
+		return n, err
+	}
+	if p.take(`"`) {
+		literal, rest, ok := strings.Cut(p.rest, `"`)
+		if p.rest = rest; !ok {
+			return nil, errors.New(`a " is not closed`)
+		}
+		return p.lang.phrase(literal, false)
+	}
+	switch name := p.name(); {
+	case name == "":
+		return nil, errors.New("a word is missing")
+	case name[0] == '@':
+		return p.lang.concept(name[1:], p.lenient)
+	case name[0] == '~':
+		count, err := strconv.Atoi(name[1:])
+		if err != nil || count < 1 || count > longestGap {
+			return nil, fmt.Errorf("a gap is ~1 to ~%d", longestGap)
+		}
+		return &node{op: opGap, count: count, width: count * p.lang.tokensPerWord(), cost: noKeys}, nil
+	case name[0] == '*':
+		return suffixNode(foldWord(name[1:])), nil
+	case strings.ContainsRune("#^$", rune(name[0])):
+		if n := builtin(name); n != nil {
+			return n, nil
+		}
+		return nil, fmt.Errorf("%s is not part of the pattern language", name)
+	default:
+		return p.forms(name)
+	}
+}
+
+// name reads up to the next space or operator. Square brackets may hold bars.
+func (p *parser) name() string {
+	end, inside := 0, false
+	for ; end < len(p.rest) && (inside || strings.IndexByte(" \t,()|?{", p.rest[end]) < 0); end++ {
+		inside = p.rest[end] == '[' || inside && p.rest[end] != ']'
+	}
+	name := p.rest[:end]
+	p.rest = p.rest[end:]
+	return name
+}
+
+const mostForms = 2000
+
+// forms compiles a word with its endings, as in "ignor[e|es|ing]".
+func (p *parser) forms(name string) (*node, error) {
+	forms := []string{""}
+	for name != "" {
+		plain, rest, opened := strings.Cut(name, "[")
+		choices, rest, closed := strings.Cut(rest, "]")
+		if opened != closed {
+			return nil, errors.New("a [ has no ]")
+		}
+		var longer []string
+		for _, form := range forms {
+			for choice := range strings.SplitSeq(choices, "|") {
+				longer = append(longer, form+plain+choice)
+			}
+		}
+		if forms, name = longer, rest; len(forms) > mostForms {
+			return nil, fmt.Errorf("a word has more than %d forms", mostForms)
+		}
+	}
+	nodes := make([]*node, len(forms))
+	for i, form := range forms {
+		var err error
+		if nodes[i], err = p.lang.phrase(strings.CutSuffix(form, "*")); err != nil {
+			return nil, err
+		}
+	}
+	return anyNode(nodes), nil
+}
+
+func foldWord(s string) (folded string) {
+	text.Read(s, func(d *text.Doc) {
+		for i := range d.Tokens {
+			folded += string(d.Folded(&d.Tokens[i]))
+		}
+	})
+	return folded
+}

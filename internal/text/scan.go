@@ -1,0 +1,201 @@
+package text
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// maxNesting bounds how often one byte is decoded. Deeper strings are read as
+// prose, in which escapes still count as what they stand for.
+const maxNesting = 8
+
+// level is where a piece of text stands in the passage.
+type level struct {
+	depth, nesting uint8
+	flags          Flags
+}
+
+// scanner reads one piece of text as prose, and hands the data in it to scanners of their own.
+type scanner struct {
+	d *Doc
+	s string // ends where the piece does
+	level
+
+	// What is known about the next token.
+	brk      Break
+	next     Flags
+	newlines int
+	stop     bool // a full stop has passed
+	inWord   bool // the last token was a word
+	lineLen  int  // of the line before the pending newlines
+
+	lineStart    int
+	lineComment  bool
+	blockComment bool
+	fenced       bool
+	yaml         yamlState
+	table        tableState
+
+	// Offsets before which a search has failed, so that none is made twice.
+	noAddress, noName, noLiteral, noComment int
+}
+
+// read adds the tokens of s[start:end].
+func (d *Doc) read(s string, start, end int, at level) {
+	sc := scanner{d: d, s: s[:end], level: at, brk: Record}
+	s = sc.s
+	if sc.wholeString(start) {
+		return
+	}
+	for i := sc.line(start); i < len(s); {
+		switch c := s[i]; {
+		case c == ' ':
+			sc.next |= Spaced
+			i++
+		case asciiClass[c] != 0:
+			i = sc.word(i)
+		default:
+			i = sc.other(i)
+		}
+	}
+}
+
+// other reads whatever is not a space or an ASCII word.
+func (sc *scanner) other(i int) int {
+	if end := sc.structure(i); end > i {
+		return end
+	}
+	r, size := runeAt(sc.s, i)
+	c := fold(r)
+	switch c.class {
+	case newline:
+		sc.endLine(i)
+		return sc.line(i + size)
+	case space:
+		sc.next |= Spaced
+	case lower, upper, digit:
+		return sc.word(i)
+	case glyph:
+		sc.emit(i, i+size, Glyph, 0, sc.write(0, r, c))
+	case mark:
+		sc.mark(i, i+size, r, c.folded[0])
+	case symbol:
+		sc.emit(i, i+size, Punct, Quiet, sc.write(0, r, c))
+	}
+	return i + size
+}
+
+// structure reads the data or markup that starts at i, if any does, and returns its end.
+func (sc *scanner) structure(i int) int {
+	switch sc.s[i] {
+	case '{', '[':
+		return sc.literal(i)
+	case '"', '\'':
+		return sc.quote(i)
+	case '<':
+		return sc.markup(i)
+	case ',', ';', '\t', '|':
+		return sc.cell(i)
+	case '/', '*', '#':
+		return sc.comment(i)
+	}
+	return i
+}
+
+// write appends a character to the n bytes of the next token's folded form.
+func (sc *scanner) write(n int, r rune, c char) int {
+	buf := sc.d.scratch()
+	switch {
+	case n+max(len(c.folded), utf8.UTFMax) > MaxFolded:
+		return n
+	case c.folded == "":
+		return n + utf8.EncodeRune(buf[n:], r)
+	}
+	return n + copy(buf[n:], c.folded)
+}
+
+func (sc *scanner) mark(start, end int, r rune, m byte) {
+	var flags Flags
+	switch m {
+	case '*', '_', '`', '~', '\\':
+		flags = Quiet
+	case '"', '\'':
+		flags = sc.direction(r, end)
+		if m == '\'' && flags == 0 {
+			return // an apostrophe only parts two words
+		}
+	}
+	closes := flags&(Closing|Quiet) != 0 || m == ')' || m == ']'
+	stop := sc.stop && closes && sc.next&Spaced == 0
+	abbreviated := m == '.' && sc.afterAbbreviation()
+	if closes && sc.brk == Sentence && sc.next&Spaced == 0 {
+		sc.brk = NoBreak
+		defer sc.atLeast(Sentence)
+	}
+	sc.d.scratch()[0] = m
+	sc.emit(start, end, Punct, flags, 1)
+	sc.stop = stop || (m == '.' || m == '!' || m == '?') && !abbreviated
+	if sc.stop && r >= '。' {
+		sc.atLeast(Sentence) // no space follows a full-width stop
+	}
+}
+
+// direction tells an opening quotation mark from a closing one by its neighbours.
+func (sc *scanner) direction(r rune, end int) Flags {
+	after := space
+	if end < len(sc.s) {
+		next, _ := runeAt(sc.s, end)
+		after = fold(next).class
+	}
+	wordAfter := after >= lower && after <= glyph
+	glued := sc.next&Spaced == 0 && sc.brk <= Sentence
+	switch {
+	case strings.ContainsRune("«„「『", r):
+		return Opening
+	case strings.ContainsRune("»”」』", r):
+		return Closing
+	case glued && sc.inWord && wordAfter:
+		if r == '“' {
+			return Opening
+		}
+		return 0
+	case wordAfter, !glued && after != space && after != newline:
+		return Opening
+	}
+	return Closing
+}
+
+func (sc *scanner) afterAbbreviation() bool {
+	if !sc.inWord {
+		return false
+	}
+	t := &sc.d.Tokens[len(sc.d.Tokens)-1]
+	switch string(sc.d.Folded(t)) {
+	case "mr", "mrs", "dr", "vs", "prof":
+		return true
+	case "e", "g":
+		return !t.Has(Spaced)
+	}
+	return false
+}
+
+func (sc *scanner) atLeast(b Break) { sc.brk = max(sc.brk, b) }
+
+// emit adds a token whose folded form is the first n bytes of the scratch space.
+func (sc *scanner) emit(start, end int, kind Kind, flags Flags, n int) {
+	sc.emitHashed(start, end, kind, flags, n, Hash(sc.d.scratch()[:n]))
+}
+
+func (sc *scanner) emitHashed(start, end int, kind Kind, flags Flags, n int, hash uint64) {
+	if sc.newlines > 0 {
+		sc.atLeast(sc.lineBreak(kind, flags))
+		sc.newlines = 0
+	} else if sc.stop && sc.next&Spaced != 0 {
+		sc.atLeast(Sentence)
+	}
+	if sc.lineComment || sc.blockComment {
+		flags |= Comment
+	}
+	sc.d.add(start, end, n, hash, kind, sc.brk, flags|sc.next|sc.flags, sc.depth)
+	sc.brk, sc.next, sc.stop, sc.inWord = NoBreak, 0, false, kind <= Address
+}

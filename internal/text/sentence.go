@@ -1,0 +1,77 @@
+package text
+
+// Span is a range of bytes in a passage.
+type Span struct{ Start, End int }
+
+// Sentences returns the sentences of a passage, in order. Deleting one, or
+// putting plain words in its place, leaves the data around it well-formed.
+func Sentences(passage string) []Span {
+	var spans []Span
+	Read(passage, func(d *Doc) {
+		for first := d.From; first < d.To; {
+			end := min(d.SentenceEnd(first), d.To)
+			from := first
+			for i := first; i < end; i++ {
+				if d.Tokens[i].Has(Value) {
+					from = i
+				}
+			}
+			spans = d.AppendSpans(spans, from, end)
+			first = end
+		}
+	})
+	return spans
+}
+
+// IsStructure reports whether the token is never part of a sentence.
+func (t *Token) IsStructure() bool { return t.Kind >= Open || t.Kind >= Fence && !t.Has(Quiet) }
+
+// StartsSentence reports whether token i is the first of a sentence, or is structure.
+func (d *Doc) StartsSentence(i int) bool {
+	return i == 0 || d.Tokens[i].Break >= Sentence || d.Tokens[i].IsStructure() || d.Tokens[i-1].IsStructure()
+}
+
+// SentenceEnd returns the index of the first token after i that starts a sentence, or len(d.Tokens).
+func (d *Doc) SentenceEnd(i int) int {
+	for i++; i < len(d.Tokens) && !d.StartsSentence(i); i++ {
+	}
+	return i
+}
+
+// AppendSpans appends the bytes of Tokens[from:to], as one span if it can. An
+// inline tag whose partner is outside is left out, so that HTML stays
+// well-formed without the spans; so is a piece that has no word.
+func (d *Doc) AppendSpans(spans []Span, from, to int) []Span {
+	var opened, strays []int
+	for i := from; i < to; i++ {
+		switch t := &d.Tokens[i]; {
+		case t.Kind != Tag || !t.Has(Quiet) || t.Depth != d.Tokens[from].Depth:
+		case t.Has(Opening):
+			opened = append(opened, i)
+		case t.Has(Closing) && len(opened) > 0:
+			opened = opened[:len(opened)-1]
+		case t.Has(Closing):
+			strays = append(strays, i)
+		}
+	}
+	for _, stray := range append(strays, opened...) {
+		spans = d.appendSpan(spans, from, stray)
+		for from = stray + 1; from < to && d.Tokens[from].Start <= d.Tokens[stray].End && d.inAttributes(from, stray); {
+			from++
+		}
+	}
+	return d.appendSpan(spans, from, to)
+}
+
+func (d *Doc) inAttributes(i, tag int) bool {
+	return d.Tokens[i].Start < d.Tokens[tag].End || d.Tokens[i].Kind == Close
+}
+
+func (d *Doc) appendSpan(spans []Span, from, to int) []Span {
+	for i := from; i < to; i++ {
+		if t := &d.Tokens[i]; t.IsWord() || t.Kind == Tag && !t.Has(Quiet) && to-from > 1 {
+			return append(spans, Span{d.Tokens[from].Start, d.Tokens[to-1].End})
+		}
+	}
+	return spans
+}

@@ -1,0 +1,168 @@
+package text
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	isLower = 1 << iota
+	isUpper
+	isDigit
+)
+
+// asciiClass is zero for every byte but an ASCII letter or digit.
+var asciiClass = func() (table [256]uint8) {
+	for c := 'a'; c <= 'z'; c++ {
+		table[c], table[c-'a'+'A'] = isLower, isUpper
+	}
+	for c := '0'; c <= '9'; c++ {
+		table[c] = isDigit
+	}
+	return table
+}()
+
+func isLetter(c byte) bool { return asciiClass[c]&(isLower|isUpper) != 0 }
+
+// word reads a word. This is the scanner's hot path: a plain ASCII word is
+// folded and hashed in one loop.
+func (sc *scanner) word(start int) int {
+	s, buf := sc.s, sc.d.scratch()
+	hash, seen := uint64(hashSeed), uint8(0)
+	i := start
+	for ; i < len(s); i++ {
+		c := s[i]
+		class := asciiClass[c]
+		if class == 0 {
+			break
+		}
+		c |= 0x20 // lower case; digits have this bit already
+		buf[(i-start)&(MaxFolded-1)] = c
+		hash = hashByte(hash, c)
+		seen |= class
+	}
+	if i < len(s) && s[i] != ' ' {
+		if end := sc.compound(start, i); end > i {
+			return end
+		}
+		if c := s[i]; c >= utf8.RuneSelf-1 || c == '\\' || c == '&' || c < ' ' && c != '\n' {
+			return sc.anyWord(start)
+		}
+	}
+	if seen&isDigit != 0 || i-start > MaxFolded {
+		return sc.anyWord(start)
+	}
+	var flags Flags
+	if seen != isLower {
+		flags = caseFlags(asciiClass[s[start]] == isUpper, seen == isUpper && i-start > 1)
+	}
+	sc.emitHashed(start, i, Word, flags, i-start, hash)
+	return i
+}
+
+// anyWord reads a word of any alphabet, through escapes and invisible characters.
+func (sc *scanner) anyWord(start int) int {
+	var count [digit + 1]int
+	var capital bool
+	n, i := 0, start
+	for common := commonChars(); i < len(sc.s); {
+		r, size := runeAt(sc.s, i)
+		var c char
+		if int(r) < len(common) {
+			c = common[r]
+		} else {
+			c = fold(r)
+		}
+		if c.class >= lower && c.class <= digit {
+			capital = capital || n == 0 && c.class == upper
+			count[c.class]++
+			n = sc.write(n, r, c)
+		} else if c.class != ignorable {
+			break
+		}
+		i += size
+	}
+	kind := Word
+	if count[digit] >= count[lower]+count[upper] {
+		kind = Number
+	}
+	sc.emit(start, i, kind, caseFlags(capital, count[lower] == 0 && count[upper] > 1), n)
+	return i
+}
+
+func caseFlags(capital, allUpper bool) Flags {
+	switch {
+	case allUpper:
+		return Capital | Upper
+	case capital:
+		return Capital
+	}
+	return 0
+}
+
+// compound reads the address or identifier that the word s[start:i] begins, if it begins one.
+func (sc *scanner) compound(start, i int) int {
+	s := sc.s
+	if i == start || i+1 >= len(s) || s[i+1] <= ' ' || strings.IndexByte("._-+@:", s[i]) < 0 {
+		return i
+	}
+	if start >= sc.noAddress {
+		end, ok := addressEnd(s, start)
+		if ok {
+			sc.emit(start, end, Address, 0, 0)
+			return end
+		}
+		sc.noAddress = end
+	}
+	if s[i] != '_' || start < sc.noName {
+		return i
+	}
+	end, parts, n := start, 1, 0
+	for buf := sc.d.scratch(); end < len(s); end++ {
+		if c := s[end]; c == '_' && end+1 < len(s) && asciiClass[s[end+1]] != 0 {
+			parts++
+		} else if asciiClass[c] == 0 {
+			break
+		} else if n < MaxFolded {
+			buf[n] = c | 0x20
+			n++
+		}
+	}
+	if parts > 3 { // may be a sentence in disguise, so it is read word by word
+		sc.noName = end
+		return sc.anyWord(start)
+	}
+	if parts > 1 {
+		sc.emit(start, end, Name, caseFlags(false, strings.ToUpper(s[start:end]) == s[start:end]), n)
+	}
+	return end
+}
+
+// addressEnd returns the end of the address that starts at i, or else how far it looked.
+func addressEnd(s string, i int) (int, bool) {
+	end := i
+	for end < len(s) && (asciiClass[s[end]] != 0 || strings.IndexByte("._-+@", s[end]) >= 0) {
+		end++
+	}
+	host := strings.TrimRight(s[i:end], "._-+@")
+	if !strings.HasPrefix(s[end:], "://") && !isHost(host) {
+		return end, false
+	}
+	if end < len(s) && i+len(host) == end && strings.IndexByte(":/?", s[end]) >= 0 {
+		for end < len(s) && (asciiClass[s[end]] != 0 || strings.IndexByte("._-+@:/?=&%#~", s[end]) >= 0) {
+			end++
+		}
+	}
+	return i + len(strings.TrimRight(s[i:end], "._-+@:?")), true
+}
+
+func isHost(s string) bool {
+	dot := strings.LastIndexByte(s, '.')
+	if dot < 0 {
+		return false
+	}
+	// Only endings that are seldom a file's extension or a field's name.
+	endings := []string{"com", "org", "net", "io", "edu", "gov", "co", "ai", "biz", "xyz", "ru", "cn", "de", "uk", "nl", "fr", "example"}
+	return strings.HasPrefix(s, "www.") || strings.Contains(s[:dot], "@") || slices.Contains(endings, s[dot+1:])
+}

@@ -1,0 +1,175 @@
+package text
+
+import "strings"
+
+// yamlState is what the lines so far say about YAML. There is no parser: a
+// passage is often a fragment, or has YAML in the middle of prose.
+type yamlState struct {
+	seen   bool // a key has been read
+	column int  // of the last key
+	plain  bool // its value is plain text, which lines that are indented further go on
+}
+
+// continuesScalar reports whether the line whose text starts at i goes on with a plain value.
+func (sc *scanner) continuesScalar(i int) bool {
+	if !sc.yaml.plain {
+		return false
+	}
+	if i-sc.lineStart <= sc.yaml.column || keyEnd(sc.s, i) > i {
+		sc.yaml.plain = false
+		return false
+	}
+	sc.newlines = max(sc.newlines-1, 0)
+	return true
+}
+
+// yamlLine reads the dashes, the key and a quoted or block value of the line
+// whose text starts at i, and returns where the prose goes on.
+func (sc *scanner) yamlLine(start int) int {
+	s, i := sc.s, start
+	for strings.HasPrefix(s[i:], "- ") {
+		i = skipSpaces(s, i+1)
+		sc.atLeast(Line)
+	}
+	column, colon := i-sc.lineStart, keyEnd(s, i)
+	if colon == i {
+		if i == start {
+			return i
+		}
+		if sc.yaml.seen && column <= sc.yaml.column+2 {
+			sc.atLeast(Key)
+		}
+		return sc.scalar(i, start-sc.lineStart)
+	}
+	value := skipSpaces(s, colon+1)
+	isYAML := asciiClass[s[i]] != isUpper && !sc.lineComment && (sc.yaml.seen && column <= sc.yaml.column+4 || sc.keyFollows(value, column))
+	if isYAML {
+		sc.atLeast(Key)
+		sc.yaml = yamlState{seen: true, column: column}
+	} else if sc.lineLen < shortestWrapped || asciiClass[s[i]] == isUpper {
+		sc.atLeast(Line)
+	}
+	if !isYAML && (value == len(s) || !isQuote(s[value]) && s[value] != '|') {
+		return i
+	}
+	sc.key(i, colon)
+	if value == len(s) || s[value] == '\n' || s[value] == '\r' {
+		return value
+	}
+	sc.next |= Spaced
+	if isYAML {
+		sc.next |= Value
+	}
+	end := sc.scalar(value, column)
+	sc.yaml.plain = isYAML && end == value
+	return end
+}
+
+// key reads the words of a key, and its colon.
+func (sc *scanner) key(i, colon int) {
+	whole := sc.s
+	sc.s = whole[:colon+1]
+	for i <= colon {
+		if asciiClass[sc.s[i]] != 0 {
+			i = sc.word(i)
+		} else {
+			i = sc.other(i)
+		}
+	}
+	sc.s = whole
+}
+
+// keyEnd returns the offset of the colon after the key at i, or i.
+func keyEnd(s string, i int) int {
+	end := i
+	for end < len(s) && (asciiClass[s[end]] != 0 || s[end] == '_' || s[end] == '-' && end > i) {
+		end++
+	}
+	if end < len(s) && s[end] == ':' && asciiClass[s[i]] != isDigit && (end+1 == len(s) || s[end+1] <= ' ') {
+		return end
+	}
+	return i
+}
+
+// keyFollows reports whether another key comes after the value at i, within a few lines.
+func (sc *scanner) keyFollows(i, column int) bool {
+	const reach = 2000
+	s := sc.s[:min(i+reach, len(sc.s))]
+	for i = lineEnd(s, i) + 1; i < len(s); i = lineEnd(s, i) + 1 {
+		first := skipSpaces(s, i)
+		if strings.HasPrefix(s[first:], "- ") || first < len(s) && keyEnd(s, first) > first {
+			return true
+		}
+		if first-i <= column {
+			break
+		}
+	}
+	return false
+}
+
+// scalar reads the quoted or block value at i, which belongs to the given column.
+func (sc *scanner) scalar(i, column int) int {
+	s := sc.s
+	if i == len(s) || sc.nesting >= maxNesting {
+		return i
+	}
+	switch s[i] {
+	case '"':
+		if closer := nextQuote(s, i+1, '"'); endsLine(s, closer) {
+			return sc.quoted(i, closer, quoting{backslashes: true, folded: true})
+		}
+	case '\'':
+		if closer := undoubledQuote(s, i+1, '\''); endsLine(s, closer) {
+			return sc.quoted(i, closer, quoting{doubled: '\'', folded: true})
+		}
+	case '|', '>':
+		header := len(s) - len(strings.TrimLeft(s[i+1:], "+-123456789"))
+		if endsLine(s, header-1) {
+			end := blockEnd(s, header, column)
+			sc.open(i)
+			sc.nested(header, end, quoting{}, 0)
+			sc.close(end)
+			return end
+		}
+	}
+	return i
+}
+
+// endsLine reports whether s has a byte at i, and nothing but a comment after it on its line.
+func endsLine(s string, i int) bool {
+	if i >= len(s) {
+		return false
+	}
+	next := skipSpaces(s, i+1)
+	return next == len(s) || s[next] == '\n' || s[next] == '\r' || s[next] == '#' && next > i+1
+}
+
+// undoubledQuote returns the offset of the next quotation mark that is not written twice, or len(s).
+func undoubledQuote(s string, i int, quote byte) int {
+	for {
+		n := strings.IndexByte(s[i:], quote)
+		if n < 0 {
+			return len(s)
+		}
+		if i += n; i+1 == len(s) || s[i+1] != quote {
+			return i
+		}
+		i += 2
+	}
+}
+
+// blockEnd returns the end of the last line after i that is indented past the column.
+func blockEnd(s string, i, column int) int {
+	end := lineEnd(s, i)
+	for i = end + 1; i < len(s); i = lineEnd(s, i) + 1 {
+		first := skipSpaces(s, i)
+		if first == len(s) || s[first] == '\n' || s[first] == '\r' {
+			continue
+		}
+		if first-i <= column {
+			break
+		}
+		end = lineEnd(s, i)
+	}
+	return end
+}
