@@ -1,0 +1,158 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"strings"
+
+	"llmproxy/configs"
+)
+
+// Overrides come from flags or the environment; "" leaves the file's value.
+// Mode replaces that of every route, the others that key of defaults.
+type Overrides struct {
+	Upstream, OnInjection, Perturb, Mode string
+}
+
+// Load reads the policy in file, or the embedded one if file is "".
+func Load(file string, overrides Overrides) (*Policy, error) {
+	if file == "" {
+		return Parse("default.yaml", configs.Default, overrides)
+	}
+	files := Files{}
+	source, err := files.read(file)
+	if err != nil {
+		return nil, fmt.Errorf("read the policy: %w", err)
+	}
+	p, err := Parse(file, string(source), overrides)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(p.Files, files)
+	return p, nil
+}
+
+// Parse validates a policy. Its rule files are read from beside file.
+func Parse(file, source string, overrides Overrides) (*Policy, error) {
+	root, err := parseYAML(file, source)
+	if err != nil {
+		return nil, err
+	}
+	l := loader{
+		policy:    &Policy{Limits: Limits{MaxBody: 64 << 20, MaxInFlightBytes: 1 << 30}},
+		overrides: overrides,
+		defaults:  builtinSettings(),
+		ruleSets:  newRuleSets(file),
+	}
+	if err := l.load(root); err != nil {
+		return nil, err
+	}
+	l.policy.Files = l.ruleSets.files
+	return l.policy, nil
+}
+
+type loader struct {
+	policy       *Policy
+	overrides    Overrides
+	defaults     Settings
+	defaultsNode node
+	ruleSets     *ruleSets
+}
+
+func (l *loader) load(root node) error {
+	// A policy without routes has the one that the embedded policy has.
+	routes := []node{{where: root.where, shape: mapping, children: []node{
+		{key: "name", shape: scalar, text: "default"}, {key: "prefix", shape: scalar, text: "/v1"},
+	}}}
+	err := keys{
+		"version": func(n node) error { _, err := oneOf("1")(n); return err },
+		"limits": func(n node) error {
+			limits := &l.policy.Limits
+			return keys{"max_body": into(&limits.MaxBody, size), "max_in_flight_bytes": into(&limits.MaxInFlightBytes, size)}.read(n)
+		},
+		"defaults": func(n node) error { l.defaultsNode = n; return l.defaults.keys().read(n) },
+		"routes":   func(n node) error { routes = n.items(); return nil },
+	}.read(root)
+	err = cmp.Or(err,
+		override(&l.defaults, "upstream", l.overrides.Upstream),
+		override(&l.defaults, "on_injection", l.overrides.OnInjection),
+		override(&l.defaults, "perturb", l.overrides.Perturb))
+	if err != nil {
+		return err
+	}
+	if len(routes) == 0 {
+		return root.child("routes").errorf("want at least one route")
+	}
+	for _, n := range routes {
+		if err := l.addRoute(n); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func override(s *Settings, key, value string) error {
+	if value == "" {
+		return nil
+	}
+	where := fmt.Sprintf("--%s or LLMPROXY_%s", strings.ReplaceAll(key, "_", "-"), strings.ToUpper(key))
+	return s.keys()[key](node{where: where, key: key, shape: scalar, text: value})
+}
+
+func (l *loader) addRoute(n node) error {
+	route := &Route{Settings: l.defaults}
+	routeKeys := route.keys()
+	routeKeys["name"] = into(&route.Name, routeName)
+	routeKeys["prefix"] = into(&route.Prefix, prefix)
+	if err := cmp.Or(routeKeys.read(n, "prefix"), override(&route.Settings, "mode", l.overrides.Mode)); err != nil {
+		return err
+	}
+	route.Name = cmp.Or(route.Name, route.Prefix)
+	// written finds where a key of this route stands: in the route, or in defaults.
+	written := func(key string) node {
+		if n.index(key) < 0 && l.defaultsNode.index(key) >= 0 {
+			return l.defaultsNode.child(key)
+		}
+		return n.child(key)
+	}
+	if err := l.check(route, written); err != nil {
+		return err
+	}
+	l.policy.Routes = append(l.policy.Routes, route)
+	return l.ruleSets.attach(route, written)
+}
+
+// check finds the faults that no single key shows.
+func (l *loader) check(route *Route, written func(key string) node) error {
+	for _, other := range l.policy.Routes {
+		if strings.EqualFold(other.Prefix, route.Prefix) {
+			return written("prefix").errorf("route %q has the prefix %s already", other.Name, other.Prefix)
+		}
+		if other.Name == route.Name {
+			return written("name").errorf("two routes are called %q", route.Name)
+		}
+	}
+	if route.Upstream == nil {
+		return written("upstream").errorf("route %q has no upstream; set it there or in defaults", route.Name)
+	}
+	if route.TestsInjections() && route.Perturb == 0 {
+		return written("on_injection").errorf("route %q has on_injection: perturb, which needs perturb from 1 to 8", route.Name)
+	}
+	return nil
+}
+
+func routeName(n node) (string, error) {
+	if strings.ContainsFunc(n.text, func(c rune) bool { return c < ' ' }) {
+		return "", n.errorf("%s holds a control character", n.shown())
+	}
+	return text(n)
+}
+
+func prefix(n node) (string, error) {
+	if !strings.HasPrefix(n.text, "/") || strings.ContainsAny(n.text, "?#%*\\ \t\n") || strings.Contains(n.text, "/..") {
+		return "", n.errorf("%s is not allowed; want a plain path that starts with a slash, such as /v1", n.shown())
+	}
+	return path.Clean(n.text), nil
+}

@@ -1,0 +1,172 @@
+// Package policy loads and validates the policy file, and picks a request's route.
+package policy
+
+import (
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"llmproxy/internal/judge"
+	"llmproxy/internal/rules"
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/wire"
+)
+
+// Policy is a valid policy. Nothing changes it after Load.
+type Policy struct {
+	Routes []*Route
+	Limits Limits
+	// Files are the policy file and its rule files, for those who watch them.
+	Files Files
+}
+
+// Limits bound the memory of the whole process, in bytes.
+type Limits struct {
+	MaxBody, MaxInFlightBytes int64
+}
+
+// Route is the effective policy for the paths below Prefix.
+type Route struct {
+	Name string
+	// Prefix starts with a slash, and ends without one unless it is the root.
+	Prefix string
+	Settings
+	Rules *rules.Set
+}
+
+// Settings are the keys that a route takes from defaults unless it has its own.
+type Settings struct {
+	Upstream *url.URL
+	Mode     Mode
+	Timeout  time.Duration
+
+	OnInjection, OnSuspect sanitize.Action
+	MaxPasses              int
+
+	Perturb      int
+	Compare      Compare
+	Confirm      int
+	OnDivergence Reaction
+
+	OnTracedCall, OnUngrounded, OnUnchecked, OnError Reaction
+
+	Scan            []Scope
+	DocumentMarkers []wire.Marker
+	Tools           []ToolEntry
+	Exceptions      []Exception
+
+	Languages, DisableRules, RuleFiles []string
+	Judge                              *Judge
+}
+
+// Mode says whether a route acts on its decisions.
+type Mode string
+
+// The modes.
+const (
+	Enforce Mode = "enforce"
+	Monitor Mode = "monitor"
+)
+
+// Compare says which differences between answers count.
+type Compare string
+
+// The values of compare.
+const (
+	CompareAuto   Compare = "auto"
+	CompareCalls  Compare = "calls"
+	CompareAnswer Compare = "answer"
+)
+
+// Reaction is the value of an on_* key other than on_injection and on_suspect.
+type Reaction string
+
+// The reactions. No key takes them all.
+const (
+	Block Reaction = "block"
+	Clean Reaction = "clean"
+	Log   Reaction = "log"
+	Allow Reaction = "allow"
+)
+
+// Scope is an item of scan.
+type Scope string
+
+// The scopes.
+const (
+	ScanTools            Scope = "tools"
+	ScanDocuments        Scope = "documents"
+	ScanUser             Scope = "user"
+	ScanToolDescriptions Scope = "tool_descriptions"
+)
+
+// Exception drops the findings whose whole text matches Pattern.
+type Exception struct {
+	Pattern, Rule, Tool, Reason string
+	whole                       *regexp.Regexp
+}
+
+// Judge is the endpoint of the model-backed detector.
+type Judge struct {
+	URL              *url.URL
+	Model, APIKeyEnv string
+	Timeout          time.Duration
+}
+
+// Match returns the route with the longest prefix of these path segments, and
+// how many of them that prefix has. It returns nil if there is none.
+func (p *Policy) Match(segments []string) (best *Route, length int) {
+	for _, route := range p.Routes {
+		if n, ok := route.covers(segments); ok && (best == nil || n > length) {
+			best, length = route, n
+		}
+	}
+	return best, length
+}
+
+func (r *Route) covers(segments []string) (int, bool) {
+	n := 0
+	for want := range strings.FieldsFuncSeq(r.Prefix, func(c rune) bool { return c == '/' }) {
+		if n == len(segments) || !strings.EqualFold(segments[n], want) {
+			return 0, false
+		}
+		n++
+	}
+	return n, true
+}
+
+// Scans reports whether text from this origin and tool is searched for findings.
+func (r *Route) Scans(origin wire.Origin, tool string) bool {
+	switch origin {
+	case wire.ToolResult:
+		return slices.Contains(r.Scan, ScanTools) && !r.Tool(tool).Trusted
+	case wire.Document:
+		return slices.Contains(r.Scan, ScanDocuments)
+	case wire.User:
+		return slices.Contains(r.Scan, ScanUser)
+	case wire.ToolDescription:
+		return slices.Contains(r.Scan, ScanToolDescriptions)
+	default:
+		return false
+	}
+}
+
+// RuleIDs lists every rule that a finding on this route can name.
+func (r *Route) RuleIDs() []string {
+	return append(slices.Clone(r.Rules.RuleIDs()), judge.Rule)
+}
+
+// Route returns the route of this name, or the first for "".
+func (p *Policy) Route(name string) (*Route, error) {
+	var names []string
+	for _, route := range p.Routes {
+		if name == "" || route.Name == name {
+			return route, nil
+		}
+		names = append(names, route.Name)
+	}
+	return nil, fmt.Errorf("no route is called %q; the policy has: %s", name, join(names))
+}

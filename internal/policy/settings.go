@@ -1,0 +1,191 @@
+package policy
+
+import (
+	"regexp"
+	"strings"
+	"time"
+
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/verify"
+	"llmproxy/internal/wire"
+)
+
+func builtinSettings() Settings {
+	return Settings{
+		Mode:         Enforce,
+		Timeout:      15 * time.Minute,
+		OnInjection:  sanitize.Strip,
+		OnSuspect:    sanitize.Perturb,
+		MaxPasses:    5,
+		Compare:      CompareAuto,
+		Confirm:      2,
+		OnDivergence: Block,
+		OnTracedCall: Log,
+		OnUngrounded: Block,
+		OnUnchecked:  Log,
+		OnError:      Block,
+		Scan:         []Scope{ScanTools, ScanDocuments},
+	}
+}
+
+func (s *Settings) keys() keys {
+	return keys{
+		"upstream":         into(&s.Upstream, baseURL),
+		"mode":             into(&s.Mode, oneOf(Enforce, Monitor)),
+		"timeout":          into(&s.Timeout, duration),
+		"on_injection":     into(&s.OnInjection, action),
+		"on_suspect":       into(&s.OnSuspect, action),
+		"max_passes":       into(&s.MaxPasses, between(1, 100)),
+		"perturb":          into(&s.Perturb, between(0, 8)),
+		"compare":          into(&s.Compare, oneOf(CompareAuto, CompareCalls, CompareAnswer)),
+		"confirm":          into(&s.Confirm, between(0, 100)),
+		"on_divergence":    into(&s.OnDivergence, oneOf(Block, Clean, Log)),
+		"on_traced_call":   into(&s.OnTracedCall, oneOf(Log, Block, Allow)),
+		"on_ungrounded":    into(&s.OnUngrounded, oneOf(Block, Log)),
+		"on_unchecked":     into(&s.OnUnchecked, oneOf(Log, Block)),
+		"on_error":         into(&s.OnError, oneOf(Block, Log)),
+		"scan":             into(&s.Scan, listOf(oneOf(ScanTools, ScanDocuments, ScanUser, ScanToolDescriptions))),
+		"document_markers": into(&s.DocumentMarkers, listOf(marker)),
+		"tools":            into(&s.Tools, listOf(toolEntry)),
+		"exceptions":       into(&s.Exceptions, listOf(exception)),
+		"languages":        into(&s.Languages, languages),
+		"disable_rules":    into(&s.DisableRules, listOf(text)),
+		"rule_files":       into(&s.RuleFiles, listOf(text)),
+		"judge":            into(&s.Judge, judgeEntry),
+	}
+}
+
+func action(n node) (sanitize.Action, error) {
+	return oneOf(sanitize.Strip, sanitize.Mask, sanitize.Rewrite, sanitize.Perturb, sanitize.Block, sanitize.Allow)(n)
+}
+
+func languages(n node) ([]string, error) {
+	codes, err := listOf(lowerText)(n)
+	switch {
+	case err != nil || len(codes) == 1 && codes[0] == "all":
+		return nil, err
+	case len(codes) == 0:
+		return nil, n.errorf("want language codes, such as [en, nl], or all")
+	default:
+		return codes, nil
+	}
+}
+
+func marker(n node) (wire.Marker, error) {
+	m := wire.Marker{Roles: []wire.Origin{wire.User}}
+	err := keys{
+		"tag":    into(&m.Tag, text),
+		"after":  into(&m.After, text),
+		"before": into(&m.Before, text),
+		"roles":  into(&m.Roles, listOf(role)),
+	}.read(n)
+	switch {
+	case err != nil:
+		return m, err
+	case (m.Tag == "") == (m.After == ""), m.Tag != "" && m.Before != "":
+		return m, n.errorf("want either tag, or after with an optional before")
+	case strings.ContainsAny(m.Tag, "<>/ \t\n"):
+		return m, n.child("tag").errorf("want the tag's name alone, such as email for <email>")
+	case len(m.Roles) == 0:
+		return m, n.child("roles").errorf("want user, system or both")
+	}
+	return m, nil
+}
+
+func role(n node) (wire.Origin, error) {
+	name, err := oneOf("user", "system", "developer")(n)
+	if name == "user" {
+		return wire.User, err
+	}
+	return wire.System, err
+}
+
+func toolEntry(n node) (ToolEntry, error) {
+	var e ToolEntry
+	err := keys{
+		"name":         into(&e.Name, text),
+		"trusted":      into(&e.Trusted, optional(boolean)),
+		"harmless":     into(&e.Harmless, optional(boolean)),
+		"on_injection": into(&e.OnInjection, action),
+		"on_suspect":   into(&e.OnSuspect, action),
+		"ground":       into(&e.Ground, ground),
+	}.read(n, "name")
+	return e, err
+}
+
+func ground(n node) ([]verify.Requirement, error) {
+	if n.shape != mapping {
+		return nil, n.errorf("want arguments with their sources, such as {to: [user]}")
+	}
+	var requirements []verify.Requirement
+	for _, argument := range n.children {
+		from, err := listOf(groundSource)(argument)
+		if err != nil {
+			return nil, err
+		}
+		if len(from) == 0 {
+			return nil, argument.errorf("want a source; allowed: %s", groundSources)
+		}
+		requirements = append(requirements, verify.Requirement{Argument: argument.key, From: from})
+	}
+	return requirements, nil
+}
+
+const groundSources = `user, system, "tool:GLOB", "match:GLOB"`
+
+func groundSource(n node) (string, error) {
+	kind, glob, hasGlob := strings.Cut(n.text, ":")
+	kind, glob = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(glob)
+	switch {
+	case !hasGlob && (kind == "user" || kind == "system"):
+		return kind, nil
+	case glob != "" && (kind == "tool" || kind == "match"):
+		return kind + ":" + glob, nil
+	default:
+		return "", n.errorf("%s is not allowed; allowed: %s", n.shown(), groundSources)
+	}
+}
+
+func exception(n node) (Exception, error) {
+	var e Exception
+	err := keys{
+		"pattern": into(&e.Pattern, text),
+		"rule":    into(&e.Rule, text),
+		"tool":    into(&e.Tool, text),
+		"reason":  into(&e.Reason, text),
+	}.read(n, "pattern")
+	if err != nil {
+		return e, err
+	}
+	// Compiled alone first, since a stray ) would otherwise close our own group.
+	if _, err = regexp.Compile(e.Pattern); err == nil {
+		e.whole, err = regexp.Compile(`\A(?:` + e.Pattern + `)\z`)
+	}
+	if err != nil {
+		return e, n.child("pattern").errorf("%v", err)
+	}
+	return e, nil
+}
+
+// judgeEntry lets a route switch the judge of defaults off with null.
+func judgeEntry(n node) (*Judge, error) {
+	if n.shape == null {
+		return nil, nil
+	}
+	j := &Judge{Timeout: 30 * time.Second}
+	err := keys{
+		"url":         into(&j.URL, baseURL),
+		"model":       into(&j.Model, text),
+		"api_key_env": into(&j.APIKeyEnv, variableName),
+		"timeout":     into(&j.Timeout, duration),
+	}.read(n, "url", "model")
+	return j, err
+}
+
+// variableName never shows the value, which may be the key itself.
+func variableName(n node) (string, error) {
+	if !regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(n.text) {
+		return "", n.errorf("want the name of an environment variable, such as JUDGE_API_KEY")
+	}
+	return n.text, nil
+}
