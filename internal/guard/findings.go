@@ -1,0 +1,89 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"llmproxy/internal/rules"
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/wire"
+)
+
+// How much of a request's text a Record keeps, in bytes.
+const (
+	maxName    = 128
+	maxPath    = 512
+	maxFound   = 2048
+	maxContext = 120
+)
+
+// Excerpt is a finding in its surrounding text.
+type Excerpt struct {
+	Before, Text, After string
+	// Cut is true where Text is only the start of the finding.
+	Cut bool
+}
+
+// recordFindings goes backwards, so that old history cannot crowd out the new turn.
+func (x *Exchange) recordFindings() {
+	if len(x.flagged) == 0 {
+		return
+	}
+	r := x.Record
+	r.ByRule = map[RuleLevel]int{}
+	for _, f := range slices.Backward(x.flagged) {
+		p := &x.request.Passages[f.passage]
+		if f.result.Passes > 0 || f.result.Status != sanitize.Clean {
+			r.Edits = appendListed(r.Edits, Edit{p.Place, f.result.Passes, f.result.Status})
+		}
+		for _, finding := range slices.Backward(f.result.Findings) {
+			r.ByRule[RuleLevel{finding.Rule, finding.Level}]++
+			count := &r.Suspects
+			if finding.Level == rules.Injection {
+				count = &r.Injections
+			}
+			if *count++; *count <= maxListed {
+				r.Findings = append(r.Findings, placed(finding, p, p.Text))
+			}
+		}
+	}
+	slices.Reverse(r.Findings)
+	slices.Reverse(r.Edits)
+}
+
+// placed describes a finding of passage p, whose offsets are into text.
+func placed(f sanitize.Finding, p *wire.Passage, text string) Finding {
+	return Finding{
+		Rule: f.Rule, Level: f.Level, Action: f.Action, Pass: f.Pass, Start: f.Start, End: f.End,
+		Place: p.Place, Tool: clip(resultOf(p), maxName), Excerpt: ExcerptOf(text, f.Start, f.End),
+	}
+}
+
+// ExcerptOf copies text[start:end] and a little of what surrounds it.
+func ExcerptOf(text string, start, end int) Excerpt {
+	return Excerpt{
+		Before: strings.Clone(text[runeStart(text, max(0, start-maxContext)):start]),
+		Text:   clip(text[start:end], maxFound),
+		After:  clip(text[end:], maxContext),
+		Cut:    end-start > maxFound,
+	}
+}
+
+// clip copies at most n bytes of s, in whole characters.
+func clip(s string, n int) string {
+	if len(s) > n {
+		s = s[:runeStart(s, n)]
+	}
+	return strings.Clone(s)
+}
+
+// runeStart moves i back to the start of its character.
+func runeStart(s string, i int) int {
+	for range utf8.UTFMax - 1 {
+		if i > 0 && !utf8.RuneStart(s[i]) {
+			i--
+		}
+	}
+	return i
+}

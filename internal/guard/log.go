@@ -1,0 +1,57 @@
+package guard
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"time"
+)
+
+// Log writes the record as one entry, without the keys that have nothing to say.
+func (r *Record) Log(log *slog.Logger) {
+	level := slog.LevelInfo
+	if r.Action == Blocked || r.Status >= http.StatusInternalServerError || len(r.Calls) > 0 {
+		level = slog.LevelWarn
+	}
+	if !log.Enabled(context.Background(), level) {
+		return
+	}
+	attrs := append(make([]slog.Attr, 0, 24),
+		slog.String("id", r.ID), slog.String("method", r.Method), slog.String("path", r.Path),
+		slog.Int("status", r.Status), slog.String("action", string(r.Action)))
+	for _, text := range [][2]string{
+		{"route", r.Route}, {"mode", string(r.Mode)}, {"api", r.API},
+		{"would", string(r.Would)}, {"code", r.Code}, {"reason", r.Reason},
+	} {
+		if text[1] != "" {
+			attrs = append(attrs, slog.String(text[0], text[1]))
+		}
+	}
+	attrs = append(attrs, slog.Int("passages", r.Passages), slog.Int("injection", r.Injections), slog.Int("suspect", r.Suspects))
+	attrs = withList(attrs, "findings", r.Findings)
+	attrs = withList(attrs, "edits", r.Edits)
+	attrs = withList(attrs, "unchecked", r.Gaps)
+	attrs = withList(attrs, "calls", r.Calls)
+	if r.Perturb != nil {
+		attrs = append(attrs, slog.Any("perturb", asJSON{r.Perturb}))
+	}
+	attrs = append(attrs, slog.Float64("added_ms", milliseconds(r.Added)), slog.Float64("duration_ms", milliseconds(r.Duration)))
+	log.LogAttrs(context.Background(), level, "request", attrs...)
+}
+
+func withList[T any](attrs []slog.Attr, key string, list []T) []slog.Attr {
+	if len(list) == 0 {
+		return attrs
+	}
+	return append(attrs, slog.Any(key, asJSON{list}))
+}
+
+// asJSON is JSON in both log formats. The text format would otherwise print
+// every field, users' text included.
+type asJSON struct{ value any }
+
+func (j asJSON) MarshalJSON() ([]byte, error) { return json.Marshal(j.value) }
+func (j asJSON) MarshalText() ([]byte, error) { return j.MarshalJSON() }
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -1,0 +1,114 @@
+package guard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+
+	"llmproxy/internal/judge"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/rules"
+	"llmproxy/internal/sanitize"
+)
+
+const (
+	// minCachedBytes is the length below which the rules are quicker than the cache.
+	minCachedBytes = 128
+	// maxJudged bounds the passages of one request that go to the judge. Those
+	// judged before do not count.
+	maxJudged = 512
+)
+
+var (
+	errJudge = errors.New("the judge failed")
+	errPanic = errors.New("a detector failed")
+)
+
+// CleanText treats text as route treats a result of tool ("" for none in
+// particular), whatever its mode. The result's slices are shared: do not change them.
+func (g *Guard) CleanText(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
+	c := cleaner{guard: g, route: route, judge: g.judges[route.Judge]}
+	return c.clean(ctx, tool, text)
+}
+
+// cleaner cleans the passages of one request, side by side if need be.
+type cleaner struct {
+	guard *Guard
+	route *policy.Route
+	// judge is nil where the rules work alone.
+	judge *judge.Judge
+
+	hits, judged atomic.Int64
+}
+
+// clean returns the rules' own result beside an errJudge.
+func (c *cleaner) clean(ctx context.Context, tool, text string) (result sanitize.Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			c.guard.log.Error("a detector panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			result, err = sanitize.Result{Text: text}, errPanic
+		}
+	}()
+	// What the rules found without the route's judge must not pass for its verdict.
+	if c.judge == nil && (len(text) < minCachedBytes || c.route.Judge != nil) {
+		return c.sanitize(ctx, tool, text, ruleDetector{c.route.Rules})
+	}
+	key := keyOf(c.route, tool, text)
+	if result, ok := c.guard.cache.get(key, text); ok {
+		c.hits.Add(1)
+		return result, nil
+	}
+	if result, err = c.cleanFresh(ctx, tool, text); err == nil {
+		c.guard.cache.put(key, text, result)
+	}
+	return result, err
+}
+
+func (c *cleaner) cleanFresh(ctx context.Context, tool, text string) (sanitize.Result, error) {
+	var cause error
+	if c.judge != nil {
+		if c.judged.Add(1) > maxJudged {
+			cause = fmt.Errorf("the request has more than %d new passages", maxJudged)
+		} else {
+			result, err := c.sanitize(ctx, tool, text, judgeDetector{c.route.Rules, c.judge})
+			if cause = err; cause == nil {
+				return result, nil
+			}
+		}
+	}
+	result, err := c.sanitize(ctx, tool, text, ruleDetector{c.route.Rules})
+	if cause != nil {
+		err = fmt.Errorf("%w: %w", errJudge, cause)
+	}
+	return result, err
+}
+
+func (c *cleaner) sanitize(ctx context.Context, tool, text string, detector sanitize.Detector) (sanitize.Result, error) {
+	options := sanitize.Options{OnInjection: c.route.OnInjection, OnSuspect: c.route.OnSuspect, MaxPasses: c.route.MaxPasses}
+	if tool != "" {
+		settings := c.route.Tool(tool)
+		options.OnInjection, options.OnSuspect = settings.OnInjection, settings.OnSuspect
+	}
+	if len(c.route.Exceptions) > 0 {
+		options.Except = func(rule, found string) bool { return c.route.Excepts(tool, rule, found) }
+	}
+	return sanitize.Text(ctx, detector, text, options)
+}
+
+type ruleDetector struct{ rules *rules.Set }
+
+func (d ruleDetector) Detect(_ context.Context, text string) ([]rules.Finding, error) {
+	return d.rules.Find(text), nil
+}
+
+type judgeDetector struct {
+	rules *rules.Set
+	judge *judge.Judge
+}
+
+func (d judgeDetector) Detect(ctx context.Context, text string) ([]rules.Finding, error) {
+	judged, err := d.judge.Detect(ctx, text)
+	return append(d.rules.Find(text), judged...), err
+}

@@ -1,0 +1,116 @@
+package guard
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"llmproxy/internal/policy"
+	"llmproxy/internal/verify"
+	"llmproxy/internal/wire"
+)
+
+// Watch checks a streamed answer as it comes.
+type Watch struct {
+	x      *Exchange
+	stream wire.Stream
+	// holds and checks are Holds and ChecksAnswer, which every event needs.
+	holds, checks bool
+	// images has a finder for each choice, and open the choices that are inside an image.
+	images map[int]*verify.Images
+	open   map[int]bool
+
+	inCall, upstreamFailed, unreadable bool
+}
+
+// Watch starts on the events of the reply.
+func (x *Exchange) Watch() *Watch {
+	w := &Watch{x: x, stream: x.endpoint.API.NewStream(), holds: x.Holds(), checks: x.ChecksAnswer()}
+	w.stream.DiscardText()
+	if x.traces() {
+		w.images, w.open = map[int]*verify.Images{}, map[int]bool{}
+	}
+	return w
+}
+
+// Verdict says what to do with an event, and with those held before it.
+type Verdict uint8
+
+const (
+	// Release relays the held events, then this one.
+	Release Verdict = iota
+	// Hold keeps this event too: it is part of something not yet judged.
+	Hold
+	// Drop forgets the held events and relays this one, the upstream's own error.
+	Drop
+)
+
+// Event takes the next event. After an error, no held event may be relayed.
+func (w *Watch) Event(event wire.Event) (Verdict, error) {
+	progress, err := w.stream.Read(event)
+	switch {
+	case errors.Is(err, wire.ErrUpstream):
+		w.upstreamFailed = true
+		return Drop, nil
+	case err != nil && w.checks && !w.unreadable:
+		w.unreadable = true
+		return Release, w.x.UnreadableReply(ErrUnreadable)
+	case err != nil || !w.checks:
+		return Release, nil
+	}
+	if len(event.Data) > 0 {
+		w.inCall = progress.InCall
+	}
+	if err := w.x.checkCalls(progress.Calls); err != nil {
+		return Hold, err
+	}
+	if err := w.checkTexts(progress.Texts); err != nil {
+		return Hold, err
+	}
+	if w.holds && (w.inCall || len(w.open) > 0) {
+		return Hold, nil
+	}
+	return Release, nil
+}
+
+func (w *Watch) checkTexts(texts []wire.TextDelta) error {
+	if w.images == nil {
+		return nil
+	}
+	for _, delta := range texts {
+		if w.images[delta.Choice] == nil {
+			w.images[delta.Choice] = &verify.Images{}
+		}
+		addresses, open := w.images[delta.Choice].Write(delta.Text)
+		if delete(w.open, delta.Choice); open && w.x.route.OnTracedCall == policy.Block {
+			w.open[delta.Choice] = true
+		}
+		if err := w.x.checkImages(addresses); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Ended reports whether the client has been told how the stream ends: by its
+// last event, or by the upstream's own error.
+func (w *Watch) Ended() bool { return w.upstreamFailed || w.stream.Finished() }
+
+// Close judges what is still open at the end of the stream. Without an error,
+// the held events may be relayed.
+func (w *Watch) Close() error {
+	for _, choice := range slices.Sorted(maps.Keys(w.images)) {
+		if err := w.x.checkImages(w.images[choice].Close()); err != nil {
+			return err
+		}
+	}
+	if !w.inCall {
+		return nil
+	}
+	for _, choice := range w.stream.Answer().Choices {
+		if err := w.x.checkCalls(choice.Calls); err != nil {
+			return err
+		}
+	}
+	return nil
+}
