@@ -1,0 +1,150 @@
+package proxy
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+
+	"llmproxy/internal/guard"
+	"llmproxy/internal/wire"
+)
+
+// maxReply bounds one held reply, and one event. The longest streams that
+// models give, at some 250 bytes a token, are half of it.
+const maxReply = 64 << 20
+
+// check puts the ground layer between a reply and the client.
+func (c *call) check(response *http.Response) (*http.Response, error) {
+	var err error
+	switch status := response.StatusCode; {
+	case status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect:
+		err = c.keepRedirectOnRoute(response)
+	case !succeeded(response) || !c.exchange.Answers():
+	case c.isStream(response):
+		err = c.relay(response)
+	case c.exchange.Holds():
+		err = c.checkFirst(response)
+	case c.exchange.ChecksAnswer():
+		response.Body = &overheard{ReadCloser: response.Body, call: c, header: response.Header}
+	}
+	if err != nil {
+		response.Body.Close()
+		return nil, err
+	}
+	return response, nil
+}
+
+func succeeded(response *http.Response) bool { return response.StatusCode/100 == 2 }
+
+// isStream follows the SDKs, which read a stream that they asked for whatever its type.
+func (c *call) isStream(response *http.Response) bool {
+	contentType := strings.ToLower(response.Header.Get("Content-Type"))
+	return strings.HasPrefix(contentType, "text/event-stream") || c.exchange.Streams() && !strings.Contains(contentType, "json")
+}
+
+// keepRedirectOnRoute matters because the client follows a 307 or 308 with its
+// own body, the one that was not cleaned.
+func (c *call) keepRedirectOnRoute(response *http.Response) error {
+	if c.record.API == "" {
+		return nil
+	}
+	location, ok := c.target.redirected(response.Header.Get("Location"))
+	if !ok {
+		return c.exchange.Unchecked("redirect", "the request that follows the upstream's redirect")
+	}
+	response.Header.Set("Location", location)
+	return nil
+}
+
+// hold reads a whole reply, and leaves it ready to be relayed.
+func (c *call) hold(response *http.Response) ([]byte, error) {
+	defer response.Body.Close()
+	raw, err := c.memory.readAll(response.Body, response.ContentLength, maxReply)
+	response.Body = io.NopCloser(bytes.NewReader(raw))
+	return raw, err
+}
+
+func (c *call) checkFirst(response *http.Response) error {
+	raw, err := c.hold(response)
+	if err != nil {
+		return err
+	}
+	return c.checkWhole(raw, response.Header)
+}
+
+func (c *call) checkWhole(raw []byte, header http.Header) error {
+	answer, err := c.readAnswer(raw, header, false)
+	switch {
+	case err == nil:
+		return c.exchange.CheckAnswer(answer)
+	case errors.Is(err, wire.ErrUpstream):
+		return nil
+	default:
+		return c.exchange.UnreadableReply(err)
+	}
+}
+
+// readAnswer reads a held reply. Its errors quote nothing of it.
+func (c *call) readAnswer(raw []byte, header http.Header, stream bool) (answer wire.Answer, err error) {
+	plain, err := c.memory.decode(raw, header, maxReply)
+	if err == nil && stream {
+		answer, err = readEvents(c.api.NewStream(), plain)
+	} else if err == nil {
+		answer, err = c.api.ReadAnswer(plain)
+	}
+	switch {
+	case err == nil, errors.Is(err, errCutShort), errors.Is(err, errBusy):
+		return answer, err
+	case errors.Is(err, wire.ErrUpstream):
+		return answer, wire.ErrUpstream
+	default:
+		return answer, guard.ErrUnreadable
+	}
+}
+
+func readEvents(stream wire.Stream, body []byte) (wire.Answer, error) {
+	events := wire.NewEventReader(bytes.NewReader(body), maxReply)
+	for {
+		event, err := events.Next()
+		if err == nil {
+			_, err = stream.Read(event)
+		}
+		switch {
+		case errors.Is(err, io.EOF) && stream.Finished():
+			return stream.Answer(), nil
+		case errors.Is(err, io.EOF):
+			return wire.Answer{}, errCutShort
+		case err != nil:
+			return wire.Answer{}, err
+		}
+	}
+}
+
+// overheard is an unstreamed reply that nothing can block. It flows to the
+// client, and a copy is checked at its end for the record.
+type overheard struct {
+	io.ReadCloser
+	call   *call
+	header http.Header
+	copied []byte
+	done   bool
+}
+
+func (o *overheard) Read(p []byte) (int, error) {
+	n, err := o.ReadCloser.Read(p)
+	if o.done {
+		return n, err
+	}
+	if len(o.copied)+n > maxReply || o.call.memory.take(n) != nil {
+		o.done = true
+		_ = o.call.exchange.UnreadableReply(errTooLarge)
+		return n, err
+	}
+	o.copied = append(o.copied, p[:n]...)
+	if o.done = errors.Is(err, io.EOF); o.done {
+		_ = o.call.checkWhole(o.copied, o.header)
+	}
+	return n, err
+}

@@ -1,0 +1,104 @@
+package proxy
+
+import (
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+
+	"llmproxy/internal/anthropic"
+	"llmproxy/internal/openai"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/wire"
+)
+
+// target is where a request goes.
+type target struct {
+	route *policy.Route
+	url   *url.URL
+	// path is the upstream's path as the most lenient server would read it.
+	path string
+}
+
+// endpointAt finds the API that reads the bodies sent to a clean, lower-case path.
+func endpointAt(path string) (wire.Endpoint, bool) {
+	if endpoint, ok := openai.Endpoint(path); ok {
+		return endpoint, true
+	}
+	return anthropic.Endpoint(path)
+}
+
+// resolve picks the route after dot segments are resolved, so that none is left
+// to climb out of the upstream's path.
+func resolve(p *policy.Policy, requested *url.URL) (target, error) {
+	escaped, plain, ok := segments(requested.EscapedPath())
+	if !ok {
+		return target{}, refusal(http.StatusBadRequest, "invalid_path", "the path hides a .. segment")
+	}
+	route, n := p.Match(plain)
+	if route == nil {
+		return target{}, refusal(http.StatusNotFound, "no_route", "no route has a prefix of this path; check the base URL")
+	}
+	to := *route.Upstream
+	to.RawPath = strings.Join(slices.Concat([]string{to.EscapedPath()}, escaped[n:]), "/")
+	to.Path = strings.Join(slices.Concat([]string{to.Path}, plain[n:]), "/")
+	if strings.HasSuffix(requested.EscapedPath(), "/") {
+		to.Path, to.RawPath = to.Path+"/", to.RawPath+"/"
+	}
+	if to.RawQuery != "" && requested.RawQuery != "" {
+		to.RawQuery += "&"
+	}
+	to.RawQuery += requested.RawQuery
+	return target{route: route, url: &to, path: lenient(to.Path)}, nil
+}
+
+// segments splits a path, and gives each segment as sent and decoded. It fails
+// where the upstream might find a dot segment inside one of them.
+func segments(escapedPath string) (escaped, plain []string, ok bool) {
+	for segment := range strings.SplitSeq(escapedPath, "/") {
+		decoded, _ := url.PathUnescape(segment) // EscapedPath is always valid.
+		switch {
+		case decoded == "" || decoded == ".":
+		case decoded == "..":
+			last := max(0, len(plain)-1)
+			escaped, plain = escaped[:last], plain[:last]
+		case hidesDots(decoded):
+			return nil, nil, false
+		default:
+			escaped, plain = append(escaped, segment), append(plain, decoded)
+		}
+	}
+	return escaped, plain, true
+}
+
+// hidesDots allows for servers that decode twice, split at a backslash or drop ;parameters.
+func hidesDots(segment string) bool {
+	if again, err := url.PathUnescape(segment); err == nil {
+		segment = again
+	}
+	return strings.Contains(segment, "..") &&
+		slices.Contains(strings.FieldsFunc(segment, func(c rune) bool { return c == '/' || c == '\\' || c == ';' }), "..")
+}
+
+func lenient(decodedPath string) string {
+	parts := strings.Split(strings.ToLower(strings.ReplaceAll(decodedPath, `\`, "/")), "/")
+	for i, part := range parts {
+		parts[i], _, _ = strings.Cut(part, ";")
+	}
+	return path.Clean("/" + strings.Join(parts, "/"))
+}
+
+// redirected returns the path on our route that leads to location, if there is one.
+func (t target) redirected(location string) (string, bool) {
+	to, err := t.url.Parse(location)
+	if err != nil || to.Scheme != t.url.Scheme || to.Host != t.url.Host {
+		return "", false
+	}
+	rest, ok := strings.CutPrefix(to.EscapedPath(), t.route.Upstream.EscapedPath()+"/")
+	ours := strings.TrimSuffix(t.route.Prefix, "/") + "/" + strings.TrimLeft(rest, "/")
+	if to.RawQuery != "" {
+		ours += "?" + to.RawQuery
+	}
+	return ours, ok
+}
