@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// eachInput reads every file, or standard input for none or "-", past a byte-order
+// mark. One bad file does not keep the others from being read.
+func eachInput(cmd *cobra.Command, files []string, read func(name string, r io.Reader) error) error {
+	if len(files) == 0 {
+		files = []string{"-"}
+	}
+	var failures []error
+	for _, file := range files {
+		failures = append(failures, readInput(cmd, file, read))
+	}
+	return errors.Join(failures...)
+}
+
+func readInput(cmd *cobra.Command, file string, read func(name string, r io.Reader) error) error {
+	name, r := "<stdin>", cmd.InOrStdin()
+	if file != "-" {
+		name = printable(file)
+		f, err := os.Open(file)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, errors.Unwrap(err))
+		}
+		defer f.Close()
+		r = f
+	} else if isTerminal(r) {
+		cmd.PrintErrln("llmproxy: reading standard input; end it with Ctrl-D")
+	}
+	if err := read(name, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
+		return fmt.Errorf("%s: %s", name, printable(err.Error()))
+	}
+	return nil
+}
+
+func readWhole(r io.Reader, maxBody int64) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxBody+1))
+	if int64(len(data)) > maxBody {
+		return nil, fmt.Errorf("larger than max_body, %d bytes", maxBody)
+	}
+	return data, err
+}
+
+// printable quotes a text that a terminal would not show as it is.
+func printable(s string) string {
+	if strings.ContainsFunc(s, func(c rune) bool { return !strconv.IsPrint(c) }) {
+		return strconv.Quote(s)
+	}
+	return s
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy"
+)
+
+func newServeCommand(s *settings) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run the proxy",
+		Long: `Run the proxy. It needs no file, and says at the start what each route does.
+The policy is read again on SIGHUP and when its file changes. SIGTERM lets open
+requests finish.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			l, err := s.loader(cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			return serve(cmd.Context(), l)
+		},
+	}
+	flags := cmd.Flags()
+	flags.String("listen", "", "`address` that applications connect to (default 127.0.0.1:8080)")
+	flags.String("admin-listen", "", "`address` for probes, metrics and the console, or off (default 127.0.0.1:8081)")
+	flags.String("tls-cert", "", "PEM `file` with the listener's certificate chain; turns TLS on")
+	flags.String("tls-key", "", "PEM `file` with that certificate's key")
+	flags.String("shutdown-timeout", "", "`time` that open requests get to finish (default 60s)")
+	return cmd
+}
+
+func serve(ctx context.Context, l loader) error {
+	s := l.settings
+	patience, err := time.ParseDuration(s.ShutdownTimeout)
+	if err != nil || patience < 0 {
+		return settingError("shutdown-timeout", "%q is not allowed; want a time with its unit, such as 60s or 5m", s.ShutdownTimeout)
+	}
+	g, err := l.load()
+	if err != nil {
+		return err
+	}
+	p := proxy.New(g, proxy.Options{Transport: l.transport, Log: l.log})
+	server := proxy.NewServer(p, l.log)
+	if server.TLSConfig, err = s.listenerTLS(); err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	listener, err := net.Listen("tcp", s.Listen)
+	if err != nil {
+		return settingError("listen", "%v", err)
+	}
+	origin := originOf(listener, server.TLSConfig != nil)
+	reloads := newReloader(l, p, func(err error) {
+		if err == nil {
+			announce(l.log, p.Guard().Policy, origin)
+		}
+	})
+	go reloads.run(ctx)
+	l.log.Info("listening", "address", listener.Addr().String(), "version", buildVersion())
+	announce(l.log, g.Policy, origin)
+
+	select {
+	case err := <-start(server, listener):
+		return err
+	case <-ctx.Done():
+	}
+	stop() // A second signal now ends the process at once.
+	drain(l.log, server, listener, patience)
+	return nil
+}
+
+func start(server *http.Server, listener net.Listener) <-chan error {
+	failed := make(chan error, 1)
+	go func() {
+		if server.TLSConfig != nil {
+			failed <- server.ServeTLS(listener, "", "")
+		} else {
+			failed <- server.Serve(listener)
+		}
+	}()
+	return failed
+}
+
+func drain(log *slog.Logger, server *http.Server, listener net.Listener, patience time.Duration) {
+	log.Info("shutting down; open requests may finish", "timeout", patience.String())
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if proxy.Drain(ctx, server, listener) != nil {
+		log.Warn("the shutdown timeout has passed; open requests were cut off")
+	}
+}
+
+// listenerTLS is nil where no certificate is set.
+func (s *settings) listenerTLS() (*tls.Config, error) {
+	if s.TLSCert == "" && s.TLSKey == "" {
+		return nil, nil
+	}
+	if s.TLSCert == "" || s.TLSKey == "" {
+		return nil, errors.New("TLS needs both --tls-cert and --tls-key, or LLMPROXY_TLS_CERT and LLMPROXY_TLS_KEY")
+	}
+	certificate, err := tls.LoadX509KeyPair(s.TLSCert, s.TLSKey)
+	if err != nil {
+		return nil, settingError("tls-cert", "%v", err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{certificate}}, nil
+}
+
+// originOf is the listener as a client on this machine would write it.
+func originOf(listener net.Listener, secure bool) string {
+	host, port, _ := net.SplitHostPort(listener.Addr().String())
+	if net.ParseIP(host).IsUnspecified() {
+		host = "localhost"
+	}
+	if secure {
+		return "https://" + net.JoinHostPort(host, port)
+	}
+	return "http://" + net.JoinHostPort(host, port)
+}
+
+func announce(log *slog.Logger, p *policy.Policy, origin string) {
+	for _, route := range p.Routes {
+		variable := "OPENAI_BASE_URL"
+		if strings.Contains(route.Upstream.Host+route.Upstream.Path, "anthropic") && !strings.HasSuffix(route.Upstream.Path, "/v1") {
+			variable = "ANTHROPIC_BASE_URL"
+		}
+		log.Info("route ready", "name", route.Name, "set", variable+"="+origin+strings.TrimSuffix(route.Prefix, "/"),
+			"upstream", policy.Shown(route.Upstream), "does", route.Summary())
+		if notice := route.Notice(); notice != "" {
+			log.Warn(notice, "name", route.Name)
+		}
+	}
+}

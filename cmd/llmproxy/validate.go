@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"llmproxy/internal/policy"
+	"llmproxy/internal/rules"
+)
+
+func newValidateCommand(s *settings) *cobra.Command {
+	return &cobra.Command{
+		Use:   "validate",
+		Short: "Check the policy and print each route's effective settings",
+		Long: `Check the policy, run the examples of its rules, and print each route's effective
+settings. The exit status is 0 if all is well, else 2.`,
+		Example: "  llmproxy validate --config policy.yaml",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			p, err := s.policy()
+			if err != nil {
+				return err
+			}
+			examples, err := checkExamples(p)
+			if err != nil {
+				return err
+			}
+			effective, err := p.Effective()
+			if err != nil {
+				return err
+			}
+			for _, route := range p.Routes {
+				if notice := route.Notice(); notice != "" {
+					cmd.PrintErrf("llmproxy: route %s: %s\n", route.Name, notice)
+				}
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "# The policy is valid, and all %d rule examples hold.\n%s", examples, effective)
+			return err
+		},
+	}
+}
+
+func checkExamples(p *policy.Policy) (total int, err error) {
+	checked := map[*rules.Set]bool{}
+	for _, route := range p.Routes {
+		if checked[route.Rules] {
+			continue
+		}
+		checked[route.Rules] = true
+		n, err := route.Rules.CheckExamples()
+		if err != nil {
+			return 0, fmt.Errorf("route %s: %w", route.Name, err)
+		}
+		total += n
+	}
+	return total, nil
+}
