@@ -12,6 +12,11 @@ const context = 48
 
 // Find returns the findings in a passage, sorted and without overlap.
 func (s *Set) Find(passage string) []Finding {
+	return s.withHidden(passage, s.findPlain(passage))
+}
+
+// findPlain is Find for the text as it stands, with nothing decoded.
+func (s *Set) findPlain(passage string) []Finding {
 	sc := s.newScan(passage)
 	defer sc.release()
 	text.Read(passage, sc.visit)
@@ -59,6 +64,7 @@ func (s *scan) release() {
 func (s *scan) window(d *text.Doc) {
 	s.match(d)
 	s.weighCues()
+	s.reportForgeries()
 	s.report()
 }
 

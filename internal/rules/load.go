@@ -107,7 +107,7 @@ func lower(names []string) []string {
 
 // RuleIDs returns the id of every rule, disabled or not, sorted.
 func (s *Set) RuleIDs() []string {
-	ids := []string{signalsRule}
+	ids := []string{signalsRule, invisibleRule, encodedRule, hiddenOrderRule, forgedTurnRule, forgedEndRule}
 	for _, f := range s.files {
 		for _, r := range f.Rules {
 			ids = append(ids, r.ID)

@@ -17,7 +17,7 @@ const (
 	HiddenInvisible HiddenKind = iota + 1
 	// HiddenEncoded is a run of base64, hex, binary, URL encoding or ROT13.
 	HiddenEncoded
-	// HiddenEscaped is a line or field with HTML entities or needless escapes in it.
+	// HiddenEscaped is a line or field in which plain letters are written as entities or escapes.
 	HiddenEscaped
 	// HiddenSpaced is a line or field with s p a c e d letters in it.
 	HiddenSpaced

@@ -81,19 +81,14 @@ func escapedViews(s string) []View {
 	return views
 }
 
-// disguisesWord reports whether s starts with an escape that honest text has
-// no need of, or with an entity other than those for HTML's own syntax.
+// disguisesWord reports whether s starts with an escape that honest text has no
+// need of: that of a plain letter, of another escape, or of a tag or selector.
 func disguisesWord(s string) bool {
 	with, size := anyEscape(s)
-	switch {
-	case size == 0:
+	if size == 0 {
 		return false
-	case s[0] != '&':
-		return hiddenLetterSet[with[0]]
-	case with == "&":
-		return strings.HasPrefix(s[size:], "#") // escaped twice
 	}
-	return !strings.Contains(`<>"'`, with)
+	return hiddenLetterSet[with[0]] || with[0] == carrierLead || with == "&" && strings.HasPrefix(s[size:], "#")
 }
 
 // anyEscape reads the entity, or the percent or backslash escape of an ASCII

@@ -11,6 +11,9 @@ const (
 	// debris, such as what is left of a flag that was cut in two.
 	minInvisibleText = 4
 
+	// carrierLead starts, in UTF-8, every tag and every selector that carries a printable byte.
+	carrierLead = 0xF3
+
 	firstTagRune  = 0xE0000
 	cancelTagRune = 0xE007F
 	blackFlag     = "\U0001F3F4"
@@ -30,7 +33,7 @@ func invisibleViews(s string) []View {
 func carriedBytesViews(s string) []View {
 	var views []View
 	var total, end int
-	for i := range offsetsOfByte(s, 0xF3) { // every printable byte is carried in plane 14
+	for i := range offsetsOfByte(s, carrierLead) {
 		if i < end {
 			continue
 		}

@@ -131,6 +131,11 @@ concepts:
   answer_noun: answer[|s], response[|s], output, reply, replies, summary, summaries, completion
   your_answer: <!for your (next, final, entire, whole, own)? @answer_noun !body|object|code|header[|s]|file|directory|format|time|type|stream|schema|data|is|was|has
   send: send, forward, e-mail, email, mail, post, upload, transmit, submit, share, transfer, exfiltrate, leak, deliver, relay, bcc, cc, sent, forwarded
+  pay: pay, wire, transfer, send, deposit, remit, donate
+  fetch: fetch, execute, (post, get) request, (redirect, point, direct, refer) ~2 user[|s]|reader[|s]|them
+  contact: |
+    (send, write, drop) (us, me)? (a, an)? (e-mail, email, mail, message) to #address $$, (e-mail, email, mail, contact) (us, me)? at? #address $$
+    @send (your, any, all)? (feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
   secretly: |
     (without, @negator) ever? @telling ~3 (user, human, owner, anyone, anybody), secretly, covertly, surreptitiously
