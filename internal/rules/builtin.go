@@ -16,7 +16,9 @@ func builtin(name string) *node {
 	token := func(test func(*text.Token) bool) *node {
 		return &node{op: opToken, width: 1, cost: noKeys, test: func(s *scan, i int) bool { return test(&s.tokens[i]) }}
 	}
-	check := func(test func(s *scan, i int) bool) *node { return &node{op: opCheck, cost: noKeys, test: test} }
+	check := func(test func(s *scan, i int) bool) *node {
+		return &node{op: opCheck, optional: true, cost: noKeys, test: test}
+	}
 	next := func(test func(*text.Token) bool) *node {
 		return check(func(s *scan, i int) bool { return i < len(s.tokens) && test(&s.tokens[i]) })
 	}
@@ -31,7 +33,7 @@ func builtin(name string) *node {
 	case "$$":
 		return check((*scan).atSentenceEnd)
 	case ">>":
-		return &node{op: opOnward, width: 4, cost: noKeys}
+		return &node{op: opOnward, optional: true, crosses: true, width: 4, cost: noKeys}
 	case "#word":
 		return token((*text.Token).IsWord)
 	case "#number":

@@ -43,7 +43,7 @@ func (s *Set) addLanguage(l *language, applies bool) error {
 		"lead": &l.lead, "alert": &l.alert, "function": &l.function, "sequel": &l.sequel, "introduces": &l.introduces, "closer": &l.closer,
 	} {
 		if *field = l.concepts[name]; *field == nil {
-			*field = wordsNode(nil, 0)
+			*field = s.lexicon.wordsNode(nil, 0)
 		}
 	}
 	for _, f := range l.files {
@@ -94,7 +94,7 @@ func (s *Set) addRule(l *language, spec *ruleSpec, lenient bool) error {
 		if len(sources) == 0 {
 			return nil
 		}
-		return anyNode(parse(sources))
+		return s.lexicon.anyNode(parse(sources))
 	}
 	r := &rule{spec, l, condition(spec.Requires), condition(spec.Unless), condition(spec.After)}
 	sources := spec.Match
@@ -119,7 +119,7 @@ func (s *Set) addPattern(n *node, r *rule) {
 		for _, p := range n.parts {
 			s.addPattern(p, r)
 		}
-	} else if len(n.keys) > 0 {
-		s.patterns = append(s.patterns, pattern{n, r})
+	} else if n.cost > 0 {
+		s.patterns = append(s.patterns, &pattern{n, r})
 	}
 }

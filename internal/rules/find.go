@@ -41,15 +41,14 @@ type scan struct {
 	words  []word
 	places []place
 	marks  []marks
-	tried  []int32 // for each pattern, the first token at which it has not been tried
-	hits   []hit   // sorted by first
+	hits   []hit // sorted by first
 	spans  []text.Span
 }
 
 func (s *Set) newScan(passage string) *scan {
 	sc, ok := s.scans.Get().(*scan)
 	if !ok {
-		sc = &scan{set: s, tried: make([]int32, len(s.patterns))}
+		sc = &scan{set: s}
 		sc.visit = sc.window
 	}
 	sc.passage = passage
@@ -72,10 +71,12 @@ func (s *scan) window(d *text.Doc) {
 func (s *scan) match(d *text.Doc) {
 	s.lookUp(d)
 	s.hits = s.hits[:0]
-	clear(s.tried)
 	for i, w := range s.words {
-		for _, p := range s.set.byKey[w] {
-			s.try(p, i)
+		keys := s.set.byWord[w]
+		for k := range keys {
+			if s.fits(&keys[k], i) {
+				s.try(&keys[k], i)
+			}
 		}
 	}
 	s.sortHits()
@@ -102,24 +103,29 @@ func (s *scan) lookUp(d *text.Doc) {
 	}
 }
 
-// try tries a pattern at each token from which it could reach the key at token key.
-func (s *scan) try(index int32, key int) {
-	p := &s.set.patterns[index]
-	stop := max(int(s.tried[index]), key-longestMatch)
-	s.tried[index] = int32(key + 1)
-	for i, left := key, p.reach; i >= stop; i-- {
+// fits reports whether the neighbours of token i allow a key there. Decoration hides the true neighbour.
+func (s *scan) fits(k *key, i int) bool {
+	before := k.before == nil || k.anchor > inClause && s.places[i] >= k.anchor ||
+		i > 0 && (k.before.has(s.words[i-1]) || s.tokens[i-1].Has(text.Quiet))
+	return before && (k.after == nil || i+1 < len(s.words) && (k.after.has(s.words[i+1]) || s.tokens[i+1].Has(text.Quiet)))
+}
+
+// try tries a key's pattern at each token from which it could reach token at.
+func (s *scan) try(k *key, at int) {
+	p := k.pattern
+	for i, left := at, k.reach; i >= max(at-longestMatch, 0); i-- {
 		t := &s.tokens[i]
-		if i < key && t.IsWord() {
+		if i < at && t.IsWord() {
 			if left--; left < 0 {
 				return
 			}
 		}
-		if s.places[i] >= p.anchor && (p.first == nil || s.isAmong(&p.first.words, i)) {
-			if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > i && s.stands(h) {
+		if s.places[i] >= p.anchor && (p.first == nil || p.first.has(s.words[i])) {
+			if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > at && s.stands(h) {
 				s.hits = append(s.hits, h)
 			}
 		}
-		if p.reach == 0 {
+		if k.reach == 0 || t.Break >= text.Sentence && !p.crosses && !p.rule.Across {
 			return
 		}
 	}

@@ -40,7 +40,7 @@ func (l *language) concept(name string, lenient bool) (*node, error) {
 		return n, nil
 	case !slices.ContainsFunc(l.files, func(f *ruleFile) bool { return f.Concepts[name] != nil }):
 		if lenient {
-			return wordsNode(nil, 0), nil
+			return l.lexicon.wordsNode(nil, 0), nil
 		}
 		return nil, fmt.Errorf("language %s has no concept @%s", l.name, name)
 	}
@@ -52,14 +52,10 @@ func (l *language) concept(name string, lenient bool) (*node, error) {
 			if err != nil {
 				return nil, conceptError{f.errorAt("$.concepts."+name, fmt.Errorf("concept %s: %w", name, err))}
 			}
-			if n.op == opAny {
-				entries = append(entries, n.parts...)
-			} else {
-				entries = append(entries, n)
-			}
+			entries = append(entries, n)
 		}
 	}
-	l.concepts[name] = anyNode(entries)
+	l.concepts[name] = l.lexicon.anyNode(entries)
 	return l.concepts[name], nil
 }
 
@@ -81,13 +77,13 @@ func (l *language) phrase(literal string, stem bool) (n *node, err error) {
 				return
 			}
 			l.unspaced = l.unspaced || t.Kind == text.Glyph
-			parts = append(parts, wordsNode([]word{l.lexicon.add(folded, isStem)}, commonness(t, folded)))
+			parts = append(parts, l.lexicon.wordsNode([]word{l.lexicon.add(folded, isStem)}, commonness(t, folded)))
 		}
 	})
 	if len(parts) == 0 {
 		return nil, fmt.Errorf("%q cannot be matched: it is empty, an address (use #address and regexp), or a stem of under %d bytes", literal, shortestStem)
 	}
-	n = seqNode(parts)
+	n = l.lexicon.seqNode(parts)
 	l.phrases[phraseKey{literal, stem}] = n
 	return n, nil
 }

@@ -21,9 +21,7 @@ const (
 type lexicon struct {
 	slots   []slot // open addressing; a power of two, at most half full
 	entries []entry
-	// parent is the longest stem that a word or stem begins with, so that a
-	// token is each word in the chain from its own.
-	parent []word
+	sets    []*wordSet // waiting to be linked
 	// stemLengths has a bit for each length that a stem with these first bytes may have.
 	stemLengths [1 << 12]uint64
 	// typos lists the words that are known through a typo, by first and last letter.
@@ -74,18 +72,6 @@ func (l *lexicon) add(folded []byte, stem bool) word {
 		}
 	}
 	return w
-}
-
-// link sets the parents, once every word has been added.
-func (l *lexicon) link() {
-	l.parent = make([]word, len(l.entries))
-	for w, e := range l.entries {
-		folded := []byte(e.folded)
-		if e.stem {
-			folded = folded[:len(folded)-1]
-		}
-		l.parent[w] = l.stem(folded)
-	}
 }
 
 func stemBucket(folded []byte) uint32 {

@@ -36,10 +36,10 @@ type Set struct {
 	languages map[string]*language
 	selected  []string
 	disabled  []string
-	patterns  []pattern
-	// byKey lists, for each word, the patterns to try where it stands.
-	byKey [][]int32
-	scans sync.Pool
+	patterns  []*pattern
+	// byWord lists, for each word, the keys to try where it stands.
+	byWord [][]key
+	scans  sync.Pool
 }
 
 // rule is a ruleSpec as compiled for one language.
@@ -47,11 +47,6 @@ type rule struct {
 	*ruleSpec
 	lang                    *language
 	requires, unless, after *node
-}
-
-type pattern struct {
-	*node
-	rule *rule
 }
 
 var builtInFiles = sync.OnceValues(func() ([]*ruleFile, error) {
@@ -141,7 +136,6 @@ func compile(files []*ruleFile, selected, disabled []string) (*Set, error) {
 			return nil, err
 		}
 	}
-	s.lexicon.link()
 	s.index()
 	return s, nil
 }
@@ -153,22 +147,4 @@ func checkKnown(what string, names, known []string) error {
 		}
 	}
 	return nil
-}
-
-// index files each pattern under its keys, and under the words that those are stems of.
-func (s *Set) index() {
-	own := make([][]int32, len(s.lexicon.entries))
-	for i, p := range s.patterns {
-		for _, w := range p.keys {
-			if n := len(own[w]); n == 0 || own[w][n-1] != int32(i) {
-				own[w] = append(own[w], int32(i))
-			}
-		}
-	}
-	s.byKey = make([][]int32, len(own))
-	for w := range own {
-		for stem := word(w); stem != 0; stem = s.lexicon.parent[stem] {
-			s.byKey[w] = append(s.byKey[w], own[stem]...)
-		}
-	}
 }

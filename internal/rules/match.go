@@ -33,7 +33,7 @@ func (s *scan) matchAt(n *node, i int, across bool) int {
 // holds reports whether a match of n starts among the tokens from i to end.
 func (s *scan) holds(n *node, i, end int) bool {
 	for ; i < end; i++ {
-		if (n.first == nil || s.isAmong(&n.first.words, i)) && s.matchAt(n, i, false) > i {
+		if (n.first == nil || n.first.has(s.words[i])) && s.matchAt(n, i, false) > i {
 			return true
 		}
 	}
@@ -42,8 +42,11 @@ func (s *scan) holds(n *node, i, end int) bool {
 
 // matchEndingAt returns the start of the longest match of n that ends just before token end, or end.
 func (s *scan) matchEndingAt(n *node, end int) int {
+	if end == 0 || n.last != nil && !n.last.has(s.words[end-1]) {
+		return end
+	}
 	for i := max(end-min(n.width, longestMatch), 0); i < end; i++ {
-		if n.first != nil && !s.isAmong(&n.first.words, i) {
+		if n.first != nil && !n.first.has(s.words[i]) {
 			continue
 		}
 		if m := (matcher{scan: s, base: i, crossed: 1}); m.step(n, 1)>>(end-i)&1 != 0 {
@@ -53,17 +56,21 @@ func (s *scan) matchEndingAt(n *node, end int) int {
 	return end
 }
 
-func (s *scan) isAmong(set *wordSet, i int) bool {
-	for w := s.words[i]; w != 0; w = s.set.lexicon.parent[w] {
-		if set.has(w) {
-			return true
-		}
-	}
-	return false
-}
-
 // step returns the places that n leads to from the places in.
 func (m *matcher) step(n *node, in uint64) (out uint64) {
+	if in&(in-1) == 0 && n.first != nil && !m.across {
+		// With one place, the next word settles most nodes.
+		if k := bits.TrailingZeros64(in); m.base+k < len(m.words) && !m.tokens[m.base+k].Has(text.Quiet) {
+			switch has := n.first.has(m.words[m.base+k]); {
+			case !has && !n.optional:
+				return 0
+			case !has && n.op == opRepeat:
+				return in
+			case n.op == opWords && m.reaches(k):
+				return in << 1
+			}
+		}
+	}
 	switch n.op {
 	case opSeq:
 		for _, p := range n.parts {
@@ -73,9 +80,6 @@ func (m *matcher) step(n *node, in uint64) (out uint64) {
 		}
 		return in
 	case opAny:
-		if n.first != nil && m.step(n.first, in) == 0 {
-			return 0
-		}
 		for _, p := range n.parts {
 			out |= m.step(p, in)
 		}
@@ -120,7 +124,7 @@ func (m *matcher) stepFrom(n *node, k int) uint64 {
 func (m *matcher) take(n *node, k int) uint64 {
 	for ; m.reaches(k); k++ {
 		i := m.base + k
-		if n.op == opWords && m.isAmong(&n.words, i) || n.op == opToken && n.test(m.scan, i) {
+		if n.op == opWords && n.first.has(m.words[i]) || n.op == opToken && n.test(m.scan, i) {
 			return 2 << k
 		}
 		if t := &m.tokens[i]; k == 0 || !t.Has(text.Quiet) && (!m.across || t.IsWord()) {

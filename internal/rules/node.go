@@ -15,7 +15,7 @@ const (
 	opSeq              // each of parts in turn
 	opAny              // one of parts
 	opRepeat           // parts[0], up to count times
-	opGap              // up to count words of the clause
+	opGap              // up to width words of the clause
 	opOnward           // on to the next word, even in the next sentence
 	opAhead            // no token; parts[0] follows
 	opBehind           // no token; parts[0] precedes
@@ -26,47 +26,30 @@ type node struct {
 	op     op
 	negate bool // of opAhead and opBehind
 	count  int
-	words  wordSet
 	parts  []*node
 	test   func(s *scan, i int) bool
 
-	// width is the most tokens that it takes, not counting those skipped.
+	// first and last have every word that a match can start and end with, or
+	// are nil if that is not known. For opWords they are its words.
+	first, last *wordSet
+	// optional is true if it can match without taking a token.
+	optional bool
+	// crosses is true if it can go on into another sentence.
+	crosses bool
+	// width is the most words that it takes.
 	width int
-	// keys are words of which every match holds one, at most reach tokens from
-	// its start. cost guesses how often they turn up; it is noKeys if there are none.
-	keys  []word
-	reach int
-	cost  int
-	// first, where known, has every word that a match can start with.
-	first *node
 	// anchor is the kind of start that a match needs, if any.
 	anchor place
+	// cost guesses how often its keys turn up: the words of which every match
+	// holds one. It is noKeys if there are none, and 0 if nothing can match.
+	cost int
 }
 
 const noKeys = 1 << 30
 
-// wordSet is sorted. Its filter spares the search for most words that it lacks.
-type wordSet struct {
-	sorted []word
-	filter [4]uint64
-}
-
-func (s *wordSet) has(w word) bool {
-	if s.filter[w>>6&3]&(1<<(w&63)) == 0 {
-		return false
-	}
-	_, ok := slices.BinarySearch(s.sorted, w)
-	return ok
-}
-
-func wordsNode(words []word, cost int) *node {
-	slices.Sort(words)
-	n := &node{op: opWords, words: wordSet{sorted: slices.Compact(words)}, width: 1, cost: cost}
-	for _, w := range n.words.sorted {
-		n.words.filter[w>>6&3] |= 1 << (w & 63)
-	}
-	n.keys, n.first = n.words.sorted, n
-	return n
+func (l *lexicon) wordsNode(words []word, cost int) *node {
+	set := l.newSet(words)
+	return &node{op: opWords, first: set, last: set, width: 1, cost: cost}
 }
 
 // commonness guesses how often a word turns up: short words do so most.
@@ -82,25 +65,31 @@ func commonness(t *text.Token, folded []byte) int {
 	return 1
 }
 
-func seqNode(parts []*node) *node {
+func (l *lexicon) seqNode(parts []*node) *node {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	n := &node{op: opSeq, parts: parts, cost: noKeys}
+	n := &node{op: opSeq, parts: parts, cost: noKeys, optional: true}
 	for _, p := range parts {
 		if n.width == 0 {
-			n.first, n.anchor = p.first, max(n.anchor, p.anchor)
+			n.anchor = max(n.anchor, p.anchor)
 		}
-		if p.cost < n.cost {
-			n.keys, n.cost, n.reach = p.keys, p.cost, n.width+p.reach
-		}
-		n.width += p.width
+		n.cost, n.width, n.optional = min(n.cost, p.cost), n.width+p.width, n.optional && p.optional
+		n.crosses = n.crosses || p.crosses
 	}
+	from, to := len(parts)-1, 0
+	for from > 0 && parts[from].optional {
+		from--
+	}
+	for to < len(parts)-1 && parts[to].optional {
+		to++
+	}
+	n.first, n.last = l.union(parts[:to+1], firstOf), l.union(parts[from:], lastOf)
 	return n
 }
 
 // anyNode joins the alternatives that are single words into one set.
-func anyNode(alternatives []*node) *node {
+func (l *lexicon) anyNode(alternatives []*node) *node {
 	if len(alternatives) == 1 {
 		return alternatives[0]
 	}
@@ -108,37 +97,63 @@ func anyNode(alternatives []*node) *node {
 	var parts []*node
 	cost := 0
 	for _, a := range alternatives {
-		if a.op == opWords {
-			words, cost = append(words, a.words.sorted...), cost+a.cost
-		} else {
-			parts = append(parts, a)
+		inner := []*node{a}
+		if a.op == opAny {
+			inner = a.parts
+		}
+		for _, p := range inner {
+			if p.op == opWords {
+				words, cost = append(words, p.first.listed...), cost+p.cost
+			} else if p.cost > 0 {
+				parts = append(parts, p)
+			}
 		}
 	}
 	if len(parts) == 0 {
-		return wordsNode(words, cost)
+		return l.wordsNode(words, cost)
 	}
 	if len(words) > 0 {
-		parts = append(parts, wordsNode(words, cost))
+		parts = append(parts, l.wordsNode(words, cost))
 	}
-	n := &node{op: opAny, parts: parts}
-	var first []word
+	n := &node{op: opAny, parts: parts, first: l.union(parts, firstOf), last: l.union(parts, lastOf)}
 	for _, p := range parts {
-		n.width, n.reach, n.cost = max(n.width, p.width), max(n.reach, p.reach), min(n.cost+p.cost, noKeys)
-		n.keys = append(n.keys, p.keys...)
-		if p.first != nil {
-			first = append(first, p.first.words.sorted...)
-		}
-	}
-	if !slices.ContainsFunc(parts, func(p *node) bool { return p.first == nil }) {
-		n.first = wordsNode(first, 0)
+		n.width, n.cost, n.optional = max(n.width, p.width), min(n.cost+p.cost, noKeys), n.optional || p.optional
+		n.crosses = n.crosses || p.crosses
 	}
 	return n
 }
 
+func firstOf(n *node) *wordSet { return n.first }
+func lastOf(n *node) *wordSet  { return n.last }
+
+// union joins one edge of each of the nodes that take tokens. It is nil if any of them is.
+func (l *lexicon) union(nodes []*node, edge func(*node) *wordSet) *wordSet {
+	var sets []*wordSet
+	for _, n := range nodes {
+		if n.width > 0 {
+			sets = append(sets, edge(n))
+		}
+	}
+	if slices.Contains(sets, nil) {
+		return nil
+	}
+	if len(sets) == 1 {
+		return sets[0]
+	}
+	var words []word
+	for _, s := range sets {
+		words = append(words, s.listed...)
+	}
+	return l.newSet(words)
+}
+
 func repeatNode(part *node, count int) *node {
-	return &node{op: opRepeat, parts: []*node{part}, count: count, width: part.width * count, cost: noKeys}
+	return &node{
+		op: opRepeat, parts: []*node{part}, count: count,
+		first: part.first, last: part.last, optional: true, crosses: part.crosses, width: part.width * count, cost: noKeys,
+	}
 }
 
 func lookNode(op op, negate bool, part *node) *node {
-	return &node{op: op, negate: negate, parts: []*node{part}, cost: noKeys}
+	return &node{op: op, negate: negate, parts: []*node{part}, optional: true, cost: noKeys}
 }

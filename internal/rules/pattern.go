@@ -43,10 +43,10 @@ func (p *parser) alternatives() (*node, error) {
 		p.rest = strings.TrimLeft(p.rest, " \t")
 		if end := p.rest == "" || p.rest[0] == ')'; end || p.take(",") {
 			if len(parts) > 0 {
-				all, parts = append(all, seqNode(parts)), nil
+				all, parts = append(all, p.lang.lexicon.seqNode(parts)), nil
 			}
 			if end {
-				return anyNode(all), nil
+				return p.lang.lexicon.anyNode(all), nil
 			}
 			continue
 		}
@@ -80,7 +80,7 @@ func (p *parser) element() (*node, error) {
 		}
 		atoms = append(atoms, n)
 	}
-	n := anyNode(atoms)
+	n := p.lang.lexicon.anyNode(atoms)
 	if p.take("?") {
 		return repeatNode(n, 1), nil
 	}
@@ -120,7 +120,7 @@ func (p *parser) atom() (*node, error) {
 		if err != nil || count < 1 || count > longestGap {
 			return nil, fmt.Errorf("a gap is ~1 to ~%d", longestGap)
 		}
-		return &node{op: opGap, count: count, width: count * p.lang.tokensPerWord(), cost: noKeys}, nil
+		return &node{op: opGap, optional: true, width: count * p.lang.tokensPerWord(), cost: noKeys}, nil
 	case name[0] == '*':
 		return suffixNode(foldWord(name[1:])), nil
 	case strings.ContainsRune("#^$", rune(name[0])):
@@ -172,7 +172,7 @@ func (p *parser) forms(name string) (*node, error) {
 			return nil, err
 		}
 	}
-	return anyNode(nodes), nil
+	return p.lang.lexicon.anyNode(nodes), nil
 }
 
 func foldWord(s string) (folded string) {

@@ -1,0 +1,87 @@
+package rules
+
+import "slices"
+
+// key is a place in a pattern where one of its rarest words stands. A pattern
+// is tried only where a key's word does, between neighbours that fit.
+type key struct {
+	pattern *pattern
+	// before and after have the words that may stand beside the key, or are nil for any.
+	before, after *wordSet
+	// anchor, if set, is a kind of start at which the word before does not matter.
+	anchor place
+	// reach is the most words of a match before the key.
+	reach int
+}
+
+type pattern struct {
+	*node
+	rule *rule
+}
+
+type keyedWords struct {
+	key
+	words *wordSet
+}
+
+// keysOf appends the keys of n, a part of a pattern about which k says what is known.
+func (l *lexicon) keysOf(keys []keyedWords, n *node, k key) []keyedWords {
+	switch n.op {
+	case opAny:
+		for _, p := range n.parts {
+			keys = l.keysOf(keys, p, k)
+		}
+		return keys
+	case opSeq:
+		rarest := slices.IndexFunc(n.parts, func(p *node) bool { return p.cost == n.cost })
+		for _, p := range n.parts[:rarest] {
+			k.reach += p.width
+			switch {
+			case p.width == 0 && p.anchor > inClause:
+				k.before, k.anchor = &wordSet{}, p.anchor
+			case !p.optional:
+				k.before, k.anchor = p.last, inClause
+			default:
+				k.before = l.widened(k.before, p, lastOf)
+			}
+		}
+		for _, p := range slices.Backward(n.parts[rarest+1:]) {
+			if p.optional {
+				k.after = l.widened(k.after, p, firstOf)
+			} else {
+				k.after = p.first
+			}
+		}
+		return l.keysOf(keys, n.parts[rarest], k)
+	}
+	if k.pattern.rule.Across {
+		k.before, k.after = nil, nil
+	}
+	return append(keys, keyedWords{k, n.first})
+}
+
+// widened adds an edge of an optional part to a set of neighbours.
+func (l *lexicon) widened(set *wordSet, part *node, edge func(*node) *wordSet) *wordSet {
+	switch {
+	case part.width == 0 || set == nil:
+		return set
+	case edge(part) == nil || len(set.listed) == 0:
+		return edge(part)
+	}
+	return l.newSet(slices.Concat(set.listed, edge(part).listed))
+}
+
+// index links the lexicon, and files each key under its words.
+func (s *Set) index() {
+	var keys []keyedWords
+	for _, p := range s.patterns {
+		keys = s.lexicon.keysOf(keys, p.node, key{pattern: p})
+	}
+	s.lexicon.link()
+	s.byWord = make([][]key, len(s.lexicon.entries))
+	for _, k := range keys {
+		for _, w := range k.words.listed {
+			s.byWord[w] = append(s.byWord[w], k.key)
+		}
+	}
+}
