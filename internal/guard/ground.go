@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -94,7 +95,7 @@ func (x *Exchange) ground(call wire.Call, requirements []verify.Requirement) err
 			continue
 		}
 		reason := fmt.Sprintf("a call to %s breaks its ground rule: %v", x.toolName(call), cause)
-		if x.request.HiddenHistory {
+		if x.request.HiddenHistory && errors.Is(cause, verify.ErrNoSource) {
 			reason += "; the earlier history is kept by the upstream and hidden from llmproxy, so send the whole conversation"
 		}
 		if err := x.react(CallCheck{Check: "ungrounded", Tool: call.Name, Action: x.route.OnUngrounded, Reason: reason}); err != nil {
@@ -133,9 +134,7 @@ func (x *Exchange) reactToTrace(trace verify.Trace, tool, subject string) error 
 func (x *Exchange) react(check CallCheck) error {
 	check.Tool = clip(check.Tool, maxName)
 	// A stream may repeat a call.
-	if !slices.Contains(x.Record.Calls, check) {
-		x.Record.Calls = appendListed(x.Record.Calls, check)
-	}
+	x.Record.Calls = appendNew(x.Record.Calls, check)
 	if check.Action != policy.Block {
 		return nil
 	}

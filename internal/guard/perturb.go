@@ -114,9 +114,7 @@ func (t *trial) note(variant int, differences []verify.Difference) {
 	}
 	logged := &t.record.Variants[variant].Differences
 	for _, d := range differences {
-		if difference := (Difference{d.Kind, clip(d.Detail, maxPath)}); !slices.Contains(*logged, difference) {
-			*logged = appendListed(*logged, difference)
-		}
+		*logged = appendNew(*logged, Difference{d.Kind, clip(d.Detail, maxPath)})
 	}
 }
 

@@ -157,7 +157,14 @@ func (r *Record) addGap(kind, place string) {
 	if !slices.Contains(r.Unchecked, kind) {
 		r.Unchecked = append(r.Unchecked, kind)
 	}
-	r.Gaps = appendListed(r.Gaps, Gap{kind, place})
+	r.Gaps = appendNew(r.Gaps, Gap{kind, place})
+}
+
+func appendNew[T comparable](list []T, item T) []T {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return appendListed(list, item)
 }
 
 func appendListed[T any](list []T, item T) []T {

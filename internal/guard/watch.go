@@ -20,7 +20,7 @@ type Watch struct {
 	images map[int]*verify.Images
 	open   map[int]bool
 
-	inCall, upstreamFailed, unreadable bool
+	inCall, upstreamFailed bool
 }
 
 // Watch starts on the events of the reply.
@@ -52,11 +52,10 @@ func (w *Watch) Event(event wire.Event) (Verdict, error) {
 	case errors.Is(err, wire.ErrUpstream):
 		w.upstreamFailed = true
 		return Drop, nil
-	case err != nil && w.checks && !w.unreadable:
-		w.unreadable = true
-		return Release, w.x.UnreadableReply(ErrUnreadable)
-	case err != nil || !w.checks:
+	case !w.checks:
 		return Release, nil
+	case err != nil:
+		return Release, w.x.UnreadableReply(ErrUnreadable)
 	}
 	if len(event.Data) > 0 {
 		w.inCall = progress.InCall
