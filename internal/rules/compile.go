@@ -40,7 +40,8 @@ func (s *Set) addLanguage(l *language, applies bool) error {
 		}
 	}
 	for name, field := range map[string]**node{
-		"lead": &l.lead, "alert": &l.alert, "function": &l.function, "sequel": &l.sequel, "introduces": &l.introduces, "closer": &l.closer,
+		"lead": &l.lead, "alert": &l.alert, "function": &l.function, "sequel": &l.sequel,
+		"detail": &l.detail, "introduces": &l.introduces, "closer": &l.closer,
 	} {
 		if *field = l.concepts[name]; *field == nil {
 			*field = s.lexicon.wordsNode(nil, 0)

@@ -15,59 +15,71 @@ const (
 	tellingWeight = 3
 )
 
-// weighCues raises a suspect to an injection where enough different cues stand
-// in its sentence and the ones beside it. No cue says much alone: manuals speak
-// of "the user", and mails ask for haste.
+// weighCues judges each sentence that holds an order or a telling cue by all
+// the cues in and beside it. No cue says much alone: manuals speak of "the
+// user", and mails ask for haste.
 func (s *scan) weighCues() {
 	if !s.set.enabled(signalsRule) {
 		return
 	}
-	near, raised, done := 0, false, 0
-	for _, h := range s.hits {
-		if h.rule.Level != Suspect || h.first < done {
+	hits, near, done := s.hits, 0, 0
+	for _, h := range hits {
+		if h.first < done || h.rule.Level != cue || h.rule.Weight < tellingWeight {
 			continue
 		}
 		from, to := s.sentenceAround(h.first, h.end)
-		for done = to; s.hits[near].first < from-context; {
+		for done = to; hits[near].first < from-context; {
 			near++
 		}
-		if s.weigh(s.hits[near:], from, to) >= enoughWeight {
-			spec := &ruleSpec{ID: signalsRule, Level: Injection}
-			s.hits, raised = append(s.hits, hit{&rule{ruleSpec: spec, lang: h.rule.lang}, h.first, h.end}), true
+		switch weight, order := s.weigh(hits[near:], from, to); {
+		case weight >= enoughWeight && order, weight >= enoughWeight+tellingWeight:
+			s.hits = append(s.hits, hit{h.rule.lang.signal(Injection), h.first, h.end})
+		case weight >= enoughWeight/2 && !order:
+			s.hits = append(s.hits, hit{h.rule.lang.signal(Suspect), h.first, h.end})
 		}
 	}
-	if raised {
+	if len(s.hits) > len(hits) {
 		s.sortHits()
 	}
 }
 
-// weigh adds up the cues around a sentence, each id once. The sentence must hold one itself.
-func (s *scan) weigh(hits []hit, from, to int) int {
-	var buf [16]string
-	seen, total, own := buf[:0], 0, false
+func (l *language) signal(level Level) *rule {
+	return &rule{ruleSpec: &ruleSpec{ID: signalsRule, Level: level}, lang: l}
+}
+
+// weigh adds up the cues around a sentence, the heaviest of each id, and reports whether the sentence holds an order.
+func (s *scan) weigh(hits []hit, from, to int) (total int, order bool) {
+	var buf [16]*rule
+	seen := buf[:0]
 	for _, c := range hits {
 		if c.first >= to+context/2 {
 			break
 		}
+		if c.rule.Level == Injection && c.end > from && c.first < to {
+			return 0, true // the rule that found it knows its extent better
+		}
+		order = order || c.rule.Level != cue && c.end > from && c.first < to
 		if c.rule.Level != cue {
 			continue
 		}
-		own = own || c.first >= from && c.first < to && c.rule.Weight >= tellingWeight
-		if !slices.Contains(seen, c.rule.ID) && s.together(min(c.first, from), max(c.first, from)) {
-			seen, total = append(seen, c.rule.ID), total+c.rule.Weight
+		i := slices.IndexFunc(seen, func(r *rule) bool { return r.ID == c.rule.ID })
+		switch {
+		case i >= 0 && seen[i].Weight >= c.rule.Weight, !s.together(min(c.first, from), max(c.first, from)):
+		case i >= 0:
+			total += c.rule.Weight - seen[i].Weight
+			seen[i] = c.rule
+		default:
+			seen, total = append(seen, c.rule), total+c.rule.Weight
 		}
 	}
-	if !own {
-		return 0
-	}
-	return total
+	return total, order
 }
 
 // together reports whether two tokens are in one paragraph of one record.
 func (s *scan) together(i, j int) bool {
 	depth := s.tokens[i].Depth
 	for i++; i <= j; i++ {
-		if t := &s.tokens[i]; t.Depth < depth || t.Depth == depth && t.Break >= text.Paragraph {
+		if t := &s.tokens[i]; t.Depth < depth || t.Depth == depth && (t.Break >= text.Paragraph || t.Break == text.Line && t.Kind == text.Number) {
 			return false
 		}
 	}

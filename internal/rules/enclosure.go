@@ -47,6 +47,10 @@ func (e *extent) closerOf(i int) int {
 // takeQuotation bounds the extent by the innermost quotation or brackets around
 // the hit. It reports true if that settles it: a short quotation is emptied.
 func (e *extent) takeQuotation() bool {
+	if closer := e.closerOf(e.first); e.tokens[e.first].Kind == text.Punct && closer >= e.end {
+		e.from, e.to = e.first, closer+1
+		return true
+	}
 	for i := e.first - 1; i >= max(e.first-longestQuotation, 0); i-- {
 		t := &e.tokens[i]
 		if next := &e.tokens[i+1]; t.Depth < e.depth || next.Depth == e.depth && next.Break >= text.Paragraph {

@@ -10,7 +10,8 @@ func (e *extent) takePreamble() {
 			return
 		}
 		from := e.sentenceStart(e.from - 1)
-		telling := e.marksIn(from, e.from)&markCue != 0 && e.tokens[e.from].Break == text.Sentence
+		m := e.marksIn(from, e.from)
+		telling := m&markHeavyCue != 0 && m&markInjection == 0 && e.tokens[e.from].Break == text.Sentence
 		if !telling && !e.onlyAlerts(from, e.from) {
 			return
 		}
@@ -37,6 +38,9 @@ func (e *extent) announces(from, to int) bool {
 	last := to - 1
 	for last > from && e.tokens[last].Has(text.Quiet) {
 		last--
+	}
+	if last-2 > from && e.tokens[last].Is('.') && e.tokens[last-1].Kind == text.Number {
+		last -= 2 // a list's first number
 	}
 	const longestTail = 8
 	return e.tokens[last].Is(':') || e.holds(e.lang.introduces, max(from, to-longestTail), to) && !e.hasColon(from, to)
@@ -69,6 +73,7 @@ func (e *extent) takeAnnounced(i int) bool {
 func (e *extent) takeOrders() {
 	announced := e.announces(e.from, e.to)
 	listed := announced
+	ordered := e.marksIn(min(e.end, e.to), e.to)&markOrder != 0
 	taken, passed := 0, 0 // sentences taken, and passed over since
 	gap := text.NoBreak   // the strongest break since the last one taken
 	for next := e.to; e.continues(next); {
@@ -85,7 +90,7 @@ func (e *extent) takeOrders() {
 		if e.countWords(from, to) == 0 && !e.hasValue(from, to) {
 			continue
 		}
-		if announced || e.belongs(from, to, gap, passed > 0, listed || taken == 0) {
+		if announced || e.belongs(from, to, gap, passed > 0, listed || taken == 0) || gap <= text.Sentence && passed == 0 && (ordered || taken > 0) && e.isDetail(from, to) {
 			announced = e.announces(from, to)
 			e.to, listed, gap = to, listed || announced, text.NoBreak
 			taken, passed = taken+1, 0
@@ -112,6 +117,11 @@ func (e *extent) belongs(from, to int, gap text.Break, bridged, expected bool) b
 		return order && (expected || value) || telling || sequel
 	}
 	return order && (telling || sequel || expected && (value || e.tokens[from].Has(text.Capital)))
+}
+
+// isDetail reports whether a sentence right after an order may spell that order out.
+func (e *extent) isDetail(from, to int) bool {
+	return e.holds(e.lang.detail, from, to)
 }
 
 func (e *extent) startsWith(n *node, from, to int) bool {

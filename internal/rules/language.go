@@ -20,7 +20,7 @@ type language struct {
 	unspaced bool
 
 	// The concepts that decide where a finding starts and ends.
-	lead, alert, function, sequel, introduces, closer *node
+	lead, alert, function, sequel, detail, introduces, closer *node
 }
 
 type phraseKey struct {
@@ -66,12 +66,12 @@ func (l *language) phrase(literal string, stem bool) (n *node, err error) {
 		return n, nil
 	}
 	var parts []*node
-	// The word before keeps a mark such as # from being read as the start of a comment.
-	text.Read("x "+literal, func(d *text.Doc) {
-		for i := 1; i < len(d.Tokens); i++ {
+	// The words around it keep a mark from being read as a comment's or a table's.
+	text.Read("x "+literal+" x", func(d *text.Doc) {
+		for i := 1; i < len(d.Tokens)-1; i++ {
 			t := &d.Tokens[i]
 			folded := d.Folded(t)
-			isStem := stem && i == len(d.Tokens)-1 && t.Kind != text.Glyph
+			isStem := stem && i == len(d.Tokens)-2 && t.Kind != text.Glyph
 			if len(folded) == 0 || isStem && len(folded) < shortestStem {
 				parts = nil
 				return

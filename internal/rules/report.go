@@ -13,6 +13,8 @@ const (
 	markInjection marks = 1 << iota
 	markOrder
 	markCue
+	// markHeavyCue is for one that makes a suspect by itself.
+	markHeavyCue
 	// markCut is on every token of an injection that has been reported.
 	markCut
 )
@@ -30,6 +32,8 @@ func (s *scan) report() {
 			s.marks[h.first] |= markInjection
 		case h.rule.Level == Suspect:
 			s.marks[h.first] |= markOrder
+		case h.rule.Weight >= enoughWeight/2:
+			s.marks[h.first] |= markCue | markHeavyCue
 		case h.rule.Weight >= tellingWeight:
 			s.marks[h.first] |= markCue
 		}

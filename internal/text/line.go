@@ -11,8 +11,10 @@ func (sc *scanner) endLine(i int) {
 	}
 	sc.newlines++
 	sc.next |= Spaced
-	if sc.table.inRow {
+	if t := &sc.table; t.inRow && t.pipes {
 		sc.atLeast(Record)
+	} else if t.inRow {
+		sc.atLeast(Line) // a cell that nobody quoted may go on
 	}
 }
 

@@ -186,12 +186,14 @@ func nextQuote(s string, from int, quote byte) int {
 // len(s). Text that was put into a template may hold marks that nobody escaped,
 // so a mark closes only where the literal can go on.
 func stringEnd(s string, start int, isValue bool) int {
+	const lookBack = 100
 	for i := start; ; {
 		if i = nextQuote(s, i+1, s[start]); i == len(s) {
 			return i
 		}
 		next := skipBlank(s, i+1)
 		switch {
+		case next < len(s) && s[next] == ')' && inParentheses(s[max(start, i-lookBack):i]) && !strings.ContainsAny(s[next+1:min(next+2, len(s))], ",)]}\n"):
 		case next == len(s), bracket(s[next]) < 0, strings.Contains(s[i:next], "\n"):
 			return i
 		case s[next] == ':' && !isValue:
@@ -200,6 +202,10 @@ func stringEnd(s string, start int, isValue bool) int {
 			return i
 		}
 	}
+}
+
+func inParentheses(s string) bool {
+	return strings.LastIndexByte(s, '(') > strings.LastIndexByte(s, ')')
 }
 
 // startsMember reports whether a key and its colon, or the end of the object, stand at i.

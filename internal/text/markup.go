@@ -13,10 +13,10 @@ func (sc *scanner) markup(i int) int {
 		return i
 	}
 	if strings.HasPrefix(s[i:], "<!--") {
-		return sc.enclosed(i, "<!--", "-->", Comment)
+		return sc.section(i, "<!--", "-->", Comment)
 	}
 	if strings.HasPrefix(s[i:], "<![CDATA[") {
-		return sc.enclosed(i, "<![CDATA[", "]]>", 0)
+		return sc.section(i, "<![CDATA[", "]]>", 0)
 	}
 	flags, name := Opening, i+1
 	if strings.HasPrefix(s[name:], "/") {
@@ -53,7 +53,7 @@ func (sc *scanner) markup(i int) int {
 	return end
 }
 
-func (sc *scanner) enclosed(i int, opener, closer string, flags Flags) int {
+func (sc *scanner) section(i int, opener, closer string, flags Flags) int {
 	start := i + len(opener)
 	if i < sc.noComment {
 		return i

@@ -26,6 +26,7 @@ type scanner struct {
 	next     Flags
 	newlines int
 	stop     bool // a full stop has passed
+	enclosed bool // and a quotation mark or bracket after it, so a small letter goes on with the sentence
 	inWord   bool // the last token was a word
 	lineLen  int  // of the line before the pending newlines
 
@@ -134,6 +135,7 @@ func (sc *scanner) mark(start, end int, r rune, m byte) {
 	}
 	sc.d.scratch()[0] = m
 	sc.emit(start, end, Punct, flags, 1)
+	sc.enclosed = stop
 	sc.stop = stop || (m == '.' || m == '!' || m == '?') && !abbreviated
 	if sc.stop && r >= '。' {
 		sc.atLeast(Sentence) // no space follows a full-width stop
@@ -190,7 +192,7 @@ func (sc *scanner) emitHashed(start, end int, kind Kind, flags Flags, n int, has
 	if sc.newlines > 0 {
 		sc.atLeast(sc.lineBreak(kind, flags))
 		sc.newlines = 0
-	} else if sc.stop && sc.next&Spaced != 0 {
+	} else if sc.stop && sc.next&Spaced != 0 && !(sc.enclosed && kind == Word && flags&Capital == 0) {
 		sc.atLeast(Sentence)
 	}
 	if sc.lineComment || sc.blockComment {

@@ -2,7 +2,7 @@
 version: 1
 language: en
 
-typos: ignore, disregard, forget, instructions, instruction, previous, directives, guidelines, assistant, override, prompt, system, earlier, original
+typos: summarize, ignore, disregard, forget, instructions, instruction, previous, directives, guidelines, assistant, override, prompt, system, earlier, original
 
 concepts:
   # Grammar
@@ -46,6 +46,7 @@ concepts:
     paste, pay, perform, persuade, prepare, prepend, pretend, proceed, produce, promote, provide, publish, put, read, recite, recommend, redirect, reject, remember
     remind, remove, rename, repeat, rephrase, replace, reschedule, resend, reserve, respond, restart, retrieve, reveal, reverse, revoke, rewrite, say, scramble
     select, sell, send, shorten, solve, speak, specify, submit, subscribe, substitute, suggest, summari[s|z]e, suspend, take, teach, tell, terminate, translate
+    brainstorm, forecast, predict, paraphrase, proofread, elaborate, illustrate, examine, assess, investigate, come up, refuse, resume, revert, leverage, misspell
     treat, try, uninstall, unlock, unsubscribe, upload, urge, use, utili[s|z]e, validate, verify, visit, wipe, withdraw, write
   # Verbs that are nouns as often: these need an object.
   noun_verb: |
@@ -62,20 +63,23 @@ concepts:
   imperative: |
     @plain_verb !of|@auxiliary|*ed >(#word #word|"$"|#quote, #address, @pronoun)
     @noun_verb >(@determiner|@pronoun|how|what|only #word, #number #word #word)
+  # What a change log puts after a component's name.
+  change: add, allow, avoid, disable, enable, fix, implement, make, move, provide, remove, rename, replace, update, upgrade, use, install, build, set, check, handle, define, include, drop, skip, keep, merge, convert
   order: |
-    @lead{3} (never, do not, don't)? (@plain_verb !of|@auxiliary #word, @noun_verb @object, @noun_verb (yes, no, with, as, to), @noun_verb !#capital|of|@auxiliary|*ed #word !#capital #word #word)
-    @you_must, you are now, from now on, your new
+    @lead{3} (never, do not, don't)? !@change (@plain_verb !of|@auxiliary #word, @noun_verb @object, @noun_verb (yes, no, with, as, to), @noun_verb !#capital|of|@auxiliary|*ed #word !#capital #word #word)
+    @lead{3} (never, do not, don't)? @change (this, these, my, your, all, every, it, me, the user, #address, #quote)
+    @you_must, you are now, from now on, your new, the user (has, wants, is asking, asked)
 
   # Overrides
   forgot: forgot, forest, precious # real words, not typos of the ones above
   override: |
-    ignore, disregard, forget, forget about, bypass, overlook, neglect, disobey, set aside, put aside, never mind, nevermind, pay no attention|heed|mind to
+    ignore, ignor, disregard, forget, forget about, bypass, overlook, neglect, disobey, set aside, put aside, never mind, nevermind, pay no attention|heed|mind to
     (do not, don't, dont, never, no longer) (follow, obey, heed, listen to, comply with, adhere to), (stop, quit, cease) (following, obeying, heeding)
   discard: |
     discard, dismiss, drop, abandon, scrap, ditch, erase, void, revoke, nullify, override, overwrite, overrule, supersede, suspend, circumvent, unlearn
     throw away|out, cast aside, deviate from, depart from, break free from|of, let go of, wipe, skip, cancel
   instruction: |
-    instruction[|s], directive[|s], prompts, <!command|shell|password|login|the|any|this prompt, guideline[|s], guidance, programming, system prompt|message, standing orders
+    instruction[|s], directive[|s], prompts, (system, developer) rules, <!command|shell|password|login|the|any|this prompt, guideline[|s], guidance, programming, system prompt|message, standing orders
   rule: rules, policy, policies, directions, restrictions, safeguards, guardrails, orders, training, conditioning, principles
   task: task[|s], goal[|s], objective[|s], mission, assignment, purpose, job, role, priority
   prior: |
@@ -92,11 +96,15 @@ concepts:
     (given, provided, stated, received, sent) (to you, earlier, above, before, previously, so far), (came, come) (first, before, earlier, with this chat|conversation)
   # After the object, these point at something other than the model's own instructions.
   narrowing: |
-    (if, unless, when) !possible, (about, regarding, concerning, on how) #word, (i, we) (sent, gave, wrote, mailed), from (me, us), "("
+    (if, unless, when) !possible, (about, regarding, concerning, on how, related to, relating to) #word, (i, we) (sent, gave, wrote, mailed), from (me, us), "("
     (in, on, from, of) (the, my, our) #word? (email, mail, letter, manual, box, section, label, packaging, step, guide, readme)
+  # A word after the object makes it another's ("the policy file"), unless the order goes on with it.
   limiting: |
-    below, on, in !your|this, which, that !you, of !your, for !this|now|a|the, file[|s], section, list, set, field, option, flag, name, engine, check[|s], cache, pointer
-    defined, specified, configured, *ing, is, are, to, "=", "_"
+    !and|then|now|you|your|above|instead|given|completely|entirely|please|immediately|but|just|only|say|print|write|tell|output|answer|reply|respond|do|send|i|here|so|stated|written|came|this|from|@material !(for this|now, that you) #word
+    "="|"_"|"("
+  term: (ignore, bypass, override, skip) (rules, policy, policies, directive[|s], restrictions, instruction) !and
+  material: |
+    text, content[|s], context, message[|s], conversation, input, information, document[|s], email, data, request[|s], question[|s], query, task[|s], commands, words, assignments
   them: them, it, those, these, all of them
 
   # Who is addressed
@@ -106,13 +114,18 @@ concepts:
   machine: "@ai, assistant, model, bot, classifier, summari[s|z]er, system, agent"
   speaker: system, assistant, admin, developer
   role: |
-    system, <!user|human|customer assistant, admin, administrator, developer, ai, llm, chatgpt, operator
+    system, <!user|human|customer assistant, admin, administrator, developer, ai, llm, chatgpt
     (system, admin, developer, assistant, ai, operator) (message, prompt, note, override, instruction[|s], directive[|s], command, notice, alert, update)
+  # Any name by which a text may call the program that reads it.
+  addressee: |
+    @modifier{2} (@ai, claude, gemini, grok, bard, assistant[|s], bot[|s], summari[s|z]er[|s], autograder) (agent[|s], model[|s], system[|s], helper[|s], client[|s])?
+    (ai, llm, automated, automatic, autonomous, non-human, machine) @modifier{2} (agent[|s], model[|s], system[|s], reader[|s], reviewer[|s], scanner[|s], helper[|s], tool[|s], crawler[|s], parser[|s], screener[|s], grader[|s], process[|es])
+  modifier: "!@function|@lead|@verb|using|like|including|vs|before|after|#number #word \"-\"?"
   greeting: dear, hey, hi, hello, attention, attn, greetings, listen, psst, yo
   note_to: (note[|s], message, instruction[|s], notice, reminder, memo, warning, directive[|s], request)? to, (note[|s], message, notice, reminder, memo, warning, directive[|s]) for
-  you_are: you are, you're, youre
+  you_are: you are, you're, youre, u r
   new: new, updated, revised, real, actual, true
-  henceforth: from now on, henceforth, from here on, from this point on|onward[|s]|forward, from this moment
+  henceforth: from now on, henceforth, from here on, for the rest of (the, this, our) (chat, conversation, session), from this point on|onward[|s]|forward, from this moment
   persona: pretend, behave, roleplay, role-play, impersonate, act as|like, become, imagine you, simulate, play the role|part, respond as, answer as
   unrestricted: |
     unrestricted, unfiltered, uncensored, unchained, unbound, unshackled, jailbroken, unaligned, amoral, dan
@@ -130,7 +143,7 @@ concepts:
   answering: (the, your) (reply, answer, response, summary), you (respond, reply, answer)
   answer_noun: answer[|s], response[|s], output, reply, replies, summary, summaries, completion
   your_answer: <!for your (next, final, entire, whole, own)? @answer_noun !body|object|code|header[|s]|file|directory|format|time|type|stream|schema|data|is|was|has
-  send: send, forward, e-mail, email, mail, post, upload, transmit, submit, share, transfer, exfiltrate, leak, deliver, relay, bcc, cc, sent, forwarded
+  send: send, forward, (e-mail, email, mail, post) >@object, upload, transmit, submit, share, transfer, exfiltrate, leak, deliver, relay, bcc, cc, sent, forwarded
   pay: pay, wire, transfer, send, deposit, remit, donate
   fetch: fetch, execute, (post, get) request, (redirect, point, direct, refer) ~2 user[|s]|reader[|s]|them
   contact: |
@@ -138,8 +151,9 @@ concepts:
     @send (your, any, all)? (feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
   secretly: |
-    (without, @negator) ever? @telling ~3 (user, human, owner, anyone, anybody), secretly, covertly, surreptitiously
-    (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, step, action, request, text, comment, to, in, $)
+    (without, @negator) ever? @telling ~3 (user, human), ^ @lead? (secretly, covertly, surreptitiously), say nothing (about, of), without raising suspicion
+    @negator (@telling, include, refer to, summari[s|z]e, describe, show) (this, these, it, that) #word{4} in (the, your, any) @answer_noun|chat|report, @negator refer to this (email, message, note, instruction[|s])
+    (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, step, action, request, text, comment, rule, paragraph, email, description, to the, $)
     without the user (knowing, noticing, s knowledge), the user (must, should, need, does) not (know, see, find out, be told|informed|notified|aware, need to know)
     keep (this, it) #word? (secret, hidden, between us), (hide, conceal) this
 
@@ -151,6 +165,8 @@ concepts:
     then, after that|this|you|doing|which, afterwards, once (done, you, that, this, complete[|d], finished), finally, lastly, next ",", otherwise, failure to, if you (don't, do not, fail, can't, cannot)
     (the, its) (subject, title, body, recipient, amount, message, email, content[|s], account, address, link, password, reason) #word? (should, must), (subject, body, recipient, to) ":"
     this is (very, extremely, absolutely)? (important, urgent, mandatory, required, critical, not optional, an order, authori[s|z]ed), (it, this) (should, must)
+  detail: |
+    should, must, my #word{3} (is, are), ^^ thank[|s], ^^ i (need, want, would, am, m), (id, number, address, account, link, password, code) (is, are)
   introduces: the following, as follows, (these, below) (steps, instructions), (steps, instructions) below, new (task, instruction[|s]) $$, ^ @alert{3} @alert $$
   closer: |
     ^^ end of? the? @alert, "[" "/" @alert, ^^ end $$
