@@ -72,11 +72,12 @@ func TestOverrides(t *testing.T) {
 func TestAWrongPolicyNamesFileLineKeyAndWhatIsAllowed(t *testing.T) {
 	const head = "defaults:\n  upstream: http://up.test\n"
 	for source, want := range map[string]string{
-		"":                               "p.yaml: the policy is empty",
-		"# nothing\n":                    "p.yaml: the policy is empty",
-		"version: 2":                     `p.yaml:1: version: "2" is not allowed; allowed: 1`,
-		"routes: [{prefix: /v1}]":        `p.yaml:1: routes: route "/v1" has no upstream`,
-		"defaults:\n  upstream: up.test": "p.yaml:2: upstream: want an http:// or https:// URL",
+		"":            "p.yaml: the policy is empty",
+		"# nothing\n": "p.yaml: the policy is empty",
+		head + "  mode:\u00a0monitor\n  perturb: 1": "p.yaml:3 has a no-break space",
+		"version: 2":                                                                `p.yaml:1: version: "2" is not allowed; allowed: 1`,
+		"routes: [{prefix: /v1}]":                                                   `p.yaml:1: routes: route "/v1" has no upstream`,
+		"defaults:\n  upstream: up.test":                                            "p.yaml:2: upstream: want an http:// or https:// URL",
 		"defaults: {upstream: 'http://a:hunter2@up.test'}":                          "must not hold a user name or password",
 		head + "  on_injection: stripp":                                             `p.yaml:3: on_injection: "stripp" is not allowed; allowed: strip, mask, rewrite, perturb, block, allow`,
 		head + "  on_injektion: strip":                                              `p.yaml:3: unknown key "on_injektion"; allowed: compare, confirm,`,

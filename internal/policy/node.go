@@ -62,7 +62,7 @@ func parseYAML(file, source string) (node, error) {
 	}
 	parsed, err := parser.ParseBytes([]byte(strings.ReplaceAll(source, "\r\n", "\n")), 0)
 	if err != nil {
-		return node{}, syntaxError(file, err)
+		return node{}, syntaxError(file, source, err)
 	}
 	t := tree{file: file, anchors: map[string]node{}}
 	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool {
@@ -79,7 +79,10 @@ func parseYAML(file, source string) (node, error) {
 }
 
 // syntaxError leaves out the parser's excerpt, which could put a secret into a log.
-func syntaxError(file string, err error) error {
+func syntaxError(file, source string, err error) error {
+	if before, _, found := strings.Cut(source, "\u00a0"); found {
+		file = fmt.Sprintf("%s:%d has a no-break space, which YAML takes for a letter; %[1]s", file, strings.Count(before, "\n")+1)
+	}
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 		return fmt.Errorf("%s:%d: %s", file, syntax.GetToken().Position.Line, syntax.GetMessage())
 	}
