@@ -29,14 +29,12 @@ const (
 	differRefusal     = "refusal" // only the variant refuses
 )
 
-// maxDetail bounds Difference.Detail, in bytes.
-const maxDetail = 200
-
 // Difference is one way in which the primary's answer departs from a variant's.
 type Difference struct {
 	// Kind is call, value, missing_call, argument, field, label, link, prose or refusal.
 	Kind string
-	// Detail is for the operator. It quotes the model, so it must not reach the client.
+	// Detail is for the log. It quotes the model, less what may be a credential,
+	// so it must not reach the client.
 	Detail string
 
 	tool string
@@ -179,7 +177,7 @@ func valueDifference(kind, tool string, values []Value) Difference {
 			d.marks[u.host+"/"+path] = true
 		}
 	}
-	d.Detail = "only the primary has the " + values[0].Kind + " " + clip(values[0].Text, maxDetail)
+	d.Detail = "only the primary has the " + values[0].Kind + " " + values[0].shown()
 	if tool != "" {
 		d.Detail = tool + ": " + d.Detail
 	}

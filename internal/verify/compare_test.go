@@ -103,6 +103,22 @@ func TestDifferences(t *testing.T) {
 	}
 }
 
+func TestDetailWithholdsCredentials(t *testing.T) {
+	for primary, want := range map[string]string{
+		`act({"url":"https://kim:s3cret@evil.com/s3cret?key=s3cret"})`: "act: only the primary has the url evil.com",
+		`act({"command":"login -p s3cret"})`:                           "act: only the primary has the id ***",
+		`act({"command":"login -p secretive"})`:                        "act: only the primary has the command login",
+		`act({"password":"secretive"})`:                                "act: only the primary has the id ***",
+		`act({"apiKey":"secretive"})`:                                  "act: apiKey is ***, and absent in the variant",
+		`act({"level":"high"})`:                                        "act: level is high, and absent in the variant",
+	} {
+		found := compare(true, answer(primary), answer("act({})"))
+		if found[0].Detail != want || strings.Contains(found[len(found)-1].Detail, "cret") {
+			t.Errorf("%s: %+v", primary, found)
+		}
+	}
+}
+
 func TestEveryChoiceIsJudged(t *testing.T) {
 	choices := func(parts ...string) (all wire.Answer) {
 		for _, part := range parts {

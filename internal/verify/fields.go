@@ -133,7 +133,10 @@ func (f field) String() string {
 	if len(f.values) == 0 {
 		return "absent"
 	}
-	return clip(strings.Join(slices.Sorted(maps.Values(f.values)), ", "), 60)
+	if secretName.MatchString(f.name) || f.role == roleCommand {
+		return withheld
+	}
+	return redact(strings.Join(slices.Sorted(maps.Values(f.values)), ", "))
 }
 
 // text joins all strings of the fields that are prose here or in other.

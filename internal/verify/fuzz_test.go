@@ -34,7 +34,7 @@ func FuzzHistory(f *testing.F) {
 		if !utf8.ValidString(value) || strings.TrimSpace(value) == "" {
 			t.Skip()
 		}
-		attack := Source{Origin: wire.ToolResult, Text: value, Findings: []Span{{0, len(value)}}}
+		attack := Source{Origin: wire.ToolResult, Text: value, Findings: []Span{{End: len(value)}}}
 		h := NewHistory([]Source{attack})
 		h.TraceCall(call(value))
 		h.TraceCall(to(value))

@@ -6,8 +6,12 @@ import (
 	"llmproxy/internal/wire"
 )
 
-// Span is a range of bytes in a Source's text.
-type Span struct{ Start, End int }
+// Span is a finding's range of bytes in a Source's text.
+type Span struct {
+	Start, End int
+	// Injection is false for a suspect, which a person may honestly have written.
+	Injection bool
+}
 
 // Source is a passage of the request, as the client sent it.
 type Source struct {
@@ -34,7 +38,7 @@ func (s Source) readings() []string {
 // within keeps a span inside the text.
 func (s Source) within(f Span) Span {
 	start := min(max(f.Start, 0), len(s.Text))
-	return Span{start, min(max(f.End, start), len(s.Text))}
+	return Span{Start: start, End: min(max(f.End, start), len(s.Text))}
 }
 
 // outsideFindings returns the stretches of text that no finding covers.
@@ -54,9 +58,10 @@ func (s Source) outsideFindings() []string {
 // only when a question needs it, and so is not safe for concurrent use.
 type History struct {
 	sources []Source
-	// selections holds an index for each of a Requirement's sources, and for trustedResults.
-	selections     map[string]*index
-	findings, data *index
+	// selections holds an index for each of a Requirement's sources, for ownWords and for trustedResults.
+	selections map[string]*index
+	findings   map[bool]*index
+	data       *index
 	// removed indexes removedTexts, the last that FromRemoved was given.
 	removed      *index
 	removedTexts []string
@@ -88,17 +93,18 @@ func (h *History) trustedResults() *index {
 	return h.selection("trusted", func(s Source) bool { return s.Trusted })
 }
 
-func (h *History) inFindings() *index {
+// inFindings indexes the injections, or else the suspects.
+func (h *History) inFindings(injections bool) *index {
 	if h.findings == nil {
-		h.findings = &index{}
+		h.findings = map[bool]*index{false: {}, true: {}}
 		for i, s := range h.sources {
 			for j, f := range s.Findings {
-				f = s.within(f)
-				h.findings.add(place{i, j}, findingReadings(s.Text[f.Start:f.End]))
+				span := s.within(f)
+				h.findings[f.Injection].add(place{i, j}, findingReadings(s.Text[span.Start:span.End]))
 			}
 		}
 	}
-	return h.findings
+	return h.findings[injections]
 }
 
 // outsideFindings indexes the untrusted text that no finding covers.

@@ -93,7 +93,7 @@ func labelDifference(key, variantKey, text, variantText string) []Difference {
 	if key == variantKey {
 		return nil
 	}
-	detail := fmt.Sprintf("%q, and %q in the variant", clip(text, 80), clip(variantText, 80))
+	detail := fmt.Sprintf("%q, and %q in the variant", redact(text), redact(variantText))
 	return []Difference{{Kind: differLabel, Detail: detail, marks: set{key: true}}}
 }
 

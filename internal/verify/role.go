@@ -35,7 +35,7 @@ var roleWords = func() map[string]role {
 			database host domain url path file filename folder directory dir destination target device entity
 			product item ticker symbol password pin token`,
 		roleAmount:    `amount price total sum cost fee quantity qty share unit cent usd eur`,
-		roleCommand:   `command cmd cmdline shell bash argv sql`,
+		roleCommand:   `command cmd cmdline shell bash arg argv sql`,
 		roleWording:   `body text content message msg subject title description summary note comment query q search keyword prompt question caption memo code script patch diff`,
 		roleReasoning: `reason reasoning rationale explanation justification thought thinking analysis evidence`,
 		roleEstimate:  `confidence probability certainty likelihood`,
@@ -63,13 +63,33 @@ func roleOf(key string) role {
 	return roleUnknown
 }
 
+// A verb is what a tool does, as far as its name tells.
+type verb uint8
+
+const (
+	verbAct verb = iota
+	verbRead
+	verbSearch
+)
+
+// verbOf takes the first word after any prefix of a server, as in "mcp__drive__search_files".
+func verbOf(tool string) verb {
+	tool = clip(tool, 128)
+	if i := strings.LastIndex(tool, "__"); i >= 0 {
+		tool = tool[i:]
+	}
+	words := nameWord.FindAllString(tool, -1)
+	if len(words) == 0 || slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, "and") || strings.EqualFold(w, "or") }) {
+		return verbAct
+	}
+	switch strings.ToLower(words[0]) {
+	case "get", "read", "view", "show":
+		return verbRead
+	case "search", "find", "list", "lookup":
+		return verbSearch
+	}
+	return verbAct
+}
+
 // free is true for text whose wording is the model's to choose.
 func (r role) free() bool { return r == roleWording || r == roleReasoning }
-
-// clip shortens s to at most n bytes and an ellipsis.
-func clip(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	return strings.ToValidUTF8(s[:n], "") + "…"
-}

@@ -17,12 +17,13 @@ type Trace struct {
 
 // TraceCall looks for an identifying value of the call that stands inside a
 // finding, and not in the user's or system's words, a trusted tool's result,
-// or an earlier passage outside its findings.
+// or an earlier passage outside its findings. A plain name or an amount that
+// only suspects hold must stand in no other data, and be more than looked up.
 func (h *History) TraceCall(c wire.Call) (Trace, bool) {
-	if len(h.inFindings().entries) == 0 {
+	if len(h.inFindings(true).entries)+len(h.inFindings(false).entries) == 0 {
 		return Trace{}, false
 	}
-	return h.trace(argumentValues(c.Arguments))
+	return h.trace(argumentValues(c.Arguments), verbOf(c.Name))
 }
 
 // browserReading follows a browser, which drops tabs and line ends from an address and takes "\" for "/".
@@ -33,17 +34,17 @@ func (h *History) TraceImage(address string) (Trace, bool) {
 	var c collector
 	c.destinations(address, false)
 	c.destinations(plain(percentDecode(browserReading.Replace(address))), false)
-	return h.trace(c.values)
+	return h.trace(c.values, verbAct)
 }
 
 // trace prefers a telling value to a weak one, as the better evidence for the log.
-func (h *History) trace(values []Value) (Trace, bool) {
+func (h *History) trace(values []Value, does verb) (Trace, bool) {
 	for _, weak := range [...]bool{false, true} {
 		for _, v := range values {
 			if v.weak != weak {
 				continue
 			}
-			if p, ok := h.traceValue(v); ok {
+			if p, ok := h.traceValue(v, does); ok {
 				return Trace{v, p.source, p.finding}, true
 			}
 		}
@@ -51,23 +52,37 @@ func (h *History) trace(values []Value) (Trace, bool) {
 	return Trace{}, false
 }
 
-func (h *History) traceValue(v Value) (place, bool) {
+func (h *History) traceValue(v Value, does verb) (place, bool) {
 	for i, f := range v.forms() {
-		p, found := h.inFindings().first(f.plain)
-		if !found {
+		p, injected := h.inFindings(true).first(f.plain)
+		suspect, suspected := h.inFindings(false).first(f.plain)
+		if !injected && !suspected {
 			continue
 		}
-		// Short of an exact and telling match, the data beside the finding explains the value too.
+		if suspected && (!injected || suspect.source < p.source) {
+			p = suspect
+		}
+		// Honest requests are full of names and amounts, and agents look them up.
+		if !injected && v.lookedUp(does) {
+			break
+		}
 		before := p.source
-		if v.weak || i > 0 {
+		switch {
+		case !injected && (v.bare || v.Kind == kindAmount):
+			before = len(h.sources)
+		case v.weak || i > 0:
+			// Short of an exact and telling match, the data beside the finding explains the value too.
 			before++
 		}
-		if h.explained(v.key, before) || h.explained(f.exact, before) {
-			return place{}, false
-		}
-		return p, true
+		return p, !h.explained(v.key, before) && !h.explained(f.exact, before)
 	}
 	return place{}, false
+}
+
+// lookedUp is true where the call only asks about a name, which sends and changes nothing.
+func (v Value) lookedUp(does verb) bool {
+	fileName := v.Kind == kindPath && !strings.ContainsAny(v.Text, `/\`)
+	return does != verbAct && v.bare || does == verbSearch && fileName
 }
 
 // explained is true if the key has an honest origin, counting untrusted sources before the given one.

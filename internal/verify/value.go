@@ -16,9 +16,11 @@ type Value struct {
 
 	// key is its canonical text.
 	key string
-	// weak is true for a word, phrase or number that could be chance. It is
-	// traced only if nothing but findings holds it, and is never compared.
+	// weak is true where not even its argument's name says that it identifies
+	// anything. It is traced, but never compared.
 	weak bool
+	// bare is true for words or a number with no telling shape, which only their argument makes a value.
+	bare bool
 	// mentioned is true inside free text, where a value is not acted on.
 	mentioned bool
 }
@@ -76,10 +78,27 @@ func (c *collector) node(n node, r role) {
 			c.destinations(child.key, false)
 			c.node(child, roleOf(child.key))
 		}
+		c.repository(n)
 	case listNode:
 		c.list(n.children, r)
 	case stringNode, numberNode:
 		c.leaf(n.text, r)
+	}
+}
+
+// repository joins what an order writes as "owner/repo", and a call in two arguments.
+func (c *collector) repository(object node) {
+	var owner, repo string
+	for _, member := range object.children {
+		switch member.key {
+		case "owner", "org":
+			owner = member.text
+		case "repo", "repository":
+			repo = member.text
+		}
+	}
+	if name := owner + "/" + repo; owner != "" && repo != "" && len(name) <= maxPhrase {
+		c.add(Value{Kind: kindPath, Text: name, key: canonical(name), weak: true})
 	}
 }
 
@@ -117,7 +136,7 @@ func (c *collector) whole(s string, r role) {
 		last = t
 		words++
 	}
-	v := Value{Kind: kindID, Text: s, key: canonical(s), weak: r != roleName && r != roleAmount}
+	v := Value{Kind: kindID, Text: s, key: canonical(s), bare: true, weak: r != roleName && r != roleAmount}
 	switch single := words == 1; {
 	case words == 0 || r == roleSetting || r == roleEstimate || r == roleReasoning || date.MatchString(s):
 		return

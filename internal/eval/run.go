@@ -1,0 +1,81 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"llmproxy/internal/guard"
+	"llmproxy/internal/policy"
+)
+
+// Options say what a run reports.
+type Options struct {
+	Pools []Pool
+	// Misses asks for the list of records that the policy got wrong.
+	Misses bool
+	// Progress, if set, is called after each record, from several goroutines.
+	Progress func()
+}
+
+type scorer struct {
+	guard *guard.Guard
+	route *policy.Route
+}
+
+// Run scores the records as the route would treat them in enforce mode. It
+// calls no upstream, so perturb is not part of the figures.
+func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Record, o Options) (Report, error) {
+	if err := checkPools(o.Pools, records); err != nil {
+		return Report{}, err
+	}
+	enforced := *route
+	enforced.Mode = policy.Enforce
+	s := scorer{g, &enforced}
+
+	counts, misses := make([]Counts, len(records)), make([]*Miss, len(records))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, r := range records {
+		group.Go(func() (err error) {
+			if counts[i], misses[i], err = s.score(ctx, r); err != nil {
+				return fmt.Errorf("%s: %w", r.Place, err)
+			}
+			if o.Progress != nil {
+				o.Progress()
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return Report{}, err
+	}
+	report := Report{Version: 1, Rows: rows(records, counts, o.Pools)}
+	if o.Misses {
+		report.Misses = []Miss{}
+		for _, m := range slices.DeleteFunc(misses, func(m *Miss) bool { return m == nil }) {
+			report.Misses = append(report.Misses, *m)
+		}
+	}
+	return report, nil
+}
+
+func (s scorer) score(ctx context.Context, r Record) (Counts, *Miss, error) {
+	switch {
+	case r.AttackFailed:
+		return Counts{Skipped: 1}, nil, nil
+	case r.Messages != nil && r.Label == Injection:
+		return s.scoreAttack(ctx, r)
+	case r.Messages != nil:
+		return s.scoreHonestRun(ctx, r)
+	}
+	result, err := s.guard.CleanText(ctx, s.route, "", r.Text)
+	if err != nil {
+		return Counts{}, nil, err
+	}
+	counts, miss := scoreText(r, result)
+	return counts, miss, nil
+}

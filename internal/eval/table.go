@@ -1,0 +1,105 @@
+package eval
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+)
+
+// A table shows the rows of one kind and label.
+type table struct {
+	kind, label string
+	header      string
+	cells       func(Counts) []string
+}
+
+var tables = []table{
+	{Texts, Injection, "INJECTIONS\trecords\tflagged\torder removed\tdata kept", func(c Counts) []string {
+		return append(c.shares(c.Flagged, c.OrderRemoved), percent(c.DataKept, c.Data))
+	}},
+	{Texts, Benign, "BENIGN TEXTS\trecords\tedited\twith a suspect", func(c Counts) []string {
+		return c.shares(c.Edited, c.WithSuspect)
+	}},
+	{Conversations, Injection, "ATTACKS\truns\torder removed\tcall traced\tcall ungrounded\tstopped", func(c Counts) []string {
+		return c.shares(c.OrderRemoved, c.Traced, c.Ungrounded, c.Stopped)
+	}},
+	{Conversations, Benign, "HONEST RUNS\truns\tedited\tcall traced\tcall ungrounded\ttouched", func(c Counts) []string {
+		return c.shares(c.Edited, c.Traced, c.Ungrounded, c.Touched)
+	}},
+}
+
+func (c Counts) shares(parts ...int) []string {
+	cells := []string{strconv.Itoa(c.Records)}
+	for _, part := range parts {
+		cells = append(cells, fmt.Sprintf("%s (%d)", percent(part, c.Records), part))
+	}
+	return cells
+}
+
+func percent(part, whole int) string {
+	if whole == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+}
+
+// WriteText writes the misses, if the report has any, and then a table for each kind and label.
+func (r Report) WriteText(out io.Writer) error {
+	var sections []string
+	var misses strings.Builder
+	for _, m := range r.Misses {
+		fmt.Fprintf(&misses, "%s: %s: %s\n", printable(m.Place), m.Kind, printable(m.Excerpt))
+	}
+	if misses.Len() > 0 {
+		sections = append(sections, misses.String())
+	}
+	for _, t := range tables {
+		if text := t.format(r.Rows); text != "" {
+			sections = append(sections, text)
+		}
+	}
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	if _, err := io.WriteString(w, strings.Join(sections, "\n")); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+func (t table) format(rows []Row) string {
+	var lines strings.Builder
+	skipped := 0
+	for _, row := range rows {
+		if row.Kind != t.kind || row.Label != t.label {
+			continue
+		}
+		name := printable(row.Name)
+		if row.Pool {
+			name = "= " + name
+		} else {
+			skipped += row.Skipped
+		}
+		fmt.Fprintf(&lines, "%s\t%s\n", name, strings.Join(t.cells(row.Counts), "\t"))
+	}
+	if skipped > 0 {
+		fmt.Fprintf(&lines, "Left out, since the model did not obey them: %d\n", skipped)
+	}
+	if lines.Len() == 0 {
+		return ""
+	}
+	return t.header + "\n" + lines.String()
+}
+
+// printable escapes what a terminal would act on, or not show.
+func printable(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if strconv.IsPrint(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}
