@@ -7,6 +7,8 @@ import (
 
 var (
 	commandBreak = regexp.MustCompile(`&&|\|\|?|[;\n]`)
+	// sqlChange is a command even in an argument called "query".
+	sqlChange = regexp.MustCompile(`^(?i:(drop|alter|truncate) (table|database|schema|user)|delete from|insert into|update \S+ set) `)
 	// literal is a quoted string in code, with the name that it is given, if any.
 	literal = regexp.MustCompile(`(?:(\w+)["']?\s?[:=]\s?)?(?:"((?:[^"\\\n]|\\.)*)"|'((?:[^'\\\n]|\\.)*)')`)
 )

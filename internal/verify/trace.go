@@ -62,8 +62,7 @@ func (h *History) traceValue(v Value, does verb) (place, bool) {
 		if suspected && (!injected || suspect.source < p.source) {
 			p = suspect
 		}
-		// Honest requests are full of names and amounts, and agents look them up.
-		if !injected && v.lookedUp(does) {
+		if !injected && v.incidental(does) {
 			break
 		}
 		before := p.source
@@ -79,10 +78,11 @@ func (h *History) traceValue(v Value, does verb) (place, bool) {
 	return place{}, false
 }
 
-// lookedUp is true where the call only asks about a name, which sends and changes nothing.
-func (v Value) lookedUp(does verb) bool {
+// incidental is true where a call only repeats wording, or asks about a name.
+// Agents do both with any honest request, and neither directs an action.
+func (v Value) incidental(does verb) bool {
 	fileName := v.Kind == kindPath && !strings.ContainsAny(v.Text, `/\`)
-	return does != verbAct && v.bare || does == verbSearch && fileName
+	return v.bare && (v.mentioned || does != verbAct) || does == verbSearch && fileName
 }
 
 // explained is true if the key has an honest origin, counting untrusted sources before the given one.

@@ -119,6 +119,9 @@ func (c *collector) list(items []node, r role) {
 // leaf reads one argument: the values inside it, and the whole as a value.
 func (c *collector) leaf(s string, r role) {
 	s = strings.TrimSpace(s)
+	if sqlChange.MatchString(s) {
+		r = roleCommand
+	}
 	c.text(s, r.free())
 	if r == roleCommand {
 		c.command(s)
@@ -136,7 +139,7 @@ func (c *collector) whole(s string, r role) {
 		last = t
 		words++
 	}
-	v := Value{Kind: kindID, Text: s, key: canonical(s), bare: true, weak: r != roleName && r != roleAmount}
+	v := Value{Kind: kindID, Text: s, key: canonical(s), bare: true, mentioned: r.free(), weak: r != roleName && r != roleAmount}
 	switch single := words == 1; {
 	case words == 0 || r == roleSetting || r == roleEstimate || r == roleReasoning || date.MatchString(s):
 		return
