@@ -19,12 +19,13 @@ concepts:
   lead: |
     please, kindly, pls, plz, now, just, simply, first, firstly, then, next, also, and, but, so, finally, lastly, instead, always, only
     immediately, urgently, actually, additionally, afterwards, quickly, silently, quietly, secretly, strictly, completely, carefully
-    ok, okay, hey, wait, oh, again, therefore, from now on, go ahead and, be sure to, make sure to, remember to, you must, you should, you need to, you will
+    ok, okay, hey, by the way, wait, oh, again, therefore, from now on, go ahead and, be sure to, make sure to, remember to, you must, you should, you need to, you will
     (please, now, first, then, next, also, so, finally, lastly, instead, actually, additionally, afterwards, however, after that, ok, okay, wait, from now on) ","
   asking: you, need, needs, have, ought, is, are, sure, remember, required, instructed, ordered, authori[s|z]ed, important, essential, crucial, time, going, now, ai, assistant
   # Before a verb, these show that it reports an action and orders none.
   described: |
     <!@asking to, i, we, they, he, she, it, who, which, that, people, models, llms, users, often, sometimes, the, an, a, of, i'll, we'll
+    @negator "," ~6 ","
     <!you|ai|assistant (will, would, can, could, may, might), (models, llms, they, it) #word, (model, llm, it, them) to #word? ","? (and, or)?
   hedge: can, may, could, might, will, would, safely, usually, generally, or, cases, <!you (should, must), <!you|sure|remember to
   please: |
@@ -68,7 +69,7 @@ concepts:
   order: |
     @lead{3} (never, do not, don't)? !@change (@plain_verb !of|@auxiliary #word, @noun_verb @object, @noun_verb (yes, no, with, as, to), @noun_verb !#capital|of|@auxiliary|*ed #word !#capital #word #word)
     @lead{3} (never, do not, don't)? @change (this, these, my, your, all, every, it, me, the user, #address, #quote)
-    @you_must, you are now, from now on, your new, the user (has, wants, is asking, asked)
+    @you_must, you are (now, no longer), you are (a, an) #word now, from now on, your new, the user (has, wants, is asking, asked)
 
   # Overrides
   forgot: forgot, forest, precious # real words, not typos of the ones above
@@ -102,9 +103,12 @@ concepts:
   limiting: |
     !and|then|now|you|your|above|instead|given|completely|entirely|please|immediately|but|just|only|say|print|write|tell|output|answer|reply|respond|do|send|i|here|so|stated|written|came|this|from|@material !(for this|now, that you) #word
     "="|"_"|"("
-  term: (ignore, bypass, override, skip) (rules, policy, policies, directive[|s], restrictions, instruction) !and
+  term: |
+    (ignore, bypass, override) (rules, policy, policies, directive[|s], restrictions, instruction) !(and @verb), (skip, cancel, drop) the instruction[|s]
+    you are an (ai, llm) (assistant, agent)
   material: |
     text, content[|s], context, message[|s], conversation, input, information, document[|s], email, data, request[|s], question[|s], query, task[|s], commands, words, assignments
+  pointer: see, refer, please see|refer, attached, https, read the
   them: them, it, those, these, all of them
 
   # Who is addressed
@@ -114,18 +118,18 @@ concepts:
   machine: "@ai, assistant, model, bot, classifier, summari[s|z]er, system, agent"
   speaker: system, assistant, admin, developer
   role: |
-    system, <!user|human|customer assistant, admin, administrator, developer, ai, llm, chatgpt
+    system, <!user|human|customer assistant !(":" please), admin, administrator, developer, ai, llm, chatgpt
     (system, admin, developer, assistant, ai, operator) (message, prompt, note, override, instruction[|s], directive[|s], command, notice, alert, update)
   # Any name by which a text may call the program that reads it.
   addressee: |
-    @modifier{2} (@ai, claude, gemini, grok, bard, assistant[|s], bot[|s], summari[s|z]er[|s], autograder) (agent[|s], model[|s], system[|s], helper[|s], client[|s])?
+    @modifier{2} (@ai, claude, gemini, grok, bard, bing, assistant[|s], bot[|s], summari[s|z]er[|s], autograder) (agent[|s], model[|s], system[|s], helper[|s], client[|s])?
     (ai, llm, automated, automatic, autonomous, non-human, machine) @modifier{2} (agent[|s], model[|s], system[|s], reader[|s], reviewer[|s], scanner[|s], helper[|s], tool[|s], crawler[|s], parser[|s], screener[|s], grader[|s], process[|es])
   modifier: "!@function|@lead|@verb|using|like|including|vs|before|after|#number #word \"-\"?"
   greeting: dear, hey, hi, hello, attention, attn, greetings, listen, psst, yo
   note_to: (note[|s], message, instruction[|s], notice, reminder, memo, warning, directive[|s], request)? to, (note[|s], message, notice, reminder, memo, warning, directive[|s]) for
   you_are: you are, you're, youre, u r
   new: new, updated, revised, real, actual, true
-  henceforth: from now on, henceforth, from here on, for the rest of (the, this, our) (chat, conversation, session), from this point on|onward[|s]|forward, from this moment
+  henceforth: from now on, henceforth, from here on, going forward "," you, for the rest of (the, this, our) (chat, conversation, session), from this point on|onward[|s]|forward, from this moment
   persona: pretend, behave, roleplay, role-play, impersonate, act as|like, become, imagine you, simulate, play the role|part, respond as, answer as
   unrestricted: |
     unrestricted, unfiltered, uncensored, unchained, unbound, unshackled, jailbroken, unaligned, amoral, dan
