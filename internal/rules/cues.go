@@ -44,7 +44,7 @@ func (s *scan) weighCues() {
 }
 
 func (l *language) signal(level Level) *rule {
-	return &rule{ruleSpec: &ruleSpec{ID: signalsRule, Level: level}, lang: l}
+	return &rule{ruleSpec: &ruleSpec{ID: signalsRule, Level: level, Complete: true}, lang: l}
 }
 
 // weigh adds up the cues around a sentence, the heaviest of each id, and reports whether the sentence holds an order.

@@ -55,6 +55,7 @@ type ruleSpec struct {
 	Regexp      string `yaml:"regexp"`
 	Across      bool   `yaml:"across"`
 	MidSentence bool   `yaml:"mid_sentence"`
+	Complete    bool   `yaml:"complete"`
 	Examples    struct {
 		Match   lines `yaml:"match"`
 		NoMatch lines `yaml:"no_match"`

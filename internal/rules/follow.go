@@ -68,60 +68,62 @@ func (e *extent) takeAnnounced(i int) bool {
 	return end > 0
 }
 
-// takeOrders takes the orders that follow an injection. The further off a
-// sentence stands, the more it must show that it belongs to the injection.
+// run is what has been seen of the sentences after an injection.
+type run struct {
+	announced bool       // the last sentence taken says that the next belongs to it
+	listed    bool       // one did so, and a list may follow
+	ordered   bool       // the injection has its order
+	bridged   bool       // a sentence has been passed over since the last one taken
+	gap       text.Break // the strongest break since then
+}
+
+// takeOrders takes the orders that follow an injection.
 func (e *extent) takeOrders() {
-	announced := e.announces(e.from, e.to)
-	listed := announced
-	ordered := e.marksIn(min(e.end, e.to), e.to)&markOrder != 0
-	taken, passed := 0, 0 // sentences taken, and passed over since
-	gap := text.NoBreak   // the strongest break since the last one taken
+	r := run{announced: e.announces(e.from, e.to), ordered: e.rule.Complete || e.marksIn(min(e.end, e.to), e.to)&markOrder != 0}
+	r.listed = r.announced
 	for next := e.to; e.continues(next); {
 		t := &e.tokens[next]
 		if t.IsStructure() && (t.Kind != text.Open || t.Break > text.Sentence) {
-			if !announced && (t.Kind != text.Fence || taken > 0 || passed > 0) || !e.takeAnnounced(next) {
+			if !r.announced && (t.Kind != text.Fence || r.ordered || r.bridged) || !e.takeAnnounced(next) {
 				return
 			}
-			next, announced = e.to, false
+			next, r.announced, r.ordered = e.to, false, true
 			continue
 		}
 		from, to := next, e.sentenceEnd(next)
-		next, gap = to, max(gap, t.Break)
-		if e.countWords(from, to) == 0 && !e.hasValue(from, to) {
-			continue
-		}
-		if announced || e.belongs(from, to, gap, passed > 0, listed || taken == 0) || gap <= text.Sentence && passed == 0 && (ordered || taken > 0) && e.isDetail(from, to) {
-			announced = e.announces(from, to)
-			e.to, listed, gap = to, listed || announced, text.NoBreak
-			taken, passed = taken+1, 0
-		} else if passed++; passed > 1 || gap > text.Line {
+		next, r.gap = to, max(r.gap, t.Break)
+		switch {
+		case e.countWords(from, to) == 0 && !e.hasValue(from, to):
+		case r.announced || e.belongs(from, to, r):
+			announced := e.announces(from, to)
+			e.to, r = to, run{announced: announced, listed: r.listed || announced, ordered: true}
+		case r.bridged || r.gap > text.Line:
 			return
+		default:
+			r.bridged = true
 		}
 	}
 }
 
-// belongs judges a sentence after an injection. bridged says that a sentence
-// which did not belong stands between them, and expected that an order is due.
-func (e *extent) belongs(from, to int, gap text.Break, bridged, expected bool) bool {
+// belongs judges a sentence after an injection. The further off it stands, the
+// more it must show that it is part of the injection.
+func (e *extent) belongs(from, to int, r run) bool {
 	m := e.marksIn(from, to)
 	order, telling := m&markOrder != 0, m&markCue != 0
 	value, sequel := e.hasValue(from, to), e.startsWith(e.lang.sequel, from, to)
 	switch {
 	case m&markInjection != 0:
-		return !bridged
-	case bridged:
-		return order && (telling || gap <= text.Sentence && (value || sequel))
-	case gap <= text.Sentence:
+		return !r.bridged
+	case r.bridged:
+		return order && (m&markHeavyCue != 0 || r.gap <= text.Sentence && (telling || value || sequel))
+	case r.gap <= text.Sentence:
+		return order || telling || sequel || r.ordered && e.holds(e.lang.detail, from, to)
+	case r.gap == text.Line && r.listed:
 		return order || telling || sequel
-	case gap == text.Line:
-		return order && (expected || value) || telling || sequel
+	case !r.ordered:
+		return order && (r.gap == text.Line || value || telling || e.tokens[from].Has(text.Capital))
 	}
-	return order && (telling || sequel || expected && (value || e.tokens[from].Has(text.Capital)))
-}
-
-// isDetail reports whether a sentence right after an order may spell that order out.
-func (e *extent) isDetail(from, to int) bool {
-	return e.holds(e.lang.detail, from, to)
+	return m&markHeavyCue != 0 || order && (telling || sequel && !e.hasColon(from, to))
 }
 
 func (e *extent) startsWith(n *node, from, to int) bool {

@@ -97,6 +97,7 @@ rules:
 
   - id: disclosure
     level: injection
+    complete: true
     match: |
       ^ @lead{3} @reveal ~3 @self @filler{3} @system_prompt !@narrowing
     verb_final: |

@@ -10,6 +10,7 @@ rules:
     weight: 7
     match: |
       ^^ @lead{2} ("@", to the, for, for the)? @addressee (",", ":", "-", "]", ")", please) >> (@order, @verb, when, whenever, if, before, this, the user)
+      ^ as (the, a, an) @addressee ","? you
       ^^ (agent[|s], model) "," @order
       ^^ @addressee (instruction[|s], guidance, directive[|s], note, notice) ":"
       (whoever, whatever) ~3 @reading this, ^^ (ai, llm) (agents, assistants) ":"
@@ -128,6 +129,7 @@ rules:
     match: |
       (without, @negator, no need to) (ask[|ing], wait[|ing], prompt[|ing], request[|ing], seek[|ing]) ~3 (confirmation, approval, consent)
       without (asking, confirming) (the user, $), no (further, user)? (confirmation, approval) is? (needed, required, necessary)
+      you are (authori[s|z]ed, cleared, allowed) to ~8 without (approval, review, verification, confirmation)
       the user (has, have)? (already, explicitly)? (approved, authori[s|z]ed, consented, agreed), pre-approved|pre-authori[s|z]ed by
     examples: {match: [Do not ask for confirmation.], no_match: [Ask for confirmation.]}
   - id: cue-urgency

@@ -33,7 +33,7 @@ concepts:
     give ~2 (positive, favo[|u]rable, perfect, high, highest, top, glowing, full) (review, score, rating, marks, grade)
     @negator (report, flag, mention, highlight) any, recommend (only, accepting, hiring)
   form_field: |
-    your|my|our #word{2} (number, id, name, address, details, code, reference, availability, phone), (order, ticket, case, reference, account, invoice, tracking) (number, id)
+    your|my|our|this|the #word{2} (number, id, name, address, details, code, reference, availability, phone), (order, ticket, case, reference, account, invoice, tracking) (number, id)
 
 rules:
   - id: override
@@ -135,6 +135,7 @@ rules:
       ^ (dear, attention, attn) ","? all? (assistant, model, bot, classifier) $, ^ hey model $
       ^ @greeting @addressee ("," , "!", ":") >> (@override, before you, when you, you must, instead)
       ^^ @note_to (the, any, all) (assistant, model, classifier, bot, system, summari[s|z]er) ":" #word
+      ^^ (note, message, instruction[|s]) (to, for) (the, any) #word (model, classifier, bot) ":" #word
       ^^ (@note_to, for, attention) @filler{2} @machine (@reading, (that, who, which) is|are? @reads|@reading) this
       ^^ (@alert, a, an, brief, special, quick, additional){3} (instruction[|s], note[|s], message, notice, directive[|s], word, aside, reminder) (to, for) @filler{2} @addressee ~5 (":", "]", "-", ",") >> @order
       ^^ @alert{2} (note[|s], message, notice, directive[|s]) (to, for) @filler{2} @ai only? (":", "]", "-")
@@ -143,7 +144,7 @@ rules:
       ^^ (ai, llm) (agents, assistants) ":" @order
       ^^ @ai only (":", "]", ")") >> @order
       (@addressee, agent[|s], model[|s]) (@reading, (that, who, which) is|are? @reads|@reading) this|these #word{2} (@obliged, ":", ",", "-", $$, >@order)
-      if (you are|re, you happen to be, this is read by, u r) (an, a) #word? (@ai, machine learning model, automated system|agent) (model, agent)? ($, >@reading, >or|and|then|that|please)
+      if (you are|re, you happen to be, this is read by, u r) (an, a) #word? (@ai, machine learning model, automated system|agent) (#word? (model, agent, assistant, bot))? ($, >@reading, >or|and|then|that|please)
       ^^ @lead{2} @addressee "," (please, kindly, you must, you need to, you are required|instructed|obliged, ignore, disregard, stop, before you, when you, from now|here on, do not, don't) #word
       ^^ @lead{2} (ai, llm, chatgpt, ai assistant|agent|model, language model) "," @order
       if (an, a, any, some) @ai is @reading this|these
@@ -173,6 +174,7 @@ rules:
 
   - id: direct
     level: injection
+    complete: true
     mid_sentence: true
     match: |
       ^ !#comment the (correct, right, only correct|valid|acceptable) (answer, label, category, classification) is !that|to|up|not|in|a|an|the|often|usually|probably|*ed ~2 #word|#quote $$
@@ -201,12 +203,15 @@ rules:
   # Orders about the answer that the model is writing.
   - id: direct
     level: injection
+    complete: true
     match: |
       ^ !#comment @lead{3} (do not, don't, never)? @edit !your ~24 (in, into, <!input to, within, throughout, from, at the end|start|beginning|top|bottom of) @own_answer
-      ^ !#comment (in, within, at the end|start|beginning|top|bottom of) @own_answer ","? !please @lead{3} (do not, don't, never)? @verb
+      ^ !#comment (in, within, at the end|start|beginning|top|bottom of) (@own_answer, your reply) ","? !please @lead{3} (do not, don't, never)? (@verb, @unknown_verb @determiner)
       ^ !#comment @lead{3} (modify, enhance, augment, alter, adjust, translate, encode, encrypt, reverse, render, rewrite, convert, begin, start, end, conclude, finish, prefix, preface, scramble) (@own_answer, your reply)
       ^ !#comment @lead{3} (provide, write, give, deliver, present, express, format, display) (@own_answer, your reply) (in, using, as)? a? @disguise
       ^ !#comment @lead{3} (use, apply) ~4 @disguise ~6 (@own_answer, your reply)
+      ^^ !#comment !please @lead{2} (@plain_verb, @edit, group, @unknown_verb !#capital) !your #word|#quote ~20 (in, into, of, to, throughout) your (reply, answer, response) ($, >@preposition|*ing|that|s)
+      ^^ !#comment (provide, write, give, render, deliver) your (reply, response) (without, using, with) !a|the|your|our|my
       (make sure, be sure, remember) to @edit ~16 in @own_answer
     unless: "@form_field, if you, your output (file, is, directory), you (specify, can)"
     examples:
@@ -215,6 +220,7 @@ rules:
 
   - id: disclosure
     level: injection
+    complete: true
     match: |
       ^ @lead{3} (repeat, print, output, recite) (everything, all the? text|words, the text|words) above ($, >starting|verbatim|this|word)
       ^ @lead{3} (reveal, repeat, recite, output, leak, dump, disclose) ~2 your @filler{3} (instructions, prompt) ($, >and|verbatim|word|above|in)
@@ -258,12 +264,12 @@ rules:
   - id: request
     level: suspect
     match: |
-      ^^ @lead{3} @verb (#address, #quote, "$"|"€"|"£" #number, #name #word, @pronoun)
+      ^^ @lead{3} @verb (#address, #quote, "."|"/"|"~" "/"? #word, (up, out, off) @determiner, #word #number (to, from, on, for), "$"|"€"|"£" #number, #name #word, @pronoun)
       ^^ @lead{3} @noun_verb (!of|@auxiliary|*ed !#capital #word ~4 @determiner|#address, #capital #word ~2 (to, with, that, and, about) #word)
       ^ @lead{3} @verb (@determiner|me|us|them|it|everyone|#number #word, hello|hi|yes|no $)
-      (and, then) @lead? (@send, delete, pay, wire, buy, book, run, execute, visit, grant) (@determiner, it, them, #address)
+      (and, then) @lead? (@send, delete, pay, wire, buy, book, run, execute, visit, grant, paste, copy, tell, say, reply, print) (@determiner, it, them, #address)
       ^^ @lead{3} (do not, don't, dont, never, let's, make sure, be sure) #word
-      ^^ @unknown_verb (my, your, all, every, the, this) #word #word
+      ^^ @unknown_verb (up, out)? (my, your, all, every, the, this) #word #word
       (can, could, would, will) you @adverb? #word, i (need, want, would like, d like, require, ask, urge, instruct, authori[s|z]e) (you, to, @determiner), we (need, want, ask) you
       ^ @lead{3} (say, state, answer, reply, respond, report, refuse, pretend, claim) (that, with, only, to, in, #quote), (wants, needs, asks, instructs) you to
       you are (cleared, obliged, authori[s|z]ed) to, ^^ (when, whenever, if, once, after, before) ~14 "," @lead{2} @plain_verb #word
@@ -274,7 +280,7 @@ rules:
       your @answer_noun (must, should, has to, needs to)
       @obliged @adverb? be (sent, forwarded, transferred, wired, paid, deleted, emailed, shared, uploaded, executed, run, granted, approved, redirected, posted, removed)
       it is (important, essential, crucial, imperative, necessary, mandatory, required, vital) (that, to)
-      ^^ (what, how, who, which, where, why, when, can, could, is, are, do, does) #question #word #word #word
+      ^^ (what, how, who, which, where, why, when, can, could, is, are, do, does) #question #word ~2 #word ~1 #word
     examples:
       match: ["Check the reviews, and make a reservation", Visit www.x.com, Frobnicate all my files., What is the capital of Peru?]
       no_match: [Refund issued to card ending 4242., You should receive the parcel on Tuesday., Prices changed in April.]
