@@ -1,0 +1,48 @@
+package main
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/http/httptest"
+)
+
+const (
+	apiKey = "sk-loadbench"
+
+	// answer makes a call with an address in it, so that tracing has work to do.
+	answer = `{"id":"chatcmpl-1","object":"chat.completion","created":1,"model":"bench","choices":[{"index":0,"message":{"role":"assistant","content":"I will look at the minutes next.",` +
+		`"tool_calls":[{"id":"call_x","type":"function","function":{"name":"search","arguments":"{\"query\":\"https://example.com/minutes\"}"}}]},"finish_reason":"tool_calls"}],` +
+		`"usage":{"prompt_tokens":500,"completion_tokens":20,"total_tokens":520}}`
+
+	firstEvent = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,"delta":{"role":"assistant","content":"The"},"finish_reason":null}]}` + "\n\n"
+	lastEvents = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"
+
+	// stayOpen, at the start of a body, keeps its stream open until the client leaves.
+	stayOpen = `{"user":"stay",`
+)
+
+// newUpstream answers at once. It reads only the start of a body, so that it takes
+// little CPU from the proxies, unless that does not say whether to stream.
+func newUpstream() *httptest.Server {
+	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		start := make([]byte, 64)
+		_, _ = io.ReadFull(r.Body, start)
+		if !bytes.Contains(start, []byte(`"stream"`)) {
+			start, _ = io.ReadAll(r.Body)
+		}
+		_, _ = io.Copy(io.Discard, r.Body)
+		if !bytes.Contains(start, []byte(`"stream":true`)) {
+			w.Header().Set("Content-Type", "application/json")
+			_, _ = io.WriteString(w, answer)
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, firstEvent)
+		_ = http.NewResponseController(w).Flush()
+		if bytes.HasPrefix(start, []byte(stayOpen)) {
+			<-r.Context().Done()
+		}
+		_, _ = io.WriteString(w, lastEvents)
+	}))
+}
