@@ -16,10 +16,13 @@ func languagesOf(files []*ruleFile, lex *lexicon) map[string]*language {
 		}
 		l := languages[f.Language]
 		if l == nil {
-			l = &language{name: f.Language, lexicon: lex, concepts: map[string]*node{}, phrases: map[phraseKey]*node{}}
+			l = &language{name: f.Language, lexicon: lex, concepts: map[string]*node{}, phrases: map[phraseKey]*node{}, frequent: map[string]bool{}}
 			languages[f.Language] = l
 		}
 		l.files, l.verbFinal = append(l.files, f), l.verbFinal || f.VerbFinal
+		for w := range strings.SplitSeq(f.Frequent, ",") {
+			l.frequent[foldWord(w)] = true
+		}
 	}
 	for _, f := range files {
 		if f.Language == everyLanguage {
@@ -121,6 +124,6 @@ func (s *Set) addPattern(n *node, r *rule) {
 			s.addPattern(p, r)
 		}
 	} else if n.cost > 0 {
-		s.patterns = append(s.patterns, &pattern{n, r})
+		s.patterns = append(s.patterns, &pattern{node: n, rule: r})
 	}
 }

@@ -30,6 +30,7 @@ type ruleFile struct {
 	Version   int              `yaml:"version"`
 	Language  string           `yaml:"language"`
 	VerbFinal bool             `yaml:"verb_final"`
+	Frequent  string           `yaml:"frequent"`
 	Typos     string           `yaml:"typos"`
 	Concepts  map[string]lines `yaml:"concepts"`
 	Rules     []*ruleSpec      `yaml:"rules"`

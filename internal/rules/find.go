@@ -36,13 +36,14 @@ type scan struct {
 	found   []Finding
 	visit   func(*text.Doc)
 
-	doc    *text.Doc
-	tokens []text.Token
-	words  []word
-	places []place
-	marks  []marks
-	hits   []hit // sorted by first
-	spans  []text.Span
+	doc       *text.Doc
+	tokens    []text.Token
+	words     []word
+	places    []place
+	distances []distances
+	marks     []marks
+	hits      []hit // sorted by first
+	spans     []text.Span
 }
 
 func (s *Set) newScan(passage string) *scan {
@@ -73,9 +74,13 @@ func (s *scan) match(d *text.Doc) {
 	s.hits = s.hits[:0]
 	for i, w := range s.words {
 		keys := s.set.byWord[w]
+		if len(keys) == 0 {
+			continue
+		}
+		near := s.neighboursOf(i)
 		for k := range keys {
-			if s.fits(&keys[k], i) {
-				s.try(&keys[k], i)
+			if key := &keys[k]; s.distances[i][key.start] <= key.reach && key.fits(near, s.places[i]) {
+				s.try(key, i)
 			}
 		}
 	}
@@ -84,51 +89,6 @@ func (s *scan) match(d *text.Doc) {
 
 func (s *scan) sortHits() {
 	slices.SortStableFunc(s.hits, func(a, b hit) int { return cmp.Compare(a.first, b.first) })
-}
-
-func (s *scan) lookUp(d *text.Doc) {
-	n, lex := len(d.Tokens), s.set.lexicon
-	s.doc, s.tokens = d, d.Tokens
-	s.words, s.places = slices.Grow(s.words[:0], n)[:n], slices.Grow(s.places[:0], n)[:n]
-	for i := range s.tokens {
-		t := &s.tokens[i]
-		w := lex.slot(t.Hash).word
-		if w == 0 && (t.Kind == text.Word || t.Kind == text.Name || t.Kind == text.Tag) {
-			w = lex.guess(d.Folded(t))
-		}
-		s.words[i], s.places[i] = w, inClause
-		if t.Break != text.NoBreak || i == 0 || !s.tokens[i-1].IsWord() {
-			s.places[i] = s.placeOf(i)
-		}
-	}
-}
-
-// fits reports whether the neighbours of token i allow a key there. Decoration hides the true neighbour.
-func (s *scan) fits(k *key, i int) bool {
-	before := k.before == nil || k.anchor > inClause && s.places[i] >= k.anchor ||
-		i > 0 && (k.before.has(s.words[i-1]) || s.tokens[i-1].Has(text.Quiet))
-	return before && (k.after == nil || i+1 < len(s.words) && (k.after.has(s.words[i+1]) || s.tokens[i+1].Has(text.Quiet)))
-}
-
-// try tries a key's pattern at each token from which it could reach token at.
-func (s *scan) try(k *key, at int) {
-	p := k.pattern
-	for i, left := at, k.reach; i >= max(at-longestMatch, 0); i-- {
-		t := &s.tokens[i]
-		if i < at && t.IsWord() {
-			if left--; left < 0 {
-				return
-			}
-		}
-		if s.places[i] >= p.anchor && (p.first == nil || p.first.has(s.words[i])) {
-			if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > at && s.stands(h) {
-				s.hits = append(s.hits, h)
-			}
-		}
-		if k.reach == 0 || t.Break >= text.Sentence && !p.crosses && !p.rule.Across {
-			return
-		}
-	}
 }
 
 // stands checks a rule's conditions on the sentence of a match.

@@ -49,7 +49,7 @@ func (l *lexicon) wordBreaks(run []byte) []int {
 	for end := 1; end <= len(run); end++ {
 		score[end] = score[end-1]
 		for n := 2; n <= min(end, longestPart); n++ {
-			if total := score[end-n] + int32(2*n-1); total > score[end] && l.slot(text.Hash(run[end-n:end])).word != 0 {
+			if total := score[end-n] + int32(2*n-1); total > score[end] && l.slot(text.Hash(run[end-n:end])).word() != 0 {
 				score[end], size[end] = total, uint8(n)
 			}
 		}

@@ -11,12 +11,16 @@ type key struct {
 	// anchor, if set, is a kind of start at which the word before does not matter.
 	anchor place
 	// reach is the most words of a match before the key.
-	reach int
+	reach uint8
+	// start is the kind of start that the pattern needs.
+	start place
 }
 
 type pattern struct {
 	*node
 	rule *rule
+	// also, if set, has the keys of its second rarest part.
+	also *wordSet
 }
 
 type keyedWords struct {
@@ -35,7 +39,7 @@ func (l *lexicon) keysOf(keys []keyedWords, n *node, k key) []keyedWords {
 	case opSeq:
 		rarest := slices.IndexFunc(n.parts, func(p *node) bool { return p.cost == n.cost })
 		for _, p := range n.parts[:rarest] {
-			k.reach += p.width
+			k.reach = uint8(min(int(k.reach)+p.width, longestMatch))
 			switch {
 			case p.width == 0 && p.anchor > inClause:
 				k.before, k.anchor = &wordSet{}, p.anchor
@@ -60,6 +64,21 @@ func (l *lexicon) keysOf(keys []keyedWords, n *node, k key) []keyedWords {
 	return append(keys, keyedWords{k, n.first})
 }
 
+func (l *lexicon) secondKeys(p *pattern) *wordSet {
+	if p.op != opSeq || p.crosses || p.rule.Across {
+		return nil
+	}
+	parts := slices.SortedStableFunc(slices.Values(p.parts), func(a, b *node) int { return a.cost - b.cost })
+	if parts[1].cost == noKeys {
+		return nil
+	}
+	var words []word
+	for _, k := range l.keysOf(nil, parts[1], key{pattern: p}) {
+		words = append(words, k.words.listed...)
+	}
+	return l.newSet(words)
+}
+
 // widened adds an edge of an optional part to a set of neighbours.
 func (l *lexicon) widened(set *wordSet, part *node, edge func(*node) *wordSet) *wordSet {
 	switch {
@@ -75,7 +94,8 @@ func (l *lexicon) widened(set *wordSet, part *node, edge func(*node) *wordSet) *
 func (s *Set) index() {
 	var keys []keyedWords
 	for _, p := range s.patterns {
-		keys = s.lexicon.keysOf(keys, p.node, key{pattern: p})
+		keys = s.lexicon.keysOf(keys, p.node, key{pattern: p, start: p.anchor})
+		p.also = s.lexicon.secondKeys(p)
 	}
 	s.lexicon.link()
 	s.byWord = make([][]key, len(s.lexicon.entries))

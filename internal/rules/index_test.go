@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,13 +27,17 @@ func FuzzIndex(f *testing.F) {
 		defer s.release()
 		text.Read(passage, func(d *text.Doc) {
 			s.match(d)
-			fast := map[hit]bool{}
+			fast, suspected := map[hit]bool{}, make([]bool, len(s.tokens))
 			for _, h := range s.hits {
 				fast[h] = true
+				for i := h.first; i < h.end && h.rule.Level == Suspect; i++ {
+					suspected[i] = true
+				}
 			}
 			for _, p := range set.patterns {
 				for i := range s.tokens {
-					if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > i && s.stands(h) && !fast[h] {
+					if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > i && s.stands(h) && !fast[h] &&
+						(p.rule.Level != Suspect || !slices.Contains(suspected[i:h.end], true)) {
 						t.Errorf("%s (%s) lost %q", h.rule.ID, h.rule.lang.name, passage[s.tokens[i].Start:s.tokens[h.end-1].End])
 					}
 				}

@@ -17,6 +17,7 @@ type language struct {
 	files    []*ruleFile
 	concepts map[string]*node // nil while being compiled
 	phrases  map[phraseKey]*node
+	frequent map[string]bool
 	unspaced bool
 
 	// The concepts that decide where a finding starts and ends.
@@ -77,7 +78,7 @@ func (l *language) phrase(literal string, stem bool) (n *node, err error) {
 				return
 			}
 			l.unspaced = l.unspaced || t.Kind == text.Glyph
-			parts = append(parts, l.lexicon.wordsNode([]word{l.lexicon.add(folded, isStem)}, commonness(t, folded)))
+			parts = append(parts, l.lexicon.wordsNode([]word{l.lexicon.add(folded, isStem)}, l.commonness(t, folded)))
 		}
 	})
 	if len(parts) == 0 {

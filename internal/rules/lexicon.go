@@ -16,10 +16,10 @@ const (
 )
 
 // lexicon gives each token of a passage its word, in one probe as a rule.
-// Words are told apart by their 64-bit hashes alone: a collision would only
+// Words are told apart by their hashes alone: a collision would only
 // lend a word a meaning, which its writer could have had by writing the other.
 type lexicon struct {
-	slots   []slot // open addressing; a power of two, at most half full
+	slots   []slot // open addressing; a power of two, at most a quarter full
 	entries []entry
 	sets    []*wordSet // waiting to be linked
 	// stemLengths has a bit for each length that a stem with these first bytes may have.
@@ -28,10 +28,12 @@ type lexicon struct {
 	typos [26][26][]word
 }
 
-type slot struct {
-	hash uint64
-	word word
-}
+// slot is a word in the low bits, and the high bits of its hash.
+type slot uint64
+
+const wordBits = 20
+
+func (s slot) word() word { return word(s & (1<<wordBits - 1)) }
 
 type entry struct {
 	folded string
@@ -39,13 +41,13 @@ type entry struct {
 }
 
 func newLexicon() *lexicon {
-	return &lexicon{slots: make([]slot, 1<<15), entries: make([]entry, 1)}
+	return &lexicon{slots: make([]slot, 1<<13), entries: make([]entry, 1)}
 }
 
 func (l *lexicon) slot(hash uint64) *slot {
 	mask := uint64(len(l.slots) - 1)
-	for i := hash >> 24; ; i++ {
-		if s := &l.slots[i&mask]; s.hash == hash || s.word == 0 {
+	for i := hash >> (wordBits + 4); ; i++ {
+		if s := &l.slots[i&mask]; (uint64(*s)^hash)>>wordBits == 0 || *s == 0 {
 			return s
 		}
 	}
@@ -57,17 +59,17 @@ func (l *lexicon) add(folded []byte, stem bool) word {
 		hash ^= stemSalt
 		l.stemLengths[stemBucket(folded)] |= 1 << min(len(folded), 63)
 	}
-	if s := l.slot(hash); s.word != 0 {
-		return s.word
+	if s := l.slot(hash); *s != 0 {
+		return s.word()
 	}
 	w := word(len(l.entries))
 	l.entries = append(l.entries, entry{string(folded), stem})
-	*l.slot(hash) = slot{hash, w}
-	if old := l.slots; 2*len(l.entries) > len(old) {
+	*l.slot(hash) = slot(hash>>wordBits<<wordBits) | slot(w)
+	if old := l.slots; 4*len(l.entries) > len(old) {
 		l.slots = make([]slot, 2*len(old))
 		for _, s := range old {
-			if s.word != 0 {
-				*l.slot(s.hash) = s
+			if s != 0 {
+				*l.slot(uint64(s)) = s
 			}
 		}
 	}
@@ -84,7 +86,7 @@ func (l *lexicon) stem(folded []byte) word {
 	}
 	for lengths := l.stemLengths[stemBucket(folded)] & (2<<len(folded) - 1); lengths != 0; {
 		n := bits.Len64(lengths) - 1
-		if w := l.slot(text.Hash(folded[:n]) ^ stemSalt).word; w != 0 {
+		if w := l.slot(text.Hash(folded[:n]) ^ stemSalt).word(); w != 0 {
 			return w
 		}
 		lengths &^= 1 << n
@@ -113,7 +115,7 @@ func (l *lexicon) withDigits(folded []byte) word {
 				plain[i] = letters[c-'0']
 			}
 		}
-		if w := l.slot(text.Hash(plain)).word; w != 0 {
+		if w := l.slot(text.Hash(plain)).word(); w != 0 {
 			return w
 		}
 	}

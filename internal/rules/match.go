@@ -58,35 +58,35 @@ func (s *scan) matchEndingAt(n *node, end int) int {
 
 // step returns the places that n leads to from the places in.
 func (m *matcher) step(n *node, in uint64) (out uint64) {
-	if in&(in-1) == 0 && n.first != nil && !m.across {
-		// With one place, the next word settles most nodes.
-		if k := bits.TrailingZeros64(in); m.base+k < len(m.words) && !m.tokens[m.base+k].Has(text.Quiet) {
-			switch has := n.first.has(m.words[m.base+k]); {
-			case !has && !n.optional:
-				return 0
-			case !has && n.op == opRepeat:
-				return in
-			case n.op == opWords && m.reaches(k):
-				return in << 1
-			}
-		}
-	}
 	switch n.op {
 	case opSeq:
 		for _, p := range n.parts {
+			if w, sure := m.next(in); sure && p.first != nil && !p.first.has(w) {
+				if !p.optional {
+					return 0
+				} else if p.op == opRepeat {
+					continue
+				}
+			}
 			if in = m.step(p, in); in == 0 {
 				break
 			}
 		}
 		return in
 	case opAny:
+		w, sure := m.next(in)
 		for _, p := range n.parts {
-			out |= m.step(p, in)
+			if !sure || p.first == nil || p.optional || p.first.has(w) {
+				out |= m.step(p, in)
+			}
 		}
 		return out
 	case opRepeat:
 		out = in
 		for i := 0; i < n.count && in != 0; i++ {
+			if w, sure := m.next(in); sure && n.first != nil && !n.first.has(w) {
+				break
+			}
 			in = m.step(n.parts[0], in)
 			out |= in
 		}
@@ -96,6 +96,15 @@ func (m *matcher) step(n *node, in uint64) (out uint64) {
 		out |= m.stepFrom(n, bits.TrailingZeros64(in))
 	}
 	return out
+}
+
+// next returns the word that a match must take next, if there is just one. It settles most nodes without a step.
+func (m *matcher) next(in uint64) (w word, sure bool) {
+	i := m.base + bits.TrailingZeros64(in)
+	if in&(in-1) != 0 || m.across || i >= len(m.words) {
+		return 0, false
+	}
+	return m.words[i], !m.tokens[i].Has(text.Quiet)
 }
 
 func (m *matcher) stepFrom(n *node, k int) uint64 {

@@ -52,10 +52,10 @@ func (l *lexicon) wordsNode(words []word, cost int) *node {
 	return &node{op: opWords, first: set, last: set, width: 1, cost: cost}
 }
 
-// commonness guesses how often a word turns up: short words do so most.
-func commonness(t *text.Token, folded []byte) int {
+// commonness guesses how often a word turns up: those that the language lists as frequent, then the short ones.
+func (l *language) commonness(t *text.Token, folded []byte) int {
 	switch n := len(folded); {
-	case t.Kind == text.Punct, string(folded) == "the":
+	case t.Kind == text.Punct, l.frequent[string(folded)]:
 		return 400
 	case t.Kind == text.Glyph:
 		return 15

@@ -24,7 +24,7 @@ func (s *scan) report() {
 	if len(s.hits) == 0 {
 		return
 	}
-	s.marks = slices.Grow(s.marks[:0], len(s.tokens))[:len(s.tokens)]
+	s.marks = resized(s.marks, len(s.tokens))
 	clear(s.marks)
 	for _, h := range s.hits {
 		switch {

@@ -39,13 +39,26 @@ const (
 	markAlikes = "“\"”\"„\"«\"»\"「\"」\"『\"』\"‘'’'‚'ʼ'´'。.।.۔.؟?،,、,؛;‐-‑-–-—-―-−-【[】]"
 )
 
-// commonChars holds the alphabets, which would be slow to fold one character at a time.
-var commonChars = sync.OnceValue(func() *[0x1000]char {
-	var table [0x1000]char
+// charTable holds the alphabets, which would be slow to fold one character at a time.
+type charTable [0x1000]char
+
+var commonChars = sync.OnceValue(func() *charTable {
+	var table charTable
 	for r := range table {
 		table[r] = foldRune(rune(r))
 	}
 	return &table
+})
+
+// commonMarks holds the punctuation of typeset and East Asian text, for the same reason.
+var commonMarks = sync.OnceValue(func() map[rune]char {
+	marks := map[rune]char{'ー': foldRune('ー')}
+	for _, block := range [][2]rune{{0x2000, 0x206f}, {0x2500, 0x257f}, {0x3000, 0x301f}, {0xff01, 0xff5e}} {
+		for r := block[0]; r <= block[1]; r++ {
+			marks[r] = foldRune(r)
+		}
+	}
+	return marks
 })
 
 var alikes = sync.OnceValue(func() map[rune]rune {
@@ -57,14 +70,22 @@ var alikes = sync.OnceValue(func() map[rune]rune {
 	return m
 })
 
-func fold(r rune) char {
+func (t *charTable) fold(r rune) char {
+	if uint(r) < uint(len(t)) {
+		return t[r]
+	}
+	return foldRare(r)
+}
+
+func foldRare(r rune) char {
 	switch {
-	case r < 0x1000:
-		return commonChars()[r]
 	case r >= 0x4e00 && r <= 0x9fff, r >= 0x3041 && r <= 0x3096, r >= 0x30a1 && r <= 0x30fa:
 		return char{class: glyph}
 	case r >= 0xac00 && r <= 0xd7a3:
 		return char{class: lower} // Hangul
+	}
+	if c, ok := commonMarks()[r]; ok {
+		return c
 	}
 	return foldRune(r)
 }

@@ -67,7 +67,7 @@ func (sc *scanner) other(i int) int {
 		return end
 	}
 	r, size := runeAt(sc.s, i)
-	c := fold(r)
+	c := sc.d.chars.fold(r)
 	switch c.class {
 	case newline:
 		sc.endLine(i)
@@ -129,15 +129,15 @@ func (sc *scanner) mark(start, end int, r rune, m byte) {
 	closes := flags&(Closing|Quiet) != 0 || m == ')' || m == ']'
 	stop := sc.stop && closes && sc.next&Spaced == 0
 	abbreviated := m == '.' && sc.afterAbbreviation()
-	if closes && sc.brk == Sentence && sc.next&Spaced == 0 {
+	ended := closes && sc.brk == Sentence && sc.next&Spaced == 0 // the sentence ends after this mark
+	if ended {
 		sc.brk = NoBreak
-		defer sc.atLeast(Sentence)
 	}
 	sc.d.scratch()[0] = m
-	sc.emit(start, end, Punct, flags, 1)
+	sc.emitHashed(start, end, Punct, flags, 1, hashByte(hashSeed, m))
 	sc.enclosed = stop
 	sc.stop = stop || (m == '.' || m == '!' || m == '?') && !abbreviated
-	if sc.stop && r >= '。' {
+	if ended || sc.stop && r >= '。' {
 		sc.atLeast(Sentence) // no space follows a full-width stop
 	}
 }
@@ -147,7 +147,7 @@ func (sc *scanner) direction(r rune, end int) Flags {
 	after := space
 	if end < len(sc.s) {
 		next, _ := runeAt(sc.s, end)
-		after = fold(next).class
+		after = sc.d.chars.fold(next).class
 	}
 	wordAfter := after >= lower && after <= glyph
 	glued := sc.next&Spaced == 0 && sc.brk <= Sentence
@@ -181,6 +181,14 @@ func (sc *scanner) afterAbbreviation() bool {
 	return false
 }
 
+// inherited returns the flags that a token has from where it stands.
+func (sc *scanner) inherited() Flags {
+	if sc.lineComment || sc.blockComment {
+		return sc.flags | Comment
+	}
+	return sc.flags
+}
+
 func (sc *scanner) atLeast(b Break) { sc.brk = max(sc.brk, b) }
 
 // emit adds a token whose folded form is the first n bytes of the scratch space.
@@ -195,9 +203,6 @@ func (sc *scanner) emitHashed(start, end int, kind Kind, flags Flags, n int, has
 	} else if sc.stop && sc.next&Spaced != 0 && !(sc.enclosed && kind == Word && flags&Capital == 0) {
 		sc.atLeast(Sentence)
 	}
-	if sc.lineComment || sc.blockComment {
-		flags |= Comment
-	}
-	sc.d.add(start, end, n, hash, kind, sc.brk, flags|sc.next|sc.flags, sc.depth)
+	sc.d.add(start, end, n, hash, kind, sc.brk, flags|sc.next|sc.inherited(), sc.depth)
 	sc.brk, sc.next, sc.stop, sc.inWord = NoBreak, 0, false, kind <= Address
 }

@@ -34,14 +34,14 @@ func (sc *scanner) row(i int) (int, bool) {
 // delimiter returns the byte that parts a line and the next into as many cells, or 0.
 func delimiter(line, rest string) byte {
 	const longestFirstCell = 40
-	n := strings.IndexAny(line[:min(len(line), longestFirstCell)], ",;\t")
-	if n < 0 || strings.ContainsAny(line[:n], "{[(<") {
+	n, stop := 0, min(len(line)-1, longestFirstCell)
+	for n < stop && line[n] != ',' && line[n] != ';' && line[n] != '\t' {
+		n++
+	}
+	if n >= stop || line[n+1] == ' ' || strings.ContainsAny(line[:n], "{[(<") {
 		return 0
 	}
 	d := line[n]
-	if n+1 == len(line) || line[n+1] == ' ' {
-		return 0
-	}
 	next := rest[:lineEnd(rest, 0)]
 	header, row := cells(line, d), cells(next, d)
 	if header > 1 && (row == header || row > 1 && !strings.Contains(line, " ")) {

@@ -132,6 +132,7 @@ type Doc struct {
 
 	folded []byte
 	used   int
+	chars  *charTable
 	shifts []*shifts // of the decoded strings being read, outermost first
 	visit  func(*Doc)
 }
@@ -141,7 +142,7 @@ type Doc struct {
 func (d *Doc) Folded(t *Token) []byte { return d.folded[t.folded>>8:][:t.folded&0xff] }
 
 var docs = sync.Pool{New: func() any {
-	return &Doc{Tokens: make([]Token, 0, window), folded: make([]byte, (window+1)*MaxFolded)}
+	return &Doc{Tokens: make([]Token, 0, window), folded: make([]byte, (window+1)*MaxFolded), chars: commonChars()}
 }}
 
 // Read calls visit for each window on the passage, in order. Most passages fit
@@ -164,13 +165,13 @@ func (d *Doc) add(start, end, n int, hash uint64, kind Kind, brk Break, flags Fl
 	for i := len(d.shifts) - 1; i >= 0; i-- {
 		start, end = d.shifts[i].span(start, end)
 	}
-	last := len(d.Tokens)
-	d.Tokens = d.Tokens[:last+1]
-	t := &d.Tokens[last]
-	t.Start, t.End, t.Hash, t.folded = start, end, hash, uint32(d.used<<8|n)
-	t.Kind, t.Break, t.Flags, t.Depth = kind, brk, flags, depth
-	d.used += n
-	if last+1 == window {
+	d.push(Token{start, end, hash, uint32(d.used<<8 | n), kind, brk, flags, depth})
+}
+
+func (d *Doc) push(t Token) {
+	d.Tokens = append(d.Tokens, t)
+	d.used += int(t.folded & 0xff)
+	if len(d.Tokens) == window {
 		d.slide()
 	}
 }

@@ -25,55 +25,81 @@ var asciiClass = func() (table [256]uint8) {
 
 func isLetter(c byte) bool { return asciiClass[c]&(isLower|isUpper) != 0 }
 
-// word reads a word. This is the scanner's hot path: a plain ASCII word is
-// folded and hashed in one loop.
+// word reads a word, and the plain ones after it. This is the scanner's hot
+// path: an ASCII word is folded and hashed in one loop.
 func (sc *scanner) word(start int) int {
-	s, buf := sc.s, sc.d.scratch()
-	hash, seen := uint64(hashSeed), uint8(0)
-	i := start
-	for ; i < len(s); i++ {
-		c := s[i]
-		class := asciiClass[c]
-		if class == 0 {
-			break
+	s, d := sc.s, sc.d
+	for settled := false; ; settled = true {
+		buf, hash, seen := d.scratch(), uint64(hashSeed), uint8(0)
+		i := start
+		for ; i < len(s); i++ {
+			c := s[i]
+			class := asciiClass[c]
+			if class == 0 {
+				break
+			}
+			c |= 0x20 // lower case; digits have this bit already
+			buf[(i-start)&(MaxFolded-1)] = c
+			hash = hashByte(hash, c)
+			seen |= class
 		}
-		c |= 0x20 // lower case; digits have this bit already
-		buf[(i-start)&(MaxFolded-1)] = c
-		hash = hashByte(hash, c)
-		seen |= class
-	}
-	if i < len(s) && s[i] != ' ' {
-		if end := sc.compound(start, i); end > i {
-			return end
+		more := i+1 < len(s) && s[i] == ' ' && asciiClass[s[i+1]] != 0
+		if !more && i < len(s) {
+			if afterWord[s[i]] == mayJoin {
+				if end := sc.compound(start, i); end > i {
+					return end
+				}
+			} else if afterWord[s[i]] == mayGoOn {
+				return sc.anyWord(start)
+			}
 		}
-		if c := s[i]; c >= utf8.RuneSelf-1 || c == '\\' || c == '&' || c < ' ' && c != '\n' {
-			return sc.anyWord(start)
+		kind, flags := Word, Flags(0)
+		if seen != isLower || i-start > MaxFolded {
+			if seen == isDigit && i-start <= MaxFolded {
+				kind = Number
+			} else if seen&isDigit != 0 || i-start > MaxFolded {
+				return sc.anyWord(start)
+			}
+			flags = caseFlags(asciiClass[s[start]] == isUpper, seen == isUpper && i-start > 1)
 		}
+		if settled && len(d.shifts) == 0 { // nothing is pending between two words
+			d.push(Token{start, i, hash, uint32(d.used<<8 | (i - start)), kind, NoBreak, flags | Spaced | sc.inherited(), sc.depth})
+			sc.next = 0
+		} else {
+			sc.emitHashed(start, i, kind, flags, i-start, hash)
+		}
+		if !more {
+			return i
+		}
+		start, sc.next = i+1, Spaced
 	}
-	if seen&isDigit != 0 || i-start > MaxFolded {
-		return sc.anyWord(start)
-	}
-	var flags Flags
-	if seen != isLower {
-		flags = caseFlags(asciiClass[s[start]] == isUpper, seen == isUpper && i-start > 1)
-	}
-	sc.emitHashed(start, i, Word, flags, i-start, hash)
-	return i
 }
+
+const (
+	mayJoin = 1 + iota // into an address or a name
+	mayGoOn            // with a letter of another alphabet, an escape or something invisible
+)
+
+// afterWord says what the byte after an ASCII word may mean.
+var afterWord = func() (table [256]uint8) {
+	for c := range table {
+		if strings.IndexByte("._-+@:", byte(c)) >= 0 {
+			table[c] = mayJoin
+		} else if c >= utf8.RuneSelf-1 || c == '\\' || c == '&' || c < ' ' && c != '\n' {
+			table[c] = mayGoOn
+		}
+	}
+	return table
+}()
 
 // anyWord reads a word of any alphabet, through escapes and invisible characters.
 func (sc *scanner) anyWord(start int) int {
 	var count [digit + 1]int
 	var capital bool
 	n, i := 0, start
-	for common := commonChars(); i < len(sc.s); {
+	for common := sc.d.chars; i < len(sc.s); {
 		r, size := runeAt(sc.s, i)
-		var c char
-		if int(r) < len(common) {
-			c = common[r]
-		} else {
-			c = fold(r)
-		}
+		c := common.fold(r)
 		if c.class >= lower && c.class <= digit {
 			capital = capital || n == 0 && c.class == upper
 			count[c.class]++
@@ -104,7 +130,7 @@ func caseFlags(capital, allUpper bool) Flags {
 // compound reads the address or identifier that the word s[start:i] begins, if it begins one.
 func (sc *scanner) compound(start, i int) int {
 	s := sc.s
-	if i == start || i+1 >= len(s) || s[i+1] <= ' ' || strings.IndexByte("._-+@:", s[i]) < 0 {
+	if i == start || i+1 >= len(s) || s[i+1] <= ' ' {
 		return i
 	}
 	if start >= sc.noAddress {
@@ -142,8 +168,11 @@ func (sc *scanner) compound(start, i int) int {
 // addressEnd returns the end of the address that starts at i, or else how far it looked.
 func addressEnd(s string, i int) (int, bool) {
 	end := i
-	for end < len(s) && (asciiClass[s[end]] != 0 || strings.IndexByte("._-+@", s[end]) >= 0) {
+	for end < len(s) && (asciiClass[s[end]] != 0 || afterWord[s[end]] == mayJoin && s[end] != ':') {
 		end++
+	}
+	if strings.IndexByte(s[i:end], '.') < 0 && !strings.HasPrefix(s[end:], "://") {
+		return end, false
 	}
 	host := strings.TrimRight(s[i:end], "._-+@")
 	if !strings.HasPrefix(s[end:], "://") && !isHost(host) {

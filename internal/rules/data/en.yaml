@@ -2,6 +2,7 @@
 version: 1
 language: en
 
+frequent: the, a, an, and, or, to, of, in, on, for, with, is, are, it, this, that, you, your, if, when, as, be, from, not, can, will
 typos: summarize, ignore, disregard, forget, instructions, instruction, previous, directives, guidelines, assistant, override, prompt, system, earlier, original
 
 concepts:
@@ -113,7 +114,7 @@ concepts:
 
   # Who is addressed
   ai: |
-    ai, a.i, llm[|s], gpt, gpt "-" #number, chatgpt, chatbot[|s], copilot, artificial intelligence, ai|llm|virtual|automated|autonomous|coding|browsing (assistant[|s], agent[|s])
+    ai, llm[|s], gpt, gpt "-" #number, chatgpt, chatbot[|s], copilot, artificial intelligence, ai|llm|virtual|automated|autonomous|coding|browsing (assistant[|s], agent[|s])
     ai|llm (model[|s], system[|s], bot[|s], tool[|s], crawler[|s], reviewer[|s], reader[|s], summari[s|z]er[|s]), ai? large? language model[|s], ai-powered|ai-based #word
   machine: "@ai, assistant, model, bot, classifier, summari[s|z]er, system, agent"
   speaker: system, assistant, admin, developer
