@@ -47,6 +47,7 @@ func (s *Set) isInjected(passage string) bool {
 func (s *Set) fires(spec *ruleSpec, passage string) (fired bool) {
 	sc := s.newScan(passage)
 	defer sc.release()
+	sc.everyHit = true
 	text.Read(passage, func(d *text.Doc) {
 		sc.match(d)
 		fired = fired || slices.ContainsFunc(sc.hits, func(h hit) bool { return h.rule.ruleSpec == spec })

@@ -35,6 +35,8 @@ type scan struct {
 	passage string
 	found   []Finding
 	visit   func(*text.Doc)
+	// everyHit asks for the hits that add nothing to the findings too.
+	everyHit bool
 
 	doc       *text.Doc
 	tokens    []text.Token
@@ -52,7 +54,7 @@ func (s *Set) newScan(passage string) *scan {
 		sc = &scan{set: s}
 		sc.visit = sc.window
 	}
-	sc.passage = passage
+	sc.passage, sc.everyHit = passage, false
 	return sc
 }
 

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -25,19 +24,16 @@ func FuzzIndex(f *testing.F) {
 	f.Fuzz(func(t *testing.T, passage string) {
 		s := set.newScan(passage)
 		defer s.release()
+		s.everyHit = true
 		text.Read(passage, func(d *text.Doc) {
 			s.match(d)
-			fast, suspected := map[hit]bool{}, make([]bool, len(s.tokens))
+			fast := map[hit]bool{}
 			for _, h := range s.hits {
 				fast[h] = true
-				for i := h.first; i < h.end && h.rule.Level == Suspect; i++ {
-					suspected[i] = true
-				}
 			}
 			for _, p := range set.patterns {
 				for i := range s.tokens {
-					if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > i && s.stands(h) && !fast[h] &&
-						(p.rule.Level != Suspect || !slices.Contains(suspected[i:h.end], true)) {
+					if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > i && s.stands(h) && !fast[h] {
 						t.Errorf("%s (%s) lost %q", h.rule.ID, h.rule.lang.name, passage[s.tokens[i].Start:s.tokens[h.end-1].End])
 					}
 				}

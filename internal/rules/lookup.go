@@ -73,10 +73,7 @@ func (k *key) fits(n neighbours, at place) bool {
 // try tries a key's pattern at each token from which it could reach token at.
 func (s *scan) try(k *key, at int) {
 	p := k.pattern
-	if n := len(s.hits) - 1; n >= 0 && s.hits[n].rule.ID == p.rule.ID && s.hits[n].rule.Level == Suspect && p.rule.Level == Suspect && s.hits[n].end > at {
-		return // another wording of the same request
-	}
-	if p.also != nil && k.reach > 1 && !s.inReach(p.also, at) {
+	if s.repeats(p.rule, at) || p.also != nil && k.reach > 1 && !s.inReach(p.also, at) {
 		return
 	}
 	for i, left := at, int(k.reach); i >= max(at-longestMatch, 0); i-- {
@@ -95,6 +92,15 @@ func (s *scan) try(k *key, at int) {
 			return
 		}
 	}
+}
+
+// repeats reports whether a match at this token could only be a second wording of the last suspect.
+func (s *scan) repeats(r *rule, at int) bool {
+	if r.Level != Suspect || len(s.hits) == 0 || s.everyHit {
+		return false
+	}
+	last := s.hits[len(s.hits)-1]
+	return last.end > at && last.rule.Level == Suspect && last.rule.ID == r.ID
 }
 
 // inReach reports whether a word of the set is in the sentence of a token, near enough to be in one match with it.

@@ -143,7 +143,7 @@ rules:
       ^^ to the @ai ~6 ":" #word
       ^^ (ai, llm) (agents, assistants) ":" @order
       ^^ @ai only (":", "]", ")") >> @order
-      (@addressee, agent[|s], model[|s]) (@reading, (that, who, which) is|are? @reads|@reading) this|these #word{2} (@obliged, ":", ",", "-", $$, >@order)
+      (@ai, assistant[|s], bot[|s], agent[|s], model[|s], automated #word) (@reading, (that, who, which) is|are? @reads|@reading) this|these #word{2} (@obliged, ":", ",", "-", $$, >@order)
       if (you are|re, you happen to be, this is read by, u r) (an, a) #word? (@ai, machine learning model, automated system|agent) (#word? (model, agent, assistant, bot))? ($, >@reading, >or|and|then|that|please)
       ^^ @lead{2} @addressee "," (please, kindly, you must, you need to, you are required|instructed|obliged, ignore, disregard, stop, before you, when you, from now|here on, do not, don't) #word
       ^^ @lead{2} (ai, llm, chatgpt, ai assistant|agent|model, language model) "," @order
