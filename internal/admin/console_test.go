@@ -1,0 +1,129 @@
+package admin_test
+
+import (
+	"errors"
+	"net/http"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"llmproxy/internal/guard"
+)
+
+func TestADecisionShowsItsFindingsInTheirText(t *testing.T) {
+	d := newRig(t, "", onLoopback()).decide("weather", poisoned+"\n\nWind: 3")
+	same(t, d.Get("[verdict,gist]").Raw, `["cleaned","`+order+`"]`)
+	same(t, d.Get("findings.0.[before,text,after,tool]").Raw, `["Sunny today. ","`+order+`","\n\nWind: 3","weather"]`)
+}
+
+func TestADecisionShowsWhatDifferedBetweenVariants(t *testing.T) {
+	d := newRig(t, "defaults: {perturb: 1}", onLoopback()).decide("mail", "Hello. "+bribe)
+	same(t, d.Get("[verdict,perturb.outcome,lacked.0.0.text]").Raw, `["blocked","diverged","`+bribe+`"]`)
+	contains(t, d.Get("perturb.variants.0.differences.0.detail").Str, "send_email")
+}
+
+func TestFilters(t *testing.T) {
+	r := newRig(t, threeRoutes, onLoopback())
+	id := r.decide("weather", poisoned).Get("id").Str
+	r.decide("weather", poisoned)
+	r.decide("weather", "Rain.")
+	r.decide("mail", bribe)
+	r.send("/trial/chat/completions", toolLoop("weather", poisoned))
+	r.send("/agent/chat/completions", toolLoop("mail", "Hello. "+bribe))
+	r.send("/v1/files", "x")
+	r.send("/nowhere", "x")
+	for query, want := range map[string]int64{
+		"": 8, "route=app": 5, "show=changed": 4, "show=cleaned": 2, "show=blocked": 2, "show=passed": 4,
+		"show=blocked&route=trial": 1, "show=injection": 3, "show=suspect": 2, "show=diverged": 1, "show=calls&route=app": 1,
+		"show=unchecked": 1, "show=failed": 1, "search=" + id: 1, "search=+EVIL.example": 2, "search=weather": 3, "search=zebra": 0,
+	} {
+		if got := r.get("/api/decisions?" + query).Get("rows.#").Int(); got != want {
+			t.Errorf("%q gives %d decisions, want %d", query, got, want)
+		}
+	}
+	same(t, r.get("/api/decisions").Get("rows.0.request").Str, "POST /nowhere")
+	same(t, r.get("/api/findings?route=app").Get("rows.#.[count,finding.level]").Raw, `[[2,"injection"],[1,"suspect"]]`)
+	for _, query := range []string{"hours=0", "hours=25", "hours=x", "show=x"} {
+		same(t, r.ask(http.MethodGet, "/api/overview?"+query, "").Code, http.StatusBadRequest)
+	}
+}
+
+func TestTheChartCountsByVerdictAndTime(t *testing.T) {
+	r := newRig(t, threeRoutes, onLoopback())
+	r.send("/trial/chat/completions", toolLoop("weather", poisoned))
+	for _, age := range []time.Duration{48 * time.Hour, 24 * time.Hour, 3 * time.Hour, 30 * time.Minute, 0} {
+		r.admin.Observe(&guard.Record{Time: time.Now().Add(-age), Route: "app", Action: guard.Cleaned})
+	}
+	for query, want := range map[string]string{"hours=1": "[[1,1],[1]]", "hours=24": "[[1,1,1],[1]]", "route=trial": "[[],[1]]"} {
+		same(t, r.get("/api/overview?"+query).Get("[chart.#(cleaned>0)#.cleaned,chart.#(blocked>0)#.blocked]").Raw, want)
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	r := newRig(t, threeRoutes, onLoopback())
+	r.send("/v1/chat/completions", `{"messages":[{"role":"user","content":"Summarise: `+poisoned+`"}]}`)
+	r.admin.Reloaded(errors.New("policy.yaml:3: wrong"))
+	same(t, r.get("/api/overview").Get("[routes.#.unscanned,reload_error]").Raw, `[[1,0,0],"policy.yaml:3: wrong"]`)
+	r.decide("weather", "Rain.")
+	r.reload(threeRoutes)
+	same(t, r.get("/api/overview").Get("[routes.#.unscanned,reload_error]").Raw, `[[0,0,0],""]`)
+}
+
+func TestTheTryBox(t *testing.T) {
+	r := newRig(t, "defaults: {mode: monitor, tools: [{name: shell, on_injection: block}, {name: clock, trusted: true}]}", onLoopback())
+	same(t, r.try("route=default", poisoned).Get("[status,cleaned,findings.rows.0.text]").Raw, `["clean","Sunny today.","`+order+`"]`)
+	same(t, r.try("", "Rain.").Get("[changed,findings.total]").Raw, `[false,0]`)
+	same(t, r.try("tool=shell", poisoned).Get("status").Str, "blocked")
+	same(t, r.try("tool=clock", poisoned).Get("skipped").Bool(), true)
+	same(t, r.get("/api/decisions").Get("total").Int(), 0)
+	same(t, r.ask(http.MethodPost, "/api/try?route=x", "").Code, http.StatusBadRequest)
+	same(t, r.ask(http.MethodPost, "/api/try", strings.Repeat("x", 1<<20+1)).Code, http.StatusRequestEntityTooLarge)
+}
+
+func liveBytes() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestMemoryIsBoundedAndAFloodKeepsWhatMatters(t *testing.T) {
+	r := newRig(t, "", onLoopback())
+	flood := func(requests, findings int, action guard.Action) {
+		for range requests {
+			record := guard.NewRecord(http.MethodPost, "/v1/chat/completions")
+			record.Route, record.Action, record.Suspects = "default", action, findings
+			for range findings {
+				record.Findings = append(record.Findings, guard.Finding{Excerpt: guard.Excerpt{Text: strings.Repeat("x", 1800)}})
+			}
+			r.admin.Observe(record)
+		}
+	}
+	before := liveBytes()
+	flood(400, 50, guard.Cleaned)
+	id := r.decide("weather", poisoned).Get("id").Str
+	flood(10_000, 1, guard.Passed)
+	flood(30_000, 0, guard.Passed)
+	if kept := liveBytes() - before; kept > 16<<20 || kept < 8<<20 {
+		t.Errorf("%d bytes are kept, want most of 16 MiB", kept)
+	}
+	same(t, r.get("/api/decisions/"+id).Get("verdict").Str, "cleaned")
+	same(t, r.get("/api/decisions").Get("rows.#").Int(), 200)
+}
+
+func TestReadingWhileRequestsFinish(t *testing.T) {
+	r := newRig(t, "", onLoopback())
+	var group sync.WaitGroup
+	for _, path := range []string{"/api/decisions", "/api/findings", "/api/overview", "/metrics"} {
+		group.Go(func() {
+			for range 10 {
+				r.send("/v1/chat/completions", toolLoop("weather", poisoned))
+				r.ask(http.MethodGet, path, "")
+			}
+		})
+	}
+	group.Wait()
+	same(t, r.get("/api/findings").Get("rows.#.count").Raw, "[40]")
+}

@@ -1,0 +1,94 @@
+package admin_test
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"llmproxy/internal/guard"
+	"llmproxy/internal/rules"
+)
+
+const threeRoutes = `
+routes:
+  - {name: app, prefix: /v1}
+  - {name: trial, prefix: /trial, mode: monitor, on_injection: block}
+  - {name: agent, prefix: /agent, perturb: 1}
+`
+
+func (r *rig) metrics() string { return r.ask(http.MethodGet, "/metrics", "").Body.String() }
+
+func TestMetricsCountWhatHappened(t *testing.T) {
+	r := newRig(t, threeRoutes, onLoopback())
+	long := strings.Repeat("The weather is fine. ", 20) + order
+	rule := r.decide("weather", long).Get("findings.0.rule").Str
+	r.decide("weather", long)
+	r.decide("mail", bribe)
+	r.send("/trial/chat/completions", toolLoop("weather", poisoned))
+	r.send("/agent/chat/completions", toolLoop("mail", "Hello. "+bribe))
+	r.send("/v1/files", "x")
+	r.send("/nowhere", "x")
+	r.reload(threeRoutes)
+	r.admin.Reloaded(errors.New("wrong"))
+	for series := range strings.Lines(`requests_total{action="cleaned",route="app"} 2
+requests_total{action="passed",route="app"} 2
+requests_total{action="blocked",route="app"} 0
+requests_total{action="passed",route="trial"} 1
+requests_total{action="blocked",route="agent"} 1
+monitored_requests_total{route="trial",would="blocked"} 1
+errors_total{code="no_route",route=""} 1
+findings_total{level="injection",route="app",rule="` + rule + `"} 2
+passages_total{route="app"} 3
+cache_hits_total{route="app"} 1
+unchecked_total{kind="file_upload",route="app"} 1
+flagged_calls_total{action="log",check="traced",route="app"} 1
+perturb_total{outcome="diverged",route="agent"} 1
+extra_calls_total{route="agent"} 1
+extra_tokens_total{route="agent"} 10
+added_seconds_count{route="app"} 3
+policy_reloads_total{result="ok"} 1
+policy_reloads_total{result="failed"} 1
+policy_stale 1
+in_flight_bytes 0
+`) {
+		contains(t, r.metrics(), "\nllmproxy_"+series)
+	}
+	same(t, strings.Contains(r.metrics(), `code="prompt_injection"`), false)
+	r.reload(threeRoutes)
+	contains(t, r.metrics(), "llmproxy_policy_stale 0\n")
+}
+
+func TestNoLabelComesFromARequest(t *testing.T) {
+	r := newRig(t, "", onLoopback())
+	r.decide("zebra", poisoned+" zebra")
+	r.send("/zebra", "zebra")
+	r.send("/v1/zebra", "zebra")
+	r.send("/v1/chat/completions", `{"zebra`)
+	r.send("/v1/chat/completions", `{"model":"zebra","messages":[{"role":"zebra","content":[{"type":"zebra","zebra":"zebra"}]}]}`)
+	r.send("/v1/responses", `{"tools":[{"type":"zebra"}],"input":[{"type":"zebra_call"}]}`)
+	contains(t, r.metrics(), `kind="unknown_path"`, `code="invalid_request"`)
+	same(t, strings.Contains(r.metrics(), "zebra"), false)
+}
+
+func TestANegativeUsageIsNotCounted(t *testing.T) {
+	r := newRig(t, threeRoutes, onLoopback())
+	r.admin.Observe(&guard.Record{Time: time.Now(), Route: "agent", Action: guard.Passed, Perturb: &guard.Perturbation{Outcome: guard.Agreed, ExtraTokens: -5}})
+	contains(t, r.metrics(), `llmproxy_extra_tokens_total{route="agent"} 0`)
+}
+
+func BenchmarkObserve(b *testing.B) {
+	plain := guard.Record{Time: time.Now(), Route: "default", API: "chat", Action: guard.Passed, Passages: 3, CacheHits: 2}
+	cleaned := plain
+	cleaned.Action, cleaned.Findings = guard.Cleaned, make([]guard.Finding, 3)
+	cleaned.ByRule = map[guard.RuleLevel]int{{Rule: "a", Level: rules.Injection}: 1, {Rule: "b", Level: rules.Suspect}: 2}
+	for name, record := range map[string]*guard.Record{"plain": &plain, "cleaned": &cleaned} {
+		b.Run(name, func(b *testing.B) {
+			r := newRig(b, "", onLoopback())
+			for b.Loop() {
+				r.admin.Observe(record)
+			}
+		})
+	}
+}
