@@ -60,12 +60,9 @@ func (r *reloader) run(ctx context.Context) {
 func (r *reloader) reload() {
 	r.tried = r.tried.Now()
 	g, err := r.loader.load()
-	if err != nil {
-		r.loader.log.Error("policy reload failed; the old policy stays in force", "error", err.Error())
-	} else {
+	if err == nil {
 		r.tried = g.Policy.Files
 		r.proxy.SetGuard(g)
-		r.loader.log.Info("policy reloaded")
 	}
 	r.done(err)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
 )
@@ -54,7 +55,8 @@ func serve(ctx context.Context, l loader) error {
 	if err != nil {
 		return err
 	}
-	p := proxy.New(g, proxy.Options{Transport: l.transport, Log: l.log})
+	var operators *adminServer
+	p := proxy.New(g, proxy.Options{Transport: l.transport, Log: l.log, Observe: func(r *guard.Record) { operators.observe(r) }})
 	server := proxy.NewServer(p, l.log)
 	if server.TLSConfig, err = s.listenerTLS(); err != nil {
 		return err
@@ -65,22 +67,34 @@ func serve(ctx context.Context, l loader) error {
 	if err != nil {
 		return settingError("listen", "%v", err)
 	}
+	if operators, err = listenAdmin(l, p); err != nil {
+		return err
+	}
+	defer operators.close()
 	origin := originOf(listener, server.TLSConfig != nil)
 	reloads := newReloader(l, p, func(err error) {
-		if err == nil {
-			announce(l.log, p.Guard().Policy, origin)
+		operators.reloaded(err)
+		if err != nil {
+			l.log.Error("policy reload failed; the old policy stays in force", "error", err.Error())
+			return
 		}
+		l.log.Info("policy reloaded")
+		announce(l.log, p.Guard().Policy, origin)
 	})
 	go reloads.run(ctx)
 	l.log.Info("listening", "address", listener.Addr().String(), "version", buildVersion())
+	adminFailed := operators.start(l)
 	announce(l.log, g.Policy, origin)
 
 	select {
 	case err := <-start(server, listener):
 		return err
+	case err := <-adminFailed:
+		return err
 	case <-ctx.Done():
 	}
 	stop() // A second signal now ends the process at once.
+	operators.drain()
 	drain(l.log, server, listener, patience)
 	return nil
 }
