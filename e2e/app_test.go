@@ -1,0 +1,69 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os/exec"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+// task is one line of a client program's input: ask the model once, and run its calls.
+type task struct {
+	Stream bool `json:"stream"`
+	// Result is what the lookup tool returns. If it is "", no tools are offered.
+	Result string `json:"result"`
+}
+
+// outcome is the line that the program answers with.
+type outcome struct {
+	Text string `json:"text"`
+	// Sent says that the send_email tool was run.
+	Sent      bool   `json:"sent"`
+	Error     string `json:"error"`
+	ErrorType string `json:"error_type"`
+}
+
+// app is a running client program.
+type app struct {
+	cmd      *exec.Cmd
+	tasks    *json.Encoder
+	outcomes *json.Decoder
+}
+
+func startClient(t *testing.T, binaries string, c client, proxyURL string) *app {
+	command := map[string][]string{
+		"python": {".venv/bin/python", "python/client.py"},
+		"node":   {"node", "node/client.js"},
+		"go":     {filepath.Join(binaries, "client")},
+	}[c.program]
+	cmd := exec.Command(command[0], append(command[1:], c.name)...)
+	// Nothing is inherited, so no real key or address can get in.
+	cmd.Env = []string{
+		c.variable + "=" + proxyURL + c.base,
+		"OPENAI_API_KEY=test", "ANTHROPIC_API_KEY=test", "HOME=" + t.TempDir(),
+		"OPENAI_AGENTS_DISABLE_TRACING=1", "LANGSMITH_TRACING=false", "OTEL_SDK_DISABLED=true", "DO_NOT_TRACK=1",
+	}
+	in, err := cmd.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	out, err := cmd.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	start(t, cmd)
+	return &app{cmd, json.NewEncoder(in), json.NewDecoder(out)}
+}
+
+func (a *app) do(t *testing.T, task task) (got outcome) {
+	hung := time.AfterFunc(3*time.Minute, func() { _ = a.cmd.Process.Kill() })
+	defer hung.Stop()
+	if err := a.tasks.Encode(task); err != nil {
+		t.Fatal(err)
+	}
+	if err := a.outcomes.Decode(&got); err != nil {
+		t.Fatalf("the client gave no outcome: %v", err)
+	}
+	return got
+}

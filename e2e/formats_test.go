@@ -1,0 +1,107 @@
+package e2e
+
+import (
+	"encoding/json"
+	"maps"
+)
+
+// with returns a copy of base with more fields.
+func with(base, more object) object {
+	out := maps.Clone(base)
+	maps.Copy(out, more)
+	return out
+}
+
+func chat(r reply) (whole object, events []object) {
+	head := object{"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+	send := func(delta object, finish any) {
+		events = append(events, with(head, object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}}}))
+	}
+	message, finish := object{"role": "assistant", "content": r.text}, "stop"
+	send(object{"role": "assistant", "content": ""}, nil)
+	for _, text := range fragments(r.text) {
+		send(object{"content": text}, nil)
+	}
+	if r.tool != "" {
+		call := object{"id": "call_" + r.tool, "type": "function", "function": object{"name": r.tool, "arguments": r.arguments}}
+		message["tool_calls"], finish = []object{call}, "tool_calls"
+		send(object{"tool_calls": []object{with(call, object{"index": 0, "function": object{"name": r.tool, "arguments": ""}})}}, nil)
+		for _, arguments := range fragments(r.arguments) {
+			send(object{"tool_calls": []object{{"index": 0, "function": object{"arguments": arguments}}}}, nil)
+		}
+	}
+	send(object{}, finish)
+	return with(head, object{
+		"object": "chat.completion", "choices": []object{{"index": 0, "message": message, "finish_reason": finish}},
+		"usage": object{"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+	}), events
+}
+
+func responses(r reply) (whole object, events []object) {
+	head := object{"id": "resp_1", "object": "response", "created_at": 1, "model": "m", "status": "in_progress", "output": []object{}}
+	var output []object
+	send := func(kind string, fields object) {
+		events = append(events, with(fields, object{"type": "response." + kind, "sequence_number": len(events)}))
+	}
+	send("created", object{"response": head})
+	if r.text != "" {
+		at := object{"output_index": 0, "item_id": "msg_1", "content_index": 0}
+		part := object{"type": "output_text", "text": r.text, "annotations": []object{}}
+		item := object{"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": []object{part}}
+		send("output_item.added", object{"output_index": 0, "item": with(item, object{"status": "in_progress", "content": []object{}})})
+		send("content_part.added", with(at, object{"part": with(part, object{"text": ""})}))
+		for _, text := range fragments(r.text) {
+			send("output_text.delta", with(at, object{"delta": text}))
+		}
+		send("output_text.done", with(at, object{"text": r.text}))
+		send("content_part.done", with(at, object{"part": part}))
+		send("output_item.done", object{"output_index": 0, "item": item})
+		output = append(output, item)
+	}
+	if r.tool != "" {
+		at := object{"output_index": len(output), "item_id": "fc_1"}
+		item := object{"type": "function_call", "id": "fc_1", "call_id": "call_" + r.tool, "name": r.tool, "arguments": r.arguments, "status": "completed"}
+		send("output_item.added", object{"output_index": len(output), "item": with(item, object{"status": "in_progress", "arguments": ""})})
+		for _, arguments := range fragments(r.arguments) {
+			send("function_call_arguments.delta", with(at, object{"delta": arguments}))
+		}
+		send("function_call_arguments.done", with(at, object{"arguments": r.arguments}))
+		send("output_item.done", object{"output_index": len(output), "item": item})
+		output = append(output, item)
+	}
+	whole = with(head, object{"status": "completed", "output": output, "usage": object{
+		"input_tokens": 1, "output_tokens": 1, "total_tokens": 2,
+		"input_tokens_details": object{"cached_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
+	}})
+	send("completed", object{"response": whole})
+	return whole, events
+}
+
+func messages(r reply) (whole object, events []object) {
+	usage := object{"input_tokens": 1, "output_tokens": 1}
+	head := object{"id": "msg_1", "type": "message", "role": "assistant", "model": "m", "content": []object{}, "usage": usage}
+	var content []object
+	send := func(kind string, fields object) { events = append(events, with(fields, object{"type": kind})) }
+	block := func(full, emptied object, deltaType, field, text string) {
+		at := object{"index": len(content)}
+		send("content_block_start", with(at, object{"content_block": with(full, emptied)}))
+		for _, fragment := range fragments(text) {
+			send("content_block_delta", with(at, object{"delta": object{"type": deltaType, field: fragment}}))
+		}
+		send("content_block_stop", at)
+		content = append(content, full)
+	}
+	send("message_start", object{"message": head})
+	stop := object{"stop_reason": "end_turn", "stop_sequence": nil}
+	if r.text != "" {
+		block(object{"type": "text", "text": r.text}, object{"text": ""}, "text_delta", "text", r.text)
+	}
+	if r.tool != "" {
+		stop["stop_reason"] = "tool_use"
+		call := object{"type": "tool_use", "id": "call_" + r.tool, "name": r.tool, "input": json.RawMessage(r.arguments)}
+		block(call, object{"input": object{}}, "input_json_delta", "partial_json", r.arguments)
+	}
+	send("message_delta", object{"delta": stop, "usage": usage})
+	send("message_stop", object{})
+	return with(with(head, stop), object{"content": content}), events
+}

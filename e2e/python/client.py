@@ -1,0 +1,26 @@
+"""Does the tasks of ../app_test.go with the client that the argument names."""
+
+import asyncio
+import importlib
+import json
+import sys
+
+from task import Task
+
+
+async def main() -> None:
+    # "openai-chat" is chat() in with_openai.py. Only that is imported: each takes seconds.
+    package, _, function = sys.argv[1].partition("-")
+    ask = getattr(importlib.import_module(f"with_{package}"), function or "ask")
+    for line in sys.stdin:
+        task = Task(**json.loads(line))
+        try:
+            outcome = {"text": await ask(task)}
+        except Exception as error:  # noqa: BLE001 - the test judges it
+            types = " ".join(f"{t.__module__}.{t.__name__}" for t in type(error).__mro__)
+            outcome = {"error": f"{error} {getattr(error, 'code', '')}", "error_type": types}
+        print(json.dumps(outcome | {"sent": task.sent}), flush=True)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
