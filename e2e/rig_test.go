@@ -3,16 +3,18 @@ package e2e
 import (
 	"bytes"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // rig is the way of one client's requests: a front that counts them and picks
@@ -120,19 +122,12 @@ func (r recorder) Write(b []byte) (int, error) {
 
 // startProxy returns the address of a running llmproxy.
 func startProxy(t *testing.T, binaries, upstream string) string {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	address := free.Addr().String()
-	free.Close()
-	cmd := exec.Command(filepath.Join(binaries, "llmproxy"), "serve",
-		"--config", "policy.yaml", "--upstream", upstream, "--listen", address, "--admin-listen", "off")
+	cmd := exec.Command(filepath.Join(binaries, "llmproxy"), "serve", "--config", "policy.yaml",
+		"--upstream", upstream, "--listen", "127.0.0.1:0", "--admin-listen", "off", "--log-format", "json")
 	cmd.Env = []string{}
-	start(t, cmd)
+	log := start(t, cmd)
 	for range 600 {
-		if conn, err := net.Dial("tcp", address); err == nil {
-			conn.Close()
+		if address := gjson.Get(log(), `..#(msg=="listening").address`).Str; address != "" {
 			return address
 		}
 		time.Sleep(100 * time.Millisecond)
@@ -142,17 +137,26 @@ func startProxy(t *testing.T, binaries, upstream string) string {
 }
 
 // start runs a program until the test ends, and shows its log if the test fails.
-func start(t *testing.T, cmd *exec.Cmd) {
-	var log bytes.Buffer
-	cmd.Stderr = &log
+func start(t *testing.T, cmd *exec.Cmd) (log func() string) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	cmd.Stderr = file
 	if err := cmd.Start(); err != nil {
 		t.Fatalf("%v (./run installs the clients)", err)
+	}
+	log = func() string {
+		text, _ := os.ReadFile(file.Name())
+		return string(text)
 	}
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		if t.Failed() {
-			t.Logf("%s said:\n%s", filepath.Base(cmd.Path), &log)
+			t.Logf("%s said:\n%s", filepath.Base(cmd.Path), log())
 		}
 	})
+	return log
 }
