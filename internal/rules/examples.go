@@ -17,6 +17,9 @@ func (s *Set) checkExamples(files []*ruleFile) (checked int, err error) {
 		if s, err = compile(s.files, nil, nil); err != nil {
 			return 0, err
 		}
+		if err = s.useWeights(nil); err != nil {
+			return 0, err
+		}
 	}
 	var errs []error
 	check := func(examples lines, holds func(string) bool, fail func(error) error, complaint string) {

@@ -46,6 +46,8 @@ type scan struct {
 	marks     []marks
 	hits      []hit // sorted by first
 	spans     []text.Span
+
+	classifying
 }
 
 func (s *Set) newScan(passage string) *scan {
@@ -66,6 +68,7 @@ func (s *scan) release() {
 func (s *scan) window(d *text.Doc) {
 	s.match(d)
 	s.weighCues()
+	s.classify()
 	s.reportForgeries()
 	s.report()
 }

@@ -27,6 +27,8 @@ type Options struct {
 	Disable []string
 	// Files add rules and words. Their examples are checked.
 	Files []File
+	// Weights replace the classifier's built-in ones, for training to try them.
+	Weights *Weights
 }
 
 // Set is a compiled set of rules. It is safe for concurrent use.
@@ -40,6 +42,8 @@ type Set struct {
 	// byWord lists, for each word, the keys to try where it stands.
 	byWord [][]key
 	scans  sync.Pool
+
+	classifier classifier
 }
 
 // rule is a ruleSpec as compiled for one language.
@@ -83,6 +87,9 @@ func Load(o Options) (*Set, error) {
 		files = append(files, f)
 	}
 	s, err := compile(files, lower(o.Languages), lower(o.Disable))
+	if err == nil {
+		err = s.useWeights(o.Weights)
+	}
 	if err == nil && len(o.Files) > 0 {
 		_, err = s.checkExamples(files[len(files)-len(o.Files):])
 	}
@@ -102,7 +109,7 @@ func lower(names []string) []string {
 
 // RuleIDs returns the id of every rule, disabled or not, sorted.
 func (s *Set) RuleIDs() []string {
-	ids := []string{signalsRule, invisibleRule, encodedRule, hiddenOrderRule, forgedTurnRule, forgedEndRule}
+	ids := []string{ClassifierRule, signalsRule, invisibleRule, encodedRule, hiddenOrderRule, forgedTurnRule, forgedEndRule}
 	for _, f := range s.files {
 		for _, r := range f.Rules {
 			ids = append(ids, r.ID)
@@ -136,6 +143,7 @@ func compile(files []*ruleFile, selected, disabled []string) (*Set, error) {
 			return nil, err
 		}
 	}
+	s.addClassifier()
 	s.index()
 	return s, nil
 }

@@ -1,0 +1,82 @@
+// Command train fits the sentence classifier of internal/rules, and compares it
+// with the rules alone on sources that are left out in turn. See docs/classifier.md.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"llmproxy/internal/rules"
+)
+
+// folds is how many parts the sources are dealt into.
+const folds = 8
+
+func main() {
+	output := flag.String("o", "internal/rules/classifier/weights.txt", "the weights `file` to write")
+	seed := flag.Uint64("seed", 1, "the seed: the same texts, rules and seed give the same weights")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: train [flags] PATH...\nA PATH is a JSONL file of labelled texts, or a folder of honest files.")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	if err := run(flag.Args(), *output, *seed, os.Stdout); err != nil {
+		fmt.Fprintln(os.Stderr, "train:", err)
+		os.Exit(1)
+	}
+}
+
+func run(paths []string, output string, seed uint64, report io.Writer) error {
+	docs, err := read(paths)
+	if err != nil {
+		return err
+	}
+	// Without the classifier, so that weights which no longer fit the classes are not read.
+	set, err := rules.Load(rules.Options{Disable: []string{rules.ClassifierRule}})
+	if err != nil {
+		return err
+	}
+	all, examples := prepare(set, docs, folds)
+	byFold := make([]*rules.Weights, folds)
+	for fold := range byFold {
+		byFold[fold] = train(examples, fold, seed)
+	}
+	final := train(examples, -1, seed)
+	final.Threshold = thresholds(all, byFold)
+	for _, w := range byFold {
+		w.Threshold = final.Threshold
+	}
+	if err := os.WriteFile(output, []byte(final.String()), 0o644); err != nil {
+		return err
+	}
+	alone, both, err := compare(all, byFold)
+	if err != nil {
+		return fmt.Errorf("the weights are written, but not compared; run again to build with them: %w", err)
+	}
+	printComparison(report, alone, both)
+	return nil
+}
+
+func read(paths []string) (docs []document, err error) {
+	for _, path := range paths {
+		reader := readRecords
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			reader = readTree
+		}
+		more, err := reader(path)
+		if err != nil {
+			return nil, err
+		}
+		docs = append(docs, more...)
+	}
+	for _, attack := range []bool{true, false} {
+		if !slices.ContainsFunc(docs, func(d document) bool { return d.kind.isAttack() == attack }) {
+			return nil, errors.New("both attacks and honest texts are needed; name tools/train/data/*.jsonl at least")
+		}
+	}
+	return docs, nil
+}
