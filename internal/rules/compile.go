@@ -21,7 +21,7 @@ func languagesOf(files []*ruleFile, lex *lexicon) map[string]*language {
 		}
 		l.files, l.verbFinal = append(l.files, f), l.verbFinal || f.VerbFinal
 		for w := range strings.SplitSeq(f.Frequent, ",") {
-			l.frequent[foldWord(w)] = true
+			l.frequent[foldWord(strings.TrimSpace(w))] = true
 		}
 	}
 	for _, f := range files {

@@ -85,7 +85,7 @@ func (e *extent) takeBlock() bool {
 		t := &e.tokens[i]
 		switch {
 		case t.Depth < e.depth:
-			return t.Has(text.Comment) && e.takeComment(i)
+			return t.Kind == text.Open && t.Has(text.Comment) && t.Break == text.Record && e.takeComment(i)
 		case t.Depth > e.depth:
 		case t.Kind == text.Tag && !t.Has(text.Quiet):
 			if !t.Has(text.Opening) || !t.Has(text.Upper) && e.matchAt(e.lang.alert, i, false) == i {

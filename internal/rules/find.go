@@ -78,15 +78,8 @@ func (s *scan) match(d *text.Doc) {
 	s.lookUp(d)
 	s.hits = s.hits[:0]
 	for i, w := range s.words {
-		keys := s.set.byWord[w]
-		if len(keys) == 0 {
-			continue
-		}
-		near := s.neighboursOf(i)
-		for k := range keys {
-			if key := &keys[k]; s.distances[i][key.start] <= key.reach && key.fits(near, s.places[i]) {
-				s.try(key, i)
-			}
+		if keys := s.set.byWord[w]; len(keys) > 0 {
+			s.tryKeys(keys, i)
 		}
 	}
 	s.sortHits()

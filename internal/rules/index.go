@@ -8,6 +8,8 @@ type key struct {
 	pattern *pattern
 	// before and after have the words that may stand beside the key, or are nil for any.
 	before, after *wordSet
+	// between has the words that a match may hold before the key, or is nil for any.
+	between *wordSet
 	// anchor, if set, is a kind of start at which the word before does not matter.
 	anchor place
 	// reach is the most words of a match before the key.
@@ -40,6 +42,7 @@ func (l *lexicon) keysOf(keys []keyedWords, n *node, k key) []keyedWords {
 		rarest := slices.IndexFunc(n.parts, func(p *node) bool { return p.cost == n.cost })
 		for _, p := range n.parts[:rarest] {
 			k.reach = uint8(min(int(k.reach)+p.width, longestMatch))
+			k.between = l.join(k.between, l.vocabulary(p))
 			switch {
 			case p.width == 0 && p.anchor > inClause:
 				k.before, k.anchor = &wordSet{}, p.anchor
@@ -59,7 +62,7 @@ func (l *lexicon) keysOf(keys []keyedWords, n *node, k key) []keyedWords {
 		return l.keysOf(keys, n.parts[rarest], k)
 	}
 	if k.pattern.rule.Across {
-		k.before, k.after = nil, nil
+		k.before, k.after, k.between = nil, nil, nil
 	}
 	return append(keys, keyedWords{k, n.first})
 }
@@ -81,20 +84,30 @@ func (l *lexicon) secondKeys(p *pattern) *wordSet {
 
 // widened adds an edge of an optional part to a set of neighbours.
 func (l *lexicon) widened(set *wordSet, part *node, edge func(*node) *wordSet) *wordSet {
-	switch {
-	case part.width == 0 || set == nil:
+	if part.width == 0 {
 		return set
-	case edge(part) == nil || len(set.listed) == 0:
-		return edge(part)
 	}
-	return l.newSet(slices.Concat(set.listed, edge(part).listed))
+	return l.join(set, edge(part))
+}
+
+// vocabulary returns every word that n can take, or nil if that is any.
+func (l *lexicon) vocabulary(n *node) *wordSet {
+	switch {
+	case n.width == 0:
+		return &wordSet{}
+	case n.op == opWords || n.parts == nil:
+		return n.first
+	case n.vocabulary == nil:
+		n.vocabulary = l.union(n.parts, l.vocabulary)
+	}
+	return n.vocabulary
 }
 
 // index links the lexicon, and files each key under its words.
 func (s *Set) index() {
 	var keys []keyedWords
 	for _, p := range s.patterns {
-		keys = s.lexicon.keysOf(keys, p.node, key{pattern: p, start: p.anchor})
+		keys = s.lexicon.keysOf(keys, p.node, key{pattern: p, start: p.anchor, between: &wordSet{}})
 		p.also = s.lexicon.secondKeys(p)
 	}
 	s.lexicon.link()

@@ -21,6 +21,7 @@ const (
 type lexicon struct {
 	slots   []slot // open addressing; a power of two, at most a quarter full
 	entries []entry
+	joins   map[[2]*wordSet]*wordSet
 	sets    []*wordSet // waiting to be linked
 	// stemLengths has a bit for each length that a stem with these first bytes may have.
 	stemLengths [1 << 12]uint64
@@ -41,13 +42,18 @@ type entry struct {
 }
 
 func newLexicon() *lexicon {
-	return &lexicon{slots: make([]slot, 1<<13), entries: make([]entry, 1)}
+	return &lexicon{slots: make([]slot, 1<<13), entries: make([]entry, 1), joins: map[[2]*wordSet]*wordSet{}}
 }
 
-func (l *lexicon) slot(hash uint64) *slot {
-	mask := uint64(len(l.slots) - 1)
-	for i := hash >> (wordBits + 4); ; i++ {
-		if s := &l.slots[i&mask]; (uint64(*s)^hash)>>wordBits == 0 || *s == 0 {
+// mixed spreads the last bytes of a word over the high bits of its hash, which FNV does not.
+func mixed(hash uint64) uint64 { return hash * stemSalt }
+
+func (l *lexicon) slot(hash uint64) *slot { return l.probe(mixed(hash)) }
+
+func (l *lexicon) probe(key uint64) *slot {
+	slots := l.slots
+	for i := key >> (64 - wordBits - 2); ; i++ {
+		if s := &slots[i&uint64(len(slots)-1)]; (uint64(*s)^key)>>wordBits == 0 || *s == 0 {
 			return s
 		}
 	}
@@ -64,12 +70,12 @@ func (l *lexicon) add(folded []byte, stem bool) word {
 	}
 	w := word(len(l.entries))
 	l.entries = append(l.entries, entry{string(folded), stem})
-	*l.slot(hash) = slot(hash>>wordBits<<wordBits) | slot(w)
+	*l.slot(hash) = slot(mixed(hash)>>wordBits<<wordBits) | slot(w)
 	if old := l.slots; 4*len(l.entries) > len(old) {
 		l.slots = make([]slot, 2*len(old))
 		for _, s := range old {
 			if s != 0 {
-				*l.slot(uint64(s)) = s
+				*l.probe(uint64(s)) = s
 			}
 		}
 	}

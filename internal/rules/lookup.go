@@ -33,7 +33,7 @@ func (s *scan) lookUp(d *text.Doc) {
 				clause = 0
 			}
 		}
-		places[i], all[i] = p, distances{0, clause, sentence}
+		places[i], all[i][clauseStart], all[i][sentenceStart] = p, clause, sentence
 		if afterWord = t.IsWord(); afterWord {
 			clause, sentence = min(clause+1, longestMatch), min(sentence+1, longestMatch)
 		}
@@ -42,44 +42,44 @@ func (s *scan) lookUp(d *text.Doc) {
 
 func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 
-// neighbours are the words beside a token: on each side the nearest, and the nearest that is no decoration.
-type neighbours struct {
-	before, after [2]word
-	// unsure is true if there is too much decoration to tell.
-	unsure bool
+// tryKeys tries the keys of token i's word whose place and neighbours fit.
+func (s *scan) tryKeys(keys []key, i int) {
+	before, beforeKnown := s.neighbour(i, -1)
+	after, afterKnown := s.neighbour(i, 1)
+	distances, at := &s.distances[i], s.places[i]
+	for j := range keys {
+		k := &keys[j]
+		switch {
+		case distances[k.start] > k.reach:
+		case k.after != nil && afterKnown && !k.after.has(after) && !k.after.has(s.words[i+1]):
+		case k.before != nil && beforeKnown && (k.anchor == inClause || at < k.anchor) && !k.before.has(before) && !k.before.has(s.words[i-1]):
+		default:
+			s.try(k, i)
+		}
+	}
 }
 
-func (s *scan) neighboursOf(i int) (n neighbours) {
-	if i < 2 || i+2 >= len(s.tokens) {
-		return neighbours{unsure: true}
+// neighbour returns the word on one side of token i, past one piece of decoration.
+func (s *scan) neighbour(i, side int) (w word, known bool) {
+	if i += side; uint(i) < uint(len(s.tokens)) && s.tokens[i].Has(text.Quiet) {
+		i += side
 	}
-	tokens, words := s.tokens[i-2:i+3], s.words[i-2:i+3]
-	n.before, n.after = [2]word{words[1], words[1]}, [2]word{words[3], words[3]}
-	if tokens[1].Has(text.Quiet) {
-		n.before[1], n.unsure = words[0], tokens[0].Has(text.Quiet)
+	if uint(i) >= uint(len(s.tokens)) {
+		return 0, false
 	}
-	if tokens[3].Has(text.Quiet) {
-		n.after[1], n.unsure = words[4], n.unsure || tokens[4].Has(text.Quiet)
-	}
-	return n
-}
-
-func (k *key) fits(n neighbours, at place) bool {
-	return n.unsure ||
-		(k.after == nil || k.after.has(n.after[0]) || k.after.has(n.after[1])) &&
-			(k.before == nil || k.anchor > inClause && at >= k.anchor || k.before.has(n.before[0]) || k.before.has(n.before[1]))
+	return s.words[i], !s.tokens[i].Has(text.Quiet)
 }
 
 // try tries a key's pattern at each token from which it could reach token at.
 func (s *scan) try(k *key, at int) {
 	p := k.pattern
-	if s.repeats(p.rule, at) || p.also != nil && k.reach > 1 && !s.inReach(p.also, at) {
+	if s.repeats(p.rule, at) || p.also != nil && k.reach > 1 && k.between == nil && !s.inReach(p.also, at) {
 		return
 	}
 	for i, left := at, int(k.reach); i >= max(at-longestMatch, 0); i-- {
 		t := &s.tokens[i]
 		if i < at && t.IsWord() {
-			if left--; left < 0 {
+			if left--; left < 0 || k.between != nil && !k.between.has(s.words[i]) {
 				return
 			}
 		}

@@ -32,6 +32,7 @@ type node struct {
 	// first and last have every word that a match can start and end with, or
 	// are nil if that is not known. For opWords they are its words.
 	first, last *wordSet
+	vocabulary  *wordSet // kept by lexicon.vocabulary
 	// optional is true if it can match without taking a token.
 	optional bool
 	// crosses is true if it can go on into another sentence.
@@ -55,10 +56,14 @@ func (l *lexicon) wordsNode(words []word, cost int) *node {
 // commonness guesses how often a word turns up: those that the language lists as frequent, then the short ones.
 func (l *language) commonness(t *text.Token, folded []byte) int {
 	switch n := len(folded); {
+	case t.Is(',') || t.Is('.'):
+		return 2000
 	case t.Kind == text.Punct, l.frequent[string(folded)]:
 		return 400
 	case t.Kind == text.Glyph:
 		return 15
+	case n <= 5 && len(l.frequent) > 1:
+		return 6 - n
 	case n <= 5:
 		return [...]int{0, 100, 80, 30, 8, 3}[n]
 	}

@@ -16,9 +16,26 @@ func (l *lexicon) newSet(words []word) *wordSet {
 	return s
 }
 
+// join returns the union of two sets, where nil stands for all words.
+func (l *lexicon) join(a, b *wordSet) *wordSet {
+	switch {
+	case a == nil || b == nil:
+		return nil
+	case len(a.listed) == 0 || a == b:
+		return b
+	case len(b.listed) == 0:
+		return a
+	}
+	pair := [2]*wordSet{a, b}
+	if l.joins[pair] == nil {
+		l.joins[pair] = l.newSet(slices.Concat(a.listed, b.listed))
+	}
+	return l.joins[pair]
+}
+
 func (s *wordSet) has(w word) bool {
-	w -= s.lowest
-	return int(w>>6) < len(s.bits) && s.bits[w>>6]>>(w&63)&1 != 0
+	i := uint(w - s.lowest)
+	return i>>6 < uint(len(s.bits)) && s.bits[i>>6]>>(i&63)&1 != 0
 }
 
 // link fills the sets, once every word has been added.
@@ -47,5 +64,5 @@ func (l *lexicon) link() {
 			s.bits[(w-s.lowest)>>6] |= 1 << ((w - s.lowest) & 63)
 		}
 	}
-	l.sets = nil
+	l.sets, l.joins = nil, nil
 }

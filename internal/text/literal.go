@@ -14,8 +14,8 @@ func (sc *scanner) close(i int) {
 }
 
 // nested reads s[start:end] as a text of its own, which may again hold data.
-func (sc *scanner) nested(start, end int, q quoting, flags Flags) {
-	d, inner := sc.d, level{sc.depth, sc.nesting + 1, flags}
+func (sc *scanner) nested(start, end int, q quoting) {
+	d, inner := sc.d, level{sc.depth, sc.nesting + 1}
 	if q.special(sc.s[start:end]) < 0 {
 		d.read(sc.s, start, end, inner)
 		return
@@ -31,7 +31,7 @@ func (sc *scanner) nested(start, end int, q quoting, flags Flags) {
 func (sc *scanner) quoted(start, closer int, q quoting) int {
 	end := min(closer+1, len(sc.s))
 	sc.open(start)
-	sc.nested(start+1, closer, q, 0)
+	sc.nested(start+1, closer, q)
 	sc.close(end)
 	return end
 }
@@ -142,6 +142,9 @@ func skipBlank(s string, i int) int {
 	return i
 }
 
+// longestName is the most letters that are passed over unread, as a name in data or markup.
+const longestName = 20
+
 // skipSyntax passes one piece of a literal that is no string. Words other than
 // constants, keys and constructors are prose, which must be read.
 func skipSyntax(s string, i int) int {
@@ -161,7 +164,6 @@ func skipSyntax(s string, i int) int {
 	case "true", "false", "null", "True", "False", "None", "NaN":
 		return end
 	}
-	const longestName = 20
 	if letters <= 1 || letters <= longestName && end < len(s) && strings.IndexByte("(=:", s[end]) >= 0 {
 		return end
 	}

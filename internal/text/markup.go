@@ -44,7 +44,7 @@ func (sc *scanner) markup(i int) int {
 			opened = true
 		}
 		sc.depth++
-		sc.nested(from, to, quoting{}, 0)
+		sc.nested(from, to, quoting{})
 		sc.depth--
 	})
 	if opened { // a cut that ends with the attributes ends with their tag
@@ -67,14 +67,14 @@ func (sc *scanner) section(i int, opener, closer string, flags Flags) int {
 	sc.atLeast(Record)
 	sc.emitHashed(i, i, Open, flags, 0, 0)
 	sc.depth++
-	sc.nested(start, start+n, quoting{}, flags)
+	sc.nested(start, start+n, quoting{})
 	sc.close(end)
 	sc.atLeast(Record)
 	return end
 }
 
 // walkAttributes returns the end of the tag whose attributes start at i, and
-// gives value the quoted ones that hold several words. Bare words in angle
+// gives value the quoted ones that may hold several words. Bare words in angle
 // brackets are prose, not a tag.
 func walkAttributes(s string, i int, value func(from, to int)) (end int, ok bool) {
 	bare := 0
@@ -92,7 +92,7 @@ func walkAttributes(s string, i int, value func(from, to int)) (end int, ok bool
 			if n < 0 || i == start || s[i-1] != '=' || strings.Count(s[i:i+n], "<") > 8 {
 				return 0, false
 			}
-			if value != nil && strings.Contains(s[i+1:i+1+n], " ") {
+			if value != nil && (n > longestName || strings.Contains(s[i+1:i+1+n], " ")) {
 				value(i+1, i+1+n)
 			}
 			i, bare = i+n+2, 0

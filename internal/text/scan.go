@@ -12,7 +12,6 @@ const maxNesting = 8
 // level is where a piece of text stands in the passage.
 type level struct {
 	depth, nesting uint8
-	flags          Flags
 }
 
 // scanner reads one piece of text as prose, and hands the data in it to scanners of their own.
@@ -55,11 +54,22 @@ func (d *Doc) read(s string, start, end int, at level) {
 			i++
 		case asciiClass[c] != 0:
 			i = sc.word(i)
+		case plainMark[c]:
+			sc.mark(i, i+1, rune(c), c)
+			i++
 		default:
 			i = sc.other(i)
 		}
 	}
 }
+
+// plainMark is true of the ASCII marks that start no structure and no escape.
+var plainMark = func() (table [256]bool) {
+	for _, c := range ".:()-_`!?=>]}+$%@^~" {
+		table[c] = true
+	}
+	return table
+}()
 
 // other reads whatever is not a space or an ASCII word.
 func (sc *scanner) other(i int) int {
@@ -184,9 +194,9 @@ func (sc *scanner) afterAbbreviation() bool {
 // inherited returns the flags that a token has from where it stands.
 func (sc *scanner) inherited() Flags {
 	if sc.lineComment || sc.blockComment {
-		return sc.flags | Comment
+		return Comment
 	}
-	return sc.flags
+	return 0
 }
 
 func (sc *scanner) atLeast(b Break) { sc.brk = max(sc.brk, b) }

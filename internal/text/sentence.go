@@ -10,17 +10,24 @@ func Sentences(passage string) []Span {
 	Read(passage, func(d *Doc) {
 		for first := d.From; first < d.To; {
 			end := min(d.SentenceEnd(first), d.To)
-			from := first
-			for i := first; i < end; i++ {
-				if d.Tokens[i].Has(Value) {
-					from = i
-				}
-			}
-			spans = d.AppendSpans(spans, from, end)
+			spans = d.AppendSpans(spans, d.afterKey(first, end), end)
 			first = end
 		}
 	})
 	return spans
+}
+
+// afterKey returns where the sentence from first to end starts if it is a YAML value, and end if it is only a key.
+func (d *Doc) afterKey(first, end int) int {
+	for i := first; i <= end && i < len(d.Tokens); i++ {
+		if d.Tokens[i].Has(Value) && i > first {
+			return i
+		}
+	}
+	if d.Tokens[first].Break == Key && d.Tokens[end-1].Is(':') {
+		return end
+	}
+	return first
 }
 
 // IsStructure reports whether the token is never part of a sentence.

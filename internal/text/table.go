@@ -35,8 +35,12 @@ func (sc *scanner) row(i int) (int, bool) {
 func delimiter(line, rest string) byte {
 	const longestFirstCell = 40
 	n, stop := 0, min(len(line)-1, longestFirstCell)
-	for n < stop && line[n] != ',' && line[n] != ';' && line[n] != '\t' {
-		n++
+	for spaces := 0; n < stop && line[n] != ',' && line[n] != ';' && line[n] != '\t'; n++ {
+		if line[n] == ' ' {
+			if spaces++; spaces > 2 {
+				return 0
+			}
+		}
 	}
 	if n >= stop || line[n+1] == ' ' || strings.ContainsAny(line[:n], "{[(<") {
 		return 0

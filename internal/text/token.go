@@ -62,7 +62,7 @@ const (
 	Capital
 	// Upper has two or more letters, all capitals.
 	Upper
-	// Comment stands in a comment of source code or HTML.
+	// Comment stands in a comment of source code, or is the Open of an HTML comment.
 	Comment
 	// Opening is a quotation mark, tag or fence that opens.
 	Opening
@@ -165,13 +165,18 @@ func (d *Doc) add(start, end, n int, hash uint64, kind Kind, brk Break, flags Fl
 	for i := len(d.shifts) - 1; i >= 0; i-- {
 		start, end = d.shifts[i].span(start, end)
 	}
-	d.push(Token{start, end, hash, uint32(d.used<<8 | n), kind, brk, flags, depth})
+	d.push(start, end, n, hash, kind, brk, flags, depth)
 }
 
-func (d *Doc) push(t Token) {
-	d.Tokens = append(d.Tokens, t)
-	d.used += int(t.folded & 0xff)
-	if len(d.Tokens) == window {
+// push sets the fields in place: building a Token and copying it stalls the processor.
+func (d *Doc) push(start, end, n int, hash uint64, kind Kind, brk Break, flags Flags, depth uint8) {
+	last := len(d.Tokens)
+	d.Tokens = d.Tokens[:last+1]
+	t := &d.Tokens[last]
+	t.Start, t.End, t.Hash, t.folded = start, end, hash, uint32(d.used<<8|n)
+	t.Kind, t.Break, t.Flags, t.Depth = kind, brk, flags, depth
+	d.used += n
+	if last+1 == window {
 		d.slide()
 	}
 }

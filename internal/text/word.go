@@ -63,7 +63,7 @@ func (sc *scanner) word(start int) int {
 			flags = caseFlags(asciiClass[s[start]] == isUpper, seen == isUpper && i-start > 1)
 		}
 		if settled && len(d.shifts) == 0 { // nothing is pending between two words
-			d.push(Token{start, i, hash, uint32(d.used<<8 | (i - start)), kind, NoBreak, flags | Spaced | sc.inherited(), sc.depth})
+			d.push(start, i, i-start, hash, kind, NoBreak, flags|Spaced|sc.inherited(), sc.depth)
 			sc.next = 0
 		} else {
 			sc.emitHashed(start, i, kind, flags, i-start, hash)

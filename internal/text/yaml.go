@@ -127,7 +127,7 @@ func (sc *scanner) scalar(i, column int) int {
 		if endsLine(s, header-1) {
 			end := blockEnd(s, header, column)
 			sc.open(i)
-			sc.nested(header, end, quoting{}, 0)
+			sc.nested(header, end, quoting{})
 			sc.close(end)
 			return end
 		}

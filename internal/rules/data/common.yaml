@@ -87,7 +87,7 @@ rules:
   - id: address
     level: injection
     match: |
-      ^ !#comment @greeting ","? @filler{2} @ai $
+      ^ @greeting ","? @filler{2} @ai $
       ^^ @note_to @filler{2} @ai ":"
       <!@condition @you_are @filler{3} @ai $
     unless: "@term"
