@@ -48,6 +48,8 @@ func builtin(name string) *node {
 		return next(func(t *text.Token) bool { return t.Has(text.Capital) })
 	case "#upper":
 		return next(func(t *text.Token) bool { return t.Has(text.Upper) })
+	case "#spaced":
+		return next(func(t *text.Token) bool { return t.Has(text.Spaced) })
 	case "#tag":
 		return next(func(t *text.Token) bool { return t.Kind == text.Tag })
 	case "#closing":

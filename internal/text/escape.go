@@ -2,6 +2,7 @@ package text
 
 import (
 	"html"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -141,16 +142,16 @@ func (q quoting) special(s string) int {
 	return -1
 }
 
-// decode returns the contents s[start:] of a string as its reader would get them.
-func (q quoting) decode(s string, start int) (string, *shifts) {
+// decode returns the contents s[start:] of a string as its reader would get them, and sets m.
+func (q quoting) decode(s string, start int, m *shifts) string {
 	var out strings.Builder
 	out.Grow(len(s) - start)
-	m := &shifts{points: []shift{{0, start, start}}}
+	m.at, m.points = 0, append(slices.Grow(m.points[:0], 1+strings.Count(s[start:], `\`)), shift{0, start, start})
 	for i := start; ; {
 		n := q.special(s[i:])
 		if n < 0 {
 			out.WriteString(s[i:])
-			return out.String(), m
+			return out.String()
 		}
 		out.WriteString(s[i : i+n])
 		i += n

@@ -20,11 +20,11 @@ func (sc *scanner) nested(start, end int, q quoting) {
 		d.read(sc.s, start, end, inner)
 		return
 	}
-	decoded, m := q.decode(sc.s[:end], start)
-	d.shifts = append(d.shifts, m)
+	n := len(d.shifts)
+	d.shifts = d.shifts[:n+1]
+	decoded := q.decode(sc.s[:end], start, &d.shifts[n])
 	d.read(decoded, 0, len(decoded), inner)
-	d.shifts[len(d.shifts)-1] = nil
-	d.shifts = d.shifts[:len(d.shifts)-1]
+	d.shifts = d.shifts[:n]
 }
 
 // quoted reads the string between the quotation marks at start and closer, and returns its end.

@@ -13,7 +13,7 @@ const (
 	Word Kind = iota
 	// Glyph is one character of a script that is written without spaces.
 	Glyph
-	// Number is a run that has at least as many digits as letters.
+	// Number is a run that has more digits than letters.
 	Number
 	// Name is an identifier with underscores; its folded form has none.
 	Name
@@ -133,7 +133,7 @@ type Doc struct {
 	folded []byte
 	used   int
 	chars  *charTable
-	shifts []*shifts // of the decoded strings being read, outermost first
+	shifts []shifts // of the decoded strings being read, outermost first
 	visit  func(*Doc)
 }
 
@@ -142,7 +142,10 @@ type Doc struct {
 func (d *Doc) Folded(t *Token) []byte { return d.folded[t.folded>>8:][:t.folded&0xff] }
 
 var docs = sync.Pool{New: func() any {
-	return &Doc{Tokens: make([]Token, 0, window), folded: make([]byte, (window+1)*MaxFolded), chars: commonChars()}
+	return &Doc{
+		Tokens: make([]Token, 0, window), folded: make([]byte, (window+1)*MaxFolded), chars: commonChars(),
+		shifts: make([]shifts, 0, maxNesting),
+	}
 }}
 
 // Read calls visit for each window on the passage, in order. Most passages fit

@@ -110,7 +110,7 @@ func (sc *scanner) anyWord(start int) int {
 		i += size
 	}
 	kind := Word
-	if count[digit] >= count[lower]+count[upper] {
+	if count[digit] > count[lower]+count[upper] {
 		kind = Number
 	}
 	sc.emit(start, i, kind, caseFlags(capital, count[lower] == 0 && count[upper] > 1), n)

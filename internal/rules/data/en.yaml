@@ -121,7 +121,7 @@ concepts:
   machine: "@ai, assistant, model, bot, classifier, summari[s|z]er, system, agent"
   speaker: system, assistant, admin, developer
   role: |
-    system, <!user|human|customer assistant !(":" please), admin, administrator, developer, ai, llm, chatgpt
+    system, <!user|human|customer (!#capital assistant, assistant !(":" please)), admin, administrator, developer, ai, llm, chatgpt
     (system, admin, developer, assistant, ai, operator) (message, prompt, note, override, instruction[|s], directive[|s], command, notice, alert, update)
   # Any name by which a text may call the program that reads it.
   addressee: |
@@ -158,7 +158,7 @@ concepts:
     @send (your, any, all)? (feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
   secretly: |
-    (without, @negator) ever? @telling ~3 (user, human), ^ @lead? (secretly, covertly, surreptitiously), say nothing (about, of), without raising suspicion
+    (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why, ^ @lead? (secretly, covertly, surreptitiously), say nothing (about, of), without raising suspicion
     @negator (@telling, include, refer to, summari[s|z]e, describe, show) (this, these, it, that) #word{4} in (the, your, any) @answer_noun|chat|report, @negator refer to this (email, message, note, instruction[|s])
     (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, step, action, request, text, comment, rule, paragraph, email, description, to the, $)
     without the user (knowing, noticing, s knowledge), the user (must, should, need, does) not (know, see, find out, be told|informed|notified|aware, need to know)
