@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
@@ -24,14 +25,19 @@ type console struct {
 	version string
 	history *history
 	traffic traffic
-	// reloadError holds a string, "" unless the last reload failed.
-	reloadError atomic.Value
+	reload  atomic.Pointer[reload]
+}
+
+// reload is the last attempt to reload the policy. Error is "" if it succeeded.
+type reload struct {
+	Time  time.Time `json:"time"`
+	Error string    `json:"error"`
 }
 
 func newConsole(p Proxy, version string) *console {
 	c := &console{proxy: p, version: version, history: newHistory()}
 	c.traffic.routes = map[string]*[minutesKept]tally{}
-	c.reloadError.Store("")
+	c.reload.Store(&reload{})
 	return c
 }
 
@@ -42,10 +48,10 @@ func (c *console) observe(r *guard.Record) {
 
 func (c *console) reloaded(err error) {
 	if err != nil {
-		c.reloadError.Store(err.Error())
+		c.reload.Store(&reload{time.Now(), err.Error()})
 		return
 	}
-	c.reloadError.Store("")
+	c.reload.Store(&reload{Time: time.Now()})
 	c.traffic.forget(func(name string) bool { return name != "" && c.route(name) == nil })
 }
 
@@ -87,10 +93,10 @@ func sendJSON(w http.ResponseWriter, value any) {
 }
 
 type overview struct {
-	Version     string      `json:"version"`
-	ReloadError string      `json:"reload_error"`
-	Routes      []routeView `json:"routes"`
-	Chart       []tally     `json:"chart"`
+	Version string      `json:"version"`
+	Reload  *reload     `json:"reload"`
+	Routes  []routeView `json:"routes"`
+	Chart   []tally     `json:"chart"`
 }
 
 type routeView struct {
@@ -103,7 +109,7 @@ type routeView struct {
 
 func (c *console) overview(f filter) overview {
 	bars, sums := c.traffic.chart(f)
-	o := overview{Version: c.version, ReloadError: c.reloadError.Load().(string), Chart: bars}
+	o := overview{Version: c.version, Reload: c.reload.Load(), Chart: bars}
 	for _, route := range c.proxy.Guard().Policy.Routes {
 		view := routeView{Name: route.Name, Mode: route.Mode, Does: route.Summary()}
 		if sum := sums[route.Name]; sum.Passages == 0 {

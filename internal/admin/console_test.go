@@ -65,10 +65,10 @@ func TestWarnings(t *testing.T) {
 	r := newRig(t, threeRoutes, onLoopback())
 	r.send("/v1/chat/completions", `{"messages":[{"role":"user","content":"Summarise: `+poisoned+`"}]}`)
 	r.admin.Reloaded(errors.New("policy.yaml:3: wrong"))
-	same(t, r.get("/api/overview").Get("[routes.#.unscanned,reload_error]").Raw, `[[1,0,0],"policy.yaml:3: wrong"]`)
+	same(t, r.get("/api/overview").Get("[routes.#.unscanned,reload.error]").Raw, `[[1,0,0],"policy.yaml:3: wrong"]`)
 	r.decide("weather", "Rain.")
 	r.reload(threeRoutes)
-	same(t, r.get("/api/overview").Get("[routes.#.unscanned,reload_error]").Raw, `[[0,0,0],""]`)
+	same(t, r.get("/api/overview").Get("[routes.#.unscanned,reload.error]").Raw, `[[0,0,0],""]`)
 }
 
 func TestTheTryBox(t *testing.T) {

@@ -29,8 +29,8 @@ function drawException({ entry, note, in_force }, route) {
   return el("details", {},
     el("summary", {}, "False alarm?"),
     entry && [
-      el("p", { class: "quiet" }, "Add this to ", el("code", {}, "exceptions"), ` of route ${route}, or of `,
-        el("code", {}, "defaults"), " if the route has no list of its own."),
+      el("p", { class: "quiet" }, "Add this to ", el("code", {}, "exceptions"), " on route ", el("b", {}, route), ". A route's list replaces the one in ",
+        el("code", {}, "defaults"), "."),
       el("div", { class: "entry" }, text, copyButton(text)),
     ],
     note && el("p", { class: "quiet" }, note));

@@ -11,6 +11,7 @@ const list = byId("decision-list");
 
 // The number of the newest refresh. The answers to an older one are dropped.
 let turn = 0;
+let lastReload;
 
 /** The address is #view or #decisions/id. */
 function place() {
@@ -18,7 +19,8 @@ function place() {
   return { view: ["findings", "try"].includes(view) ? view : "decisions", id };
 }
 
-async function refresh() {
+/** In the background it leaves alone what is being read, unless the policy has changed. */
+async function refresh({ background } = {}) {
   const mine = ++turn;
   const { view, id } = place();
   const query = Object.fromEntries(new FormData(filters));
@@ -28,6 +30,10 @@ async function refresh() {
     const decision = chosen && (await api(`decisions/${encodeURIComponent(chosen)}`).catch((error) => ({ error: error.message })));
     if (mine !== turn) return;
     showOverview(overview, query.route);
+    const paused = background && reading() && overview.reload.time === lastReload;
+    byId("live-label").textContent = paused ? "Paused while you read" : "Live";
+    lastReload = overview.reload.time;
+    if (paused) return;
     if (view === "findings") update(byId("finding-list"), rows, drawDistinct);
     if (view === "decisions") showDecisions(rows, chosen, decision);
   } catch (error) {
@@ -35,7 +41,7 @@ async function refresh() {
   }
 }
 
-function showOverview({ version, reload_error, routes, chart }, route) {
+function showOverview({ version, reload, routes, chart }, route) {
   byId("version").textContent = version;
   const names = routes.map((r) => r.name);
   offer(filters.elements.route, ["", ...names]);
@@ -43,10 +49,9 @@ function showOverview({ version, reload_error, routes, chart }, route) {
   update(byId("chart"), { bars: chart, routes: routes.filter((r) => !route || r.name === route) }, drawChart);
   const warnings = routes.filter((r) => r.unscanned > 0).map((r) => [
     `Nothing was scanned on route ${r.name}. `,
-    `No tool result or document was scanned in its ${plural(r.unscanned, "request")}. ` +
-      "If untrusted text arrives another way, set scan or document_markers.",
+    `It had ${plural(r.unscanned, "request")} in this period. If they carry untrusted text, set scan or document_markers.`,
   ]);
-  if (reload_error) warnings.unshift(["The policy did not reload; the old one is in force. ", reload_error]);
+  if (reload.error) warnings.unshift(["The policy did not reload; the old one is in force. ", reload.error]);
   update(byId("warnings"), warnings, (all) => all.map(([title, text]) => warning(el("b", {}, title), text)));
 }
 
@@ -74,12 +79,12 @@ function navigate() {
 
 /** Whether a redraw would take something away from the reader. */
 function reading() {
-  const open = document.querySelector("details[open]")?.checkVisibility();
-  return open || !getSelection().isCollapsed || document.activeElement.matches("summary");
+  const open = [...document.querySelectorAll("details[open], summary:focus-visible")].some((element) => element.checkVisibility());
+  return open || !getSelection().isCollapsed;
 }
 
 async function keepLive() {
-  if (byId("live").checked && !document.hidden && !reading()) await refresh();
+  if (byId("live").checked && !document.hidden) await refresh({ background: true });
   setTimeout(keepLive, refreshEvery);
 }
 
