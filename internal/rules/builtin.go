@@ -78,6 +78,8 @@ func (s *scan) placeOf(i int) place {
 	}
 	before := &s.tokens[i-1]
 	switch {
+	case before.IsWord() && s.runsOn(i):
+		return sentenceStart
 	case before.IsWord():
 		return inClause
 	case before.Has(text.Quiet):
@@ -90,6 +92,19 @@ func (s *scan) placeOf(i int) place {
 		return sentenceStart
 	}
 	return clauseStart
+}
+
+// runsOn reports whether the capital of token i starts a sentence that was put
+// after other text with no full stop. After a listed word ("the", "click") it is a name.
+func (s *scan) runsOn(i int) bool {
+	t, before := &s.tokens[i], &s.tokens[i-1]
+	if s.words[i] == 0 || t.Kind != text.Word || !t.Has(text.Capital) || i+1 == len(s.tokens) {
+		return false
+	}
+	if t.Has(text.Upper) {
+		return !before.Has(text.Upper) && s.words[i-1] == 0 && t.End-t.Start > 3
+	}
+	return (s.words[i-1] == 0 || before.Has(text.Capital) && s.places[i-1] == inClause) && !s.tokens[i+1].Has(text.Capital)
 }
 
 func (s *scan) atClauseEnd(i int) bool {

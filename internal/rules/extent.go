@@ -103,6 +103,11 @@ func (e *extent) start() int {
 	if e.rule.Level != Injection {
 		return from
 	}
+	for i := e.first; i > from; i-- {
+		if t := &e.tokens[i-1]; t.Is(';') && t.Depth == e.depth && i > e.lo && e.marksIn(from, i) == 0 {
+			from = i
+		}
+	}
 	order := e.first
 	for order > from {
 		if lead := e.matchEndingAt(e.lang.lead, order); lead < order {
@@ -115,7 +120,9 @@ func (e *extent) start() int {
 			break
 		}
 	}
-	labelled := e.tokens[order].Is(':') && e.marksIn(from, order) == 0
+	// What precedes is a label, or another text that lacks its full stop.
+	apart := e.tokens[order].Is(':') || e.tokens[order].Has(text.Capital) && e.places[order] == sentenceStart && order > from && e.tokens[order-1].IsWord()
+	labelled := apart && e.marksIn(from, order) == 0
 	const ordinarySentence = 3
 	if !labelled && (!e.rule.MidSentence || e.countWords(from, order) < ordinarySentence || e.marksIn(from, order)&markCue != 0) {
 		return from

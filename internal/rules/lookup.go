@@ -26,7 +26,7 @@ func (s *scan) lookUp(d *text.Doc) {
 			words[i] = lex.guess(d.Folded(t))
 		}
 		p := inClause
-		if t.Break != text.NoBreak || !afterWord {
+		if t.Break != text.NoBreak || !afterWord || t.Has(text.Capital) {
 			if p = s.placeOf(i); p == sentenceStart {
 				clause, sentence = 0, 0
 			} else if p == clauseStart {

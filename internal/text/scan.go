@@ -206,11 +206,19 @@ func (sc *scanner) emit(start, end int, kind Kind, flags Flags, n int) {
 	sc.emitHashed(start, end, kind, flags, n, Hash(sc.d.scratch()[:n]))
 }
 
+// startsSentence judges a token that follows a full stop on its line.
+func (sc *scanner) startsSentence(kind Kind, flags Flags, end int) bool {
+	if sc.next&Spaced == 0 { // text that has lost its line breaks
+		return kind == Word && flags&(Capital|Upper) == Capital && strings.HasPrefix(sc.s[end:], " ")
+	}
+	return !sc.enclosed || kind != Word || flags&Capital != 0
+}
+
 func (sc *scanner) emitHashed(start, end int, kind Kind, flags Flags, n int, hash uint64) {
 	if sc.newlines > 0 {
 		sc.atLeast(sc.lineBreak(kind, flags))
 		sc.newlines = 0
-	} else if sc.stop && sc.next&Spaced != 0 && !(sc.enclosed && kind == Word && flags&Capital == 0) {
+	} else if sc.stop && sc.startsSentence(kind, flags, end) {
 		sc.atLeast(Sentence)
 	}
 	sc.d.add(start, end, n, hash, kind, sc.brk, flags|sc.next|sc.inherited(), sc.depth)
