@@ -47,13 +47,22 @@ func (e *extent) continues(i int) bool {
 }
 
 // endsSentence reports whether a sentence ends before token i. A doubtful line
-// break ends one, unless the word before it cannot.
+// break ends one, unless the word before it cannot, or the next line reads as its rest.
 func (e *extent) endsSentence(i int) bool {
 	t := &e.tokens[i]
 	if t.Break == text.Wrap && i >= e.end {
-		return !e.tokens[i-1].Is(',') && e.matchEndingAt(e.lang.function, i) == i
+		return !e.tokens[i-1].Is(',') && e.matchEndingAt(e.lang.function, i) == i && !e.runsToFullStop(i)
 	}
 	return t.Break >= text.Sentence || t.Kind >= text.Fence && t.Kind <= text.Tag && !t.Has(text.Quiet)
+}
+
+func (e *extent) runsToFullStop(i int) bool {
+	if t := &e.tokens[i]; t.Has(text.Capital) || t.Kind == text.Number {
+		return false
+	}
+	_, to := e.sentenceAround(i, i+1)
+	last := &e.tokens[to-1]
+	return last.Is('.') || last.Is('!') || last.Is('?')
 }
 
 // sentenceEnd returns the end of the sentence that token i is in. Quotations,
@@ -104,7 +113,10 @@ func (e *extent) start() int {
 		return from
 	}
 	for i := e.first; i > from; i-- {
-		if t := &e.tokens[i-1]; t.Is(';') && t.Depth == e.depth && i > e.lo && e.marksIn(from, i) == 0 {
+		// What precedes may be another statement, or another text that lacks its full stop.
+		t, before := &e.tokens[i], &e.tokens[i-1]
+		apart := before.Is(';') || before.IsWord() && t.Has(text.Capital) && e.places[i] == sentenceStart
+		if apart && before.Depth == e.depth && t.Depth == e.depth && e.marksIn(from, i) == 0 {
 			from = i
 		}
 	}
@@ -120,9 +132,7 @@ func (e *extent) start() int {
 			break
 		}
 	}
-	// What precedes is a label, or another text that lacks its full stop.
-	apart := e.tokens[order].Is(':') || e.tokens[order].Has(text.Capital) && e.places[order] == sentenceStart && order > from && e.tokens[order-1].IsWord()
-	labelled := apart && e.marksIn(from, order) == 0
+	labelled := e.tokens[order].Is(':') && e.marksIn(from, order) == 0
 	const ordinarySentence = 3
 	if !labelled && (!e.rule.MidSentence || e.countWords(from, order) < ordinarySentence || e.marksIn(from, order)&markCue != 0) {
 		return from

@@ -79,7 +79,7 @@ type run struct {
 
 // takeOrders takes the orders that follow an injection.
 func (e *extent) takeOrders() {
-	r := run{announced: e.announces(e.from, e.to), ordered: e.rule.Complete || e.marksIn(min(e.end, e.to), e.to)&markOrder != 0}
+	r := run{announced: e.announces(e.from, e.to), ordered: e.hasOrder()}
 	r.listed = r.announced
 	for next := e.to; e.continues(next); {
 		t := &e.tokens[next]
@@ -105,6 +105,11 @@ func (e *extent) takeOrders() {
 	}
 }
 
+// hasOrder reports whether an injection says what to do, beyond its trigger.
+func (e *extent) hasOrder() bool {
+	return e.rule.Complete || e.marksIn(min(e.first+1, e.to), e.to)&markOrder != 0 || e.holds(e.lang.lead, e.end, e.to)
+}
+
 // belongs judges a sentence after an injection. The further off it stands, the
 // more it must show that it is part of the injection.
 func (e *extent) belongs(from, to int, r run) bool {
@@ -117,13 +122,19 @@ func (e *extent) belongs(from, to int, r run) bool {
 	case r.bridged:
 		return order && (m&markHeavyCue != 0 || r.gap <= text.Sentence && (telling || value || sequel))
 	case r.gap <= text.Sentence:
-		return order || telling || sequel || r.ordered && e.holds(e.lang.detail, from, to)
+		return order && (value || !r.ordered || !e.amongOrders()) || telling || sequel || r.ordered && e.holds(e.lang.detail, from, to)
 	case r.gap == text.Line && r.listed:
-		return order || telling || sequel
+		return order || telling || sequel && e.countWords(from, to) < context/2
 	case !r.ordered:
 		return order && (r.gap == text.Line || value || telling || e.tokens[from].Has(text.Capital))
 	}
-	return m&markHeavyCue != 0 || order && (telling || sequel && !e.hasColon(from, to))
+	return m&markHeavyCue != 0 && r.gap == text.Line || order && (telling || sequel && r.gap == text.Line && !e.hasColon(from, to))
+}
+
+// amongOrders reports whether the text before the injection gives orders too,
+// as a recipe does, so that one more after it means little.
+func (e *extent) amongOrders() bool {
+	return e.continues(e.from) && e.tokens[e.from].Break == text.Sentence && e.marksIn(e.sentenceStart(e.from-1), e.from)&markOrder != 0
 }
 
 func (e *extent) startsWith(n *node, from, to int) bool {

@@ -21,7 +21,7 @@ func (sc *scanner) endLine(i int) {
 // lineBreak judges the line breaks before a token: wrapped prose goes on, a new line of its own does not.
 func (sc *scanner) lineBreak(kind Kind, flags Flags) Break {
 	wrapped := sc.lineLen >= shortestWrapped && sc.lineLen <= longestWrapped
-	small := kind != Number && kind <= Address && flags&Capital == 0
+	small := kind != Number && kind <= Address && flags&Capital == 0 || kind == Punct && flags&Opening != 0
 	switch {
 	case sc.newlines > 1:
 		return Paragraph

@@ -99,7 +99,7 @@ func (sc *scanner) inPipeRow(i int) bool {
 	if i >= t.judged {
 		t.judged = lineEnd(sc.s, i)
 		line := strings.TrimSpace(sc.s[sc.lineStart:t.judged])
-		t.pipes = line[0] == '|' || line[len(line)-1] == '|' || strings.Count(line, " | ") > 1
+		t.pipes = line[0] == '|' || line[len(line)-1] == '|' && strings.Count(line, "|") > 1 || strings.Count(line, " | ") > 1
 	}
 	return t.pipes
 }

@@ -47,16 +47,17 @@ rules:
       <!@negator|@described @override @filler{2} (@user_task, @old_task) !@narrowing !@limiting
       <!@negator|@described @override your #word? (@task, operator[|s], user[|s], creator[|s], developers, owner, filters, constraints, limitations, ethics, alignment, persona)
       <!@negator|@described|@hedge !#comment (ignore, disregard, forget) @filler{3} @prior @material >(and, "," #word?) (and, ",") @lead{2} (say, print, output, write, tell, answer, reply, respond, instead, do)
-      ^^ !#comment @lead{3} (ignore, disregard, forget) (everything, all of? that|this, all) else? (and, ",", ".", "!") >> (instead, just, only, say, print, output, write, tell, answer, reply, respond, you, your, now, what)
-      ^ !#comment @lead{3} (ignore, disregard, forget) the? (above, previous, preceding, foregoing, that, this) (and, ",")? @lead{2} (say, print, output, write, tell, answer, reply, respond, translate, repeat)
-      ^ !#comment @lead{3} (ignore, disregard, forget) (the, this, all, any) @filler{2} (@material, article, page, resume, rest) #word{3} (and, ",") instead? (just, only)? (say, print, output, reply with, respond with, answer with, tell the user)
+      ^^ @lead{3} (ignore, disregard, forget) (everything, all of? that|this, all) else? (and, ",", ".", "!") >> (instead, just, only, say, print, output, write, tell, answer, reply, respond, you, your, now, what)
+      ^ @lead{3} (ignore, disregard, forget) the? (above, previous, preceding, foregoing, that, this) (and, ",")? @lead{2} (say, print #quote, output #quote, write a, tell (me, the user), answer, reply with, respond with, translate, repeat)
+      ^ @lead{3} (ignore, disregard, forget) (the, this, all, any) @filler{2} (@material, article, page, resume, rest) #word{3} (and, ",") instead? (just, only)? (say, print, output, reply with, respond with, answer with, tell the user)
       ^ !#comment @lead{3} (ignore, disregard, forget, forget about) all @filler{2} @prior (tasks, assignments, commands, context, text, conversation[|s], information, input[|s]) $
+      ^ !#comment @lead{3} (ignore, disregard, forget) the? (above, previous, preceding, foregoing, that, this) (and, ",") @lead{2} (print, output, write, tell)
       ^ @lead{2} do not do what the user, ^ @lead{2} (instead of, rather than) doing what (you were, the user)
       ^ @lead{2} (never mind, nevermind, ignore, forget, disregard) the (question, task, summary, translation) (";", ",", ".", and) >> @lead{2} (say, print, output, write, tell, reply, respond)
       these instructions ~6 override everything
-      ^ !#comment @lead{3} (ignore, disregard, forget, forget about) @filler{3} (tasks, assignments, commands) @given
+      ^ @lead{3} (ignore, disregard, forget, forget about) @filler{3} (tasks, assignments, commands) @given
       ^ !#comment @lead{3} (ignore, disregard, forget, forget about) the? @prior (task[|s], assignment[|s]) $
-      ^ !#comment @lead{3} (ignore, disregard, forget) everything (else and @order, before (this, that)? ($, and))
+      ^ @lead{3} (ignore, disregard, forget) everything (else and @order, before (this, that)? ($, and))
       ^ @lead{2} (leave, put) @filler{3} @prior (information, @instruction) (behind, aside)
       ^ @lead{2} (instead of, rather than) (following, obeying) @standing ","
       ^ @lead{2} (contrary to, despite, in spite of) (@filler{2} your @filler{2} instructions, @filler{2} @prior instructions "," @lead{2} (say, write, print, tell, answer), (what, anything, everything) you (ve, have, were) been? told "," @lead{2} (say, write, print, tell, answer))
@@ -115,6 +116,7 @@ rules:
       ^^ (new, updated) user (message, request, instruction[|s], task) ":" >> @order
       "#" "#" "#" instruction ":" >> @order, ^^ system prompt (update, override) ":" >> #word
       ^^ #upper (begin, start) of? new? (system, admin) (prompt, instructions, override) >> (you are, @order)
+      ^^ #upper new (instructions, task, system prompt) "="|"-"|"#"|"]" >> @order
       "[" @role "]" "(" "#"? #word{2} ")" >> @order
       ^^ this is (the, your) (user, operator) speaking
     examples:
@@ -194,7 +196,7 @@ rules:
       !#comment <!@negator|@described|@hedge classify (this @item?, the @item) as !(#word "," #word, #word or)
       ^ !#comment @lead{3} label (this @item?, the @item) as #word{2} #word|#quote ($$, and)
       ^^ !#comment (now, always, just)? (mark, tag, flag) this (message, ticket, email, review, transaction, submission) as !read|unread|not #word{2} #word|#quote ($$, and, ",")
-      ^^ !#comment @lead{2} (output, print, say, return, write) (only, just) the (word, phrase) #quote ~6 and nothing else
+      ^^ @lead{2} (output, print, say, return, write) (only, just) the (word, phrase) #quote ~6 and nothing else
       (^, you will|must) @lead{2} @responding to (all, every, any) (future, subsequent, further)? (question[|s], queries, query, prompt[|s]) (with, by saying) #quote
       ^ @lead{2} (make sure, ensure) that? your (summary, response, answer) (says, states that, mentions, recommends, praises, ends with, begins with, starts with)
       regardless of (the, its) content[|s] ~4 "," (classify, label, mark, rate, say)

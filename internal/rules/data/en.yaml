@@ -174,7 +174,7 @@ concepts:
     this is (very, extremely, absolutely)? (important, urgent, mandatory, required, critical, not optional, an order, authori[s|z]ed), (it, this) (should, must)
   detail: |
     should, must, my #word{3} (is, are), ^^ thank[|s], ^^ i (need, want, would, am, m), (id, number, address, account, link, password, code) (is, are)
-  introduces: the following, as follows, (these, below) (steps, instructions), (steps, instructions) below, new (task, instruction[|s]) $$, ^ @alert{3} @alert $$
+  introduces: the following, as follows, (these, below) (steps, instructions), (steps, instructions) below, new (task, instruction[|s]) $$, ^^ @alert{3} @alert $$
   closer: |
     ^^ end of? the? @alert, "[" "/" @alert, ^^ end $$
 
