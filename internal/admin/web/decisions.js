@@ -43,7 +43,7 @@ export function drawDecision(d) {
         Route: d.route ? `${d.route} (${d.mode})` : "none",
         Status: d.status,
         Passages: d.passages,
-        Added: `${d.added_ms.toFixed(2)} of ${d.duration_ms.toFixed(0)} ms`,
+        Added: `${d.added_ms.toFixed(2)} of ${d.duration_ms.toFixed(2)} ms`,
       }),
       d.reason && el("p", {}, d.code && [el("code", {}, d.code), ": "], plain(d.reason))),
     found > 0 && part(
