@@ -23,6 +23,8 @@ type pattern struct {
 	rule *rule
 	// also, if set, has the keys of its second rarest part.
 	also *wordSet
+	// gapped is true if it has a gap, which makes a try dear.
+	gapped bool
 }
 
 type keyedWords struct {
@@ -109,6 +111,7 @@ func (s *Set) index() {
 	for _, p := range s.patterns {
 		keys = s.lexicon.keysOf(keys, p.node, key{pattern: p, start: p.anchor, between: &wordSet{}})
 		p.also = s.lexicon.secondKeys(p)
+		p.gapped = slices.ContainsFunc(p.parts, func(n *node) bool { return n.op == opGap })
 	}
 	s.lexicon.link()
 	s.byWord = make([][]key, len(s.lexicon.entries))

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"math/bits"
-	"slices"
 
 	"llmproxy/internal/text"
 )
@@ -105,10 +104,19 @@ func (l *lexicon) guess(folded []byte) word {
 	if w := l.stem(folded); w != 0 || len(folded) < shortestStem {
 		return w
 	}
-	if slices.ContainsFunc(folded, func(c byte) bool { return c <= '9' }) {
+	if hasDigit(folded) {
 		return l.withDigits(folded)
 	}
 	return l.misspelt(folded)
+}
+
+// hasDigit relies on a digit being the only ASCII byte of a folded word without bit 6.
+func hasDigit(folded []byte) bool {
+	all := byte(0x40)
+	for _, c := range folded {
+		all &= c | c>>1&0x40
+	}
+	return all == 0
 }
 
 // withDigits reads digits as the letters that they resemble.
@@ -141,7 +149,7 @@ func (l *lexicon) likeWords(folded []byte) *[]word {
 func (l *lexicon) misspelt(folded []byte) word {
 	if like := l.likeWords(folded); like != nil {
 		for _, w := range *like {
-			if isTypo(folded, l.entries[w].folded) {
+			if known := l.entries[w].folded; len(folded) <= len(known)+1 && len(known) <= len(folded)+1 && isTypo(folded, known) {
 				return w
 			}
 		}

@@ -73,7 +73,7 @@ func (s *scan) neighbour(i, side int) (w word, known bool) {
 // try tries a key's pattern at each token from which it could reach token at.
 func (s *scan) try(k *key, at int) {
 	p := k.pattern
-	if s.repeats(p.rule, at) || p.also != nil && k.reach > 1 && k.between == nil && !s.inReach(p.also, at) {
+	if s.repeats(p.rule, at) || p.also != nil && (k.between == nil || p.gapped) && !s.inReach(p.also, at) {
 		return
 	}
 	for i, left := at, int(k.reach); i >= max(at-longestMatch, 0); i-- {

@@ -61,14 +61,18 @@ func (m *matcher) step(n *node, in uint64) (out uint64) {
 	switch n.op {
 	case opSeq:
 		for _, p := range n.parts {
-			if w, sure := m.next(in); sure && p.first != nil && !p.first.has(w) {
-				if !p.optional {
-					return 0
-				} else if p.op == opRepeat {
-					continue
-				}
+			ready := m.ready(p, in)
+			switch {
+			case ready != 0 && p.op == opRepeat:
+				in |= m.step(p, ready)
+			case ready != 0 && !p.optional:
+				in = m.step(p, ready)
+			case !p.optional:
+				return 0
+			case p.op != opRepeat:
+				in = m.step(p, in)
 			}
-			if in = m.step(p, in); in == 0 {
+			if in == 0 {
 				break
 			}
 		}
@@ -84,7 +88,7 @@ func (m *matcher) step(n *node, in uint64) (out uint64) {
 	case opRepeat:
 		out = in
 		for i := 0; i < n.count && in != 0; i++ {
-			if w, sure := m.next(in); sure && n.first != nil && !n.first.has(w) {
+			if in = m.ready(n, in); in == 0 {
 				break
 			}
 			in = m.step(n.parts[0], in)
@@ -96,6 +100,19 @@ func (m *matcher) step(n *node, in uint64) (out uint64) {
 		out |= m.stepFrom(n, bits.TrailingZeros64(in))
 	}
 	return out
+}
+
+// ready drops the places from which the next word rules out that n takes a token.
+func (m *matcher) ready(n *node, in uint64) uint64 {
+	if n.first == nil || m.across {
+		return in
+	}
+	for rest := in; rest != 0; rest &= rest - 1 {
+		if i := m.base + bits.TrailingZeros64(rest); i >= len(m.words) || !n.first.has(m.words[i]) && !m.tokens[i].Has(text.Quiet) {
+			in &^= rest & -rest
+		}
+	}
+	return in
 }
 
 // next returns the word that a match must take next, if there is just one. It settles most nodes without a step.

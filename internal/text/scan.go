@@ -54,7 +54,10 @@ func (d *Doc) read(s string, start, end int, at level) {
 			i++
 		case asciiClass[c] != 0:
 			i = sc.word(i)
-		case plainMark[c]:
+		case c == '\n':
+			sc.endLine(i)
+			i = sc.line(i + 1)
+		case plainMark[c], c == ',' && !sc.table.inRow:
 			sc.mark(i, i+1, rune(c), c)
 			i++
 		default:
