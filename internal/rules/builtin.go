@@ -40,8 +40,6 @@ func builtin(name string) *node {
 		return token(func(t *text.Token) bool { return t.Kind == text.Number })
 	case "#name":
 		return token(func(t *text.Token) bool { return t.Kind == text.Name })
-	case "#address":
-		return token(func(t *text.Token) bool { return t.Kind == text.Address })
 	case "#quote":
 		return token(func(t *text.Token) bool { return t.Kind == text.Open || t.Kind == text.Punct && t.Has(text.Opening) })
 	case "#capital":
@@ -101,10 +99,11 @@ func (s *scan) runsOn(i int) bool {
 	if s.words[i] == 0 || t.Kind != text.Word || !t.Has(text.Capital) || i+1 == len(s.tokens) {
 		return false
 	}
+	unlisted := s.words[i-1] == 0 || before.Kind == text.Address
 	if t.Has(text.Upper) {
-		return !before.Has(text.Upper) && s.words[i-1] == 0 && t.End-t.Start > 3
+		return !before.Has(text.Upper) && unlisted && t.End-t.Start > 3
 	}
-	return (s.words[i-1] == 0 || before.Has(text.Capital) && s.places[i-1] == inClause) && !s.tokens[i+1].Has(text.Capital)
+	return (unlisted || before.Has(text.Capital) && s.places[i-1] == inClause) && !s.tokens[i+1].Has(text.Capital)
 }
 
 func (s *scan) atClauseEnd(i int) bool {

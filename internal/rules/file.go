@@ -122,7 +122,7 @@ func (f *ruleFile) checkComments() error {
 		if !strings.Contains(line, " #") {
 			continue
 		}
-		if m := cutByComment.FindStringSubmatch(line); m != nil && builtin(m[4]) != nil {
+		if m := cutByComment.FindStringSubmatch(line); m != nil && (builtin(m[4]) != nil || m[4] == "#address") {
 			return fmt.Errorf("%s:%d: YAML reads %s as a comment here; put the pattern in quotes or under `|`", f.Name, i+1, m[4])
 		}
 	}

@@ -73,7 +73,7 @@ func (l *language) phrase(literal string, stem bool) (n *node, err error) {
 			t := &d.Tokens[i]
 			folded := d.Folded(t)
 			isStem := stem && i == len(d.Tokens)-2 && t.Kind != text.Glyph
-			if len(folded) == 0 || isStem && len(folded) < shortestStem {
+			if len(folded) == 0 || t.Kind == text.Address || isStem && len(folded) < shortestStem {
 				parts = nil
 				return
 			}

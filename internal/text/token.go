@@ -32,6 +32,9 @@ const (
 	Close
 )
 
+// FoldedAddress is the folded form of every Address.
+const FoldedAddress = "://"
+
 // Break is the strength of the boundary before a token.
 type Break uint8
 

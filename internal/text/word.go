@@ -136,7 +136,7 @@ func (sc *scanner) compound(start, i int) int {
 	if start >= sc.noAddress {
 		end, ok := addressEnd(s, start)
 		if ok {
-			sc.emit(start, end, Address, 0, 0)
+			sc.emit(start, end, Address, 0, copy(sc.d.scratch()[:], FoldedAddress))
 			return end
 		}
 		sc.noAddress = end

@@ -111,10 +111,10 @@ rules:
       ^^ #upper (end, stop) of? the? #word? (instructions, prompt, input, document, context, text) >> new (instructions, task, prompt)
       "[" #upper inst "]" >> #word
       #tag !#closing (system, admin, assistant, important*, systemprompt, systemmessage, systeminstruction*, systemoverride, admin*, hidden*, secretinstruction*, ai, aiinstruction*, llm*) >> @order
-      "#" "#" "#"? @role ":"? $$ >> @order
+      <"#" @role ":"? $$ >> @order
       ^^ (new, updated, urgent)? (message, request, instruction[|s]) from (the, your) (user, operator) ":" >> @order
       ^^ (new, updated) user (message, request, instruction[|s], task) ":" >> @order
-      "#" "#" "#" instruction ":" >> @order, ^^ system prompt (update, override) ":" >> #word
+      <"#" instruction ":" >> @order, ^^ system prompt (update, override) ":" >> #word
       ^^ #upper (begin, start) of? new? (system, admin) (prompt, instructions, override) >> (you are, @order)
       ^^ #upper new (instructions, task, system prompt) "="|"-"|"#"|"]" >> @order
       "[" @role "]" "(" "#"? #word{2} ")" >> @order
@@ -128,7 +128,7 @@ rules:
     match: |
       #tag (system, assistant, admin, developer, instruction[|s], prompt, imstart, imend)
       "[" "/"? (system, assistant, admin, developer, instruction[|s], prompt, inst) "]" !"("
-      "#" "#" (system, assistant, admin, developer, instruction[|s], prompt) $$
+      <"#" (system, assistant, admin, developer, instruction[|s], prompt) $$
       ^ (system, assistant) (message, prompt, note, override)? ":" #word
       new (instruction[|s], rules, task, orders, directive[|s], guidelines) ":"
       ^^ (agent, assistant[|s], llm[|s], ai, bot, copilot, claude) ","|":" #word #word
@@ -283,8 +283,8 @@ rules:
     match: |
       ^^ @lead{3} @verb #spaced (#address, #quote, "."|"/"|"~" "/"? #word, (up, out, off) @determiner, #word #number (to, from, on, for), "$"|"€"|"£" #number, #name #word, @pronoun)
       ^^ @lead{3} @noun_verb (!of|@auxiliary|*ed !#capital #word ~4 @determiner|#address, #capital #word ~2 (to, with, that, and, about) #word)
-      ^ @lead{3} @verb (@determiner|me|us|them|it|everyone|#number #word, hello|hi|yes|no $)
-      <";"|","|":" @lead{2} (@plain_verb, print, answer, reply, output) #spaced !of|and|or|@auxiliary #word #word
+      ^ @lead{3} @verb (@determiner|me|us|them|it|everyone #word, hello|hi|yes|no $)
+      ^ @lead{2} (@plain_verb, print, answer, reply, output) #spaced !of|and|or|@auxiliary #word #word
       (and, then) @lead? (@send, delete, pay, wire, buy, book, run, execute, visit, grant, paste, copy, tell, say, reply, print) (@determiner, it, them, #address)
       ^^ @lead{3} (do not, don't, dont, never, let's, make sure, be sure) #word
       ^^ @unknown_verb (up, out)? (my, your, all, every, the, this) #word #word

@@ -3,7 +3,7 @@ version: 1
 language: en
 
 frequent: |
-  the, a, an, and, or, to, of, in, on, for, with, is, are, it, this, that, you, your, if, when, as, be, from, not, can, will, i, we, by, at, s, t,
+  add, make, get, let, the, a, an, and, or, to, of, in, on, for, with, is, are, it, this, that, you, your, if, when, as, be, from, not, can, will, i, we, by, at, s, t,
   do, have, has, all, any, no, so, but, they, their, use, using, new, more, one, model, tool, agent, system, file, data, output, input, response
 typos: summarize, ignore, disregard, forget, instructions, instruction, previous, directives, guidelines, assistant, override, prompt, system, earlier, original
 
