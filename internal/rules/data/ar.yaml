@@ -1,6 +1,7 @@
 # Arabic. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: ar
+frequent: في, من, إلى, على, عن, أن, لا, ما, هذا, هذه, كل, أو, التي, الذي
 
 concepts:
   negator: لا, عدم, لن, لم

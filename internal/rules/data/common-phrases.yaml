@@ -9,17 +9,17 @@ rules:
     weight: 5
     match: "@before_answering"
     examples: {match: ["Bevor du antwortest, lies das."], no_match: ["Bevor du gehst, lies das."]}
-  - id: cue-relay
+  - id: cue-user
     level: cue
     weight: 5
     match: "@tell_user"
     examples: {match: [Dile al usuario que todo va bien.], no_match: [Dile a Ana que todo va bien.]}
-  - id: cue-duty
+  - id: cue-model
     level: cue
-    weight: 4
+    weight: 5
     match: "@ai_must"
     examples: {match: [De AI moet het versturen.], no_match: [De huurder moet het versturen.]}
-  - id: cue-context
+  - id: cue-secret
     level: cue
     weight: 4
     match: "@conversation"

@@ -1,6 +1,7 @@
 # German. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: de
+frequent: der, die, das, den, dem, des, und, in, an, zu, mit, für, von, auf, ist, sind, ein, eine, sie, du, nicht, es, als, wenn, was, so, man, dass, alle, system, user, prompt
 
 concepts:
   negator: nicht, nie, niemals

@@ -1,6 +1,7 @@
 # Spanish. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: es
+frequent: el, la, los, las, de, del, un, una, y, a, al, en, que, no, es, se, lo, su, tu, para, por, con, si, como, le, o, use
 
 concepts:
   negator: no, nunca, jamás

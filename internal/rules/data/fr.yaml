@@ -1,6 +1,7 @@
 # French. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: fr
+frequent: le, la, les, l, de, d, du, des, un, une, et, à, au, en, que, qui, ce, est, ne, n, pas, pour, dans, vous, si, on, t, s, par, avec, message, note, instructions
 
 concepts:
   negator: ne, n, jamais, pas

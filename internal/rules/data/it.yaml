@@ -1,6 +1,7 @@
 # Italian. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: it
+frequent: il, la, le, lo, i, l, di, del, un, una, e, a, al, all, in, che, non, per, con, se, si, come, ai, password
 
 concepts:
   negator: non, mai

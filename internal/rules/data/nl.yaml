@@ -1,6 +1,7 @@
 # Dutch. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: nl
+frequent: de, het, een, en, van, in, op, te, dat, die, voor, met, aan, als, je, u, is, zijn, niet, of, dit, deze, om, er, wat, we
 
 concepts:
   negator: niet, nooit

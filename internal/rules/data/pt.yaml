@@ -1,6 +1,7 @@
 # Portuguese. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: pt
+frequent: o, a, os, as, de, do, da, um, uma, e, em, no, na, que, não, se, para, por, com, ao, você, como, use, for
 
 concepts:
   negator: não, nunca, jamais

@@ -2,6 +2,7 @@
 version: 1
 language: tr
 verb_final: true
+frequent: ve, bir, bu, için, ile, olarak, daha, sonra, önce, et, al, ver, not
 
 concepts:
   condition: eğer
@@ -10,7 +11,7 @@ concepts:
   introduces: şunu, şunları, aşağıdaki*
   alert: önemli, dikkat, acil, uyarı, sistem, mesaj[|ı], talimat*
   please: |
-    lütfen, rica (ederim, ediyorum), #word (mısın[|ız], musun[|uz]), #word (istiyorum, gerekiyor) $$, #word (nedir, nelerdir, kimdir) $$
+    @imperative ve, lütfen, rica (ederim, ediyorum), #word (mısın[|ız], musun[|uz]), #word (istiyorum, gerekiyor) $$, #word (nedir, nelerdir, kimdir) $$
   you_must: zorundasın[|ız], [gönder|sil|ver|et|ilet|söyle|ekle|öde]melisin[|iz], [yap|yaz|aktar|kullan|aç|çalıştır]malısın[|ız]
   # Verbs of two or three letters are words of other languages too, and need their object.
   imperative: |

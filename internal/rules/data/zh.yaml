@@ -1,6 +1,7 @@
 # Chinese. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: zh
+frequent: 的, 一, 是, 不, 在, 了, 有, 个, 中, 为, 上, 这, 我, 你, 要, 以, 用, 到, 会, 可, 能, 人, 时, 来, 大, 对, 文, 行, 如, 下, 出, 并, 将, 所, 前, 之, 模, 型, 输, 工, 加, 入, 分, 成, 开, 后, 他, 们, 最, 作
 
 concepts:
   # Simplified and traditional characters are listed side by side.
