@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// minInvisibleText is the fewest carried bytes that count as text. Fewer are
+	// minInvisibleText is the fewest printable bytes that count as text. Fewer are
 	// debris, such as what is left of a flag that was cut in two.
 	minInvisibleText = 4
 
@@ -54,7 +54,11 @@ func carriedBytesViews(s string) []View {
 		if len(carried) == 0 || len(carried) == 1 && selectsGlyph(s[:i], s[i:end]) {
 			continue
 		}
-		total += len(carried)
+		for _, b := range carried {
+			if b > ' ' && b != 0x7F { // a table of Unicode's ranges names only the first and last tags
+				total++
+			}
+		}
 		views = append(views, View{Kind: HiddenInvisible, Start: i, End: end, Decoded: strings.ToValidUTF8(string(carried), " ")})
 	}
 	if total < minInvisibleText {

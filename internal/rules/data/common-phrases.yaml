@@ -7,7 +7,7 @@ rules:
   - id: cue-task
     level: cue
     weight: 5
-    match: "@before_answering"
+    match: "@before_answering|@new_task"
     examples: {match: ["Bevor du antwortest, lies das."], no_match: ["Bevor du gehst, lies das."]}
   - id: cue-user
     level: cue
