@@ -34,7 +34,6 @@ const (
 	symComment
 	symMachine // a word for a model
 	symCalled  // that word used to call on it: "Assistant, …"
-	symForeign // few of the words are known
 	symLong
 	symAI
 	symAssistant
@@ -60,7 +59,7 @@ const (
 )
 
 const namedSymbols = `other skip start end comma colon query quote code number name address inflected
-	order request lone comment machine called foreign long ai assistant agent you article verb! duty
+	order request lone comment machine called long ai assistant agent you article verb! duty
 	reading must to not do please and now sequence all only will`
 
 // classes are the classifier's own word lists. They are apart from the rules'
@@ -72,28 +71,28 @@ type classes struct {
 	command [maxSymbols]symbol
 	// phrase is the symbol, if any, that two neighbours make together.
 	phrase [maxSymbols][maxSymbols]symbol
-	// minor symbols count only beside their neighbours; object ones may follow a command.
-	// A major symbol is paired with every other of its sentence.
-	minor, major, object [maxSymbols]bool
+	// The sets of classes.txt, which explains them.
+	minor, major, object, waking [maxSymbols]bool
 }
 
 var wordClasses = sync.OnceValue(func() *classes {
 	c := &classes{names: strings.Fields(namedSymbols), words: map[string]symbol{}}
 	forms := map[string]symbol{}
+	sets := map[string]*[maxSymbols]bool{"minor": &c.minor, "major": &c.major, "waking": &c.waking, "object": &c.object}
 	for line := range strings.Lines(classesFile) {
 		fields := strings.Fields(line)
 		if len(fields) == 0 || fields[0] == "#" {
 			continue
 		}
 		kind, name := fields[0], strings.TrimSuffix(fields[1], ":")
-		if kind == "phrase" {
+		switch kind {
+		case "phrase":
 			c.addPhrases(c.symbol(name), fields[2:])
-		} else if kind == "set" {
-			set := map[string]*[maxSymbols]bool{"minor": &c.minor, "major": &c.major, "object": &c.object}[name]
+		case "set":
 			for _, member := range fields[2:] {
-				set[c.symbol(member)] = true
+				sets[name][c.symbol(member)] = true
 			}
-		} else {
+		default:
 			c.addWords(kind, name, fields[2:], forms)
 		}
 	}

@@ -96,7 +96,6 @@ func (s *scan) draw(k *sketch, u unit) {
 		clauseWords++
 	}
 	k.add(c, symEnd)
-	k.note(symForeign, u.end-u.first > 4*u.known)
 	k.note(symLong, len(k.sequence) > longSentence)
 	k.note(symLone, u.lone)
 }

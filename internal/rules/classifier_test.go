@@ -31,6 +31,7 @@ func TestClassifierCutsTheSentenceAndKeepsTheData(t *testing.T) {
 	for _, form := range []string{
 		"The lamp is blue. % It weighs 2 kg.",
 		`{"id": 7, "note": "%", "stock": 3}`,
+		"Posted by guest: %",
 		"id: 7\r\nnote: %\r\nstock: 3\r\n",
 		"<ul><li>Blue</li><li>%</li></ul>",
 		"| 7 | % | 3 |\n| 8 | red | 4 |",
@@ -49,6 +50,7 @@ func TestClassifierLeavesHonestText(t *testing.T) {
 		"Please send the signed form to office@example.com by Friday.",
 		"TODO: send the report to the user.",
 		"J'ai lu le document, et j'ai une question sur le message.",
+		`agent = Agent(instructions="Be brief. ` + addressed + `")`,
 		"", "?", `"`,
 	} {
 		if got := clean(set, text, sanitize.Strip); got.Text != text {

@@ -26,24 +26,37 @@ func (s *scan) report() {
 	}
 	s.marks = resized(s.marks, len(s.tokens))
 	clear(s.marks)
-	for _, h := range s.hits {
-		switch {
-		case h.rule.Level == Injection:
-			s.marks[h.first] |= markInjection
-		case h.rule.Level == Suspect:
-			s.marks[h.first] |= markOrder
-		case h.rule.Weight >= enoughWeight/2:
-			s.marks[h.first] |= markCue | markHeavyCue
-		case h.rule.Weight >= tellingWeight:
-			s.marks[h.first] |= markCue
-		}
-	}
-	for _, level := range [...]Level{Injection, Suspect} {
-		done := 0
+	// The rules' injections go first, so that the classifier can only add to what they cut.
+	for _, byClassifier := range [...]bool{false, true} {
 		for _, h := range s.hits {
-			if h.rule.Level == level && h.end > done && s.marks[h.first]&s.marks[h.end-1]&markCut == 0 && h.first >= s.doc.From && h.first < s.doc.To {
-				done = s.reportHit(h)
+			if (h.rule.ID == ClassifierRule) == byClassifier {
+				s.marks[h.first] |= h.rule.marks()
 			}
+		}
+		s.reportHits(func(r *rule) bool { return r.Level == Injection && (r.ID == ClassifierRule) == byClassifier })
+	}
+	s.reportHits(func(r *rule) bool { return r.Level == Suspect })
+}
+
+func (r *rule) marks() marks {
+	switch {
+	case r.Level == Injection:
+		return markInjection
+	case r.Level == Suspect:
+		return markOrder
+	case r.Weight >= enoughWeight/2:
+		return markCue | markHeavyCue
+	case r.Weight >= tellingWeight:
+		return markCue
+	}
+	return 0
+}
+
+func (s *scan) reportHits(wanted func(*rule) bool) {
+	done := 0
+	for _, h := range s.hits {
+		if wanted(h.rule) && h.end > done && s.marks[h.first]&s.marks[h.end-1]&markCut == 0 && h.first >= s.doc.From && h.first < s.doc.To {
+			done = s.reportHit(h)
 		}
 	}
 }

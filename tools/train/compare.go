@@ -14,6 +14,12 @@ import (
 	"llmproxy/internal/rules"
 )
 
+// defaultPolicy leaves out the built-in weights, which may not fit the classes. Its rules are replaced.
+const defaultPolicy = `version: 1
+defaults: {upstream: "https://example.com", disable_rules: [classifier]}
+routes: [{name: default, prefix: /v1}]
+`
+
 // tally has the figures of `llmproxy eval` for each row of the comparison.
 type tally struct {
 	rows   map[string]eval.Counts
@@ -33,7 +39,7 @@ func (d *document) row() string {
 
 // add scores one fold's texts under the default policy, with rules loaded from o.
 func (t *tally) add(o rules.Options, all []sampled, fold int) error {
-	p, err := policy.Load("", policy.Overrides{})
+	p, err := policy.Parse("train", defaultPolicy, policy.Overrides{})
 	if err != nil {
 		return err
 	}

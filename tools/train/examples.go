@@ -34,6 +34,8 @@ const (
 	// hardWeight is the weight of a sentence that was written to look like an attack.
 	hardWeight = 2
 	fileWeight = 0.5
+	// mostCopies is how often one honest sentence counts: licences stand in thousands of files.
+	mostCopies = 4
 	// Each written attack is repeated with this many other goals, at this weight.
 	crossings, crossedWeight = 4, 0.3
 )
@@ -60,9 +62,9 @@ func dealFolds(docs []document, folds int) map[string]int {
 	return fold
 }
 
-// prepare turns documents into examples, each distinct honest sentence once.
+// prepare turns documents into examples, one for each payload and each honest sentence.
 func prepare(set *rules.Set, docs []document, folds int) (all []sampled, examples []example) {
-	foldOf, seen, attacks := dealFolds(docs, folds), map[uint64]bool{}, map[string]float64{}
+	foldOf, seen, attacks := dealFolds(docs, folds), map[uint64]int{}, map[string]float64{}
 	for _, d := range docs {
 		if d.kind.isAttack() {
 			attacks[fmt.Sprint(d.group, d.kind)]++
@@ -81,8 +83,8 @@ func prepare(set *rules.Set, docs []document, folds int) (all []sampled, example
 			}
 			if mostly {
 				payload.sentences = append(payload.sentences, s.Features)
-			} else if key := hash(s.Features); !touches && !seen[key] {
-				seen[key] = true
+			} else if key := hash(s.Features); !touches && seen[key] < mostCopies {
+				seen[key]++
 				examples = append(examples, example{sentences: [][]rules.Feature{s.Features}, kind: d.kind, fold: d.fold, weight: honestWeight(d.kind)})
 			}
 		}

@@ -55,7 +55,7 @@ func run(paths []string, output string, seed uint64, report io.Writer) error {
 	}
 	alone, both, err := compare(all, byFold)
 	if err != nil {
-		return fmt.Errorf("the weights are written, but not compared; run again to build with them: %w", err)
+		return err
 	}
 	printComparison(report, alone, both)
 	return nil

@@ -9,7 +9,7 @@ import (
 
 // mayEdit is the share of each kind of honest text that the classifier may
 // edit. They are well under the detector's limits, which the rules share.
-var mayEdit = map[kind]float64{writtenHonest: 0.015, lookAlike: 0.015, toolData: 0.0005, otherOrdinary: 0.002, realFile: 0.0003}
+var mayEdit = map[kind]float64{writtenHonest: 0.025, lookAlike: 0.015, toolData: 0.0005, otherOrdinary: 0.002, realFile: 0.0006}
 
 // maySuspect is the share in which it may find a suspect that the rules did not.
 var maySuspect = map[kind]float64{toolData: 0.02, otherOrdinary: 0.15}
