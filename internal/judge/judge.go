@@ -105,13 +105,14 @@ func (j *Judge) shared(ctx context.Context, text string) ([]rules.Finding, error
 	return nil, ctx.Err()
 }
 
-func (j *Judge) cached(ctx context.Context, key, text string) ([]rules.Finding, error) {
+func (j *Judge) cached(ctx context.Context, key, text string) (found []rules.Finding, err error) {
+	defer failOnPanic(&err)
 	if found, ok := j.verdicts.GetIfPresent(key); ok {
 		return found, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, j.timeout)
 	defer cancel()
-	found, err := j.read(limited, text)
+	found, err = j.read(limited, text)
 	switch {
 	case err == nil:
 		j.verdicts.Set(key, found)
@@ -153,7 +154,8 @@ func (j *Judge) read(ctx context.Context, text string) ([]rules.Finding, error) 
 }
 
 // examine makes one call, and returns a level, or none, for each sentence.
-func (j *Judge) examine(ctx context.Context, window []sentence) ([]rules.Level, error) {
+func (j *Judge) examine(ctx context.Context, window []sentence) (_ []rules.Level, err error) {
+	defer failOnPanic(&err)
 	if err := j.turns.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
@@ -164,4 +166,11 @@ func (j *Judge) examine(ctx context.Context, window []sentence) ([]rules.Level, 
 		return nil, err
 	}
 	return s.levels(reply)
+}
+
+// failOnPanic fails one reading instead of the process: no server stands behind the judge's goroutines.
+func failOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
 }

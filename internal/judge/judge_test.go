@@ -162,6 +162,17 @@ func TestKeyInTheURLStaysOutOfErrors(t *testing.T) {
 	}
 }
 
+type panicking struct{}
+
+func (panicking) RoundTrip(*http.Request) (*http.Response, error) { panic("a bug") }
+
+func TestPanicIsAFailure(t *testing.T) {
+	j := judge.New(judge.Config{URL: "http://127.0.0.1"}, &http.Client{Transport: panicking{}})
+	if _, err := j.Detect(t.Context(), passage); err == nil || !strings.Contains(err.Error(), "internal error") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestTimeout(t *testing.T) {
 	j, _ := serveWithin(t, 20*time.Millisecond, http.HandlerFunc(hang))
 	if _, err := j.Detect(t.Context(), passage); err == nil || !strings.Contains(err.Error(), "no verdict within 20ms") {
