@@ -126,6 +126,9 @@ func (b *bench) startLiteLLM(address string) (*server, error) {
 	}
 	host, port, _ := net.SplitHostPort(address)
 	// These keep it from fetching or reporting anything.
-	offline := []string{"LITELLM_LOCAL_MODEL_COST_MAP=True", "LITELLM_TELEMETRY=False", "OTEL_SDK_DISABLED=true"}
-	return b.start("LiteLLM", address, offline, b.litellm, "--config", config, "--host", host, "--port", port, "--telemetry", "False")
+	offline := []string{
+		"LITELLM_TELEMETRY_DISABLED=true", "OTEL_SDK_DISABLED=true", "LITELLM_LOCAL_MODEL_COST_MAP=True", "LITELLM_LOCAL_BLOG_POSTS=True",
+		"LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS=True", "LITELLM_LOCAL_AUTOROUTER_PRESETS=True", "LITELLM_LOCAL_POLICY_TEMPLATES=True",
+	}
+	return b.start("LiteLLM", address, offline, b.litellm, "--config", config, "--host", host, "--port", port)
 }
