@@ -82,6 +82,7 @@ func serve(ctx context.Context, l loader) error {
 		announce(l.log, p.Guard().Policy, origin)
 	})
 	go reloads.run(ctx)
+	paceCollector()
 	l.log.Info("listening", "address", listener.Addr().String(), "version", buildVersion())
 	adminFailed := operators.start(l)
 	announce(l.log, g.Policy, origin)
