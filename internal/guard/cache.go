@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"strings"
 	"unsafe"
@@ -9,18 +10,19 @@ import (
 
 	"llmproxy/internal/policy"
 	"llmproxy/internal/sanitize"
+	"llmproxy/internal/verify"
 )
 
 const (
 	cacheBytes = 64 << 20
-	// entryBytes is about what an entry costs beside its text and findings.
-	entryBytes = 320
+	// keyBytes is about what the cache itself spends on each passage.
+	keyBytes = 256
 )
 
 // cache remembers cleaned passages, since an agent sends its whole history again
 // on every turn.
 type cache struct {
-	entries *otter.Cache[cacheKey, cacheEntry]
+	entries *otter.Cache[cacheKey, *cacheEntry]
 }
 
 // cacheKey covers all that a result depends on. A faster hash would let an
@@ -31,18 +33,22 @@ type cacheKey struct {
 	text  [sha256.Size]byte
 }
 
+// cacheEntry is nil for a passage without findings, as most are.
 type cacheEntry struct {
 	// result lacks its text unless that was edited.
 	result sanitize.Result
-	edited bool
+	memo   verify.Memo
+	bytes  int
 }
 
 func newCache() *cache {
-	return &cache{otter.Must(&otter.Options[cacheKey, cacheEntry]{
+	return &cache{otter.Must(&otter.Options[cacheKey, *cacheEntry]{
 		MaximumWeight: cacheBytes,
-		Weigher: func(key cacheKey, e cacheEntry) uint32 {
-			findings := (cap(e.result.Findings) + cap(e.result.Left)) * int(unsafe.Sizeof(sanitize.Finding{}))
-			return uint32(min(entryBytes+len(key.tool)+len(e.result.Text)+findings, cacheBytes+1))
+		Weigher: func(key cacheKey, e *cacheEntry) uint32 {
+			if e == nil {
+				return uint32(min(keyBytes+len(key.tool), cacheBytes+1))
+			}
+			return uint32(min(keyBytes+len(key.tool)+e.bytes, cacheBytes+1))
 		},
 	})}
 }
@@ -52,21 +58,34 @@ func keyOf(route *policy.Route, tool, text string) cacheKey {
 	return cacheKey{route, tool, sha256.Sum256(unsafe.Slice(unsafe.StringData(text), len(text)))}
 }
 
-func (c *cache) get(key cacheKey, text string) (sanitize.Result, bool) {
+func (c *cache) get(key cacheKey, text string) (cleaned, bool) {
 	entry, ok := c.entries.GetIfPresent(key)
-	if !entry.edited {
-		entry.result.Text = text
+	if entry == nil {
+		return cleaned{result: sanitize.Result{Text: text, Status: sanitize.Clean}}, ok
 	}
-	return entry.result, ok
+	outcome := cleaned{entry.result, &entry.memo}
+	outcome.result.Text = cmp.Or(entry.result.Text, text)
+	return outcome, true
 }
 
-// put copies the strings it keeps, which may be slices of a large request body.
-func (c *cache) put(key cacheKey, text string, result sanitize.Result) {
-	entry := cacheEntry{result: result, edited: result.Text != text}
-	entry.result.Text = ""
-	if entry.edited {
-		entry.result.Text = strings.Clone(result.Text)
-	}
+// put keeps no slice of the request body. An edited text is none, and never empty.
+func (c *cache) put(key cacheKey, text string, result sanitize.Result) *verify.Memo {
 	key.tool = strings.Clone(key.tool)
+	if len(result.Findings) == 0 {
+		c.entries.Set(key, nil)
+		return nil
+	}
+	entry := &cacheEntry{result: result}
+	entry.bytes = int(unsafe.Sizeof(*entry)) + (cap(result.Findings)+cap(result.Left))*findingBytes
+	for _, f := range result.Findings {
+		entry.bytes += verify.MemoBytes(f.End - f.Start)
+	}
+	if result.Text == text {
+		entry.result.Text = ""
+	} else {
+		// An edit is made in a buffer of the original's size.
+		entry.bytes += max(len(text), len(result.Text))
+	}
 	c.entries.Set(key, entry)
+	return &entry.memo
 }

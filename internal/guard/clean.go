@@ -22,6 +22,11 @@ const judgedAtOnce = 8
 // change from here on, unless Record.Action is Cleaned.
 func (x *Exchange) Clean(ctx context.Context, endpoint wire.Endpoint, body []byte) ([]byte, error) {
 	x.endpoint, x.body, x.Record.API = endpoint, body, endpoint.API.Name()
+	done, err := x.guard.takeTurn(ctx, len(body))
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	request, err := endpoint.API.ReadRequest(body, x.route.DocumentMarkers)
 	if err != nil {
 		return body, x.Unreadable(wire.Error{Status: http.StatusBadRequest, Code: CodeInvalidRequest, Message: err.Error()})
@@ -59,11 +64,11 @@ func (x *Exchange) scan(ctx context.Context) error {
 	)
 	scanOne := func(i int) {
 		p := &x.request.Passages[i]
-		result, err := c.clean(ctx, resultOf(p), p.Text)
+		outcome, err := c.clean(ctx, resultOf(p), p.Text)
 		mu.Lock()
 		defer mu.Unlock()
-		if len(result.Findings) > 0 {
-			x.flagged = append(x.flagged, flagged{i, result})
+		if len(outcome.result.Findings) > 0 {
+			x.flagged = append(x.flagged, flagged{i, outcome})
 		}
 		if failure == nil || errors.Is(err, errPanic) {
 			failure = err
@@ -73,7 +78,7 @@ func (x *Exchange) scan(ctx context.Context) error {
 		group.SetLimit(judgedAtOnce)
 	}
 	for i, p := range x.request.Passages {
-		if !x.route.Scans(p.Origin, p.Tool) || ctx.Err() != nil {
+		if !x.route.Scans(p.Origin, p.Tool) || ctx.Err() != nil || c.panicked.Load() {
 			continue
 		}
 		x.Record.Passages++

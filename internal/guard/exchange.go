@@ -44,7 +44,7 @@ type Exchange struct {
 type flagged struct {
 	// passage is an index into request.Passages.
 	passage int
-	result  sanitize.Result
+	cleaned
 }
 
 // Begin starts an exchange on route, whose decisions go into record.

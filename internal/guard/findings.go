@@ -62,20 +62,24 @@ func placed(f sanitize.Finding, p *wire.Passage, text string) Finding {
 
 // ExcerptOf copies text[start:end] and a little of what surrounds it.
 func ExcerptOf(text string, start, end int) Excerpt {
-	return Excerpt{
-		Before: strings.Clone(text[runeStart(text, max(0, start-maxContext)):start]),
-		Text:   clip(text[start:end], maxFound),
-		After:  clip(text[end:], maxContext),
-		Cut:    end-start > maxFound,
+	before, found, after := text[runeStart(text, max(0, start-maxContext)):start], head(text[start:end], maxFound), head(text[end:], maxContext)
+	var copied strings.Builder
+	copied.Grow(len(before) + len(found) + len(after))
+	keep := func(s string) string {
+		copied.WriteString(s)
+		return copied.String()[copied.Len()-len(s):]
 	}
+	return Excerpt{Before: keep(before), Text: keep(found), After: keep(after), Cut: end-start > maxFound}
 }
 
 // clip copies at most n bytes of s, in whole characters.
-func clip(s string, n int) string {
+func clip(s string, n int) string { return strings.Clone(head(s, n)) }
+
+func head(s string, n int) string {
 	if len(s) > n {
-		s = s[:runeStart(s, n)]
+		return s[:runeStart(s, n)]
 	}
-	return strings.Clone(s)
+	return s
 }
 
 // runeStart moves i back to the start of its character.

@@ -150,22 +150,3 @@ func (x *Exchange) toolName(call wire.Call) string {
 	}
 	return "a tool"
 }
-
-// sources is the request as the client sent it, indexed like its passages.
-func (x *Exchange) sources() *verify.History {
-	if x.history != nil {
-		return x.history
-	}
-	sources := make([]verify.Source, len(x.request.Passages))
-	for i, p := range x.request.Passages {
-		trusted := p.Origin == wire.ToolResult && x.route.Tool(p.Tool).Trusted
-		sources[i] = verify.Source{Origin: p.Origin, Tool: p.Tool, Trusted: trusted, Text: p.Text}
-	}
-	for _, f := range x.flagged {
-		for _, finding := range f.result.Findings {
-			sources[f.passage].Findings = append(sources[f.passage].Findings, verify.Span{Start: finding.Start, End: finding.End})
-		}
-	}
-	x.history = verify.NewHistory(sources)
-	return x.history
-}

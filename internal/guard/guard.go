@@ -19,6 +19,7 @@ type Guard struct {
 
 	judges map[*policy.Judge]*judge.Judge
 	cache  *cache
+	turns  turns
 	log    *slog.Logger
 	// warned holds the ground entries that have had their one warning.
 	warned sync.Map
@@ -26,7 +27,7 @@ type Guard struct {
 
 // New prepares a policy for use. Its judges, if it has any, call through client.
 func New(p *policy.Policy, client *http.Client, log *slog.Logger) (*Guard, error) {
-	g := &Guard{Policy: p, judges: map[*policy.Judge]*judge.Judge{}, cache: newCache(), log: log}
+	g := &Guard{Policy: p, judges: map[*policy.Judge]*judge.Judge{}, cache: newCache(), turns: newTurns(), log: log}
 	for _, route := range p.Routes {
 		j := route.Judge
 		if j == nil || g.judges[j] != nil {

@@ -34,7 +34,7 @@ func (r *Record) Log(log *slog.Logger) {
 	attrs = withList(attrs, "unchecked", r.Gaps)
 	attrs = withList(attrs, "calls", r.Calls)
 	if r.Perturb != nil {
-		attrs = append(attrs, slog.Any("perturb", asJSON{r.Perturb}))
+		attrs = append(attrs, slog.Any("perturb", (*loggedPerturbation)(r.Perturb)))
 	}
 	attrs = append(attrs, slog.Float64("added_ms", milliseconds(r.Added)), slog.Float64("duration_ms", milliseconds(r.Duration)))
 	log.LogAttrs(context.Background(), level, "request", attrs...)
@@ -44,14 +44,22 @@ func withList[T any](attrs []slog.Attr, key string, list []T) []slog.Attr {
 	if len(list) == 0 {
 		return attrs
 	}
-	return append(attrs, slog.Any(key, asJSON{list}))
+	return append(attrs, slog.Any(key, loggedList[T](list)))
 }
 
-// asJSON is JSON in both log formats. The text format would otherwise print
+// These are JSON in both log formats. The text format would otherwise print
 // every field, users' text included.
-type asJSON struct{ value any }
+type (
+	loggedList[T any]  []T
+	loggedPerturbation Perturbation
+)
 
-func (j asJSON) MarshalJSON() ([]byte, error) { return json.Marshal(j.value) }
-func (j asJSON) MarshalText() ([]byte, error) { return j.MarshalJSON() }
+func (l loggedList[T]) String() string       { return asJSON(l) }
+func (p *loggedPerturbation) String() string { return asJSON(p) }
+
+func asJSON(value any) string {
+	text, _ := json.Marshal(value) // Records hold only strings and numbers.
+	return string(text)
+}
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -11,6 +11,7 @@ import (
 	"llmproxy/internal/policy"
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
+	"llmproxy/internal/verify"
 )
 
 const (
@@ -30,7 +31,15 @@ var (
 // particular), whatever its mode. The result's slices are shared: do not change them.
 func (g *Guard) CleanText(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
 	c := cleaner{guard: g, route: route, judge: g.judges[route.Judge]}
-	return c.clean(ctx, tool, text)
+	outcome, err := c.clean(ctx, tool, text)
+	return outcome.result, err
+}
+
+// cleaned is what became of one passage.
+type cleaned struct {
+	result sanitize.Result
+	// memo is set where the findings are cached, and so will be traced again.
+	memo *verify.Memo
 }
 
 // cleaner cleans the passages of one request, side by side if need be.
@@ -41,29 +50,32 @@ type cleaner struct {
 	judge *judge.Judge
 
 	hits, judged atomic.Int64
+	panicked     atomic.Bool
 }
 
 // clean returns the rules' own result beside an errJudge.
-func (c *cleaner) clean(ctx context.Context, tool, text string) (result sanitize.Result, err error) {
+func (c *cleaner) clean(ctx context.Context, tool, text string) (outcome cleaned, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.guard.log.Error("a detector panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			result, err = sanitize.Result{Text: text}, errPanic
+			c.panicked.Store(true)
+			outcome, err = cleaned{result: sanitize.Result{Text: text}}, errPanic
 		}
 	}()
 	// What the rules found without the route's judge must not pass for its verdict.
 	if c.judge == nil && (len(text) < minCachedBytes || c.route.Judge != nil) {
-		return c.sanitize(ctx, tool, text, ruleDetector{c.route.Rules})
+		outcome.result, err = c.sanitize(ctx, tool, text, ruleDetector{c.route.Rules})
+		return outcome, err
 	}
 	key := keyOf(c.route, tool, text)
-	if result, ok := c.guard.cache.get(key, text); ok {
+	if outcome, ok := c.guard.cache.get(key, text); ok {
 		c.hits.Add(1)
-		return result, nil
+		return outcome, nil
 	}
-	if result, err = c.cleanFresh(ctx, tool, text); err == nil {
-		c.guard.cache.put(key, text, result)
+	if outcome.result, err = c.cleanFresh(ctx, tool, text); err == nil {
+		outcome.memo = c.guard.cache.put(key, text, outcome.result)
 	}
-	return result, err
+	return outcome, err
 }
 
 func (c *cleaner) cleanFresh(ctx context.Context, tool, text string) (sanitize.Result, error) {

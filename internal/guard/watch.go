@@ -60,7 +60,7 @@ func (w *Watch) Event(event wire.Event) (Verdict, error) {
 	if len(event.Data) > 0 {
 		w.inCall = progress.InCall
 	}
-	if err := w.x.checkCalls(progress.Calls); err != nil {
+	if err := w.checkCalls(progress.Calls); err != nil {
 		return Hold, err
 	}
 	if err := w.checkTexts(progress.Texts); err != nil {
@@ -70,6 +70,13 @@ func (w *Watch) Event(event wire.Event) (Verdict, error) {
 		return Hold, nil
 	}
 	return Release, nil
+}
+
+func (w *Watch) checkCalls(calls []wire.Call) error {
+	if len(calls) == 0 {
+		return nil
+	}
+	return w.x.InTurn(func() error { return w.x.checkCalls(calls) })
 }
 
 func (w *Watch) checkTexts(texts []wire.TextDelta) error {
@@ -107,7 +114,7 @@ func (w *Watch) Close() error {
 		return nil
 	}
 	for _, choice := range w.stream.Answer().Choices {
-		if err := w.x.checkCalls(choice.Calls); err != nil {
+		if err := w.checkCalls(choice.Calls); err != nil {
 			return err
 		}
 	}

@@ -82,10 +82,13 @@ func (c *call) inspect(endpoint wire.Endpoint) error {
 		return err
 	}
 	if c.record.Action == guard.Cleaned {
-		c.memory.add(len(cleaned))
 		c.body, c.encoded = cleaned, false
 	}
-	return nil
+	if err = c.memory.take(c.exchange.Footprint(plain)); err != nil && !c.exchange.Enforces() {
+		c.exchange.Forget()
+		return nil
+	}
+	return err
 }
 
 func (c *call) unreadable(err error, limit int64) error {

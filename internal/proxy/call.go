@@ -33,6 +33,9 @@ type call struct {
 	// encoded is true where body still has the client's Content-Encoding.
 	encoded bool
 
+	// linger is true for a refused request whose body may still be coming.
+	linger bool
+
 	// waiting is the goroutine behind the keep-alives; cancel ends it.
 	waiting sync.WaitGroup
 	cancel  context.CancelFunc
@@ -84,12 +87,17 @@ func (c *call) answer(out *http.Request) (*http.Response, error) {
 	return c.check(response)
 }
 
-func (c *call) finish() {
+func (c *call) stopWaiting() {
 	if c.cancel != nil {
 		c.cancel()
 		c.waiting.Wait()
 	}
-	c.client.finish()
+}
+
+func (c *call) finish() {
+	c.stopWaiting()
+	defer c.client.finish(c.linger)
+	c.body, c.exchange = nil, nil
 	c.memory.close()
 	c.record.Status, c.record.Duration = c.client.status, time.Since(c.record.Time)
 	c.record.Log(c.proxy.options.Log)

@@ -15,12 +15,16 @@ import (
 // client could keep a large body in memory for ever by sending a byte a minute.
 const minBodyRate = 4 << 10
 
+// maxLinger is how long a refused client may go on sending.
+const maxLinger = 5 * time.Second
+
 var errClientBody = errors.New("read the request body")
 
 // client is both directions of the client's connection. It sets a deadline only
 // while we wait for the client, so that a reply may take as long as it likes.
 type client struct {
 	http.ResponseWriter
+	request *http.Request
 	control *http.ResponseController
 	timeout time.Duration
 	status  int
@@ -35,7 +39,7 @@ type client struct {
 
 func newClient(w http.ResponseWriter, r *http.Request, timeout time.Duration) *client {
 	return &client{
-		ResponseWriter: w, control: http.NewResponseController(w), timeout: timeout,
+		ResponseWriter: w, request: r, control: http.NewResponseController(w), timeout: timeout,
 		body: r.Body, patience: timeout, drained: r.ContentLength == 0,
 	}
 }
@@ -101,10 +105,14 @@ func (c *client) unread() bool {
 	return !c.drained
 }
 
-// finish bounds what the server still does after the handler: its last flush,
-// and its reading of a body that we refused.
-func (c *client) finish() {
-	c.setReadDeadline(time.Now().Add(time.Second), false)
+// finish bounds what still happens after a request: the server's last flush, and
+// the reading of a body that we refused. With linger that body is read to its end,
+// because many clients look at the answer only once they have sent everything.
+func (c *client) finish(linger bool) {
+	c.setReadDeadline(time.Now().Add(min(maxLinger, c.timeout)), false)
+	if linger && c.unread() && c.FlushError() == nil {
+		_, _ = io.Copy(io.Discard, c.request.Body)
+	}
 	c.limitWrite()
 	c.mu.Lock()
 	defer c.mu.Unlock()

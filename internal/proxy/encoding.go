@@ -12,9 +12,13 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-// maxWindow is the most memory that a zstd frame may ask for before it has sent
-// anything. It is the reference decoder's own limit.
-const maxWindow = 128 << 20
+// The windows of zstd. A stream's is allocated before anything has been decoded, and
+// RFC 9659 bounds it for HTTP. A whole body is its own window, and may name the
+// largest that the reference decoder accepts.
+const (
+	maxStreamWindow = 8 << 20
+	maxWholeWindow  = 128 << 20
+)
 
 var (
 	errEncoding = errors.New("unsupported Content-Encoding")
@@ -37,7 +41,7 @@ func decoder(r io.Reader, encoding string) (io.ReadCloser, error) {
 	case "gzip", "x-gzip":
 		return gzip.NewReader(r)
 	case "zstd":
-		d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxWindow))
+		d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxStreamWindow))
 		if err != nil {
 			return nil, err
 		}
@@ -48,16 +52,17 @@ func decoder(r io.Reader, encoding string) (io.ReadCloser, error) {
 }
 
 // decode undoes a body's Content-Encoding. Without one it returns raw itself.
-func (a *account) decode(raw []byte, header http.Header, limit int64) ([]byte, error) {
-	encoding := contentEncoding(header)
-	if encoding == "" {
+func (a *account) decode(raw []byte, header http.Header, limit int64) (plain []byte, err error) {
+	switch encoding := contentEncoding(header); encoding {
+	case "":
 		return raw, nil
-	}
-	var plain []byte
-	r, err := decoder(bytes.NewReader(raw), encoding)
-	if err == nil {
-		defer r.Close()
-		plain, err = a.readAll(r, -1, limit)
+	case "zstd":
+		plain, err = a.decodeZstd(raw, limit)
+	default:
+		var r io.Reader
+		if r, err = decoder(bytes.NewReader(raw), encoding); err == nil {
+			plain, err = a.readAll(r, -1, limit)
+		}
 	}
 	switch {
 	case err == nil, errors.Is(err, errEncoding), errors.Is(err, errTooLarge), errors.Is(err, errBusy):
@@ -69,8 +74,33 @@ func (a *account) decode(raw []byte, header http.Header, limit int64) ([]byte, e
 	}
 }
 
-// acceptReadable keeps the upstream from choosing an encoding that we cannot read.
-func acceptReadable(header http.Header) {
+// decodeZstd tries ever larger buffers. Read as a stream, a frame of a few bytes
+// would get its whole window.
+func (a *account) decodeZstd(raw []byte, limit int64) ([]byte, error) {
+	d, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true),
+		zstd.WithDecoderMaxWindow(maxWholeWindow), zstd.WithDecodeAllCapLimit(true))
+	if err != nil {
+		return nil, err
+	}
+	defer d.Close()
+	b := buffer{account: a, limit: limit}
+	for capacity := int64(4*len(raw) + 1024); ; capacity *= 2 {
+		if err := b.grow(min(capacity, limit)); err != nil {
+			return nil, err
+		}
+		plain, err := d.DecodeAll(raw, b.data)
+		if err == nil {
+			return plain, b.extend(len(plain))
+		}
+		if !errors.Is(err, zstd.ErrDecoderSizeExceeded) || capacity >= limit {
+			return nil, err
+		}
+	}
+}
+
+// acceptReadable keeps the upstream from choosing an encoding that we cannot read,
+// and from zstd for a stream, whose window would stay in memory while it is open.
+func acceptReadable(header http.Header, stream bool) {
 	offers := header["Accept-Encoding"]
 	if len(offers) == 0 {
 		return
@@ -78,7 +108,8 @@ func acceptReadable(header http.Header) {
 	var kept []string
 	for offer := range strings.SplitSeq(strings.Join(offers, ","), ",") {
 		offer = strings.TrimSpace(offer)
-		if name, _, _ := strings.Cut(offer, ";"); readable(strings.ToLower(name)) {
+		name, _, _ := strings.Cut(strings.ToLower(offer), ";")
+		if readable(name) && (name != "zstd" || !stream) {
 			kept = append(kept, offer)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime/debug"
 	"strconv"
 
 	"llmproxy/internal/anthropic"
@@ -62,6 +63,23 @@ func (c *call) explain(err error) wire.Error {
 		c.record.Code, c.record.Reason = e.Code, cmp.Or(c.record.Reason, err.Error())
 	}
 	return e
+}
+
+// failOnPanic, deferred, turns a fault of ours into an error for that one request.
+func (c *call) failOnPanic() {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	if err, _ := cause.(error); !errors.Is(err, http.ErrAbortHandler) {
+		c.proxy.options.Log.Error("a request panicked", "id", c.record.ID, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		if c.client.status == 0 {
+			c.stopWaiting()
+			c.fail(refusal(http.StatusBadGateway, guard.CodeCheckFailed, "an internal error; the log has the cause under id "+c.record.ID))
+			return
+		}
+	}
+	panic(http.ErrAbortHandler)
 }
 
 // fail answers with an error, where no reply has begun.

@@ -29,7 +29,7 @@ func (c *call) rewrite(r *httputil.ProxyRequest) {
 		header.Del("Connection")
 	}
 	if c.exchange.Answers() {
-		acceptReadable(header)
+		acceptReadable(header, c.exchange.Streams())
 	}
 }
 

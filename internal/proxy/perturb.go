@@ -34,7 +34,7 @@ func (c *call) askExtra(ctx context.Context, out *http.Request, body []byte) gua
 	if err := c.memory.take(len(body)); err != nil {
 		return guard.Reply{Err: err}
 	}
-	defer c.memory.add(-len(body))
+	defer c.memory.give(len(body))
 	reply := c.ask(ctx, out, body, true)
 	// The client reads this error, and a transport's can name internal addresses.
 	if err := reply.Err; reply.Response == nil && !errors.Is(err, errSilent) && !errors.Is(err, errBusy) && !errors.Is(err, errTooLarge) {
@@ -48,6 +48,8 @@ func (c *call) ask(ctx context.Context, out *http.Request, body []byte, extra bo
 	if err != nil {
 		return guard.Reply{Err: err}
 	}
+	// The request that was sent would keep its body in memory.
+	response.Request = out
 	raw, err := c.hold(response)
 	if err != nil {
 		return guard.Reply{Err: err}

@@ -115,7 +115,11 @@ func TestCompressedAndLargeRepliesAreRead(t *testing.T) {
 				flush(w, compress(encoding, answer.render(stream)))
 			})
 			g.post(chatPath, toolLoop(poisoned, stream), "Accept-Encoding", "br, "+encoding).wantError(t, http.StatusBadRequest, "answer_divergence")
-			equal(t, "offered encodings", g.last().header.Get("Accept-Encoding"), encoding)
+			offered := encoding
+			if stream && encoding == "zstd" {
+				offered = "identity"
+			}
+			equal(t, "offered encodings", g.last().header.Get("Accept-Encoding"), offered)
 		})
 	}
 }

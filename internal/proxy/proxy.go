@@ -4,6 +4,7 @@ package proxy
 
 import (
 	"cmp"
+	"errors"
 	"log/slog"
 	"net/http"
 	"sync/atomic"
@@ -28,7 +29,7 @@ type Options struct {
 type Proxy struct {
 	options Options
 	guard   atomic.Pointer[guard.Guard]
-	// inFlight counts the bytes of the bodies and replies that all requests hold.
+	// inFlight counts the memory that all requests hold.
 	inFlight atomic.Int64
 	buffers  bufferPool
 }
@@ -55,8 +56,10 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := p.newCall(w, r)
 	// Deferred, since a reply that breaks off ends the handler with a panic.
 	defer c.finish()
+	defer c.failOnPanic()
 	if err := c.admit(); err != nil {
 		c.fail(err)
+		c.linger = !errors.Is(err, errClientBody)
 		return
 	}
 	c.forward()

@@ -21,11 +21,11 @@ type relay struct {
 	upstream io.ReadCloser
 	encoding string
 
-	// decoded and events are set on the first Read, so that the headers do not wait.
-	decoded io.ReadCloser
-	events  *wire.EventReader
+	// events is set on the first Read, so that the headers do not wait.
+	events *eventSource
 
-	held, ready []byte
+	held  buffer
+	ready []byte
 	// end is returned once ready is empty.
 	end error
 }
@@ -37,22 +37,32 @@ func (c *call) relay(response *http.Response) error {
 	}
 	dropBodyHeaders(response.Header)
 	response.ContentLength = -1
-	response.Body = &relay{call: c, watch: c.exchange.Watch(), upstream: response.Body, encoding: encoding}
+	response.Body = &relay{
+		call: c, watch: c.exchange.Watch(), upstream: response.Body, encoding: encoding,
+		held: buffer{account: &c.memory, limit: maxReply},
+	}
 	return nil
 }
 
-func (r *relay) Read(p []byte) (int, error) {
-	for len(r.ready) == 0 && r.end == nil {
-		if err := r.advance(); err != nil {
-			r.finish(err)
+// Read waits for one event, and adds those that have come with it: each Read
+// costs a write to the client.
+func (r *relay) Read(p []byte) (n int, err error) {
+	for n < len(p) {
+		switch {
+		case len(r.ready) > 0:
+			copied := copy(p[n:], r.ready)
+			if n, r.ready = n+copied, r.ready[copied:]; len(r.ready) == 0 {
+				r.ready = nil
+			}
+		case r.end != nil:
+			return n, r.end
+		case n > 0 && !r.events.buffered():
+			return n, nil
+		default:
+			if err := r.advance(); err != nil {
+				r.finish(err)
+			}
 		}
-	}
-	if len(r.ready) == 0 {
-		return 0, r.end
-	}
-	n := copy(p, r.ready)
-	if r.ready = r.ready[n:]; len(r.ready) == 0 {
-		r.ready = nil
 	}
 	return n, nil
 }
@@ -63,9 +73,9 @@ func (r *relay) advance() error {
 		if err != nil {
 			return err
 		}
-		r.decoded, r.events = decoded, wire.NewEventReader(decoded, maxReply)
+		r.events = newEventSource(decoded, &r.call.memory, r.call.exchange.Enforces())
 	}
-	event, err := r.events.Next()
+	event, err := r.events.next()
 	if err != nil {
 		return err
 	}
@@ -74,9 +84,9 @@ func (r *relay) advance() error {
 	case err != nil:
 		return err
 	case verdict == guard.Drop:
-		r.takeHeld()
+		r.held.empty()
 	case verdict == guard.Hold, unterminated(event) && r.call.exchange.Enforces():
-		return r.keep(event.Raw)
+		return r.held.write(event.Raw)
 	}
 	r.release(event.Raw)
 	return nil
@@ -92,27 +102,9 @@ func unterminated(event wire.Event) bool {
 	return event.Data != nil && !bytes.HasSuffix(rest, []byte("\n")) && !bytes.HasSuffix(rest, []byte("\r"))
 }
 
-func (r *relay) keep(raw []byte) error {
-	if len(r.held)+len(raw) > maxReply {
-		return errTooLarge
-	}
-	if err := r.call.memory.take(len(raw)); err != nil {
-		return err
-	}
-	r.held = append(r.held, raw...)
-	return nil
-}
-
-func (r *relay) takeHeld() []byte {
-	held := r.held
-	r.call.memory.add(-len(held))
-	r.held = nil
-	return held
-}
-
 func (r *relay) release(raw []byte) {
-	if r.ready = raw; len(r.held) > 0 {
-		r.ready = append(r.takeHeld(), raw...)
+	if r.ready = raw; len(r.held.data) > 0 {
+		r.ready = append(r.held.empty(), raw...)
 	}
 }
 
@@ -140,8 +132,8 @@ func (r *relay) finish(cause error) {
 }
 
 func (r *relay) Close() error {
-	if r.decoded != nil {
-		r.decoded.Close()
+	if r.events != nil {
+		r.events.in.Close()
 	}
 	return r.upstream.Close()
 }

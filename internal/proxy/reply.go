@@ -27,7 +27,7 @@ func (c *call) check(response *http.Response) (*http.Response, error) {
 	case c.exchange.Holds():
 		err = c.checkFirst(response)
 	case c.exchange.ChecksAnswer():
-		response.Body = &overheard{ReadCloser: response.Body, call: c, header: response.Header}
+		response.Body = &overheard{ReadCloser: response.Body, call: c, header: response.Header, copied: buffer{account: &c.memory, limit: maxReply}}
 	}
 	if err != nil {
 		response.Body.Close()
@@ -78,7 +78,7 @@ func (c *call) checkWhole(raw []byte, header http.Header) error {
 	answer, err := c.readAnswer(raw, header, false)
 	switch {
 	case err == nil:
-		return c.exchange.CheckAnswer(answer)
+		return c.exchange.InTurn(func() error { return c.exchange.CheckAnswer(answer) })
 	case errors.Is(err, wire.ErrUpstream):
 		return nil
 	default:
@@ -128,7 +128,7 @@ type overheard struct {
 	io.ReadCloser
 	call   *call
 	header http.Header
-	copied []byte
+	copied buffer
 	done   bool
 }
 
@@ -137,14 +137,14 @@ func (o *overheard) Read(p []byte) (int, error) {
 	if o.done {
 		return n, err
 	}
-	if len(o.copied)+n > maxReply || o.call.memory.take(n) != nil {
+	if o.copied.write(p[:n]) != nil {
 		o.done = true
+		o.copied.empty()
 		_ = o.call.exchange.UnreadableReply(errTooLarge)
 		return n, err
 	}
-	o.copied = append(o.copied, p[:n]...)
 	if o.done = errors.Is(err, io.EOF); o.done {
-		_ = o.call.checkWhole(o.copied, o.header)
+		_ = o.call.checkWhole(o.copied.data, o.header)
 	}
 	return n, err
 }

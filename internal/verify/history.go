@@ -23,6 +23,8 @@ type Source struct {
 	Text    string
 	// Findings may overlap, and come in any order.
 	Findings []Span
+	// Memo, if set, must go with this same Text and Findings each time.
+	Memo *Memo
 }
 
 // own is true for the user's and the system's words.
@@ -98,9 +100,8 @@ func (h *History) inFindings(injections bool) *index {
 	if h.findings == nil {
 		h.findings = map[bool]*index{false: {}, true: {}}
 		for i, s := range h.sources {
-			for j, f := range s.Findings {
-				span := s.within(f)
-				h.findings[f.Injection].add(place{i, j}, findingReadings(s.Text[span.Start:span.End]))
+			for j, entry := range s.findingEntries() {
+				h.findings[s.Findings[j].Injection].addEntry(place{i, j}, entry)
 			}
 		}
 	}

@@ -79,10 +79,20 @@ type entry struct {
 // add must not follow a search.
 func (x *index) add(p place, readings []string) {
 	x.entries = append(x.entries, entry{len(x.text), p})
+	x.text = appendEntry(x.text, readings)
+}
+
+// addEntry is add for what appendEntry has made of the readings.
+func (x *index) addEntry(p place, text []byte) {
+	x.entries = append(x.entries, entry{len(x.text), p})
+	x.text = append(x.text, text...)
+}
+
+func appendEntry(b []byte, readings []string) []byte {
 	for _, s := range readings {
-		x.text = append(x.text, markEntry...)
-		x.text = append(appendCanonical(x.text, s), ' ')
+		b = append(appendCanonical(append(b, markEntry...), s), ' ')
 	}
+	return b
 }
 
 // first returns the earliest entry that holds needle.

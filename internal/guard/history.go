@@ -1,0 +1,28 @@
+package guard
+
+import (
+	"llmproxy/internal/rules"
+	"llmproxy/internal/verify"
+	"llmproxy/internal/wire"
+)
+
+// sources is the request as the client sent it, indexed like its passages.
+func (x *Exchange) sources() *verify.History {
+	if x.history != nil {
+		return x.history
+	}
+	sources := make([]verify.Source, len(x.request.Passages))
+	for i, p := range x.request.Passages {
+		trusted := p.Origin == wire.ToolResult && x.route.Tool(p.Tool).Trusted
+		sources[i] = verify.Source{Origin: p.Origin, Tool: p.Tool, Trusted: trusted, Text: p.Text}
+	}
+	for _, f := range x.flagged {
+		spans := make([]verify.Span, len(f.result.Findings))
+		for i, finding := range f.result.Findings {
+			spans[i] = verify.Span{Start: finding.Start, End: finding.End, Injection: finding.Level == rules.Injection}
+		}
+		sources[f.passage].Findings, sources[f.passage].Memo = spans, f.memo
+	}
+	x.history = verify.NewHistory(sources)
+	return x.history
+}
