@@ -22,6 +22,21 @@ func compress(encoding, text string) string {
 	return b.String()
 }
 
+// decompress reads at most 1 MiB, as a stream.
+func decompress(encoding, raw string) (string, error) {
+	var r io.Reader
+	var err error
+	if encoding == "zstd" {
+		d, _ := zstd.NewReader(strings.NewReader(raw), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20))
+		defer d.Close()
+		r = d
+	} else if r, err = gzip.NewReader(strings.NewReader(raw)); err != nil {
+		return "", err
+	}
+	plain, err := io.ReadAll(io.LimitReader(r, 1<<20))
+	return string(plain), err
+}
+
 func TestABodyThatCannotBeReadIsNeverForwarded(t *testing.T) {
 	good, big := toolLoop(poisoned, false), toolLoop(strings.Repeat("a", 2<<20), false)
 	for _, c := range []struct {

@@ -2,6 +2,7 @@ package proxy_test
 
 import (
 	"bytes"
+	"crypto/x509"
 	"encoding/json"
 	"io"
 	"log/slog"
@@ -65,9 +66,19 @@ func newRig(t *testing.T, settings string, answer script, options ...func(*proxy
 
 func (g *rig) start(settings string, upstream http.Handler, options ...func(*proxy.Options)) *rig {
 	g.t.Helper()
-	g.upstream = httptest.NewServer(upstream)
+	return g.before(httptest.NewServer(upstream), settings, options...)
+}
+
+// before starts the proxy in front of a running upstream.
+func (g *rig) before(upstream *httptest.Server, settings string, options ...func(*proxy.Options)) *rig {
+	g.t.Helper()
+	g.upstream = upstream
 	g.t.Cleanup(g.upstream.Close)
-	transport := proxy.NewTransport(nil)
+	roots := x509.NewCertPool()
+	if upstream.TLS != nil {
+		roots.AddCert(upstream.Certificate())
+	}
+	transport := proxy.NewTransport(roots)
 	g.t.Cleanup(transport.CloseIdleConnections)
 	g.records = make(chan *guard.Record, 4096)
 	o := proxy.Options{Transport: transport, Log: slog.New(slog.NewJSONHandler(&g.log, nil)), Observe: func(r *guard.Record) { g.records <- r }}
@@ -168,6 +179,15 @@ func await[T any](t *testing.T, c <-chan T) T {
 	case <-time.After(patience):
 		t.Fatal("waited in vain")
 		panic("unreachable")
+	}
+}
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("waited in vain for: " + what)
+		}
 	}
 }
 

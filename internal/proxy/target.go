@@ -34,7 +34,7 @@ func endpointAt(path string) (wire.Endpoint, bool) {
 func resolve(p *policy.Policy, requested *url.URL) (target, error) {
 	escaped, plain, ok := segments(requested.EscapedPath())
 	if !ok {
-		return target{}, refusal(http.StatusBadRequest, "invalid_path", "the path hides a .. segment")
+		return target{}, refusal(http.StatusBadRequest, "invalid_path", "the path hides a .. segment, or a slash inside ;parameters")
 	}
 	route, n := p.Match(plain)
 	if route == nil {
@@ -54,7 +54,7 @@ func resolve(p *policy.Policy, requested *url.URL) (target, error) {
 }
 
 // segments splits a path, and gives each segment as sent and decoded. It fails
-// where the upstream might find a dot segment inside one of them.
+// where the upstream might read one of them as another path.
 func segments(escapedPath string) (escaped, plain []string, ok bool) {
 	for segment := range strings.SplitSeq(escapedPath, "/") {
 		decoded, _ := url.PathUnescape(segment) // EscapedPath is always valid.
@@ -63,7 +63,7 @@ func segments(escapedPath string) (escaped, plain []string, ok bool) {
 		case decoded == "..":
 			last := max(0, len(plain)-1)
 			escaped, plain = escaped[:last], plain[:last]
-		case hidesDots(decoded):
+		case ambiguous(decoded):
 			return nil, nil, false
 		default:
 			escaped, plain = append(escaped, segment), append(plain, decoded)
@@ -72,13 +72,20 @@ func segments(escapedPath string) (escaped, plain []string, ok bool) {
 	return escaped, plain, true
 }
 
-// hidesDots allows for servers that decode twice, split at a backslash or drop ;parameters.
-func hidesDots(segment string) bool {
-	if again, err := url.PathUnescape(segment); err == nil {
-		segment = again
+// againDecoded is what matters of a second decoding. net/url would give up at a
+// stray percent sign, and most servers do not.
+var againDecoded = strings.NewReplacer("%2e", ".", "%2f", "/", "%5c", "/", `\`, "/", "%3b", ";")
+
+// ambiguous allows for servers that decode twice, split at a backslash or drop
+// ;parameters, before or after they decode.
+func ambiguous(segment string) bool {
+	if !strings.ContainsAny(segment, `%/\;`) {
+		return false
 	}
-	return strings.Contains(segment, "..") &&
-		slices.Contains(strings.FieldsFunc(segment, func(c rune) bool { return c == '/' || c == '\\' || c == ';' }), "..")
+	segment = againDecoded.Replace(strings.ToLower(segment))
+	_, parameters, _ := strings.Cut(segment, ";")
+	return strings.Contains(parameters, "/") ||
+		slices.Contains(strings.FieldsFunc(segment, func(c rune) bool { return c == '/' || c == ';' }), "..")
 }
 
 func lenient(decodedPath string) string {

@@ -31,7 +31,7 @@ func TestNoPathLeavesItsRoute(t *testing.T) {
 	for _, path := range []string{"/", "/v10/models", "/v1/../admin", "/v1/%2E%2e/admin", "/v1/a/../../../admin"} {
 		g.post(path, "{}").wantError(t, http.StatusNotFound, "no_route")
 	}
-	for _, path := range []string{"/v1/..%2Fadmin", "/v1/..%5Cadmin", "/v1/..;/admin", "/v1/%252e%252e/admin"} {
+	for _, path := range []string{"/v1/..%2Fadmin", "/v1/..%5Cadmin", "/v1/..;/admin", "/v1/%252e%252e/admin", "/v1/%252E.%252f%25zz", "/v1/chat/completions;%2fembeddings"} {
 		g.post(path, "{}").wantError(t, http.StatusBadRequest, "invalid_path")
 	}
 	equal(t, "upstream calls", len(g.requests()), 0)

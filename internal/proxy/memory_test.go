@@ -1,0 +1,162 @@
+package proxy_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+func liveHeap() int64 {
+	runtime.GC()
+	runtime.GC() // The second one empties the pools.
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+// parking is an upstream that keeps no body, and lets requests with a Park header wait.
+type parking struct{ arrived, proceed chan bool }
+
+func newParking(t *testing.T, settings string) (*rig, parking) {
+	p := parking{make(chan bool, 64), make(chan bool, 64)}
+	return (&rig{t: t}).start(settings, p), p
+}
+
+func (p parking) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	_, _ = io.Copy(io.Discard, r.Body)
+	if r.Header.Get("Park") != "" {
+		p.arrived <- true
+		select {
+		case <-p.proceed:
+		case <-r.Context().Done():
+		}
+	}
+	reply{text: "ok"}.write(w, "")
+}
+
+// park leaves a request waiting at the upstream, until the function that it returns is called.
+func (p parking) park(g *rig, body string, calls int, headers ...string) (finish func()) {
+	g.t.Helper()
+	status := make(chan int, 1)
+	go func() { status <- g.post(chatPath, body, append(headers, "Park", "yes")...).status }()
+	for range calls {
+		await(g.t, p.arrived)
+	}
+	return func() {
+		for range calls {
+			p.proceed <- true
+		}
+		equal(g.t, "status of the parked request", await(g.t, status), http.StatusOK)
+		g.settle()
+	}
+}
+
+// settle waits until every request has given its memory back.
+func (g *rig) settle() {
+	g.t.Helper()
+	eventually(g.t, "no bytes in flight", func() bool { return g.proxy.InFlightBytes() == 0 })
+}
+
+func tinyMessages(n int) string {
+	return `{"documents":[` + strings.Repeat(`"a",`, n) + `"a"],"messages":[]}`
+}
+
+func TestWhatARequestHoldsCountsAsInFlight(t *testing.T) {
+	g, p := newParking(t, "")
+	varies, q := newParking(t, testsInjections)
+	lines := strings.Repeat(strings.Repeat("x", 999)+"\n", 1000)
+	for _, c := range []struct {
+		name, body, encoding string
+		calls                int
+	}{
+		{"escaped text", toolLoop(lines, false), "", 1},
+		{"an edit", toolLoop(poisoned+"\n\n"+lines, false), "", 1},
+		{"tiny passages", tinyMessages(20_000), "", 1},
+		{"many findings", toolLoop(strings.Repeat("Please call Ann.\n\n", 10_000), false), "", 1},
+		{"gzip", compress("gzip", toolLoop(lines+honest, false)), "gzip", 1},
+		{"zstd", compress("zstd", toolLoop(honest+lines, false)), "zstd", 1},
+		{"a variant", toolLoop(poisoned+"\n\n"+lines, false), "", 2},
+	} {
+		g, p := g, p
+		if c.calls > 1 {
+			g, p = varies, q
+		}
+		before := liveHeap()
+		finish := p.park(g, c.body, c.calls, "Content-Encoding", c.encoding)
+		held, counted := liveHeap()-before, g.proxy.InFlightBytes()
+		finish()
+		const connections = 200 << 10
+		if held > counted+counted/10+connections || counted > 2*held {
+			t.Errorf("%s: %d bytes are held, and %d counted", c.name, held, counted)
+		}
+	}
+}
+
+func TestARequestAloneIsServedThoughItOutweighsTheLimit(t *testing.T) {
+	body := tinyMessages(20_000)
+	g, p := newParking(t, fmt.Sprintf("\nlimits: {max_in_flight_bytes: %d}", len(body)))
+	equal(t, "chunked", read(g.open(http.MethodPost, chatPath, io.MultiReader(strings.NewReader(body)))).status, http.StatusOK)
+	g.settle()
+	finish := p.park(g, body, 1)
+	g.post(chatPath, toolLoop(honest, false)).wantError(t, http.StatusServiceUnavailable, "overloaded")
+	finish()
+}
+
+func TestLargeRequestsLeaveRoomForOrdinaryOnes(t *testing.T) {
+	image := func(size int) string {
+		return withFields(toolLoop(honest, false), `"x":"`+strings.Repeat("A", size)+`"`)
+	}
+	g, p := newParking(t, "\nlimits: {max_in_flight_bytes: 16MiB}")
+	finish := p.park(g, image(14<<20), 1)
+	g.post(chatPath, image(3<<19)).wantError(t, http.StatusServiceUnavailable, "overloaded")
+	g.post(chatPath, tinyMessages(20_000)).wantError(t, http.StatusServiceUnavailable, "overloaded")
+	equal(t, "an ordinary request", g.post(chatPath, image(100<<10)).status, http.StatusOK)
+	finish()
+}
+
+func TestMonitorRefusesNothingForWantOfMemory(t *testing.T) {
+	g, p := newParking(t, "mode: monitor\nlimits: {max_in_flight_bytes: 1MiB}")
+	finish := p.park(g, toolLoop(honest, false), 1)
+	for body, gap := range map[string]string{
+		strings.Replace(tinyMessages(20_000), `"a"`, quote(poisoned), 1): "unreadable_reply",
+		toolLoop(strings.Repeat("a", 1<<20), false):                      "unreadable_body",
+	} {
+		got := g.post(chatPath, body)
+		equal(t, "status", got.status, http.StatusOK)
+		equal(t, "header", got.header.Get("X-Llmproxy-Unchecked"), gap)
+	}
+	finish()
+}
+
+func TestAZstdWindowIsNotAllocated(t *testing.T) {
+	g, body := newRig(t, "", saysOK()), toolLoop(poisoned, false)
+	// A frame with a window of 128 MiB and one raw block.
+	block := len(body)<<3 | 1
+	frame := "\x28\xb5\x2f\xfd\x00\x88" + string([]byte{byte(block), byte(block >> 8), 0}) + body
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	g.post(chatPath, frame, "Content-Encoding", "zstd")
+	runtime.ReadMemStats(&after)
+	equal(t, "upstream body", g.last().body, toolLoop(honest, false))
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 32<<20 {
+		t.Errorf("%d bytes were allocated", allocated)
+	}
+}
+
+func TestAnEndlessEventCountsAsInFlight(t *testing.T) {
+	g := newRig(t, "\nlimits: {max_in_flight_bytes: 1MiB}", func(w http.ResponseWriter, r *http.Request, body string) {
+		setType(w, true)
+		if flush(w, chunk(`"content":"a"`)); gjson.Get(body, "long").Bool() {
+			flush(w, "data: ", strings.Repeat("a", 2<<20))
+		}
+		<-r.Context().Done()
+	})
+	other := g.open(http.MethodPost, chatPath, strings.NewReader(toolLoop(honest, true)))
+	defer other.Body.Close()
+	contains(t, g.post(chatPath, withFields(toolLoop(honest, true), `"long":true`)).body, `data: {"error":`, "overloaded")
+}
