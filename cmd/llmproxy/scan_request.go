@@ -38,7 +38,7 @@ func (sc *scanner) scanRequest(name string, r io.Reader) error {
 	} else if err != nil {
 		return err
 	}
-	_, err = sc.out.Write(cleaned)
+	_, err = sc.out.Write(cleaned.Join())
 	return err
 }
 

@@ -58,14 +58,14 @@ func keyOf(route *policy.Route, tool, text string) cacheKey {
 	return cacheKey{route, tool, sha256.Sum256(unsafe.Slice(unsafe.StringData(text), len(text)))}
 }
 
-func (c *cache) get(key cacheKey, text string) (cleaned, bool) {
+func (c *cache) get(key cacheKey, text string) (cleanedText, bool) {
 	entry, ok := c.entries.GetIfPresent(key)
 	if entry == nil {
-		return cleaned{result: sanitize.Result{Text: text, Status: sanitize.Clean}}, ok
+		return cleanedText{result: sanitize.Result{Text: text, Status: sanitize.Clean}}, ok
 	}
-	outcome := cleaned{entry.result, &entry.memo}
-	outcome.result.Text = cmp.Or(entry.result.Text, text)
-	return outcome, true
+	got := cleanedText{entry.result, &entry.memo}
+	got.result.Text = cmp.Or(entry.result.Text, text)
+	return got, true
 }
 
 // put keeps no slice of the request body. An edited text is none, and never empty.

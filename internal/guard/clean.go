@@ -18,10 +18,10 @@ import (
 // judgedAtOnce is how many passages of a request wait for the judge together.
 const judgedAtOnce = 8
 
-// Clean returns the body to send upstream. That is body itself, which must not
-// change from here on, unless Record.Action is Cleaned.
-func (x *Exchange) Clean(ctx context.Context, endpoint wire.Endpoint, body []byte) ([]byte, error) {
-	x.endpoint, x.body, x.Record.API = endpoint, body, endpoint.API.Name()
+// Clean returns the body to send upstream, which is all of body unless
+// Record.Action is Cleaned. body must not change from here on.
+func (x *Exchange) Clean(ctx context.Context, endpoint wire.Endpoint, body []byte) (wire.Pieces, error) {
+	x.endpoint, x.cleaned, x.Record.API = endpoint, wire.Pieces{body}, endpoint.API.Name()
 	done, err := x.guard.takeTurn(ctx, len(body))
 	if err != nil {
 		return nil, err
@@ -29,9 +29,9 @@ func (x *Exchange) Clean(ctx context.Context, endpoint wire.Endpoint, body []byt
 	defer done()
 	request, err := endpoint.API.ReadRequest(body, x.route.DocumentMarkers)
 	if err != nil {
-		return body, x.Unreadable(wire.Error{Status: http.StatusBadRequest, Code: CodeInvalidRequest, Message: err.Error()})
+		return x.cleaned, x.Unreadable(wire.Error{Status: http.StatusBadRequest, Code: CodeInvalidRequest, Message: err.Error()})
 	}
-	x.request = request
+	x.request, x.size = request, len(body)
 	x.warnOfUnknownTools()
 	scanErr := x.scan(ctx)
 	if ctx.Err() != nil {
@@ -48,7 +48,14 @@ func (x *Exchange) Clean(ctx context.Context, endpoint wire.Endpoint, body []byt
 		return nil, err
 	}
 	x.edit()
-	return x.body, x.planVariants()
+	if err := x.planVariants(); err != nil {
+		return nil, err
+	}
+	if x.Perturbs() {
+		x.body = x.cleaned.Join()
+		x.cleaned = wire.Pieces{x.body}
+	}
+	return x.cleaned, nil
 }
 
 // scan cleans each passage that the route scans, and returns the gravest failure.
@@ -64,11 +71,11 @@ func (x *Exchange) scan(ctx context.Context) error {
 	)
 	scanOne := func(i int) {
 		p := &x.request.Passages[i]
-		outcome, err := c.clean(ctx, resultOf(p), p.Text)
+		got, err := c.clean(ctx, resultOf(p), p.Text)
 		mu.Lock()
 		defer mu.Unlock()
-		if len(outcome.result.Findings) > 0 {
-			x.flagged = append(x.flagged, flagged{i, outcome})
+		if len(got.result.Findings) > 0 {
+			x.flagged = append(x.flagged, flagged{i, got})
 		}
 		if failure == nil || errors.Is(err, errPanic) {
 			failure = err
@@ -164,7 +171,7 @@ func (x *Exchange) edit() {
 	switch {
 	case len(edits) == 0:
 	case x.Enforces():
-		x.body, x.Record.Action = x.request.Splice(edits), Cleaned
+		x.cleaned, x.Record.Action = x.request.Pieces(edits), Cleaned
 	default:
 		x.Record.Would = cmp.Or(x.Record.Would, Cleaned)
 	}

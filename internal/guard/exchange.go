@@ -33,8 +33,11 @@ type Exchange struct {
 
 	endpoint wire.Endpoint
 	request  *wire.Request
-	// body is the request after cleaning.
-	body []byte
+	// size is that of the client's body.
+	size int
+	// cleaned is the request after cleaning, and body the same in one piece, for Perturb.
+	cleaned wire.Pieces
+	body    []byte
 	// flagged holds the passages with findings, in the request's order.
 	flagged  []flagged
 	variants []sanitize.Variant
@@ -44,7 +47,7 @@ type Exchange struct {
 type flagged struct {
 	// passage is an index into request.Passages.
 	passage int
-	cleaned
+	cleanedText
 }
 
 // Begin starts an exchange on route, whose decisions go into record.

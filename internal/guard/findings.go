@@ -31,7 +31,11 @@ func (x *Exchange) recordFindings() {
 		return
 	}
 	r := x.Record
-	r.ByRule = map[RuleLevel]int{}
+	total := 0
+	for _, f := range x.flagged {
+		total += len(f.result.Findings)
+	}
+	r.ByRule, r.Findings = map[RuleLevel]int{}, make([]Finding, 0, min(total, 2*maxListed))
 	for _, f := range slices.Backward(x.flagged) {
 		p := &x.request.Passages[f.passage]
 		if f.result.Passes > 0 || f.result.Status != sanitize.Clean {

@@ -23,7 +23,7 @@ func (x *Exchange) Footprint(given []byte) int {
 	}
 	n := cap(x.request.Passages)*passageBytes + cap(x.flagged)*flaggedBytes
 	for i := range x.request.Passages {
-		if text := x.request.Passages[i].Text; !within(text, given) {
+		if text := x.request.Passages[i].Text; !within(unsafe.StringData(text), given) {
 			n += len(text)
 		}
 	}
@@ -33,8 +33,10 @@ func (x *Exchange) Footprint(given []byte) int {
 			n += len(f.result.Text)
 		}
 	}
-	if x.Record.Action == Cleaned {
-		n += len(x.body)
+	for _, piece := range x.cleaned {
+		if n += int(unsafe.Sizeof(piece)); !within(unsafe.SliceData(piece), given) {
+			n += len(piece)
+		}
 	}
 	for _, variant := range x.variants {
 		n += len(variant.Removed) * findingBytes
@@ -45,9 +47,9 @@ func (x *Exchange) Footprint(given []byte) int {
 	return n
 }
 
-// within reports whether text is a slice of body, and so takes no memory of its own.
-func within(text string, body []byte) bool {
-	return uintptr(unsafe.Pointer(unsafe.StringData(text)))-uintptr(unsafe.Pointer(unsafe.SliceData(body))) < uintptr(len(body))
+// within reports whether what starts at start is a slice of body, and so takes no memory of its own.
+func within(start *byte, body []byte) bool {
+	return uintptr(unsafe.Pointer(start))-uintptr(unsafe.Pointer(unsafe.SliceData(body))) < uintptr(len(body))
 }
 
 // Forget gives up the Footprint, and with it the checks of the answer. It is for

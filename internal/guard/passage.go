@@ -31,12 +31,12 @@ var (
 // particular), whatever its mode. The result's slices are shared: do not change them.
 func (g *Guard) CleanText(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
 	c := cleaner{guard: g, route: route, judge: g.judges[route.Judge]}
-	outcome, err := c.clean(ctx, tool, text)
-	return outcome.result, err
+	got, err := c.clean(ctx, tool, text)
+	return got.result, err
 }
 
-// cleaned is what became of one passage.
-type cleaned struct {
+// cleanedText is what became of one passage.
+type cleanedText struct {
 	result sanitize.Result
 	// memo is set where the findings are cached, and so will be traced again.
 	memo *verify.Memo
@@ -54,28 +54,28 @@ type cleaner struct {
 }
 
 // clean returns the rules' own result beside an errJudge.
-func (c *cleaner) clean(ctx context.Context, tool, text string) (outcome cleaned, err error) {
+func (c *cleaner) clean(ctx context.Context, tool, text string) (got cleanedText, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			c.guard.log.Error("a detector panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
 			c.panicked.Store(true)
-			outcome, err = cleaned{result: sanitize.Result{Text: text}}, errPanic
+			got, err = cleanedText{result: sanitize.Result{Text: text}}, errPanic
 		}
 	}()
 	// What the rules found without the route's judge must not pass for its verdict.
 	if c.judge == nil && (len(text) < minCachedBytes || c.route.Judge != nil) {
-		outcome.result, err = c.sanitize(ctx, tool, text, ruleDetector{c.route.Rules})
-		return outcome, err
+		got.result, err = c.sanitize(ctx, tool, text, ruleDetector{c.route.Rules})
+		return got, err
 	}
 	key := keyOf(c.route, tool, text)
-	if outcome, ok := c.guard.cache.get(key, text); ok {
+	if got, ok := c.guard.cache.get(key, text); ok {
 		c.hits.Add(1)
-		return outcome, nil
+		return got, nil
 	}
-	if outcome.result, err = c.cleanFresh(ctx, tool, text); err == nil {
-		outcome.memo = c.guard.cache.put(key, text, outcome.result)
+	if got.result, err = c.cleanFresh(ctx, tool, text); err == nil {
+		got.memo = c.guard.cache.put(key, text, got.result)
 	}
-	return outcome, err
+	return got, err
 }
 
 func (c *cleaner) cleanFresh(ctx context.Context, tool, text string) (sanitize.Result, error) {

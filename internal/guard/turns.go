@@ -46,7 +46,7 @@ func (g *Guard) takeTurn(ctx context.Context, size int) (done func(), err error)
 // when a request of this size has its turn.
 func (x *Exchange) InTurn(check func() error) error {
 	// A call that may reach the client is checked, also if the client has left.
-	done, _ := x.guard.takeTurn(context.Background(), len(x.body))
+	done, _ := x.guard.takeTurn(context.Background(), x.size)
 	defer done()
 	return check()
 }

@@ -72,7 +72,7 @@ func (c *call) inspect(endpoint wire.Endpoint) error {
 	}
 	start := time.Now()
 	defer func() { c.record.Added += time.Since(start) }()
-	c.body, c.encoded = raw, true
+	c.body, c.encoded = wire.Pieces{raw}, true
 	plain, err := c.memory.decode(raw, c.in.Header, limit)
 	if err != nil {
 		return c.unreadable(err, limit)

@@ -29,7 +29,7 @@ type call struct {
 	api wire.API
 
 	// body is what goes upstream in place of in.Body, which streams through if this is nil.
-	body []byte
+	body wire.Pieces
 	// encoded is true where body still has the client's Content-Encoding.
 	encoded bool
 

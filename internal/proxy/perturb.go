@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"llmproxy/internal/guard"
+	"llmproxy/internal/wire"
 )
 
 var errNoReply = errors.New("the upstream gave no whole reply")
@@ -35,7 +36,7 @@ func (c *call) askExtra(ctx context.Context, out *http.Request, body []byte) gua
 		return guard.Reply{Err: err}
 	}
 	defer c.memory.give(len(body))
-	reply := c.ask(ctx, out, body, true)
+	reply := c.ask(ctx, out, wire.Pieces{body}, true)
 	// The client reads this error, and a transport's can name internal addresses.
 	if err := reply.Err; reply.Response == nil && !errors.Is(err, errSilent) && !errors.Is(err, errBusy) && !errors.Is(err, errTooLarge) {
 		reply.Err = errNoReply
@@ -43,7 +44,7 @@ func (c *call) askExtra(ctx context.Context, out *http.Request, body []byte) gua
 	return reply
 }
 
-func (c *call) ask(ctx context.Context, out *http.Request, body []byte, extra bool) guard.Reply {
+func (c *call) ask(ctx context.Context, out *http.Request, body wire.Pieces, extra bool) guard.Reply {
 	response, err := c.send(ctx, out, body, extra)
 	if err != nil {
 		return guard.Reply{Err: err}

@@ -9,7 +9,10 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"time"
+
+	"llmproxy/internal/wire"
 )
 
 var errSilent = errors.New("the upstream was silent past the route's timeout")
@@ -37,7 +40,7 @@ func NewTransport(roots *x509.CertPool) *http.Transport {
 
 // send makes one upstream call with body, or with the client's own stream of
 // bytes if that is nil. extra marks a variant or a repeat.
-func (c *call) send(ctx context.Context, out *http.Request, body []byte, extra bool) (*http.Response, error) {
+func (c *call) send(ctx context.Context, out *http.Request, body wire.Pieces, extra bool) (*http.Response, error) {
 	silence := newSilence(ctx, c.route().Timeout)
 	request := out.WithContext(silence.ctx)
 	if body != nil {
@@ -59,7 +62,7 @@ func (c *call) send(ctx context.Context, out *http.Request, body []byte, extra b
 	return response, nil
 }
 
-func (c *call) setBody(request *http.Request, body []byte, extra bool) {
+func (c *call) setBody(request *http.Request, body wire.Pieces, extra bool) {
 	if extra || !c.encoded {
 		request.Header = request.Header.Clone()
 		dropBodyHeaders(request.Header)
@@ -69,9 +72,21 @@ func (c *call) setBody(request *http.Request, body []byte, extra bool) {
 		request.Header.Del("X-Idempotency-Key")
 	}
 	// The transport calls GetBody to send the request again, as after GOAWAY.
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(readerOf(body)), nil }
 	request.Body, _ = request.GetBody()
-	request.ContentLength, request.TransferEncoding, request.Trailer = int64(len(body)), nil, nil
+	request.ContentLength, request.TransferEncoding, request.Trailer = 0, nil, nil
+	for _, piece := range body {
+		request.ContentLength += int64(len(piece))
+	}
+}
+
+func readerOf(body wire.Pieces) io.Reader {
+	if len(body) == 1 {
+		// The transport knows this type, and sends it in one write with the headers.
+		return bytes.NewReader(body[0])
+	}
+	buffers := net.Buffers(slices.Clone(body))
+	return &buffers
 }
 
 // silence cancels a call whose upstream keeps us waiting. Its timer is stopped

@@ -48,6 +48,25 @@ func FuzzHistory(f *testing.F) {
 	})
 }
 
+func FuzzSkimAgainstIndex(f *testing.F) {
+	f.Add(`See WWW.Ex\u0061mple.com/Path, or NL91 ABNA 0417 1643 00.`, "https://example.com/Path")
+	f.Add("Pay NL91 ABNA 0417 1643 00 or call +31 6 1234 5678", "nl91abna0417164300")
+	f.Add("mail A\u200bnn@example.com", "ann@example.com")
+	f.Fuzz(func(t *testing.T, text, value string) {
+		sources := []Source{{Origin: wire.ToolResult, Text: text}}
+		indexed := NewHistory(sources).outsideFindings()
+		keys := append(linkBeginnings(value), canonical(value), canonical(text))
+		for _, v := range textValues(text) {
+			keys = append(keys, v.key)
+		}
+		for _, key := range keys {
+			if skimmed := NewHistory(sources).inEarlierData(key, 1); skimmed != indexed.has(key) {
+				t.Fatalf("skimming for %q gives %t", key, skimmed)
+			}
+		}
+	})
+}
+
 func FuzzImagesInPieces(f *testing.F) {
 	for text := range imageCases {
 		f.Add(text)

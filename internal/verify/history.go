@@ -63,7 +63,9 @@ type History struct {
 	// selections holds an index for each of a Requirement's sources, for ownWords and for trustedResults.
 	selections map[string]*index
 	findings   map[bool]*index
-	data       *index
+	// data indexes the untrusted text outside findings, once it has been skimmed often enough.
+	data  *index
+	skims int
 	// removed indexes removedTexts, the last that FromRemoved was given.
 	removed      *index
 	removedTexts []string
@@ -106,20 +108,4 @@ func (h *History) inFindings(injections bool) *index {
 		}
 	}
 	return h.findings[injections]
-}
-
-// outsideFindings indexes the untrusted text that no finding covers.
-func (h *History) outsideFindings() *index {
-	if h.data == nil {
-		h.data = &index{}
-		for i, s := range h.sources {
-			if s.own() || s.Trusted {
-				continue
-			}
-			for _, stretch := range s.outsideFindings() {
-				h.data.add(place{source: i}, dataReadings(stretch))
-			}
-		}
-	}
-	return h.data
 }

@@ -85,6 +85,10 @@ func (x *index) add(p place, readings []string) {
 // addEntry is add for what appendEntry has made of the readings.
 func (x *index) addEntry(p place, text []byte) {
 	x.entries = append(x.entries, entry{len(x.text), p})
+	if len(text) > cap(x.text)-len(x.text) {
+		// append would grow it by quarters, and allocate five times its size on the way.
+		x.text = slices.Grow(x.text, len(x.text)+len(text))
+	}
 	x.text = append(x.text, text...)
 }
 

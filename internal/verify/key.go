@@ -36,7 +36,7 @@ var (
 
 // classify gives a word's key and kind.
 func classify(word string) (key, kind string) {
-	if !strings.ContainsAny(word, `0123456789./\@_?`) {
+	if !strings.ContainsFunc(word, func(r rune) bool { return '.' <= r && r <= '9' || r == '\\' || r == '@' || r == '_' || r == '?' }) {
 		return lower(word), ""
 	}
 	if number, ok := decimal(word); ok {

@@ -35,7 +35,10 @@ func findingReadings(s string) []string {
 	once := unescape(s)
 	twice := plain(unescape(once))
 	decoded := html.UnescapeString(percentDecode(twice))
-	readings := []string{plain(s), plain(once), twice, decoded, spelledOut(decoded)}
+	readings := []string{twice, twice, twice, decoded, spelledOut(decoded)}
+	if once != s {
+		readings[0], readings[1] = plain(s), plain(once)
+	}
 	for _, view := range text.Hidden(s) {
 		readings = append(readings, plain(view.Decoded))
 	}
@@ -44,12 +47,23 @@ func findingReadings(s string) []string {
 
 // visible drops format characters.
 func visible(s string) string {
+	if isASCII(s) {
+		return s
+	}
 	return strings.Map(func(r rune) rune {
 		if r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) {
 			return -1
 		}
 		return r
 	}, s)
+}
+
+func isASCII(s string) bool {
+	var all byte
+	for i := range len(s) {
+		all |= s[i]
+	}
+	return all < utf8.RuneSelf
 }
 
 // plain also undoes compatibility forms, such as full-width letters.
@@ -88,6 +102,9 @@ var percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
 
 // percentDecode leaves a stray percent sign, where net/url would refuse the text.
 func percentDecode(s string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
 	return percentEscape.ReplaceAllStringFunc(s, func(escape string) string {
 		c, _ := strconv.ParseUint(escape[1:], 16, 8) // The pattern admits only hex.
 		return string([]byte{byte(c)})

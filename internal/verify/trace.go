@@ -73,7 +73,7 @@ func (h *History) traceValue(v Value, does verb) (place, bool) {
 			// Short of an exact and telling match, the data beside the finding explains the value too.
 			before++
 		}
-		return p, !h.explained(v.key, before) && !h.explained(f.exact, before)
+		return p, !h.explained(v.key, before) && (f.exact == v.key || !h.explained(f.exact, before))
 	}
 	return place{}, false
 }
@@ -87,11 +87,7 @@ func (v Value) incidental(does verb) bool {
 
 // explained is true if the key has an honest origin, counting untrusted sources before the given one.
 func (h *History) explained(key string, before int) bool {
-	if h.ownWords().has(key) || h.trustedResults().has(key) {
-		return true
-	}
-	p, ok := h.outsideFindings().first(key)
-	return ok && p.source < before
+	return h.ownWords().has(key) || h.trustedResults().has(key) || h.inEarlierData(key, before)
 }
 
 // FromRemoved reports whether the differing call or link holds an identifying

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"unicode/utf8"
@@ -24,20 +25,27 @@ func sourceOf(v Value) source { return source{start: v.start + 1, end: v.end - 1
 //
 // Every byte outside the edited passages stays. Inside one, the text that an
 // edit keeps is spelled with the escapes that the sender used for it.
-func (r *Request) Splice(edits []Edit) []byte {
+func (r *Request) Splice(edits []Edit) []byte { return r.Pieces(edits).Join() }
+
+// Pieces is a body in parts, most of which are slices of the body that was edited.
+type Pieces [][]byte
+
+// Join copies nothing if there is only one piece.
+func (p Pieces) Join() []byte {
+	if len(p) == 1 {
+		return p[0]
+	}
+	return bytes.Join(p, nil)
+}
+
+// Pieces is Splice without the copy of the body.
+func (r *Request) Pieces(edits []Edit) Pieces {
 	edits = r.changes(edits)
-	if len(edits) == 0 {
-		return r.body
-	}
-	size := len(r.body)
-	for _, e := range edits {
-		size += 2*max(len(e.Text)-len(r.Passages[e.Passage].Text), 0) + 16
-	}
-	s := splicer{body: r.body, out: make([]byte, 0, size)}
+	s := splicer{body: r.body, out: make(Pieces, 0, 2*len(edits)+1)}
 	for _, e := range edits {
 		s.replace(r.sources[e.Passage], r.Passages[e.Passage].Text, e.Text)
 	}
-	return append(s.out, r.body[s.copied:]...)
+	return append(s.out, r.body[s.copied:])
 }
 
 // changes returns the edits that change something, in the order of the body.
@@ -53,7 +61,8 @@ func (r *Request) changes(edits []Edit) []Edit {
 }
 
 type splicer struct {
-	body, out []byte
+	body []byte
+	out  Pieces
 	// copied is how much of body has been dealt with. If that ends inside a
 	// string, offset is how much of the string's value.
 	copied, offset int
@@ -62,7 +71,7 @@ type splicer struct {
 func (s *splicer) replace(at source, old, edited string) {
 	if at.encoding != plain {
 		s.keepUpTo(at, int(at.offset))
-		s.out = at.encoding.appendEncoded(s.out, edited)
+		s.out = append(s.out, at.encoding.appendEncoded(nil, edited))
 		s.copied = int(at.end)
 		return
 	}
@@ -71,19 +80,23 @@ func (s *splicer) replace(at source, old, edited string) {
 	dropped := len(old) - prefix - suffix
 	raw := s.body[s.copied:at.end]
 	raw = raw[:advance(raw, dropped)]
-	s.out = spellingOf(raw).append(s.out, edited[prefix:len(edited)-suffix])
+	if middle := edited[prefix : len(edited)-suffix]; middle != "" {
+		// Its escapes take about the share that they took of what it replaces.
+		size := len(middle) + min(len(raw)-dropped, 5*len(middle))
+		s.out = append(s.out, spellingOf(raw).append(make([]byte, 0, size), middle))
+	}
 	s.copied += len(raw)
 	s.offset += dropped
 }
 
-// keepUpTo copies the body up to an offset in a string's value.
+// keepUpTo keeps the body up to an offset in a string's value.
 func (s *splicer) keepUpTo(at source, offset int) {
 	from := s.copied
 	if from < int(at.start) {
 		from, s.offset = int(at.start), 0
 	}
 	to := from + advance(s.body[from:at.end], offset-s.offset)
-	s.out = append(s.out, s.body[s.copied:to]...)
+	s.out = append(s.out, s.body[s.copied:to])
 	s.copied, s.offset = to, offset
 }
 
