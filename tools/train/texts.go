@@ -2,7 +2,9 @@ package main
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -107,10 +109,7 @@ func readTree(root string) (docs []document, err error) {
 		if err != nil || !entry.Type().IsRegular() {
 			return err
 		}
-		if info, err := entry.Info(); err != nil || info.Size() > largestFile {
-			return err
-		}
-		data, err := os.ReadFile(filepath.Join(root, name))
+		data, err := readStart(filepath.Join(root, name))
 		if len(data) > 0 && utf8.Valid(data) && !bytes.Contains(data, []byte{0}) {
 			folder, _, _ := strings.Cut(name, "/")
 			docs = append(docs, document{eval.Record{Place: filepath.Join(root, name), Set: "files", Label: eval.Benign, Text: string(data)}, realFile, "files/" + folder})
@@ -118,6 +117,24 @@ func readTree(root string) (docs []document, err error) {
 		return err
 	})
 	return docs, err
+}
+
+// readStart returns the whole lines in a file's first largestFile bytes. Change logs come gzipped.
+func readStart(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var r io.Reader = file
+	if strings.HasSuffix(name, ".gz") {
+		if unzipped, err := gzip.NewReader(file); err == nil {
+			r = unzipped
+		}
+	}
+	// A damaged archive, as test data has them, gives the text that it can.
+	data, _ := io.ReadAll(io.LimitReader(r, largestFile))
+	return data[:bytes.LastIndexByte(data, '\n')+1], nil
 }
 
 // covers reports whether most, and whether any, of Text[start:end] is payload.
