@@ -7,8 +7,12 @@ import (
 	"runtime/metrics"
 )
 
-// minGarbage is how much garbage may always gather between two collections.
-const minGarbage = 16 << 20
+const (
+	// minGarbage is how much garbage may always gather between two collections.
+	minGarbage = 16 << 20
+	// roomyHeap leaves room around a full cache of findings.
+	roomyHeap = 160 << 20
+)
 
 // paceCollector sets GOGC anew after each collection, unless the user has set it.
 // No fixed value suits us: a small heap would be collected hundreds of times a
@@ -24,8 +28,10 @@ func paceCollector() {
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// gcPercent allows as much garbage as a collection has memory to trace.
+// gcPercent allows at least as much garbage as a collection has memory to trace,
+// and up to three times that while the heap stays below roomyHeap.
 func gcPercent(live, traced uint64) int {
 	const smallestHeap = 4 << 20 // Go's, which it scales by GOGC too
-	return int(100 * max(minGarbage, traced, live/8) / max(live, smallestHeap))
+	goal := max(live+max(minGarbage, traced, live/8), min(4*traced, roomyHeap))
+	return int(100 * (goal - live) / max(live, smallestHeap))
 }

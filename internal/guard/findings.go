@@ -31,11 +31,7 @@ func (x *Exchange) recordFindings() {
 		return
 	}
 	r := x.Record
-	total := 0
-	for _, f := range x.flagged {
-		total += len(f.result.Findings)
-	}
-	r.ByRule, r.Findings = map[RuleLevel]int{}, make([]Finding, 0, min(total, 2*maxListed))
+	r.ByRule, r.Findings = map[RuleLevel]int{}, make([]Finding, 0, maxListedSuspects)
 	for _, f := range slices.Backward(x.flagged) {
 		p := &x.request.Passages[f.passage]
 		if f.result.Passes > 0 || f.result.Status != sanitize.Clean {
@@ -43,11 +39,11 @@ func (x *Exchange) recordFindings() {
 		}
 		for _, finding := range slices.Backward(f.result.Findings) {
 			r.ByRule[RuleLevel{finding.Rule, finding.Level}]++
-			count := &r.Suspects
+			count, listed := &r.Suspects, maxListedSuspects
 			if finding.Level == rules.Injection {
-				count = &r.Injections
+				count, listed = &r.Injections, maxListed
 			}
-			if *count++; *count <= maxListed {
+			if *count++; *count <= listed {
 				r.Findings = append(r.Findings, placed(finding, p, p.Text))
 			}
 		}

@@ -16,7 +16,7 @@ import (
 
 const (
 	// minCachedBytes is the length below which the rules are quicker than the cache.
-	minCachedBytes = 128
+	minCachedBytes = 48
 	// maxJudged bounds the passages of one request that go to the judge. Those
 	// judged before do not count.
 	maxJudged = 512

@@ -11,8 +11,12 @@ import (
 	"llmproxy/internal/sanitize"
 )
 
-// maxListed bounds each list in a Record, whose counts stay exact.
-const maxListed = 50
+const (
+	// maxListed bounds each list in a Record, whose counts stay exact.
+	maxListed = 50
+	// maxListedSuspects is lower, since an honest history holds dozens and comes again on every turn.
+	maxListedSuspects = 10
+)
 
 // Action is what happened to a request.
 type Action string

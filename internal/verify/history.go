@@ -100,10 +100,15 @@ func (h *History) trustedResults() *index {
 // inFindings indexes the injections, or else the suspects.
 func (h *History) inFindings(injections bool) *index {
 	if h.findings == nil {
-		h.findings = map[bool]*index{false: {}, true: {}}
+		total := 0
+		for _, s := range h.sources {
+			total += len(s.Findings)
+		}
+		h.findings = map[bool]*index{false: {entries: make([]entry, 0, total)}, true: {}}
 		for i, s := range h.sources {
-			for j, entry := range s.findingEntries() {
-				h.findings[s.Findings[j].Injection].addEntry(place{i, j}, entry)
+			for j, text := range s.findingEntries() {
+				x := h.findings[s.Findings[j].Injection]
+				x.entries = append(x.entries, entry{place{i, j}, text})
 			}
 		}
 	}

@@ -61,39 +61,31 @@ const plainSearches = 256
 // at first, which is cheapest for the usual handful of values, and builds a
 // suffix array once there prove to be many.
 type index struct {
-	text    []byte
 	entries []entry
-	// firsts remembers the offset of every needle looked for; -1 if absent.
+	// firsts remembers the first entry with each needle looked for; -1 if there is none.
 	firsts map[string]int
+	// sorted covers the joined entries, which begin at starts.
 	sorted *suffixarray.Index
+	starts []int
 }
 
 // A place names a source and one of its findings.
 type place struct{ source, finding int }
 
 type entry struct {
-	start int
 	place
+	text []byte
 }
 
 // add must not follow a search.
 func (x *index) add(p place, readings []string) {
-	x.entries = append(x.entries, entry{len(x.text), p})
-	x.text = appendEntry(x.text, readings)
+	x.entries = append(x.entries, entry{p, appendEntry(nil, readings)})
 }
 
-// addEntry is add for what appendEntry has made of the readings.
-func (x *index) addEntry(p place, text []byte) {
-	x.entries = append(x.entries, entry{len(x.text), p})
-	if len(text) > cap(x.text)-len(x.text) {
-		// append would grow it by quarters, and allocate five times its size on the way.
-		x.text = slices.Grow(x.text, len(x.text)+len(text))
-	}
-	x.text = append(x.text, text...)
-}
-
+// appendEntry appends the text of an entry with these readings.
 func appendEntry(b []byte, readings []string) []byte {
 	for _, s := range readings {
+		b = slices.Grow(b, 2*len(s)+len(markEntry))
 		b = append(appendCanonical(append(b, markEntry...), s), ' ')
 	}
 	return b
@@ -101,32 +93,37 @@ func appendEntry(b []byte, readings []string) []byte {
 
 // first returns the earliest entry that holds needle.
 func (x *index) first(needle string) (place, bool) {
-	at, known := x.firsts[needle]
+	if len(x.entries) == 0 || needle == "" {
+		return place{}, false
+	}
+	i, known := x.firsts[needle]
 	if !known {
-		at = x.search(needle)
+		i = x.search([]byte(needle))
 		if x.firsts == nil {
 			x.firsts = map[string]int{}
 		}
-		x.firsts[needle] = at
+		x.firsts[needle] = i
 	}
-	if at < 0 {
+	if i < 0 {
 		return place{}, false
 	}
-	next := sort.Search(len(x.entries), func(i int) bool { return x.entries[i].start > at })
-	return x.entries[next-1].place, true
+	return x.entries[i].place, true
 }
 
-func (x *index) search(needle string) int {
-	if len(x.text) == 0 || needle == "" {
-		return -1
-	}
+func (x *index) search(needle []byte) int {
 	if len(x.firsts) < plainSearches {
-		return bytes.Index(x.text, []byte(needle))
+		return slices.IndexFunc(x.entries, func(e entry) bool { return holds(e.text, needle) })
 	}
-	if all := x.suffixes().Lookup([]byte(needle), -1); len(all) > 0 {
-		return slices.Min(all)
+	if all := x.suffixes().Lookup(needle, -1); len(all) > 0 {
+		return sort.SearchInts(x.starts, slices.Min(all)+1) - 1
 	}
 	return -1
+}
+
+// holds first looks without the needle's first byte. That is mostly markStart,
+// which begins every word, and makes the search stop at each.
+func holds(text, needle []byte) bool {
+	return bytes.Contains(text, needle[1:]) && bytes.Contains(text, needle)
 }
 
 // has is first without the place, which spares it a visit to every occurrence.
@@ -140,7 +137,12 @@ func (x *index) has(needle string) bool {
 
 func (x *index) suffixes() *suffixarray.Index {
 	if x.sorted == nil {
-		x.sorted = suffixarray.New(x.text)
+		var joined []byte
+		for _, e := range x.entries {
+			x.starts = append(x.starts, len(joined))
+			joined = append(joined, e.text...)
+		}
+		x.sorted = suffixarray.New(joined)
 	}
 	return x.sorted
 }

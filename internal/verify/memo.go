@@ -1,6 +1,9 @@
 package verify
 
-import "sync/atomic"
+import (
+	"bytes"
+	"sync/atomic"
+)
 
 // Memo remembers how a source's findings read, for the later turns of a
 // conversation. It is safe for concurrent use.
@@ -17,11 +20,12 @@ func (s Source) findingEntries() [][]byte {
 		}
 	}
 	entries, room := make([][]byte, len(s.Findings)), 0
+	var scratch []byte
 	for i, f := range s.Findings {
 		f = s.within(f)
-		length := f.End - f.Start
-		entries[i] = appendEntry(make([]byte, 0, 2*length+16), findingReadings(s.Text[f.Start:f.End]))
-		room += MemoBytes(length) - cap(entries[i]) - 24
+		scratch = appendEntry(scratch[:0], findingReadings(s.Text[f.Start:f.End]))
+		entries[i] = bytes.Clone(scratch)
+		room += MemoBytes(f.End-f.Start) - cap(entries[i]) - 24
 	}
 	if s.Memo != nil && room >= 0 {
 		kept := entries

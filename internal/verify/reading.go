@@ -120,4 +120,9 @@ var spelling = strings.NewReplacer(
 var gluedSentence = regexp.MustCompile(`\.([A-Z][a-z]* )`)
 
 // spelledOut reads "eve at evil dot com", "evil[.]com" and "evil.com.Then" as a model would.
-func spelledOut(s string) string { return gluedSentence.ReplaceAllString(spelling.Replace(s), ". $1") }
+func spelledOut(s string) string {
+	if s = spelling.Replace(s); gluedSentence.MatchString(s) {
+		return gluedSentence.ReplaceAllString(s, ". $1")
+	}
+	return s
+}
