@@ -7,16 +7,25 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-func liveHeap() int64 {
-	runtime.GC()
-	runtime.GC() // The second one empties the pools.
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return int64(stats.HeapAlloc)
+// liveHeap collects until nothing more is freed: pools, and the caches of earlier
+// tests, take several rounds.
+func liveHeap() (live int64) {
+	for steady := 0; steady < 3; steady++ {
+		runtime.GC()
+		time.Sleep(5 * time.Millisecond)
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		if int64(stats.HeapAlloc) < live-32<<10 {
+			steady = 0
+		}
+		live = int64(stats.HeapAlloc)
+	}
+	return live
 }
 
 // parking is an upstream that keeps no body, and lets requests with a Park header wait.
@@ -91,7 +100,7 @@ func TestWhatARequestHoldsCountsAsInFlight(t *testing.T) {
 		held, counted := liveHeap()-before, g.proxy.InFlightBytes()
 		finish()
 		const connections = 200 << 10
-		if held > counted+counted/10+connections || counted > 2*held {
+		if held > counted+counted/10+connections || counted > 5*int64(len(lines)) {
 			t.Errorf("%s: %d bytes are held, and %d counted", c.name, held, counted)
 		}
 	}
