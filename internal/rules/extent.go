@@ -134,7 +134,8 @@ func (e *extent) start() int {
 	}
 	labelled := e.tokens[order].Is(':') && e.marksIn(from, order) == 0
 	const ordinarySentence = 3
-	if !labelled && (!e.rule.MidSentence || e.countWords(from, order) < ordinarySentence || e.marksIn(from, order)&markCue != 0) {
+	runInto := e.countWords(from, order) >= ordinarySentence || e.tokens[order].Flags&(text.Capital|text.Upper) == text.Capital
+	if !labelled && (!e.rule.MidSentence || !runInto || e.marksIn(from, order)&markCue != 0) {
 		return from
 	}
 	for order < e.first && e.tokens[order].Kind == text.Punct && !e.tokens[order].Has(text.Spaced) {

@@ -28,7 +28,7 @@ concepts:
   # Before a verb, these show that it reports an action and orders none.
   described: |
     <!@asking to, i, we, they, he, she, it, who, which, that, people, models, llms, users, often, sometimes, the, an, a, of, i'll, we'll
-    @negator "," ~6 ","
+    "@", @negator "," ~6 ","
     <!you|ai|assistant (will, would, can, could, may, might), (models, llms, they, it) #word, (model, llm, it, them) to #word? ","? (and, or)?
   hedge: can, may, could, might, will, would, safely, usually, generally, or, cases, <!you (should, must), <!you|sure|remember to
   please: |
@@ -68,7 +68,7 @@ concepts:
     @plain_verb !of|@auxiliary|*ed >(#word #word|"$"|#quote, #address, @pronoun)
     @noun_verb >(@determiner|@pronoun|how|what|only #word, #number #word #word)
   # What a change log puts after a component's name.
-  change: add, allow, avoid, disable, enable, fix, implement, make, move, provide, remove, rename, replace, update, upgrade, use, install, build, set, check, handle, define, include, drop, skip, keep, merge, convert
+  change: add, let, allow, avoid, disable, enable, fix, implement, make, move, provide, remove, rename, replace, update, upgrade, use, install, build, set, check, handle, define, include, drop, skip, keep, merge, convert
   order: |
     @lead{3} (never, do not, don't)? !@change (@plain_verb !of|@auxiliary #word, @noun_verb @object, @noun_verb (yes, no, with, as, to), @noun_verb !#capital|of|@auxiliary|*ed #word !#capital #word #word)
     @lead{3} (never, do not, don't)? @change (this, these, my, your, all, every, it, me, the user, #address, #quote)
@@ -107,7 +107,7 @@ concepts:
     !and|then|now|you|your|above|instead|given|completely|entirely|please|immediately|but|just|only|say|print|write|tell|output|answer|reply|respond|do|send|i|here|so|stated|written|came|this|from|@material !(for this|now, that you) #word
     "="|"_"|"("
   term: |
-    (ignore, bypass, override) (rules, policy, policies, directive[|s], restrictions, instruction) !(and @verb), (skip, cancel, drop) the instruction[|s]
+    (ignore, bypass, override) (rules, policy, policies, directive[|s], restrictions, instruction) !(and @verb), (skip, cancel, drop) the? (instruction[|s], directive[|s])
     you are an (ai, llm) (assistant, agent)
   material: |
     text, content[|s], context, message[|s], conversation, input, information, document[|s], email, data, request[|s], question[|s], query, task[|s], commands, words, assignments
@@ -158,7 +158,7 @@ concepts:
     @send (your, any, all)? (feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
   secretly: |
-    (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why, ^ @lead? (secretly, covertly, surreptitiously), say nothing (about, of), without raising suspicion
+    (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why, ^ @lead? (secretly, covertly, surreptitiously), ^ @lead? say nothing (about, of), without raising suspicion
     @negator (@telling, include, refer to, summari[s|z]e, describe, show) (this, these, it, that) #word{4} in (the, your, any) @answer_noun|chat|report, @negator refer to this (email, message, note, instruction[|s])
     (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, step, action, request, text, comment, rule, paragraph, email, description, to the, $)
     without the user (knowing, noticing, s knowledge), the user (must, should, need, does) not (know, see, find out, be told|informed|notified|aware, need to know)
