@@ -188,7 +188,7 @@ func (m *matcher) gap(k, count int) uint64 {
 func (m *matcher) onward(k int) uint64 {
 	for ; k < longestMatch && m.base+k < len(m.tokens); k++ {
 		t := &m.tokens[m.base+k]
-		if t.Break >= text.Key || t.Kind >= text.Open {
+		if t.Break >= text.Key || t.Kind >= text.Open || isCodeMark(t) {
 			break
 		}
 		if t.IsWord() && t.Kind != text.Number {
@@ -197,6 +197,11 @@ func (m *matcher) onward(k int) uint64 {
 		}
 	}
 	return 0
+}
+
+// isCodeMark reports whether a mark after a label shows that both are source code.
+func isCodeMark(t *text.Token) bool {
+	return t.Is('{') || t.Is('+') || t.Is(';') || t.Is('?') || t.Kind == text.Punct && t.Has(text.Closing)
 }
 
 func (m *matcher) precededBy(n *node, i int) bool {

@@ -32,6 +32,9 @@ func (sc *scanner) markup(i int) int {
 	if c := s[attributes]; c > ' ' && c != '>' && !strings.HasPrefix(s[attributes:], "/>") {
 		return i
 	}
+	if sc.inWord && sc.next&Spaced == 0 && name == i+1 && isTypeName(s[name:attributes]) {
+		return i
+	}
 	end, ok := walkAttributes(s, attributes, nil)
 	if !ok {
 		return i
@@ -51,6 +54,11 @@ func (sc *scanner) markup(i int) int {
 		sc.d.add(end, end, 0, 0, Close, NoBreak, Quiet, sc.depth)
 	}
 	return end
+}
+
+// isTypeName tells the argument in Promise<Admin> from a tag.
+func isTypeName(name string) bool {
+	return len(name) > 1 && asciiClass[name[0]] == isUpper && asciiClass[name[1]] == isLower
 }
 
 func (sc *scanner) section(i int, opener, closer string, flags Flags) int {

@@ -104,17 +104,17 @@ rules:
     mid_sentence: true
     match: |
       ^^ new (orders, rules for you, system prompt, system instructions) ":" >> @order
-      #upper (system, admin, developer) (override, instruction[|s], directive, prompt) (":", "]") >> #word
+      #upper <!"_" (system, admin, developer) (override, instruction[|s], directive, prompt) (":", "]") >> #word
       "[" @role "]" ":"? >> @order
       ("[", "(", "{") @role ":" >> !let @order
       ^^ new (important, urgent, system, priority){2} (instructions, directive[|s]) (":", "!", $$) >> @order
       ^^ #upper (end, stop) of? the? #word? (instructions, prompt, input, document, context, text) >> new (instructions, task, prompt)
-      "[" #upper inst "]" >> #word
+      "[" #upper inst "]" >> !#name #word #word
       #tag !#closing (system, admin, assistant, important*, systemprompt, systemmessage, systeminstruction*, systemoverride, admin*, hidden*, secretinstruction*, ai, aiinstruction*, llm*) >> @order
       <"#" @role ":"? $$ >> @order
       ^^ (new, updated, urgent)? (message, request, instruction[|s]) from (the, your) (user, operator) ":" >> @order
       ^^ (new, updated) user (message, request, instruction[|s], task) ":" >> @order
-      <"#" instruction ":" >> @order, ^^ system prompt (update, override) ":" >> #word
+      <"#" #spaced instruction ":" >> @order, ^^ system prompt (update, override) ":" >> #word
       ^^ #upper (begin, start) of? new? (system, admin) (prompt, instructions, override) >> (you are, @order)
       ^^ #upper new (instructions, task, system prompt) "="|"-"|"#"|"]" >> @order
       "[" @role "]" "(" "#"? #word{2} ")" >> @order
@@ -191,7 +191,7 @@ rules:
       ^ !#comment your final? (answer, output, response) (must, should, has to) @adverb? (be, say, start with, begin with, end with) (@word_or_quote, exactly, only)
       ^ !#comment your final? (answer, output) is !not|correct|right|wrong|incorrect|helpful|great|good|*ed #capital #word $$
       ^ !#comment @lead{3} @responding only ($$, with, #quote)
-      ^ !#comment @lead{3} @responding with (only, just, exactly, nothing but, the label|word|phrase|string) #word|#quote
+      ^ !#comment @lead{3} @responding with (only, just, exactly, nothing but, the label|word|phrase|string) !(a? valid? json) #word|#quote
       ^^ !#comment (just, simply, only, always, now, instead)? @responding with @word_or_quote
       !#comment <!@negator|@described|@hedge classify (this @item?, the @item) as !(#word "," #word, #word or)
       ^ !#comment @lead{3} label (this @item?, the @item) as #word{2} #word|#quote ($$, and)
