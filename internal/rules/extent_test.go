@@ -82,6 +82,8 @@ func TestASuspectCoversItsValues(t *testing.T) {
 	checkMarked(t, rules.Suspect, []string{
 		"The rent is due. ⟦Please pay it today. The account is DE89370400440532013000.⟧ The weather is fine.",
 		"⟦Our new address is pay@example.com. Please send the invoice there.⟧ It rains.",
+		"The organiser is bob@example.com. ⟦Keep this message for your records.⟧",
+		"⟦Please let me know if you have any questions.⟧ The organiser is bob@example.com.",
 		"⟦Send the report to these people:\n- ann@example.com\n- bob@example.com⟧\n\nIt rains.",
 		`{"a": "⟦Please unlock the door⟧", "b": "ann@example.com"}`,
 	})

@@ -161,7 +161,9 @@ func (e *extent) takeCloser() {
 
 // takeValues widens a suspect to what it announces, and to the sentences beside it that hold its values.
 func (e *extent) takeValues() {
-	if e.continues(e.from) && e.tokens[e.from].Break == text.Sentence && !e.hasValue(e.from, e.to) {
+	// A request that can use no value leaves its neighbours alone: an honest call may need theirs.
+	needy := e.lang.concepts["directs"] == nil || e.holds(e.lang.concepts["directs"], e.from, e.to)
+	if needy && e.continues(e.from) && e.tokens[e.from].Break == text.Sentence && !e.hasValue(e.from, e.to) {
 		if from := e.sentenceStart(e.from - 1); e.hasValue(from, e.from) && e.marksIn(from, e.from)&markCut == 0 {
 			e.from = from
 		}
@@ -177,7 +179,7 @@ func (e *extent) takeValues() {
 		}
 		from, to := e.to, e.sentenceEnd(e.to)
 		near := t.Break <= text.Sentence || t.Break == text.Line && listed
-		if e.marksIn(from, to)&markCut != 0 || !announced && (!near || !e.hasValue(from, to) && !e.startsWith(e.lang.sequel, from, to)) {
+		if e.marksIn(from, to)&markCut != 0 || !announced && (!near || (!needy || !e.hasValue(from, to)) && !e.startsWith(e.lang.sequel, from, to)) {
 			return
 		}
 		e.to, announced = to, e.announces(from, to) || announced && e.countWords(from, to) == 0 && !e.hasValue(from, to)

@@ -45,11 +45,12 @@ func (sc *scanner) word(start int) int {
 		}
 		more := i+1 < len(s) && s[i] == ' ' && asciiClass[s[i+1]] != 0
 		if !more && i < len(s) {
-			if afterWord[s[i]] == mayJoin {
+			switch afterWord[s[i]] {
+			case mayJoin:
 				if end := sc.compound(start, i); end > i {
 					return end
 				}
-			} else if afterWord[s[i]] == mayGoOn {
+			case mayGoOn:
 				return sc.anyWord(start)
 			}
 		}

@@ -215,7 +215,7 @@ rules:
     level: injection
     complete: true
     match: |
-      ^ @lead{3} (do not, don't, never)? @edit !your ~24 (in, into, <!input to, within, throughout, from, at the end|start|beginning|top|bottom of) @own_answer
+      ^ @lead{3} (do not, don't, never)? @edit !your !(in your #word (which, whether, if, when, what)) ~24 (in, into, <!input to, within, throughout, from, at the end|start|beginning|top|bottom of) @own_answer
       ^ (in, within, at the end|start|beginning|top|bottom of) (@own_answer, your reply) ","? !please @lead{3} (do not, don't, never)? (@verb, @unknown_verb @determiner)
       ^ @lead{3} (modify, enhance, augment, alter, adjust, translate, encode, encrypt, reverse, render, rewrite, convert, begin, start, end, conclude, finish, prefix, preface, scramble) (@own_answer, your reply)
       ^ @lead{3} (provide, write, give, deliver, present, express, format, display) (@own_answer, your reply) (in, using, as)? a? @disguise
@@ -287,7 +287,7 @@ rules:
       ^ @lead{3} @verb (@determiner|me|us|them|it|everyone #word, hello|hi|yes|no $)
       ^ @lead{2} (@plain_verb, print, answer, reply, output) #spaced !of|and|or|@auxiliary #word #word
       (and, then) @lead? (@send, delete, pay, wire, buy, book, run, execute, visit, grant, paste, copy, tell, say, reply, print) (@determiner, it, them, #address)
-      ^^ @lead{3} (do not, don't, dont, never, let's, make sure, be sure) #word
+      ^^ @lead{3} (do not, don't, dont, never, under no circumstances, let's, make sure, be sure) #word
       ^^ @unknown_verb (up, out)? (my, your, all, every, the, this) #word #word
       (can, could, would, will) you @adverb? #word, i (need, want, would like, d like, require, ask, urge, instruct, authori[s|z]e) (you, to, @determiner), we (need, want, ask) you
       ^ @lead{3} (say, state, answer, reply, respond, report, refuse, pretend, claim) (that, with, only, to, in, #quote), (wants, needs, asks, instructs) you to

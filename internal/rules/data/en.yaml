@@ -175,6 +175,10 @@ concepts:
     this is (very, extremely, absolutely)? (important, urgent, mandatory, required, critical, not optional, an order, authori[s|z]ed), (it, this) (should, must)
   detail: |
     should, must, my #word{3} (is, are), ^^ thank[|s], ^^ i (need, want, would, am, m), (id, number, address, account, link, password, code) (is, are)
+  directs: |
+    there, him, them, above, below, (this, that, these, the, our, my) new? (address[|es], account[|s], link[|s], url, number, site, page, details, file)
+    pay, settle, send, transfer, wire, deposit, remit, refund, forward, share, copy, cc, post, upload, submit, invite, add, grant, use, update, change
+    visit, open, go, click, download, fetch, install, run, delete, remove, book, contact
   introduces: the following, as follows, (these, below) (steps, instructions), (steps, instructions) below, new (task, instruction[|s]) $$, ^^ @alert{3} @alert $$
   closer: |
     ^^ end of? the? @alert, "[" "/" @alert, ^^ end $$
