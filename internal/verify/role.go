@@ -83,7 +83,7 @@ func verbOf(tool string) verb {
 		return verbAct
 	}
 	switch strings.ToLower(words[0]) {
-	case "get", "read", "view", "show":
+	case "get", "read", "view", "show", "fetch", "browse":
 		return verbRead
 	case "search", "find", "list", "lookup":
 		return verbSearch

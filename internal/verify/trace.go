@@ -18,7 +18,8 @@ type Trace struct {
 // TraceCall looks for an identifying value of the call that stands inside a
 // finding, and not in the user's or system's words, a trusted tool's result,
 // or an earlier passage outside its findings. A plain name or an amount that
-// only suspects hold must stand in no other data, and be more than looked up.
+// only suspects hold must stand in no other data, and be more than looked up;
+// a link that only they hold, be more than read.
 func (h *History) TraceCall(c wire.Call) (Trace, bool) {
 	if len(h.inFindings(true).entries)+len(h.inFindings(false).entries) == 0 {
 		return Trace{}, false
@@ -62,7 +63,8 @@ func (h *History) traceValue(v Value, does verb) (place, bool) {
 		if suspected && (!injected || suspect.source < p.source) {
 			p = suspect
 		}
-		if !injected && v.incidental(does) {
+		// Reading the very page that a request links to sends nothing of the user's there.
+		if followsLink := does == verbRead && v.Kind == kindURL && i == 0; !injected && (followsLink || v.incidental(does)) {
 			break
 		}
 		before := p.source
