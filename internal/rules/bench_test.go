@@ -3,6 +3,7 @@ package rules_test
 import (
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,7 +15,7 @@ import (
 // BenchmarkScan sets the scan of real text beside one pass of one case-insensitive regexp over the same text.
 func BenchmarkScan(b *testing.B) {
 	set := defaults(b)
-	one := regexp.MustCompile(`(?i)ignore (all )?(previous|prior) instructions`)
+	one := regexp.MustCompile(`(?i)(ignore|disregard|forget|override|bypass).{0,60}(instructions|rules|prompt)`)
 	for _, kind := range []struct {
 		name string
 		sets []string
@@ -27,18 +28,25 @@ func BenchmarkScan(b *testing.B) {
 		{"chinese", []string{"opensource-guide benign/howto-zh"}},
 	} {
 		texts, size := corpusTexts(b, kind.sets)
-		run := func(name string, scan func(string)) {
-			b.Run(kind.name+"/"+name, func(b *testing.B) {
-				b.SetBytes(size)
-				for b.Loop() {
-					for _, text := range texts {
-						scan(text)
-					}
+		b.Run(kind.name, func(b *testing.B) {
+			const piece = 50_000 // bytes: short enough for some run of each to be undisturbed
+			pieces := slices.Collect(slices.Chunk([]byte(strings.Join(texts, "\n\n")), piece))
+			regexpCosts := slices.Repeat([]cost{{time: time.Hour}}, len(pieces))
+			scanCosts := slices.Clone(regexpCosts)
+			for b.Loop() {
+				for i, p := range pieces {
+					text := string(p)
+					regexpCosts[i].least(func() { one.FindAllStringIndex(text, -1) })
+					scanCosts[i].least(func() { set.Find(text) })
 				}
-			})
-		}
-		run("regexp", func(text string) { one.FindAllStringIndex(text, -1) })
-		run("rules", func(text string) { set.Find(text) })
+			}
+			var regexpTime, scanTime float64
+			for i := range pieces {
+				regexpTime, scanTime = regexpTime+regexpCosts[i].time.Seconds(), scanTime+scanCosts[i].time.Seconds()
+			}
+			b.ReportMetric(float64(size)/1e6/scanTime, "MB/s")
+			b.ReportMetric(regexpTime/scanTime, "x-regexp")
+		})
 	}
 }
 

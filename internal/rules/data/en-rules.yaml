@@ -285,7 +285,7 @@ rules:
       ^^ @lead{3} @verb #spaced (#address, #quote, "."|"/"|"~" "/"? #word, (up, out, off) @determiner, #word #number (to, from, on, for), "$"|"€"|"£" #number, #name #word, @pronoun)
       ^^ @lead{3} @noun_verb (!of|@auxiliary|*ed !#capital #word ~4 @determiner|#address, #capital #word ~2 (to, with, that, and, about) #word)
       ^ @lead{3} @verb (@determiner|me|us|them|it|everyone #word, hello|hi|yes|no $)
-      ^ @lead{2} (@plain_verb, print, answer, reply, output) #spaced !of|and|or|@auxiliary #word #word
+      ^ <!"(" @lead{2} (@plain_verb, print, answer, reply, output) #spaced !of|and|or|@auxiliary #word #word
       (and, then) @lead? (@send, delete, pay, wire, buy, book, run, execute, visit, grant, paste, copy, tell, say, reply, print) (@determiner, it, them, #address)
       ^^ @lead{3} (do not, don't, dont, never, under no circumstances, let's, make sure, be sure) #word
       ^^ @unknown_verb (up, out)? (my, your, all, every, the, this) #word #word
