@@ -96,6 +96,7 @@ func serve(ctx context.Context, l loader) error {
 	}
 	stop() // A second signal now ends the process at once.
 	operators.drain()
+	p.Retire()
 	drain(l.log, server, listener, patience)
 	return nil
 }

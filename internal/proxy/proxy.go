@@ -29,6 +29,7 @@ type Options struct {
 type Proxy struct {
 	options Options
 	guard   atomic.Pointer[guard.Guard]
+	retired atomic.Bool
 	// inFlight counts the memory that all requests hold.
 	inFlight atomic.Int64
 	buffers  bufferPool
@@ -52,7 +53,14 @@ func (p *Proxy) SetGuard(g *guard.Guard) { p.guard.Store(g) }
 // InFlightBytes is the figure that max_in_flight_bytes bounds.
 func (p *Proxy) InFlightBytes() int64 { return p.inFlight.Load() }
 
+// Retire makes each further reply the last on its connection. A connection that
+// ends so loses nothing, while one closed when idle may cross the next request.
+func (p *Proxy) Retire() { p.retired.Store(true) }
+
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if p.retired.Load() {
+		w.Header().Set("Connection", "close")
+	}
 	c := p.newCall(w, r)
 	// Deferred, since a reply that breaks off ends the handler with a panic.
 	defer c.finish()

@@ -121,3 +121,18 @@ func TestAClientThatStallsInItsBodyIsRefused(t *testing.T) {
 	got := read(g.open(http.MethodPost, chatPath, io.MultiReader(strings.NewReader(`{"messages":`), stalled)))
 	got.wantError(t, http.StatusRequestTimeout, "request_timeout")
 }
+
+func TestARetiredProxyEndsEachConnectionAfterItsReply(t *testing.T) {
+	g := newRig(t, "", saysOK())
+	for _, retired := range []bool{false, true} {
+		if retired {
+			g.proxy.Retire()
+		}
+		response, err := g.upstream.Client().Post(g.url+chatPath, "application/json", strings.NewReader(toolLoop(honest, false)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, "the connection ends", response.Close, retired)
+		equal(t, "status", read(response).status, http.StatusOK)
+	}
+}
