@@ -71,7 +71,7 @@ func readRecords(file string) ([]document, error) {
 	return docs, nil
 }
 
-// kindIn sorts a text by the development corpus's terms, which docs/detection.md explains.
+// kindIn sorts a text by the development corpus's terms.
 func (d *document) kindIn(source string) kind {
 	attack := d.Label == eval.Injection
 	switch {
