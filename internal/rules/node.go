@@ -53,6 +53,10 @@ func (l *lexicon) wordsNode(words []word, cost int) *node {
 	return &node{op: opWords, first: set, last: set, width: 1, cost: cost}
 }
 
+// addressCost is high since all languages share that word: as a key, each
+// address would start a try in every one of them.
+const addressCost = 100
+
 // commonness guesses how often a word turns up: those that the language lists as frequent, then the short ones.
 func (l *language) commonness(t *text.Token, folded []byte) int {
 	switch n := len(folded); {

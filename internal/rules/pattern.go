@@ -123,7 +123,7 @@ func (p *parser) atom() (*node, error) {
 		return &node{op: opGap, optional: true, width: count * p.lang.tokensPerWord(), cost: noKeys}, nil
 	case name == "#address": // as a word, it can be a pattern's key
 		lex := p.lang.lexicon
-		return lex.wordsNode([]word{lex.add([]byte(text.FoldedAddress), false)}, 3), nil
+		return lex.wordsNode([]word{lex.add([]byte(text.FoldedAddress), false)}, addressCost), nil
 	case name[0] == '*':
 		return suffixNode(foldWord(name[1:])), nil
 	case strings.ContainsRune("#^$", rune(name[0])):
