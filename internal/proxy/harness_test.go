@@ -102,8 +102,7 @@ func (g *rig) before(upstream *httptest.Server, settings string, options ...func
 func (g *rig) newGuard(settings string) *guard.Guard {
 	g.t.Helper()
 	settings, top, _ := strings.Cut(settings, "\n")
-	// One language loads several times faster than all.
-	p, err := policy.Parse("test.yaml", "defaults: {languages: [en], "+settings+"}\n"+top, policy.Overrides{Upstream: g.upstream.URL + "/base/v1"})
+	p, err := policy.Parse("test.yaml", "defaults: {"+settings+"}\n"+top, policy.Overrides{Upstream: g.upstream.URL + "/base/v1"})
 	if err != nil {
 		g.t.Fatal(err)
 	}

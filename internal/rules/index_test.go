@@ -9,7 +9,7 @@ import (
 
 // FuzzIndex checks that trying patterns only at their keys finds what trying each at every token does.
 func FuzzIndex(f *testing.F) {
-	set, err := Load(Options{})
+	set, err := load(Options{}) // A set of its own, since its scans are changed.
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -74,6 +74,16 @@ var builtInFiles = sync.OnceValues(func() ([]*ruleFile, error) {
 
 // Load compiles the built-in rules and those of o.Files.
 func Load(o Options) (*Set, error) {
+	if len(o.Files)+len(o.Languages)+len(o.Disable) == 0 && o.Weights == nil {
+		return builtInSet()
+	}
+	return load(o)
+}
+
+// builtInSet is compiled once, since a Set never changes and most policies use this one.
+var builtInSet = sync.OnceValues(func() (*Set, error) { return load(Options{}) })
+
+func load(o Options) (*Set, error) {
 	files, err := builtInFiles()
 	if err != nil {
 		return nil, err
