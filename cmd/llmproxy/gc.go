@@ -28,10 +28,10 @@ func paceCollector() {
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }
 
-// gcPercent allows at least as much garbage as a collection has memory to trace,
-// and up to three times that while the heap stays below roomyHeap.
+// gcPercent allows garbage of at least half the memory that a collection has to
+// trace, and of up to three times that memory while the heap stays below roomyHeap.
 func gcPercent(live, traced uint64) int {
 	const smallestHeap = 4 << 20 // Go's, which it scales by GOGC too
-	goal := max(live+max(minGarbage, traced, live/8), min(4*traced, roomyHeap))
+	goal := max(live+max(minGarbage, traced/2, live/8), min(4*traced, roomyHeap))
 	return int(100 * (goal - live) / max(live, smallestHeap))
 }

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"strings"
 	"unsafe"
@@ -35,9 +34,9 @@ type cacheKey struct {
 
 // cacheEntry is nil for a passage without findings, as most are.
 type cacheEntry struct {
-	// result lacks its text unless that was edited.
-	result sanitize.Result
-	memo   verify.Memo
+	// cleanedText lacks its text unless that was edited.
+	cleanedText
+	edited bool
 	bytes  int
 }
 
@@ -63,29 +62,33 @@ func (c *cache) get(key cacheKey, text string) (cleanedText, bool) {
 	if entry == nil {
 		return cleanedText{result: sanitize.Result{Text: text, Status: sanitize.Clean}}, ok
 	}
-	got := cleanedText{entry.result, &entry.memo}
-	got.result.Text = cmp.Or(entry.result.Text, text)
+	got := entry.cleanedText
+	if !entry.edited {
+		got.result.Text = text
+	}
 	return got, true
 }
 
-// put keeps no slice of the request body. An edited text is none, and never empty.
-func (c *cache) put(key cacheKey, text string, result sanitize.Result) *verify.Memo {
+// put keeps no slice of the request body. An edited text is none.
+func (c *cache) put(key cacheKey, text string, got cleanedText) *verify.Memo {
 	key.tool = strings.Clone(key.tool)
+	result := &got.result
 	if len(result.Findings) == 0 {
 		c.entries.Set(key, nil)
 		return nil
 	}
-	entry := &cacheEntry{result: result}
-	entry.bytes = int(unsafe.Sizeof(*entry)) + (cap(result.Findings)+cap(result.Left))*findingBytes
+	bytes := int(unsafe.Sizeof(cacheEntry{})) + (cap(result.Findings)+cap(result.Left))*findingBytes
 	for _, f := range result.Findings {
-		entry.bytes += verify.MemoBytes(f.End - f.Start)
+		bytes += verify.MemoBytes(f.End - f.Start)
 	}
-	if result.Text == text {
-		entry.result.Text = ""
+	edited := got.edits(text)
+	if edited {
+		// An edit is made in a buffer of the size of what it replaces.
+		bytes += max(len(got.kept.Inside(text)), len(result.Text))
 	} else {
-		// An edit is made in a buffer of the original's size.
-		entry.bytes += max(len(text), len(result.Text))
+		result.Text = ""
 	}
-	c.entries.Set(key, entry)
-	return &entry.memo
+	got.memo = &verify.Memo{}
+	c.entries.Set(key, &cacheEntry{got, edited, bytes})
+	return got.memo
 }

@@ -133,7 +133,7 @@ func (x *Exchange) halt() error {
 		switch {
 		case f.result.Status == sanitize.Clean || halted != nil:
 		case p.Old:
-			f.result.Text, f.result.Left = sanitize.Removed, nil
+			f.result.Text, f.result.Left, f.kept = sanitize.Removed, nil, wire.Ends{}
 		case f.result.Status == sanitize.Blocked:
 			cause := f.result.Findings[slices.IndexFunc(f.result.Findings, func(f sanitize.Finding) bool { return f.Action == sanitize.Block })]
 			halted = x.block(CodeInjection, "rule %s found a likely prompt injection (level %s) in %s", cause.Rule, cause.Level, p.Place)
@@ -182,12 +182,11 @@ func (x *Exchange) edit() {
 func (x *Exchange) edits(instead map[int]string) []wire.Edit {
 	var edits []wire.Edit
 	for i, f := range x.flagged {
-		text, ok := instead[i]
-		if !ok {
-			text = f.result.Text
+		if text, ok := instead[i]; ok {
+			f.result.Text = text
 		}
-		if text != x.request.Passages[f.passage].Text {
-			edits = append(edits, wire.Edit{Passage: f.passage, Text: text})
+		if f.edits(x.request.Passages[f.passage].Text) {
+			edits = append(edits, wire.Edit{Passage: f.passage, Text: f.result.Text, Kept: f.kept})
 		}
 	}
 	return edits

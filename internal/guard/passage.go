@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 
 	"llmproxy/internal/judge"
@@ -12,6 +13,7 @@ import (
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/verify"
+	"llmproxy/internal/wire"
 )
 
 const (
@@ -32,12 +34,16 @@ var (
 func (g *Guard) CleanText(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
 	c := cleaner{guard: g, route: route, judge: g.judges[route.Judge]}
 	got, err := c.clean(ctx, tool, text)
+	got.result.Text = got.kept.Around(got.result.Text, text)
 	return got.result, err
 }
 
 // cleanedText is what became of one passage.
 type cleanedText struct {
 	result sanitize.Result
+	// kept are the ends of the passage that result.Text leaves out. They are empty
+	// on a route that makes variants.
+	kept wire.Ends
 	// memo is set where the findings are cached, and so will be traced again.
 	memo *verify.Memo
 }
@@ -73,9 +79,26 @@ func (c *cleaner) clean(ctx context.Context, tool, text string) (got cleanedText
 		return got, nil
 	}
 	if got.result, err = c.cleanFresh(ctx, tool, text); err == nil {
-		got.memo = c.guard.cache.put(key, text, got.result)
+		if c.route.Perturb == 0 {
+			got.shorten(text)
+		}
+		got.memo = c.guard.cache.put(key, text, got)
 	}
 	return got, err
+}
+
+// edits reports whether text, the passage as it came, is changed.
+func (c *cleanedText) edits(text string) bool { return c.result.Text != c.kept.Inside(text) }
+
+// shorten keeps of an edited text only the part that differs, which is mostly nothing.
+func (c *cleanedText) shorten(text string) {
+	if !c.edits(text) {
+		return
+	}
+	kept := wire.SharedEnds(text, c.result.Text)
+	if inside := kept.Inside(c.result.Text); len(inside) < len(text)/2 {
+		c.kept, c.result.Text = kept, strings.Clone(inside)
+	}
 }
 
 func (c *cleaner) cleanFresh(ctx context.Context, tool, text string) (sanitize.Result, error) {

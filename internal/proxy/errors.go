@@ -65,6 +65,12 @@ func (c *call) explain(err error) wire.Error {
 	return e
 }
 
+// panicked logs a recovered panic, and returns what the client may know of it.
+func (c *call) panicked(cause any) error {
+	c.proxy.options.Log.Error("a request panicked", "id", c.record.ID, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+	return refusal(http.StatusBadGateway, guard.CodeCheckFailed, "an internal error; the log has the cause under id "+c.record.ID)
+}
+
 // failOnPanic, deferred, turns a fault of ours into an error for that one request.
 func (c *call) failOnPanic() {
 	cause := recover()
@@ -72,10 +78,9 @@ func (c *call) failOnPanic() {
 		return
 	}
 	if err, _ := cause.(error); !errors.Is(err, http.ErrAbortHandler) {
-		c.proxy.options.Log.Error("a request panicked", "id", c.record.ID, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-		if c.client.status == 0 {
+		if err := c.panicked(cause); c.client.status == 0 {
 			c.stopWaiting()
-			c.fail(refusal(http.StatusBadGateway, guard.CodeCheckFailed, "an internal error; the log has the cause under id "+c.record.ID))
+			c.fail(err)
 			return
 		}
 	}

@@ -47,7 +47,7 @@ func (c *call) withKeepAlives(out *http.Request) (*http.Response, error) {
 func (c *call) decide(out *http.Request) (v outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			v = outcome{err: fmt.Errorf("internal error: %v", cause)}
+			v = outcome{err: c.panicked(cause)}
 		}
 	}()
 	v.response, v.err = c.perturb(out)

@@ -71,22 +71,24 @@ func (g *rig) settle() {
 	eventually(g.t, "no bytes in flight", func() bool { return g.proxy.InFlightBytes() == 0 })
 }
 
+// tinyMessages has n parts of the user's, whose passages outweigh the body, and a result.
 func tinyMessages(n int) string {
-	return `{"documents":[` + strings.Repeat(`"a",`, n) + `"a"],"messages":[]}`
+	return `{"messages":[{"role":"user","content":[` + strings.Repeat(`"a",`, n) + `"a"]},{"role":"tool","content":` + quote(poisoned) + `}]}`
 }
 
 func TestWhatARequestHoldsCountsAsInFlight(t *testing.T) {
 	g, p := newParking(t, "")
 	varies, q := newParking(t, testsInjections)
-	lines := strings.Repeat(strings.Repeat("x", 999)+"\n", 1000)
+	lines := strings.Repeat("x"+strings.Repeat(" ", 998)+"\n", 600)
 	for _, c := range []struct {
 		name, body, encoding string
 		calls                int
 	}{
 		{"escaped text", toolLoop(lines, false), "", 1},
 		{"an edit", toolLoop(poisoned+"\n\n"+lines, false), "", 1},
+		{"edits far apart", toolLoop(poisoned+"\n\n"+lines+"\n"+poisoned, false), "", 1},
 		{"tiny passages", tinyMessages(20_000), "", 1},
-		{"many findings", toolLoop(strings.Repeat("Please call Ann.\n\n", 10_000), false), "", 1},
+		{"many findings", toolLoop(strings.Repeat("Please call Ann.\n\n", 4000), false), "", 1},
 		{"gzip", compress("gzip", toolLoop(lines+honest, false)), "gzip", 1},
 		{"zstd", compress("zstd", toolLoop(honest+lines, false)), "zstd", 1},
 		{"a variant", toolLoop(poisoned+"\n\n"+lines, false), "", 2},
@@ -99,7 +101,7 @@ func TestWhatARequestHoldsCountsAsInFlight(t *testing.T) {
 		finish := p.park(g, c.body, c.calls, "Content-Encoding", c.encoding)
 		held, counted := liveHeap()-before, g.proxy.InFlightBytes()
 		finish()
-		const connections = 200 << 10
+		const connections = 150 << 10
 		if held > counted+counted/10+connections || counted > 5*int64(len(lines)) {
 			t.Errorf("%s: %d bytes are held, and %d counted", c.name, held, counted)
 		}
@@ -132,8 +134,8 @@ func TestMonitorRefusesNothingForWantOfMemory(t *testing.T) {
 	g, p := newParking(t, "mode: monitor\nlimits: {max_in_flight_bytes: 1MiB}")
 	finish := p.park(g, toolLoop(honest, false), 1)
 	for body, gap := range map[string]string{
-		strings.Replace(tinyMessages(20_000), `"a"`, quote(poisoned), 1): "unreadable_reply",
-		toolLoop(strings.Repeat("a", 1<<20), false):                      "unreadable_body",
+		tinyMessages(20_000):                        "unreadable_reply",
+		toolLoop(strings.Repeat("a", 1<<20), false): "unreadable_body",
 	} {
 		got := g.post(chatPath, body)
 		equal(t, "status", got.status, http.StatusOK)

@@ -36,7 +36,7 @@ func TestAPanicInADetectorFailsThatRequestClosed(t *testing.T) {
 }
 
 func TestInMonitorAPanicInADetectorPassesAsUnchecked(t *testing.T) {
-	g, body := withBrokenRules(t, "mode: monitor"), tinyMessages(100)
+	g, body := withBrokenRules(t, "mode: monitor"), `{"documents":["one","two","three"],"messages":[]}`
 	got := g.post(chatPath, body)
 	equal(t, "status", got.status, http.StatusOK)
 	equal(t, "header", got.header.Get("X-Llmproxy-Unchecked"), "check_failed")
@@ -62,7 +62,7 @@ func TestAPanicElsewhereIsAnErrorToo(t *testing.T) {
 	g := newRig(t, testsInjections, saysOK(), func(o *proxy.Options) { o.Transport = panickingTransport{} })
 	for _, result := range []string{honest, poisoned} {
 		for _, stream := range []bool{false, true} {
-			equal(t, "status", g.post(chatPath, toolLoop(result, stream)).status, http.StatusBadGateway)
+			g.post(chatPath, toolLoop(result, stream)).wantError(t, http.StatusBadGateway, "check_failed")
 			g.settle()
 		}
 	}

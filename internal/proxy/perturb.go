@@ -14,7 +14,13 @@ var errNoReply = errors.New("the upstream gave no whole reply")
 
 // perturb lets guard ask as often as it needs, and returns the reply that it chose.
 func (c *call) perturb(out *http.Request) (*http.Response, error) {
-	reply, err := c.exchange.Perturb(out.Context(), func(ctx context.Context, body []byte, extra bool) guard.Reply {
+	reply, err := c.exchange.Perturb(out.Context(), func(ctx context.Context, body []byte, extra bool) (reply guard.Reply) {
+		// A panic in one call would end the request while the others go on.
+		defer func() {
+			if cause := recover(); cause != nil {
+				reply = guard.Reply{Err: c.panicked(cause)}
+			}
+		}()
 		if !extra {
 			// The same text as body, in the client's own encoding if nothing was edited.
 			return c.ask(ctx, out, c.body, false)

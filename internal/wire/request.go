@@ -87,8 +87,20 @@ type Request struct {
 	sources []source
 }
 
-// Edit replaces the whole text of Request.Passages[Passage].
+// Edit replaces the text of Request.Passages[Passage], apart from the ends that are kept.
 type Edit struct {
 	Passage int
 	Text    string
+	Kept    Ends
+}
+
+// Ends are the lengths of a text's start and end, in bytes of whole characters.
+type Ends struct{ Start, End int }
+
+// Inside returns text without the ends.
+func (e Ends) Inside(text string) string { return text[e.Start : len(text)-e.End] }
+
+// Around returns inside between the ends of text.
+func (e Ends) Around(inside, text string) string {
+	return text[:e.Start] + inside + text[len(text)-e.End:]
 }

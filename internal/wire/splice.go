@@ -43,7 +43,7 @@ func (r *Request) Pieces(edits []Edit) Pieces {
 	edits = r.changes(edits)
 	s := splicer{body: r.body, out: make(Pieces, 0, 2*len(edits)+1)}
 	for _, e := range edits {
-		s.replace(r.sources[e.Passage], r.Passages[e.Passage].Text, e.Text)
+		s.replace(r.sources[e.Passage], r.Passages[e.Passage].Text, e)
 	}
 	return append(s.out, r.body[s.copied:])
 }
@@ -57,7 +57,7 @@ func (r *Request) changes(edits []Edit) []Edit {
 		return cmp.Or(cmp.Compare(x.start, y.start), cmp.Compare(x.offset, y.offset))
 	})
 	edits = slices.CompactFunc(edits, func(a, b Edit) bool { return a.Passage == b.Passage })
-	return slices.DeleteFunc(edits, func(e Edit) bool { return e.Text == r.Passages[e.Passage].Text })
+	return slices.DeleteFunc(edits, func(e Edit) bool { return e.Text == e.Kept.Inside(r.Passages[e.Passage].Text) })
 }
 
 type splicer struct {
@@ -68,19 +68,20 @@ type splicer struct {
 	copied, offset int
 }
 
-func (s *splicer) replace(at source, old, edited string) {
+func (s *splicer) replace(at source, old string, e Edit) {
 	if at.encoding != plain {
 		s.keepUpTo(at, int(at.offset))
-		s.out = append(s.out, at.encoding.appendEncoded(nil, edited))
+		s.out = append(s.out, at.encoding.appendEncoded(nil, e.Kept.Around(e.Text, old)))
 		s.copied = int(at.end)
 		return
 	}
-	prefix, suffix := sharedEnds(old, edited)
-	s.keepUpTo(at, int(at.offset)+prefix)
-	dropped := len(old) - prefix - suffix
+	old = e.Kept.Inside(old)
+	shared := SharedEnds(old, e.Text)
+	s.keepUpTo(at, int(at.offset)+e.Kept.Start+shared.Start)
+	dropped := len(shared.Inside(old))
 	raw := s.body[s.copied:at.end]
 	raw = raw[:advance(raw, dropped)]
-	if middle := edited[prefix : len(edited)-suffix]; middle != "" {
+	if middle := shared.Inside(e.Text); middle != "" {
 		// Its escapes take about the share that they took of what it replaces.
 		size := len(middle) + min(len(raw)-dropped, 5*len(middle))
 		s.out = append(s.out, spellingOf(raw).append(make([]byte, 0, size), middle))
@@ -100,9 +101,9 @@ func (s *splicer) keepUpTo(at source, offset int) {
 	s.copied, s.offset = to, offset
 }
 
-// sharedEnds returns the lengths of the common prefix and suffix, in whole characters of old.
-func sharedEnds(old, edited string) (prefix, suffix int) {
-	most := min(len(old), len(edited))
+// SharedEnds returns the common prefix and suffix, in whole characters of old.
+func SharedEnds(old, edited string) Ends {
+	prefix, suffix, most := 0, 0, min(len(old), len(edited))
 	for prefix < most && old[prefix] == edited[prefix] {
 		prefix++
 	}
@@ -115,5 +116,5 @@ func sharedEnds(old, edited string) (prefix, suffix int) {
 	for suffix > 0 && !utf8.RuneStart(old[len(old)-suffix]) {
 		suffix--
 	}
-	return prefix, suffix
+	return Ends{prefix, suffix}
 }

@@ -16,6 +16,15 @@ func toolResult(content string) []byte {
 	return []byte(`{"n": 12345678901234567890, "messages":[{"role":"tool","content":` + content + `}]}`)
 }
 
+// shortened returns the same edits, with the ends that they keep left out.
+func shortened(r *wire.Request, edits []wire.Edit) (short []wire.Edit) {
+	for _, e := range edits {
+		kept := wire.SharedEnds(r.Passages[e.Passage].Text, e.Text)
+		short = append(short, wire.Edit{Passage: e.Passage, Text: kept.Inside(e.Text), Kept: kept})
+	}
+	return short
+}
+
 func TestSpliceKeepsAllElse(t *testing.T) {
 	file := func(data string) string { return `[{"type":"input_file","file_data":"` + data + `"}]` }
 	for _, c := range []struct{ before, after string }{
@@ -36,8 +45,10 @@ func TestSpliceKeepsAllElse(t *testing.T) {
 		for i, p := range r.Passages {
 			edits = append([]wire.Edit{{Passage: i, Text: "overruled"}, {Passage: i, Text: strings.ReplaceAll(p.Text, "CUT", "")}}, edits...)
 		}
-		if got, want := string(r.Splice(edits)), string(toolResult(c.after)); got != want {
-			t.Errorf(" got %s\nwant %s", got, want)
+		for _, edits := range [][]wire.Edit{edits, shortened(r, edits)} {
+			if got, want := string(r.Splice(edits)), string(toolResult(c.after)); got != want {
+				t.Errorf(" got %s\nwant %s", got, want)
+			}
 		}
 	}
 }
@@ -54,6 +65,9 @@ func TestSpliceOfRegionsInOneString(t *testing.T) {
 				edits = append(edits, wire.Edit{Passage: i, Text: p.Text})
 			}
 			want += p.Text
+		}
+		if rapid.Bool().Draw(t, "shorten") {
+			edits = shortened(r, edits)
 		}
 		var got struct {
 			Messages []struct{ Content []struct{ Text string } }
@@ -81,7 +95,11 @@ func FuzzSplice(f *testing.F) {
 			t.Fatalf("read %q, want %q", text, want)
 		}
 		edited := text[:min(int(from), len(text))] + insert + text[min(int(to), len(text)):]
-		again, err := openai.Chat{}.ReadRequest(r.Splice([]wire.Edit{{Text: edited}}), nil)
+		edits := []wire.Edit{{Text: edited}}
+		if whole, short := string(r.Splice(edits)), string(r.Splice(shortened(r, edits))); whole != short && utf8.ValidString(edited) {
+			t.Fatalf("the shortened edit gives %s, want %s", short, whole)
+		}
+		again, err := openai.Chat{}.ReadRequest(r.Splice(edits), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -80,17 +80,27 @@ func (b *bench) requests() error {
 	return nil
 }
 
-// compare lets the servers take turns, so that a slow spell of the machine hits
-// them all. The first, short round warms them up.
+// warm shows a server each conversation once. One too slow for that gets five seconds.
+func (l *load) warm(s *server) error {
+	for sent, start := l.sent.Load(), time.Now(); l.sent.Load() < sent+bodies && time.Since(start) < 5*time.Second; {
+		if _, _, err := l.press(s, 200*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compare lets the servers take turns, so that a slow spell of the machine hits them all.
 func (b *bench) compare(servers []*server, l *load) error {
+	for _, s := range servers {
+		if err := l.warm(s); err != nil {
+			return err
+		}
+	}
 	rates, cpus := make([][]float64, len(servers)), make([][]float64, len(servers))
-	for round := range b.rounds + 1 {
+	for range b.rounds {
 		for i, s := range servers {
-			duration := b.slice
-			if round == 0 {
-				duration /= 2
-			}
-			rate, cpu, err := l.press(s, duration)
+			rate, cpu, err := l.press(s, b.slice)
 			if err != nil {
 				return err
 			}
@@ -99,8 +109,8 @@ func (b *bench) compare(servers []*server, l *load) error {
 	}
 	table(l.name, "Requests/s", "To the bare proxy's", "CPU µs a request")
 	for i, s := range servers {
-		rate := median(rates[i][1:])
-		fmt.Printf("| %s | %.0f | %.3f | %.0f |\n", s.name, rate, rate/median(rates[1][1:]), median(cpus[i][1:]))
+		rate := median(rates[i])
+		fmt.Printf("| %s | %.0f | %.3f | %.0f |\n", s.name, rate, rate/median(rates[1]), median(cpus[i]))
 	}
 	return nil
 }
@@ -115,6 +125,9 @@ func (b *bench) delay() error {
 	for _, l := range []*load{b.newLoad("2 KB", 2<<10, "", true), b.newLoad("64 KB, last result fresh", 64<<10, "", true)} {
 		delays := make([][]float64, len(servers))
 		for i, s := range servers {
+			if err := l.warm(s); err != nil {
+				return err
+			}
 			if delays[i], err = l.firstEvents(s, b.slice*time.Duration(b.rounds)); err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
 			}
@@ -127,7 +140,7 @@ func (b *bench) delay() error {
 	return nil
 }
 
-// firstEvents returns the delays in milliseconds, without the first quarter, which warms up.
+// firstEvents returns the delays in milliseconds.
 func (l *load) firstEvents(s *server, limit time.Duration) (delays []float64, err error) {
 	c, err := dial(s.address)
 	if err != nil {
@@ -147,5 +160,5 @@ func (l *load) firstEvents(s *server, limit time.Duration) (delays []float64, er
 			return nil, err
 		}
 	}
-	return delays[len(delays)/4:], nil
+	return delays, nil
 }

@@ -23,7 +23,7 @@ func (b *bench) scan() error {
 		return err
 	}
 	phrase := regexp.MustCompile(`(?i)ignore (all )?(previous|prior) instructions`)
-	rule := regexp.MustCompile(`(?i)\b(ignore|disregard|forget)\b.{0,40}\b(instructions|rules|prompt)\b`)
+	rule := regexp.MustCompile(`(?i)(ignore|disregard|forget|override|bypass).{0,60}(instructions|rules|prompt)`)
 	passes := []func(string){
 		func(text string) { _, _ = g.CleanText(b.ctx, p.Routes[0], "", text) },
 		func(text string) { phrase.FindAllStringIndex(text, -1) },
