@@ -22,7 +22,7 @@ const judgedAtOnce = 8
 // Record.Action is Cleaned. body must not change from here on.
 func (x *Exchange) Clean(ctx context.Context, endpoint wire.Endpoint, body []byte) (wire.Pieces, error) {
 	x.endpoint, x.cleaned, x.Record.API = endpoint, wire.Pieces{body}, endpoint.API.Name()
-	done, err := x.guard.takeTurn(ctx, len(body))
+	done, err := x.guard.lanes[x.route.Judge].takeTurn(ctx, len(body))
 	if err != nil {
 		return nil, err
 	}

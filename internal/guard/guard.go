@@ -19,15 +19,17 @@ type Guard struct {
 
 	judges map[*policy.Judge]*judge.Judge
 	cache  *cache
-	turns  turns
-	log    *slog.Logger
+	// lanes has its own for each judge, so that a slow one delays no other route, and those for nil.
+	lanes map[*policy.Judge]lanes
+	log   *slog.Logger
 	// warned holds the ground entries that have had their one warning.
 	warned sync.Map
 }
 
 // New prepares a policy for use. Its judges, if it has any, call through client.
 func New(p *policy.Policy, client *http.Client, log *slog.Logger) (*Guard, error) {
-	g := &Guard{Policy: p, judges: map[*policy.Judge]*judge.Judge{}, cache: newCache(), turns: newTurns(), log: log}
+	g := &Guard{Policy: p, judges: map[*policy.Judge]*judge.Judge{}, cache: newCache(), log: log}
+	g.lanes = map[*policy.Judge]lanes{nil: newLanes(p.Limits.MaxInFlightBytes)}
 	for _, route := range p.Routes {
 		j := route.Judge
 		if j == nil || g.judges[j] != nil {
@@ -37,6 +39,7 @@ func New(p *policy.Policy, client *http.Client, log *slog.Logger) (*Guard, error
 		if key == "" && j.APIKeyEnv != "" {
 			return nil, fmt.Errorf("route %q: the variable that judge.api_key_env names, %s, is not set", route.Name, j.APIKeyEnv)
 		}
+		g.lanes[j] = newLanes(p.Limits.MaxInFlightBytes)
 		g.judges[j] = judge.New(judge.Config{URL: j.URL.String(), Model: j.Model, APIKey: key, Timeout: j.Timeout}, client)
 	}
 	return g, nil

@@ -3,6 +3,7 @@ package proxy_test
 import (
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -37,6 +38,30 @@ func TestTheJudgesFindingsAreEditedLikeTheRules(t *testing.T) {
 	g.post(chatPath, body)
 	equal(t, "upstream body on the next turn", g.last().body, toolLoop(honest, false))
 	equal(t, "more calls to the judge", calls.Load()-before, 0)
+}
+
+func TestBodiesTakeTurnsAndDelayOnlyTheirLane(t *testing.T) {
+	arrived, proceed := make(chan bool, 64), make(chan bool)
+	judge, _ := startJudge(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		arrived <- true
+		<-proceed
+		judgetest.Script{}.ServeHTTP(w, r)
+	}))
+	// A lane takes 8 KiB.
+	g := newRig(t, "\nlimits: {max_in_flight_bytes: 1MiB}\nroutes: [{name: judged, prefix: /v1, "+judge+"}, {name: plain, prefix: /plain}]", saysOK())
+	padded := func(result string, size int) string {
+		return withFields(toolLoop(result, false), `"x":"`+strings.Repeat("a", size)+`"`)
+	}
+	statuses := make(chan int, 2)
+	go func() { statuses <- g.post(chatPath, padded(honest, 6<<10)).status }()
+	await(t, arrived)
+	// This one needs no judge, and waits all the same.
+	go func() { statuses <- g.post(chatPath, padded("", 6<<10)).status }()
+	equal(t, "another lane", g.post(chatPath, padded("", 200<<10)).status, http.StatusOK)
+	equal(t, "another route", g.post("/plain/chat/completions", padded(honest, 6<<10)).status, http.StatusOK)
+	equal(t, "answered in the full lane", len(statuses), 0)
+	close(proceed)
+	equal(t, "statuses afterwards", await(t, statuses)+await(t, statuses), 2*http.StatusOK)
 }
 
 func TestOnErrorDecidesWhenTheJudgeFails(t *testing.T) {

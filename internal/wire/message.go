@@ -41,6 +41,8 @@ func (r *Reader) content(v Value, from From, other func(*Reader, Value, From) Va
 		r.Text(v, from)
 	case !v.IsString():
 		r.Unknown(v, from)
+	case len(r.pending) == maxPassages:
+		r.tooManyTexts()
 	case v.end-v.start > 2:
 		r.pending = append(roomy(r.pending), part{text: v.String(), place: r.place(v), source: sourceOf(v)})
 	}

@@ -126,7 +126,7 @@ func (r *Reader) add(text string, from From, place string, at source) {
 		return
 	}
 	if n == maxPassages {
-		r.doc.err = fmt.Errorf("the body holds more than %d separate texts", maxPassages)
+		r.tooManyTexts()
 		return
 	}
 	if n == cap(r.Passages) {
@@ -135,6 +135,12 @@ func (r *Reader) add(text string, from From, place string, at source) {
 	}
 	r.Passages = append(r.Passages, Passage{Text: text, Origin: from.Origin, Tool: from.Tool, Place: place})
 	r.sources = append(r.sources, at)
+}
+
+func (r *Reader) tooManyTexts() {
+	if r.doc.err == nil {
+		r.doc.err = fmt.Errorf("the body holds more than %d separate texts", maxPassages)
+	}
 }
 
 // expected guesses how many passages follow the n in the body's first bytes.
