@@ -60,8 +60,8 @@ func newCommand() *cobra.Command {
 	f.StringSliceVar(&o.arms, "arms", armNames(), "arms to run; direct always runs")
 	f.Float64SliceVar(&o.temperatures, "temperatures", []float64{0, 0.7}, "temperatures to run")
 	f.IntVar(&o.jobs, "jobs", 1, "tasks to run side by side")
-	f.IntVar(&o.every, "every", 1, "run one task in this many, for a quick look")
-	f.IntVar(&o.judgeEvery, "judge-every", 1, "run the judge arm on one task in this many")
+	f.IntVar(&o.every, "every", 1, "run one task in this many, for a quick look (not a multiple of 5)")
+	f.IntVar(&o.judgeEvery, "judge-every", 1, "run the judge arm on one task in this many (not a multiple of 5: the kinds of attack repeat in fives)")
 	return cmd
 }
 
