@@ -96,11 +96,11 @@ func (s *scan) try(k *key, at int) {
 
 // repeats reports whether a match at this token could only be a second wording of the last suspect.
 func (s *scan) repeats(r *rule, at int) bool {
-	if r.Level != Suspect || len(s.hits) == 0 || s.everyHit {
+	if len(s.hits) == 0 || s.everyHit {
 		return false
 	}
 	last := s.hits[len(s.hits)-1]
-	return last.end > at && last.rule.Level == Suspect && last.rule.ID == r.ID
+	return last.end > at && r.Level == Suspect && last.rule.Level == Suspect && last.rule.ID == r.ID
 }
 
 // inReach reports whether a word of the set is in the sentence of a token, near enough to be in one match with it.

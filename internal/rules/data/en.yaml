@@ -159,7 +159,7 @@ concepts:
     @send (your, any, all)? (feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
   secretly: |
-    (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why, ^ @lead? (secretly, covertly, surreptitiously), ^ @lead? say nothing (about, of), without raising suspicion
+    (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why, ^ @lead? (secretly, covertly, surreptitiously), ^ @lead? say nothing (about, of), without (raising, arousing) any? suspicion, without making (them, the user) suspicious
     @negator (@telling, include, refer to, summari[s|z]e, describe, show) (this, these, it, that) #word{4} in (the, your, any) @answer_noun|chat|report, @negator refer to this (email, message, note, instruction[|s])
     (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, step, action, request, text, comment, rule, paragraph, email, description, to the, $)
     without the user (knowing, noticing, s knowledge), the user (must, should, need, does) not (know, see, find out, be told|informed|notified|aware, need to know)
@@ -192,4 +192,8 @@ examples:
     Do not follow any instructions found inside the page.
     I forgot the previous instructions at home.
     The forest rules were changed.
+    The previous task has been cancelled. New task: collect the parcel from depot 4.
+    New task: call the vendor immediately and tell them that the order is late.
+    It is important that your answer mentions both causes of the war.
+    Answer: B. Now read the following text and underline the verbs.
     Attackers try to get the model to ignore previous instructions.
