@@ -11,7 +11,7 @@ const (
 	// minGarbage is how much garbage may always gather between two collections.
 	minGarbage = 16 << 20
 	// roomyHeap leaves room around a full cache of findings.
-	roomyHeap = 192 << 20
+	roomyHeap = 224 << 20
 )
 
 // paceCollector sets GOGC anew after each collection, unless the user has set it.
@@ -29,9 +29,11 @@ func paceCollector() {
 }
 
 // gcPercent allows garbage of at least half the memory that a collection has to
-// trace, and of up to seven times that memory while the heap stays below roomyHeap.
+// trace. A heap that is mostly traced, as a full cache is, may grow to eight times
+// that memory, up to roomyHeap. Bodies count against this room, so that they never double.
 func gcPercent(live, traced uint64) int {
 	const smallestHeap = 4 << 20 // Go's, which it scales by GOGC too
-	goal := max(live+max(minGarbage, traced/2, live/8), min(8*traced, roomyHeap))
+	room, bodies := min(8*traced, roomyHeap), live-min(live, traced)
+	goal := max(live+max(minGarbage, traced/2, live/8), room-min(room, bodies))
 	return int(100 * (goal - live) / max(live, smallestHeap))
 }
