@@ -1,0 +1,114 @@
+package main
+
+import (
+	"go/build"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"llmproxy/internal/policy"
+	"llmproxy/internal/rules"
+)
+
+const repository = "../.."
+
+// inDocs calls visit for each match of pattern in the manual, and fails if there are too few.
+func inDocs(t *testing.T, pattern string, atLeast int, visit func(page string, match []string)) {
+	t.Helper()
+	top, _ := filepath.Glob(repository + "/*.md")
+	docs, _ := filepath.Glob(repository + "/docs/*.md")
+	found := 0
+	for _, page := range slices.Concat(top, docs) {
+		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(readPage(t, page), -1) {
+			found++
+			visit(page, match)
+		}
+	}
+	if found < atLeast {
+		t.Errorf("the docs have %d matches of %s, want %d", found, pattern, atLeast)
+	}
+}
+
+func readPage(t *testing.T, page string) string {
+	text, err := os.ReadFile(page)
+	check(t, err)
+	return string(text)
+}
+
+func TestThePoliciesAndRuleFilesInTheDocsLoad(t *testing.T) {
+	loaded := 0
+	inDocs(t, "(?s)```yaml\n(.*?)```", 5, func(page string, match []string) {
+		var err error
+		switch source := "\n" + match[1]; {
+		case strings.Contains(source, "\ndefaults:"), strings.Contains(source, "\nroutes:"):
+			_, err = policy.Parse(page, source, policy.Overrides{})
+		case strings.Contains(source, "\nrules:"):
+			_, err = rules.Load(rules.Options{Files: []rules.File{{Name: page, Data: []byte(source)}}})
+		default:
+			return
+		}
+		if loaded++; err != nil {
+			t.Errorf("%v in\n%s", err, match[1])
+		}
+	})
+	same(t, loaded >= 5, true)
+}
+
+func TestTheConsoleBlocksInTheDocsShowWhatIsPrinted(t *testing.T) {
+	inDocs(t, "(?s)```console\n\\$ ([^\n]*)\n(.*?)```", 1, func(page string, match []string) {
+		shell := exec.Command("sh", "-c", match[1])
+		shell.Dir = repository
+		// The exit status of a scan is a result, and any error shows in the output.
+		if printed, _ := shell.CombinedOutput(); string(printed) != match[2] {
+			t.Errorf("%s: %s prints\n%s", page, match[1], printed)
+		}
+	})
+}
+
+func TestTheCommandsInTheDocsHaveTheirFlags(t *testing.T) {
+	inDocs(t, "(?m)(?:^|`|\\| )llmproxy ((?:--|scan|serve|eval|validate|health)[^`#|\n]*)", 15, func(page string, match []string) {
+		words := strings.Fields(match[1])
+		cmd, _, _ := newRootCommand().Find(words)
+		cmd.InitDefaultVersionFlag()
+		cmd.InitDefaultHelpFlag()
+		for _, word := range words {
+			if name, ok := strings.CutPrefix(word, "--"); ok && cmd.Flag(strings.Split(name, "=")[0]) == nil {
+				t.Errorf("%s: %s has no flag %s", page, cmd.CommandPath(), word)
+			}
+		}
+	})
+}
+
+func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
+	inDocs(t, `\]\(([\w./-]+)(?:#([\w-]+))?\)`, 50, func(page string, match []string) {
+		target := filepath.Join(filepath.Dir(page), match[1])
+		if _, err := os.Stat(target); err != nil {
+			t.Errorf("%s: %v", page, err)
+		} else if heading := "# " + strings.ReplaceAll(match[2], "-", ".") + "\n"; match[2] != "" && !regexp.MustCompile("(?i)"+heading).MatchString(readPage(t, target)) {
+			t.Errorf("%s: %s has no heading %s", page, match[1], match[2])
+		}
+	})
+}
+
+func TestImportsPointDownTheArchitecturesList(t *testing.T) {
+	var listed []string
+	for _, match := range regexp.MustCompile("`((?:cmd|internal)/\\w+)`").FindAllStringSubmatch(readPage(t, repository+"/docs/architecture.md"), -1) {
+		listed = append(listed, match[1])
+	}
+	internal, err := os.ReadDir(repository + "/internal")
+	check(t, err)
+	same(t, len(listed), len(internal)+1)
+	for i, name := range listed {
+		p, err := build.ImportDir(filepath.Join(repository, name), 0)
+		check(t, err)
+		for _, imported := range p.Imports {
+			if slices.Contains(listed[:i], strings.TrimPrefix(imported, "llmproxy/")) {
+				t.Errorf("%s imports %s", name, imported)
+			}
+		}
+	}
+}
