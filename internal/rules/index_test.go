@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,8 +19,11 @@ func FuzzIndex(f *testing.F) {
 		for _, r := range file.Rules {
 			examples = append(examples[:len(examples):len(examples)], r.Examples.Match...)
 		}
-		f.Add(strings.Join(examples, "\n"))
-		f.Add(strings.ReplaceAll(strings.Join(examples, " and "), " the ", " *the* "))
+		// The slow way tries every pattern at every token, so long seeds would leave no time to fuzz.
+		for few := range slices.Chunk(examples, 3) {
+			f.Add(strings.Join(few, "\n"))
+			f.Add(strings.ReplaceAll(strings.Join(few, " and "), " the ", " *the* "))
+		}
 	}
 	f.Fuzz(func(t *testing.T, passage string) {
 		s := set.newScan(passage)
