@@ -127,7 +127,8 @@ func readEach(r *wire.Reader, list wire.Value, from wire.From, keys ...string) {
 func readUnknownItem(r *wire.Reader, item wire.Value, kind string) {
 	from := wire.From{Origin: wire.User}
 	switch {
-	case strings.HasSuffix(kind, "_output"), strings.HasSuffix(kind, "_result"), item.Has("output"):
+	// Has comes first, so that an ambiguous output is refused whatever the item's type.
+	case item.Has("output"), strings.HasSuffix(kind, "_output"), strings.HasSuffix(kind, "_result"):
 		from = r.ResultOf(item.Label("call_id"), "")
 	case strings.HasSuffix(kind, "_call"):
 		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"))
