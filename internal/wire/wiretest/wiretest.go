@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"slices"
 	"strings"
@@ -93,7 +94,8 @@ func checkRequest(t *testing.T, api wire.API, body []byte) {
 	var edits []wire.Edit
 	for i, p := range r.Passages {
 		if p.Origin != wire.System && p.Origin != wire.User {
-			edits = append(edits, wire.Edit{Passage: i, Text: fmt.Sprintf("edit \"%d\"\n", i)})
+			// Equal texts get equal edits, as they do from the cleaner: a label may stand twice if it agrees.
+			edits = append(edits, wire.Edit{Passage: i, Text: fmt.Sprintf("edit \"%x\"\n", crc32.ChecksumIEEE([]byte(p.Text)))})
 		}
 	}
 	edited := r.Splice(edits)
