@@ -10,6 +10,7 @@ import (
 
 // dialer makes connections that copy a request's body through a pooled buffer.
 // A plain one allocates a buffer for each body that does not fit beside its headers.
+// This serves plain HTTP only: with TLS, the transport does not call ReadFrom.
 type dialer struct{ buffers sync.Pool }
 
 type bodyBuffer [64 << 10]byte
