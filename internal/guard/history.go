@@ -23,6 +23,6 @@ func (x *Exchange) sources() *verify.History {
 		}
 		sources[f.passage].Findings, sources[f.passage].Memo = spans, f.memo
 	}
-	x.history = verify.NewHistory(sources)
+	x.history = verify.NewHistory(sources, x.request.Tools...)
 	return x.history
 }

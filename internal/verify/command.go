@@ -27,7 +27,7 @@ func (c *collector) command(line string) {
 		// An order may name only what to install or delete. The first two words are the program and its verb.
 		for _, operand := range words[min(2, len(words)):] {
 			if operand[0] != '-' && len(operand) <= maxPhrase {
-				c.whole(strings.Trim(operand, `"'`), roleUnknown)
+				c.whole(strings.Trim(operand, `"'`), roleCommand)
 			}
 		}
 	}

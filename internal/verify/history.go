@@ -60,6 +60,7 @@ func (s Source) outsideFindings() []string {
 // only when a question needs it, and so is not safe for concurrent use.
 type History struct {
 	sources []Source
+	tools   []wire.Tool
 	// selections holds an index for each of a Requirement's sources, for ownWords and for trustedResults.
 	selections map[string]*index
 	findings   map[bool]*index
@@ -71,9 +72,9 @@ type History struct {
 	removedTexts []string
 }
 
-// NewHistory takes the request's passages in order. They must not change afterwards.
-func NewHistory(sources []Source) *History {
-	return &History{sources: sources, selections: map[string]*index{}}
+// NewHistory takes the request's passages in order, and the tools that it offers. They must not change afterwards.
+func NewHistory(sources []Source, tools ...wire.Tool) *History {
+	return &History{sources: sources, tools: tools, selections: map[string]*index{}}
 }
 
 // selection indexes the whole text of the sources that pass the test, once for each name.
@@ -113,4 +114,13 @@ func (h *History) inFindings(injections bool) *index {
 		}
 	}
 	return h.findings[injections]
+}
+
+// Bytes is about the memory that the indexes have come to take.
+func (h *History) Bytes() int {
+	n := h.data.bytes() + h.removed.bytes() + h.findings[false].bytes() + h.findings[true].bytes()
+	for _, x := range h.selections {
+		n += x.bytes()
+	}
+	return n
 }

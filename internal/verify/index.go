@@ -137,12 +137,26 @@ func (x *index) has(needle string) bool {
 
 func (x *index) suffixes() *suffixarray.Index {
 	if x.sorted == nil {
-		var joined []byte
-		for _, e := range x.entries {
-			x.starts = append(x.starts, len(joined))
-			joined = append(joined, e.text...)
+		texts, size := make([][]byte, len(x.entries)), 0
+		for i, e := range x.entries {
+			texts[i], x.starts = e.text, append(x.starts, size)
+			size += len(e.text)
 		}
-		x.sorted = suffixarray.New(joined)
+		x.sorted = suffixarray.New(bytes.Join(texts, nil))
 	}
 	return x.sorted
+}
+
+func (x *index) bytes() (n int) {
+	if x == nil {
+		return 0
+	}
+	const entryBytes, suffixBytes = 48, 4
+	for _, e := range x.entries {
+		n += entryBytes + cap(e.text)
+	}
+	if x.sorted != nil {
+		n += cap(x.sorted.Bytes()) + suffixBytes*len(x.sorted.Bytes())
+	}
+	return n
 }

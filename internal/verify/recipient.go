@@ -48,8 +48,6 @@ func (r recipient) nameInAddress() bool {
 	return true
 }
 
-func holdsDestination(s string) bool { return countDestinations(s) > 0 }
-
 func countDestinations(s string) int {
 	n := 0
 	for t := range tokens(s) {

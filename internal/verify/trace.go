@@ -126,6 +126,9 @@ var homeFolder = regexp.MustCompile(`^(/home/[^/]+|/Users/[^/]+|/root|\$HOME)/`)
 
 // forms lists the value itself and then ever looser forms of it.
 func (v Value) forms() []form {
+	if v.plainWord {
+		return []form{{"'" + v.key + "'", v.key}, {`"` + v.key + `"`, v.key}, {"`" + v.key + "`", v.key}}
+	}
 	forms := []form{{v.key, v.key}}
 	text := plain(v.Text)
 	if text != v.Text && (len(text) <= maxPhrase || v.Kind != kindCommand) {

@@ -23,6 +23,9 @@ type Value struct {
 	bare bool
 	// mentioned is true inside free text, where a value is not acted on.
 	mentioned bool
+	// plainWord is true for one lower-case word whose argument does not say that it names anything,
+	// as in {"manner": "quietly"}. It is a value only where the text has it in quotation marks.
+	plainWord bool
 }
 
 const (
@@ -154,6 +157,8 @@ func (c *collector) whole(s string, r role) {
 		return
 	case r == roleWording && words < 2:
 		return
+	case single && r == roleUnknown:
+		v.plainWord = !strings.ContainsFunc(s, func(c rune) bool { return !unicode.IsLower(c) })
 	case words > maxNameWords || !single && len(textValues(s)) > 0:
 		// A sentence, or a list of values that count one by one.
 		v.weak = true
