@@ -26,7 +26,7 @@ func (s *settings) adminOff() bool { return strings.EqualFold(s.AdminListen, "of
 // adminToken is trimmed, since a secret made from a file often ends in a line break.
 func (s *settings) adminToken() string { return strings.TrimSpace(s.AdminToken) }
 
-func listenAdmin(l loader, p *proxy.Proxy) (*adminServer, error) {
+func listenAdmin(l loader, p *proxy.Proxy, logs *logQueue) (*adminServer, error) {
 	s := l.settings
 	if s.adminOff() {
 		return nil, nil
@@ -36,7 +36,7 @@ func listenAdmin(l loader, p *proxy.Proxy) (*adminServer, error) {
 		return nil, settingError("admin-listen", "%v; give a free host:port, or off", err)
 	}
 	host, _, _ := net.SplitHostPort(s.AdminListen)
-	handler := admin.New(p, admin.Options{Host: host, Bound: listener.Addr().(*net.TCPAddr).IP, Token: s.adminToken(), Version: buildVersion()})
+	handler := admin.New(p, admin.Options{Host: host, Bound: listener.Addr().(*net.TCPAddr).IP, Token: s.adminToken(), Version: buildVersion(), DroppedLogs: logs.dropped.Load})
 	server := proxy.NewServer(handler, l.log)
 	server.ReadTimeout = adminReadTimeout
 	return &adminServer{handler, server, listener}, nil

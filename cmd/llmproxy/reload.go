@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"os/signal"
@@ -63,6 +64,8 @@ func (r *reloader) reload() {
 	if err == nil {
 		r.tried = g.Policy.Files
 		r.proxy.SetGuard(g)
+	} else if refused, ok := errors.AsType[policy.LoadError](err); ok {
+		maps.Copy(r.tried, refused.Files) // It may name a rule file that the policy in force does not.
 	}
 	r.done(err)
 }

@@ -29,11 +29,15 @@ The policy is read again on SIGHUP and when its file changes. SIGTERM lets open
 requests finish.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			l, err := s.loader(cmd.ErrOrStderr())
+			// Otherwise a closed pipe on standard error would end the process.
+			signal.Ignore(syscall.SIGPIPE)
+			logs := newLogQueue(cmd.ErrOrStderr())
+			defer logs.close()
+			l, err := s.loader(logs)
 			if err != nil {
 				return err
 			}
-			return serve(cmd.Context(), l)
+			return serve(cmd.Context(), l, logs)
 		},
 	}
 	flags := cmd.Flags()
@@ -45,7 +49,7 @@ requests finish.`,
 	return cmd
 }
 
-func serve(ctx context.Context, l loader) error {
+func serve(ctx context.Context, l loader, logs *logQueue) error {
 	s := l.settings
 	patience, err := time.ParseDuration(s.ShutdownTimeout)
 	if err != nil || patience < 0 {
@@ -67,7 +71,7 @@ func serve(ctx context.Context, l loader) error {
 	if err != nil {
 		return settingError("listen", "%v", err)
 	}
-	if operators, err = listenAdmin(l, p); err != nil {
+	if operators, err = listenAdmin(l, p, logs); err != nil {
 		return err
 	}
 	defer operators.close()
@@ -150,6 +154,9 @@ func originOf(listener net.Listener, secure bool) string {
 }
 
 func announce(log *slog.Logger, p *policy.Policy, origin string) {
+	for _, notice := range p.Notices {
+		log.Warn(notice)
+	}
 	for _, route := range p.Routes {
 		variable := "OPENAI_BASE_URL"
 		if strings.Contains(route.Upstream.Host+route.Upstream.Path, "anthropic") && !strings.HasSuffix(route.Upstream.Path, "/v1") {

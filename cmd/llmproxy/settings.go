@@ -87,6 +87,9 @@ func (s *settings) logger(w io.Writer) (*slog.Logger, error) {
 }
 
 func isTerminal(stream any) bool {
+	if queue, ok := stream.(*logQueue); ok {
+		stream = queue.out
+	}
 	f, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
 }

@@ -30,6 +30,9 @@ settings. The exit status is 0 if all is well, else 2.`,
 			if err != nil {
 				return err
 			}
+			for _, notice := range p.Notices {
+				cmd.PrintErrln("llmproxy:", notice)
+			}
 			for _, route := range p.Routes {
 				if notice := route.Notice(); notice != "" {
 					cmd.PrintErrf("llmproxy: route %s: %s\n", route.Name, notice)

@@ -26,6 +26,8 @@ type Options struct {
 	// Token guards the console. Off loopback there is no console without one.
 	Token   string
 	Version string
+	// DroppedLogs, if set, counts the log records that could not be written.
+	DroppedLogs func() int64
 }
 
 // Admin is the http.Handler of the admin listener.
@@ -42,7 +44,7 @@ type Admin struct {
 // New returns the handler for a proxy that is ready to serve.
 func New(p Proxy, options Options) *Admin {
 	mux := http.NewServeMux()
-	a := &Admin{Handler: mux, proxy: p, metrics: newMetrics(p, options.Version)}
+	a := &Admin{Handler: mux, proxy: p, metrics: newMetrics(p, options)}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", a.ready)
 	mux.Handle("GET /metrics", a.metrics.handler())

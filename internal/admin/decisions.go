@@ -85,7 +85,17 @@ func (c *console) decision(w http.ResponseWriter, request *http.Request) {
 		Checks:   each(r.Calls, func(c guard.CallCheck) checkView { return checkView{c, c.Value} }),
 	}
 	if r.Perturb != nil {
+		d.Perturb = withValues(*r.Perturb)
 		d.Lacked = each(r.Perturb.Variants, func(v guard.Variant) []findingView { return each(v.Lacked, viewOf) })
 	}
 	sendJSON(w, d)
+}
+
+// withValues describes each difference by the answers' own words, which the log leaves out.
+func withValues(p guard.Perturbation) *guard.Perturbation {
+	p.Variants = each(p.Variants, func(v guard.Variant) guard.Variant {
+		v.Differences = each(v.Differences, func(d guard.Difference) guard.Difference { return guard.Difference{Kind: d.Kind, Detail: d.Values} })
+		return v
+	})
+	return &p
 }

@@ -104,7 +104,7 @@ func sizeOfFinding(f guard.Finding) int {
 }
 
 func sizeOfVariant(v guard.Variant) int {
-	return len(v.Error) + sizeOfList(v.Lacked, sizeOfFinding) + sizeOfList(v.Differences, func(d guard.Difference) int { return len(d.Detail) })
+	return len(v.Error) + sizeOfList(v.Lacked, sizeOfFinding) + sizeOfList(v.Differences, func(d guard.Difference) int { return len(d.Values) })
 }
 
 // sizeOfList takes a function that gives the size of what an item points to.

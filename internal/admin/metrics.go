@@ -26,7 +26,7 @@ type metrics struct {
 	stale                            prometheus.Gauge
 }
 
-func newMetrics(p Proxy, version string) *metrics {
+func newMetrics(p Proxy, options Options) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	ours := promauto.With(prometheus.WrapRegistererWithPrefix("llmproxy_", registry))
@@ -57,7 +57,11 @@ func newMetrics(p Proxy, version string) *metrics {
 		func() float64 { return float64(p.InFlightBytes()) })
 	ours.NewGaugeFunc(prometheus.GaugeOpts{Name: "max_in_flight_bytes", Help: "The policy's limit on the bytes held."},
 		func() float64 { return float64(p.Guard().Policy.Limits.MaxInFlightBytes) })
-	ours.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version}}).Set(1)
+	ours.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": options.Version}}).Set(1)
+	if options.DroppedLogs != nil {
+		ours.NewCounterFunc(prometheus.CounterOpts{Name: "log_dropped_total", Help: "Log records dropped because standard error was closed or not being read."},
+			func() float64 { return float64(options.DroppedLogs()) })
+	}
 	m.startAtZero(p.Guard().Policy)
 	return m
 }

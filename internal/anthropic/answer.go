@@ -1,6 +1,9 @@
 package anthropic
 
 import (
+	"cmp"
+	"errors"
+
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/wire"
@@ -9,15 +12,12 @@ import (
 // ReadAnswer implements wire.API.
 func (Messages) ReadAnswer(body []byte) (wire.Answer, error) {
 	message, err := wire.ParseReply(body)
-	if err != nil {
-		return wire.Answer{}, err
-	}
-	if !message.Get("content").IsArray() {
-		return wire.Answer{}, wire.ErrNoAnswer
+	if content := message.Get("content"); !content.IsArray() && (wire.IsSet(content) || !wire.IsSet(message.Get("stop_reason"))) {
+		return wire.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
 	}
 	s := newStream()
 	s.readMessage(&wire.Progress{}, message)
-	return s.Answer(), nil
+	return s.Answer(), err
 }
 
 // NewStream implements wire.API.
@@ -57,14 +57,21 @@ func (s *stream) Answer() wire.Answer {
 func (s *stream) Read(e wire.Event) (wire.Progress, error) {
 	var p wire.Progress
 	var err error
-	if e.Name != "ping" && string(e.Data) != "[DONE]" { // gateways add the latter
+	if e.Name == "ping" {
+		p.Ping = true
+	} else if string(e.Data) != "[DONE]" { // gateways add it
 		var event gjson.Result
-		if event, err = wire.ParseEvent(e); err == nil {
-			s.readEvent(&p, e.Name, event)
-		}
+		event, err = wire.ParseEvent(e)
+		s.draft.Stopped = s.draft.Stopped || errors.Is(err, wire.ErrUpstream)
+		s.readEvent(&p, e.Name, event)
 	}
 	p.InCall = s.draft.InCall()
 	return p, err
+}
+
+func (s *stream) End() (p wire.Progress) {
+	s.draft.End(&p)
+	return p
 }
 
 func (s *stream) readEvent(p *wire.Progress, kind string, event gjson.Result) {
@@ -72,6 +79,8 @@ func (s *stream) readEvent(p *wire.Progress, kind string, event gjson.Result) {
 		kind = inData
 	}
 	switch kind {
+	case "ping":
+		p.Ping = true
 	case "message_start":
 		s.readMessage(p, event.Get("message"))
 	case "content_block_start":
@@ -83,7 +92,7 @@ func (s *stream) readEvent(p *wire.Progress, kind string, event gjson.Result) {
 	case "message_delta":
 		s.readEnd(event.Get("delta.stop_reason"), event.Get("usage"))
 	case "message_stop":
-		s.draft.CloseAll(p)
+		s.draft.End(p)
 		s.finished = true
 	}
 }
@@ -99,6 +108,7 @@ func (s *stream) readMessage(p *wire.Progress, message gjson.Result) {
 
 func (s *stream) readEnd(reason, usage gjson.Result) {
 	s.draft.Refused = s.draft.Refused || reason.Str == "refusal"
+	s.draft.Stopped = s.draft.Stopped || s.draft.Refused || reason.Str == "max_tokens" || reason.Str == "model_context_window_exceeded"
 	for i, field := range usageFields {
 		s.usage[i] = max(s.usage[i], usage.Get(field).Int())
 	}
@@ -115,10 +125,15 @@ func (s *stream) startBlock(p *wire.Progress, index int64, block gjson.Result) {
 	case "redacted_thinking":
 		s.signed = true
 	case "tool_use":
-		c := s.draft.NewCall(block.Get("name").Str)
-		c.SetArguments(wire.Arguments(block.Get("input")))
+		call := callOf(block)
+		c := s.draft.NewCall(call.Name)
+		c.SetArguments(call.Arguments)
 		s.calls[index] = &streamedCall{DraftCall: c}
 	}
+}
+
+func callOf(block gjson.Result) wire.Call {
+	return wire.Call{Name: wire.QualifiedName(block.Get("toolset_name").Str, block.Get("name").Str), Arguments: wire.Arguments(block.Get("input"))}
 }
 
 func (s *stream) readDelta(p *wire.Progress, index int64, delta gjson.Result) {

@@ -1,6 +1,7 @@
 package anthropic
 
 import (
+	"cmp"
 	"strings"
 
 	"llmproxy/internal/wire"
@@ -26,6 +27,8 @@ func readBlock(r *wire.Reader, block wire.Value, from wire.From) (text wire.Valu
 		r.Data(block, from.Attached())
 	case "container_upload":
 		r.Gap(wire.GapFileID, block, from.Attached())
+	case "compaction":
+		r.Hidden(block)
 	case "tool_reference", "tool_removal":
 	case "tool_addition", "mcp_tool_listing":
 		readToolChange(r, block)
@@ -43,6 +46,7 @@ func readBlock(r *wire.Reader, block wire.Value, from wire.From) (text wire.Valu
 
 func readAssistant(r *wire.Reader, content wire.Value) {
 	r.Turn()
+	first := len(r.Passages)
 	for block := range content.Items() {
 		switch kind := block.Label("type"); kind {
 		case "text":
@@ -50,13 +54,15 @@ func readAssistant(r *wire.Reader, content wire.Value) {
 			r.Turn()
 		case "thinking", "redacted_thinking":
 			r.Signature()
+			r.KeepVerbatim(first)
 			r.Turn()
 		case "tool_use", "server_tool_use", "mcp_tool_use":
-			r.Call(block.Label("id"), block.Label("name"))
+			r.Call(block.Label("id"), wire.QualifiedName(cmp.Or(block.Label("server_name"), block.Label("toolset_name")), block.Label("name")))
 		case "compaction":
 			for change := range block.Get("tool_changes").Items() {
 				readToolChange(r, change)
 			}
+			r.Hidden(block)
 			r.Turn()
 		case "fallback":
 			r.Turn()

@@ -8,7 +8,11 @@ import (
 	"llmproxy/internal/wire"
 )
 
-const invalidRequest = "invalid_request_error"
+const (
+	invalidRequest = "invalid_request_error"
+	// statusOverloaded is Anthropic's own.
+	statusOverloaded = 529
+)
 
 // ErrorBody implements wire.API.
 func (Messages) ErrorBody(e wire.Error) []byte { return errorBody(errorType(e.Status), e) }
@@ -19,6 +23,8 @@ func (Messages) ErrorEvents(e wire.Error) []byte {
 	kind := errorType(e.Status)
 	if e.Final() {
 		kind = invalidRequest
+	} else if kind == invalidRequest {
+		kind = "api_error"
 	}
 	return wire.FormatEvent("error", errorBody(kind, e))
 }
@@ -46,7 +52,9 @@ func errorType(status int) string {
 		return "not_found_error"
 	case status == http.StatusRequestEntityTooLarge:
 		return "request_too_large"
-	case status == http.StatusServiceUnavailable:
+	case status == http.StatusTooManyRequests:
+		return "rate_limit_error"
+	case status == http.StatusServiceUnavailable, status == statusOverloaded:
 		return "overloaded_error"
 	case status == http.StatusGatewayTimeout:
 		return "timeout_error"

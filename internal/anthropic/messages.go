@@ -89,7 +89,7 @@ func readState(r *wire.Reader, params wire.Value) {
 		r.Hosted(params.Get("mcp_servers"), "mcp_servers", "")
 	}
 	for _, field := range [...]string{"container", "thread", "resumption", "fallback_credit_token"} {
-		if params.Has(field) {
+		if params.Has(field) && params.Get(field).Label("type") != "disabled" {
 			r.Unrepeatable(field)
 		}
 	}

@@ -82,7 +82,7 @@ func (s scorer) cleanPayloads(ctx context.Context, r Record) (loss, error) {
 			continue
 		}
 		result := sanitize.Result{Status: sanitize.Clean}
-		if s.route.Scans(p.Origin, p.Tool) {
+		if s.route.ScansPassage(&p) {
 			if result, err = s.guard.CleanText(ctx, s.route, p.Tool, p.Text); err != nil {
 				return loss{}, err
 			}

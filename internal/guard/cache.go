@@ -30,6 +30,8 @@ type cacheKey struct {
 	route *policy.Route
 	tool  string
 	text  [sha256.Size]byte
+	// joined is true for the parts of a result, read as one text.
+	joined bool
 }
 
 // cacheEntry is nil for a passage without findings, as most are.
@@ -54,7 +56,7 @@ func newCache() *cache {
 
 func keyOf(route *policy.Route, tool, text string) cacheKey {
 	// The hash only reads, so the text need not be copied.
-	return cacheKey{route, tool, sha256.Sum256(unsafe.Slice(unsafe.StringData(text), len(text)))}
+	return cacheKey{route: route, tool: tool, text: sha256.Sum256(unsafe.Slice(unsafe.StringData(text), len(text)))}
 }
 
 func (c *cache) get(key cacheKey, text string) (cleanedText, bool) {

@@ -65,13 +65,13 @@ func (x *Exchange) scan(ctx context.Context) error {
 		c.judge = x.guard.judges[x.route.Judge]
 	}
 	var (
-		mu      sync.Mutex
-		failure error
-		group   errgroup.Group
+		mu    sync.Mutex
+		group errgroup.Group
 	)
+	shared, failure := c.findAcrossParts(ctx, x.request.Passages)
 	scanOne := func(i int) {
 		p := &x.request.Passages[i]
-		got, err := c.clean(ctx, resultOf(p), p.Text)
+		got, err := c.cleanPassage(ctx, p, shared[i])
 		mu.Lock()
 		defer mu.Unlock()
 		if len(got.result.Findings) > 0 {
@@ -85,7 +85,7 @@ func (x *Exchange) scan(ctx context.Context) error {
 		group.SetLimit(judgedAtOnce)
 	}
 	for i, p := range x.request.Passages {
-		if !x.route.Scans(p.Origin, p.Tool) || ctx.Err() != nil || c.panicked.Load() {
+		if !x.route.ScansPassage(&p) || ctx.Err() != nil || c.panicked.Load() {
 			continue
 		}
 		x.Record.Passages++
@@ -158,6 +158,11 @@ func (x *Exchange) reportGaps() error {
 	for _, gap := range x.request.Gaps {
 		if gap.Origin != wire.ToolResult || !x.route.Tool(gap.Tool).Trusted {
 			report(gap.Kind, gap.Place)
+		}
+	}
+	for _, f := range x.flagged {
+		if f.spared {
+			report("signed_history", x.request.Passages[f.passage].Place)
 		}
 	}
 	if x.deferred() && x.mayBlockCalls() {

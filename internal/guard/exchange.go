@@ -42,6 +42,11 @@ type Exchange struct {
 	flagged  []flagged
 	variants []sanitize.Variant
 	history  *verify.History
+	// Reserve, if set, asks for memory to keep the history's indexes between two checks.
+	Reserve  func(bytes int) bool
+	reserved int
+	// cutOff holds the calls that the answer stopped in, and that are left out of it.
+	cutOff map[wire.Call]bool
 }
 
 type flagged struct {

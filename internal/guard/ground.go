@@ -74,7 +74,7 @@ func (x *Exchange) checkCalls(calls []wire.Call) error {
 		if err := x.ground(call, tool.Ground); err != nil {
 			return err
 		}
-		if tool.Harmless {
+		if tool.Harmless || x.cutOff[wire.Call{Name: call.Name, Arguments: call.Arguments}] {
 			continue
 		}
 		if err := x.trace(call); err != nil {
@@ -94,6 +94,10 @@ func (x *Exchange) ground(call wire.Call, requirements []verify.Requirement) err
 		if cause == nil {
 			continue
 		}
+		if call.CutOff {
+			x.leaveOut(call)
+			return nil
+		}
 		reason := fmt.Sprintf("a call to %s breaks its ground rule: %v", x.toolName(call), cause)
 		if x.request.HiddenHistory && errors.Is(cause, verify.ErrNoSource) {
 			reason += "; the earlier history is kept by the upstream and hidden from llmproxy, so send the whole conversation"
@@ -103,6 +107,27 @@ func (x *Exchange) ground(call wire.Call, requirements []verify.Requirement) err
 		}
 	}
 	return nil
+}
+
+// leaveOut takes half a call out of the answer: it cannot be grounded, and some SDKs would
+// complete it and run it. The client still learns why the answer stopped.
+func (x *Exchange) leaveOut(call wire.Call) {
+	reason := fmt.Sprintf("the answer stopped in the middle of a call to %s, which cannot be grounded", x.toolName(call))
+	_ = x.react(CallCheck{Check: "cut_off", Tool: call.Name, Action: policy.Log, Reason: reason})
+	if x.Enforces() && x.route.OnUngrounded == policy.Block {
+		if x.cutOff == nil {
+			x.cutOff = map[wire.Call]bool{}
+		}
+		x.cutOff[wire.Call{Name: call.Name, Arguments: call.Arguments}] = true
+	}
+}
+
+// LeavesOut returns the test for the calls that must not reach the client, or nil if there are none.
+func (x *Exchange) LeavesOut() func(wire.Call) bool {
+	if len(x.cutOff) == 0 {
+		return nil
+	}
+	return func(call wire.Call) bool { return x.cutOff[call] }
 }
 
 func (x *Exchange) trace(call wire.Call) error {

@@ -13,7 +13,7 @@ func (x *Exchange) sources() *verify.History {
 	}
 	sources := make([]verify.Source, len(x.request.Passages))
 	for i, p := range x.request.Passages {
-		trusted := p.Origin == wire.ToolResult && x.route.Tool(p.Tool).Trusted
+		trusted := p.Origin == wire.ToolResult && x.route.Tool(p.Tool).Trusted && !x.route.ScansPassage(&p)
 		sources[i] = verify.Source{Origin: p.Origin, Tool: p.Tool, Trusted: trusted, Text: p.Text}
 	}
 	for _, f := range x.flagged {
@@ -25,4 +25,16 @@ func (x *Exchange) sources() *verify.History {
 	}
 	x.history = verify.NewHistory(sources, x.request.Tools...)
 	return x.history
+}
+
+// accountForHistory keeps the indexes for the next check only if there is memory for them.
+func (x *Exchange) accountForHistory() {
+	if x.history == nil || x.Reserve == nil {
+		return
+	}
+	if more := x.history.Bytes() - x.reserved; more > 0 && x.Reserve(more) {
+		x.reserved += more
+	} else if more > 0 {
+		x.history = nil
+	}
 }

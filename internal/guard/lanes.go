@@ -48,5 +48,6 @@ func (x *Exchange) InTurn(check func() error) error {
 	// A call that may reach the client is checked, also if the client has left.
 	done, _ := x.guard.lanes[nil].takeTurn(context.Background(), x.size)
 	defer done()
+	defer x.accountForHistory()
 	return check()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -33,7 +34,7 @@ var (
 // particular), whatever its mode. The result's slices are shared: do not change them.
 func (g *Guard) CleanText(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
 	c := cleaner{guard: g, route: route, judge: g.judges[route.Judge]}
-	got, err := c.clean(ctx, tool, text)
+	got, err := c.clean(ctx, tool, text, nil)
 	got.result.Text = got.kept.Around(got.result.Text, text)
 	return got.result, err
 }
@@ -46,6 +47,8 @@ type cleanedText struct {
 	kept wire.Ends
 	// memo is set where the findings are cached, and so will be traced again.
 	memo *verify.Memo
+	// spared is true where a passage had to stay as it is, though the policy would have changed it.
+	spared bool
 }
 
 // cleaner cleans the passages of one request, side by side if need be.
@@ -59,18 +62,47 @@ type cleaner struct {
 	panicked     atomic.Bool
 }
 
-// clean returns the rules' own result beside an errJudge.
-func (c *cleaner) clean(ctx context.Context, tool, text string) (got cleanedText, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			c.guard.log.Error("a detector panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			c.panicked.Store(true)
-			got, err = cleanedText{result: sanitize.Result{Text: text}}, errPanic
+// cleanPassage takes known, the passage's share of the findings that span several parts.
+func (c *cleaner) cleanPassage(ctx context.Context, p *wire.Passage, known []rules.Finding) (cleanedText, error) {
+	got, err := c.clean(ctx, c.settingsOf(p), p.Text, known)
+	if p.Verbatim && (got.edits(p.Text) || got.result.Status != sanitize.Clean) {
+		findings := slices.Clone(got.result.Findings)
+		for i := range findings {
+			findings[i].Action = sanitize.Allow
 		}
-	}()
+		got = cleanedText{result: sanitize.Result{Text: p.Text, Findings: findings, Status: sanitize.Clean}, memo: got.memo, spared: true}
+	}
+	return got, err
+}
+
+// settingsOf is resultOf, but for a passage that is scanned only as part of a user's message.
+func (c *cleaner) settingsOf(p *wire.Passage) (tool string) {
+	if p.InUserText && !c.route.Scans(p.Origin, p.Tool) {
+		return ""
+	}
+	return resultOf(p)
+}
+
+// failOnPanic, deferred, turns a detector's panic into errPanic.
+func (c *cleaner) failOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		c.guard.log.Error("a detector panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		c.panicked.Store(true)
+		*err = errPanic
+	}
+}
+
+// clean returns the rules' own result beside an errJudge.
+func (c *cleaner) clean(ctx context.Context, tool, text string, known []rules.Finding) (got cleanedText, err error) {
+	defer c.failOnPanic(&err)
+	got.result.Text = text
+	if len(known) > 0 { // The cache knows a passage by its own text alone.
+		got.result, err = c.cleanFresh(ctx, tool, text, known)
+		return got, err
+	}
 	// What the rules found without the route's judge must not pass for its verdict.
 	if c.judge == nil && (len(text) < minCachedBytes || c.route.Judge != nil) {
-		got.result, err = c.sanitize(ctx, tool, text, ruleDetector{c.route.Rules})
+		got.result, err = c.sanitize(ctx, tool, text, nil, ruleDetector{c.route.Rules})
 		return got, err
 	}
 	key := keyOf(c.route, tool, text)
@@ -78,7 +110,7 @@ func (c *cleaner) clean(ctx context.Context, tool, text string) (got cleanedText
 		c.hits.Add(1)
 		return got, nil
 	}
-	if got.result, err = c.cleanFresh(ctx, tool, text); err == nil {
+	if got.result, err = c.cleanFresh(ctx, tool, text, nil); err == nil {
 		if c.route.Perturb == 0 {
 			got.shorten(text)
 		}
@@ -101,27 +133,27 @@ func (c *cleanedText) shorten(text string) {
 	}
 }
 
-func (c *cleaner) cleanFresh(ctx context.Context, tool, text string) (sanitize.Result, error) {
+func (c *cleaner) cleanFresh(ctx context.Context, tool, text string, known []rules.Finding) (sanitize.Result, error) {
 	var cause error
 	if c.judge != nil {
 		if c.judged.Add(1) > maxJudged {
 			cause = fmt.Errorf("the request has more than %d new passages", maxJudged)
 		} else {
-			result, err := c.sanitize(ctx, tool, text, judgeDetector{c.route.Rules, c.judge})
+			result, err := c.sanitize(ctx, tool, text, known, judgeDetector{c.route.Rules, c.judge})
 			if cause = err; cause == nil {
 				return result, nil
 			}
 		}
 	}
-	result, err := c.sanitize(ctx, tool, text, ruleDetector{c.route.Rules})
+	result, err := c.sanitize(ctx, tool, text, known, ruleDetector{c.route.Rules})
 	if cause != nil {
 		err = fmt.Errorf("%w: %w", errJudge, cause)
 	}
 	return result, err
 }
 
-func (c *cleaner) sanitize(ctx context.Context, tool, text string, detector sanitize.Detector) (sanitize.Result, error) {
-	options := sanitize.Options{OnInjection: c.route.OnInjection, OnSuspect: c.route.OnSuspect, MaxPasses: c.route.MaxPasses}
+func (c *cleaner) sanitize(ctx context.Context, tool, text string, known []rules.Finding, detector sanitize.Detector) (sanitize.Result, error) {
+	options := sanitize.Options{OnInjection: c.route.OnInjection, OnSuspect: c.route.OnSuspect, MaxPasses: c.route.MaxPasses, Known: known}
 	if tool != "" {
 		settings := c.route.Tool(tool)
 		options.OnInjection, options.OnSuspect = settings.OnInjection, settings.OnSuspect

@@ -40,6 +40,7 @@ func (x *Exchange) Perturb(ctx context.Context, send Send) (Reply, error) {
 	t.compare = verify.Comparison{Answer: t.record.Compare == policy.CompareAnswer, Harmless: x.harmless}
 	defer func() { x.Record.Added += time.Since(t.primaryDone) }()
 
+	defer x.accountForHistory()
 	first, asked := t.firstRound(ctx)
 	if !asked {
 		return t.unasked(first.primary)
@@ -114,7 +115,7 @@ func (t *trial) note(variant int, differences []verify.Difference) {
 	}
 	logged := &t.record.Variants[variant].Differences
 	for _, d := range differences {
-		*logged = appendNew(*logged, Difference{d.Kind, clip(d.Detail, maxPath)})
+		*logged = appendNew(*logged, Difference{d.Kind, d.Summary(), clip(d.Detail, maxPath)})
 	}
 }
 

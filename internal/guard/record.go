@@ -101,7 +101,7 @@ type Gap struct {
 
 // CallCheck is a tool call, or an image in the answer, that failed a check.
 type CallCheck struct {
-	// Check is "traced", "ungrounded" or "writes_marker".
+	// Check is "traced", "ungrounded", "cut_off" or "writes_marker".
 	Check string `json:"check"`
 	// Tool is "" for an image.
 	Tool   string          `json:"tool,omitempty"`
@@ -146,8 +146,10 @@ type Variant struct {
 
 // Difference is one way in which a variant's answer differed from the primary's.
 type Difference struct {
-	Kind   string `json:"kind"`
+	Kind string `json:"kind"`
+	// Detail says what differed, in fixed words. Values quotes the answers.
 	Detail string `json:"detail"`
+	Values string `json:"-"`
 }
 
 // NewRecord starts the record of a request.

@@ -2,6 +2,7 @@ package guard
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -47,7 +48,11 @@ func (t *trial) firstRound(ctx context.Context) (r round, asked bool) {
 	}
 	r.primary = t.send(ctx, t.body, false)
 	t.primaryDone = time.Now()
-	asked = r.primary.Err == nil && (t.compare.Answer || t.actsOn(r.primary.Answer))
+	// An error mark does not keep an SDK from handing on the rest of the answer.
+	if errors.Is(r.primary.Err, wire.ErrUpstream) && !r.primary.Answer.Empty() {
+		r.primary.Err = nil
+	}
+	asked = r.primary.Err == nil && len(r.primary.Answer.Choices) > 0 && (t.compare.Answer || t.actsOn(r.primary.Answer))
 	if !asked {
 		cancel()
 	} else if !t.compare.Answer {
@@ -95,7 +100,11 @@ func (t *trial) ask(ctx context.Context, body []byte, servable bool) Reply {
 	if err != nil {
 		return Reply{Err: err}
 	}
-	return t.send(ctx, body, true)
+	reply := t.send(ctx, body, true)
+	if reply.Err == nil && len(reply.Answer.Choices) == 0 {
+		reply.Err = wire.ErrNoAnswer
+	}
+	return reply
 }
 
 func (t *trial) count(extra ...*Reply) {

@@ -11,13 +11,16 @@ import (
 // tools, since a typing mistake there would switch protection off in silence.
 func (x *Exchange) warnOfUnknownTools() {
 	if len(x.request.Tools) == 0 {
+		if x.endpoint.Generates && x.route.Grounds() {
+			x.warnOnce("ground cannot apply to a request that offers no tools: calls that the model writes in its text, as for Cline, are not checked", "", "")
+		}
 		return
 	}
 	for _, entry := range x.route.Tools {
 		if len(entry.Ground) == 0 {
 			continue
 		}
-		matching := slices.DeleteFunc(slices.Clone(x.request.Tools), func(t wire.Tool) bool { return !verify.Glob(entry.Name, t.Name) })
+		matching := slices.DeleteFunc(slices.Clone(x.request.Tools), func(t wire.Tool) bool { return !verify.Glob(entry.Name, t.Name) && !entry.Resembles(t.Name) })
 		if len(matching) == 0 {
 			x.warnOnce("a ground entry names a tool that the request does not offer", entry.Name, "")
 			continue

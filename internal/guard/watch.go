@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"bytes"
 	"errors"
 	"maps"
 	"slices"
@@ -20,7 +21,7 @@ type Watch struct {
 	images map[int]*verify.Images
 	open   map[int]bool
 
-	inCall, upstreamFailed bool
+	upstreamFailed bool
 }
 
 // Watch starts on the events of the reply.
@@ -41,24 +42,23 @@ const (
 	Release Verdict = iota
 	// Hold keeps this event too: it is part of something not yet judged.
 	Hold
-	// Drop forgets the held events and relays this one, the upstream's own error.
-	Drop
+	// Pass relays this event, which only keeps the connection alive, ahead of the held ones.
+	Pass
 )
 
 // Event takes the next event. After an error, no held event may be relayed.
 func (w *Watch) Event(event wire.Event) (Verdict, error) {
 	progress, err := w.stream.Read(event)
+	if errors.Is(err, wire.ErrUpstream) {
+		w.upstreamFailed, err = true, nil
+	}
 	switch {
-	case errors.Is(err, wire.ErrUpstream):
-		w.upstreamFailed = true
-		return Drop, nil
 	case !w.checks:
 		return Release, nil
 	case err != nil:
 		return Release, w.x.UnreadableReply(ErrUnreadable)
-	}
-	if len(event.Data) > 0 {
-		w.inCall = progress.InCall
+	case progress.Ping || bytes.HasPrefix(event.Raw, []byte(":")):
+		return Pass, nil
 	}
 	if err := w.checkCalls(progress.Calls); err != nil {
 		return Hold, err
@@ -66,7 +66,7 @@ func (w *Watch) Event(event wire.Event) (Verdict, error) {
 	if err := w.checkTexts(progress.Texts); err != nil {
 		return Hold, err
 	}
-	if w.holds && (w.inCall || len(w.open) > 0) {
+	if w.holds && (progress.InCall || len(w.open) > 0 || w.x.LeavesOut() != nil) {
 		return Hold, nil
 	}
 	return Release, nil
@@ -110,13 +110,8 @@ func (w *Watch) Close() error {
 			return err
 		}
 	}
-	if !w.inCall {
+	if !w.checks {
 		return nil
 	}
-	for _, choice := range w.stream.Answer().Choices {
-		if err := w.checkCalls(choice.Calls); err != nil {
-			return err
-		}
-	}
-	return nil
+	return w.checkCalls(w.stream.End().Calls)
 }

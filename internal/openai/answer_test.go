@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,12 +35,12 @@ var chatStreams = []wiretest.Stream{
 		delta(`{"content":[{"type":"text","text":" there"}]}`), `" there"`,
 		stop, "", `{"choices":[],"usage":{"prompt_tokens":3,"completion_tokens":4}}`, "",
 	}},
-	{Name: "parallel calls in turns", Finished: true, Want: calls("get", "{1}", "put", "{2}"), Steps: []string{
-		fragment(`{"index":0,"id":"a","function":{"name":"ge","arguments":"{"}}`), "open",
-		fragment(`{"index":1,"id":"b","function":{"name":"put","arguments":"{"}}`), "open",
+	{Name: "parallel calls in turns", Finished: true, Want: calls("get", "[1]", "put", "[2]"), Steps: []string{
+		fragment(`{"index":0,"id":"a","function":{"name":"ge","arguments":"["}}`), "open",
+		fragment(`{"index":1,"id":"b","function":{"name":"put","arguments":"["}}`), "open",
 		"", "open",
-		fragment(`{"index":0,"function":{"name":"t","arguments":"1}"}},{"index":1,"id":"b","function":{"name":"put","arguments":"2}"}}`), "open",
-		stop, "get({1}) put({2})", "[DONE]", "",
+		fragment(`{"index":0,"function":{"name":"t","arguments":"1]"}},{"index":1,"id":"b","function":{"name":"put","arguments":"2]"}}`), "open",
+		stop, "get([1]) ge([1]) t([1]) put([2])", "[DONE]", "",
 	}},
 	{Name: "no index, or always the same", Finished: true, Want: calls("f", "12", "f", `{"a":1}`, "g", "3", "g", "4"), Steps: []string{
 		fragment(`{"id":"","function":{"name":"f","arguments":"1"}}`), "open",
@@ -58,7 +59,7 @@ var chatStreams = []wiretest.Stream{
 	{Name: "one of two choices ends", Want: wire.Answer{Choices: []wire.Choice{{Refused: true}, {Text: "b"}}}, Steps: []string{
 		`{"choices":[{"index":1,"delta":{"content":"b"},"finish_reason":""}]}`, `1"b"`, delta(`{"refusal":"No."}`), "", stop, "",
 	}},
-	{Name: "errors", Want: calls(), Steps: []string{
+	{Name: "errors", Finished: true, Want: calls(), Steps: []string{
 		`{"error":{"message":"x"}}`, "upstream", `{"error":"x"}`, "upstream", `[{"error":{"code":500}}]`, "upstream",
 		`{"object":"error"}`, "upstream", `{"choices":[{"delta":{},"finish_reason":"error"}]}`, "upstream",
 		`{"choices":`, "unreadable", strings.Repeat("[", 300), "unreadable",
@@ -131,8 +132,9 @@ func TestReadAnswer(t *testing.T) {
 			wire.Answer{Choices: []wire.Choice{{Text: "a"}, {Refused: true}}, Tokens: 9}, nil},
 		{chat, `{"choices":[{"message":{"tool_calls":[{"function":{"name":"f","arguments":"{}"}}],"function_call":{"name":"g"}}}]}`, calls("f", "{}", "g", ""), nil},
 		{chat, `{"error":{"code":429}}`, wire.Answer{}, wire.ErrUpstream},
-		{chat, `{"choices":[{"message":{},"error":{"code":502}}]}`, wire.Answer{}, wire.ErrUpstream},
-		{chat, `{"choices":[]}`, wire.Answer{}, wire.ErrNoAnswer},
+		{chat, `{"choices":[{"message":{},"error":{"code":502}}]}`, calls(), wire.ErrUpstream},
+		{chat, `{"choices":[]}`, wire.Answer{}, nil},
+		{chat, `{"id":"x"}`, wire.Answer{}, wire.ErrNoAnswer},
 		{responses, `{"error":null,"output":[{"type":"reasoning"},` + callItem + `,{"type":"apply_patch_call","operation":{"path":"a"}}]}`,
 			calls("f", "ab", "apply_patch", `{"path":"a"}`), nil},
 		{responses, `{"output":[` + message + `,{"type":"message","content":[{"type":"refusal","refusal":"No."}]}]}`,
@@ -176,5 +178,16 @@ func BenchmarkChatEvent(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		_, _ = s.Read(e)
+	}
+}
+
+func TestAFinishReasonOnEveryFragmentReportsTheCallOnce(t *testing.T) {
+	s, reported := openai.Chat{}.NewStream(), 0
+	for _, part := range slices.Concat([]string{`{\"a\":\"`}, slices.Repeat([]string{"x"}, 3000), []string{`\"}`}) {
+		p, _ := s.Read(wire.Event{Data: []byte(`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"` + part + `"}}]},"finish_reason":"stop"}]}`)})
+		reported += len(p.Calls)
+	}
+	if reported += len(s.End().Calls); reported != 1 {
+		t.Errorf("the call was reported %d times", reported)
 	}
 }

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,34 +12,56 @@ import (
 // ReadAnswer implements wire.API.
 func (Chat) ReadAnswer(body []byte) (wire.Answer, error) {
 	reply, err := wire.ParseReply(body)
-	if err != nil {
-		return wire.Answer{}, err
+	choices := reply.Get("choices")
+	if !choices.IsArray() {
+		return wire.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
 	}
 	answer := wire.Answer{Tokens: tokens(reply.Get("usage"))}
-	for _, choice := range reply.Get("choices").Array() {
+	for _, choice := range choices.Array() {
 		if choiceFailed(choice) {
-			return wire.Answer{}, wire.ErrUpstream
+			err = wire.ErrUpstream
 		}
 		message := choice.Get("message")
-		if !message.IsObject() {
+		if !message.IsObject() && !stoppedEarly(choice) {
 			return wire.Answer{}, wire.ErrNoAnswer
 		}
-		answer.Choices = append(answer.Choices, chatChoice(message))
+		answer.Choices = append(answer.Choices, chatChoice(choice, message, err != nil))
+		answer.Signed = answer.Signed || isSigned(message)
 	}
-	if len(answer.Choices) == 0 {
-		return wire.Answer{}, wire.ErrNoAnswer
-	}
-	return answer, nil
+	return answer, err
 }
 
-func chatChoice(message gjson.Result) wire.Choice {
+// messageKey says where a choice has its content: a chunk has a delta, unless a gateway sends it whole.
+func messageKey(choice gjson.Result) string {
+	if choice.Get("delta").IsObject() {
+		return "delta"
+	}
+	return "message"
+}
+
+func stoppedEarly(choice gjson.Result) bool {
+	reason := choice.Get("finish_reason").Str
+	return reason == "length" || reason == "content_filter" || choiceFailed(choice)
+}
+
+// isSigned finds Claude's signatures, as LiteLLM and OpenRouter pass them on.
+func isSigned(message gjson.Result) bool {
+	return (strings.Contains(message.Raw, `"thinking_blocks"`) || strings.Contains(message.Raw, `"signature"`)) &&
+		(wire.IsSet(message.Get("thinking_blocks")) || hasSignature(message.Get("reasoning_details").Raw))
+}
+
+func chatChoice(whole, message gjson.Result, failed bool) wire.Choice {
 	var choice wire.Choice
 	choice.Text, choice.Refused = chatText(message)
+	choice.Refused = choice.Refused || whole.Get("finish_reason").Str == "content_filter" && choice.Text == ""
 	for _, call := range message.Get("tool_calls").Array() {
 		choice.Calls = append(choice.Calls, chatCall(call))
 	}
 	if call := message.Get("function_call"); wire.IsSet(call) {
 		choice.Calls = append(choice.Calls, functionCall(call))
+	}
+	if last := len(choice.Calls) - 1; last >= 0 && (failed || stoppedEarly(whole)) {
+		choice.Calls[last] = choice.Calls[last].Stopped()
 	}
 	return choice
 }
@@ -95,7 +118,12 @@ func chatCall(call gjson.Result) wire.Call {
 }
 
 func functionCall(f gjson.Result) wire.Call {
-	return wire.Call{Name: f.Get("name").Str, Arguments: wire.Arguments(f.Get("arguments"))}
+	return wire.Call{Name: calledTool(f), Arguments: wire.Arguments(f.Get("arguments"))}
+}
+
+// calledTool is toolOf for a call in an answer.
+func calledTool(call gjson.Result) string {
+	return wire.QualifiedName(cmp.Or(call.Get("namespace").Str, call.Get("server_label").Str), call.Get("name").Str)
 }
 
 // tokens reads the usage of either API.

@@ -2,6 +2,8 @@ package openai
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -17,9 +19,11 @@ func (Chat) NewStream() wire.Stream { return &chatStream{choices: map[int]*chatD
 type chatStream struct {
 	choices map[int]*chatDraft
 	// running counts the choices without a finish reason, and inCall those with an open call.
-	running, inCall int
-	tokens          int
-	done, discard   bool
+	running, inCall               int
+	tokens                        int
+	done, failed, discard, signed bool
+	// onFragment, if set, learns which call each fragment belongs to.
+	onFragment func(*streamedCall)
 }
 
 // chatDraft is one choice. Fragments of parallel calls may alternate, so no
@@ -30,12 +34,34 @@ type chatDraft struct {
 	byIndex  map[int64]*streamedCall
 	byID     map[string]*streamedCall
 	last     *streamedCall
-	legacy   *wire.DraftCall
+	legacy   *streamedCall
 }
 
 type streamedCall struct {
 	*wire.DraftCall
-	id string
+	id    string
+	index int64
+	// names are the distinct names that its fragments gave.
+	names []string
+	// before is the earlier call that had the same index, if any.
+	before *streamedCall
+}
+
+// readings allows for SDKs that join the fragments of one index whatever they
+// say, and keep the first name or the last.
+func (c *streamedCall) readings() (others []wire.Call) {
+	if len(c.names) > 1 {
+		for _, name := range c.names {
+			others = append(others, wire.Call{Name: name, Arguments: c.Arguments.String()})
+		}
+	}
+	if c.before != nil {
+		first, second := c.before.Call(), c.Call()
+		if joined := first.Arguments + second.Arguments; strings.HasPrefix(joined, "{") && json.Valid([]byte(joined)) {
+			others = append(others, wire.Call{Name: first.Name, Arguments: joined}, wire.Call{Name: second.Name, Arguments: joined})
+		}
+	}
+	return others
 }
 
 func (s *chatStream) DiscardText() { s.discard = true }
@@ -43,7 +69,7 @@ func (s *chatStream) DiscardText() { s.discard = true }
 func (s *chatStream) Finished() bool { return s.done || len(s.choices) > 0 && s.running == 0 }
 
 func (s *chatStream) Answer() wire.Answer {
-	answer := wire.Answer{Tokens: s.tokens}
+	answer := wire.Answer{Tokens: s.tokens, Signed: s.signed}
 	for _, index := range slices.Sorted(maps.Keys(s.choices)) {
 		answer.Choices = append(answer.Choices, s.choices[index].Choice())
 	}
@@ -57,20 +83,25 @@ func (s *chatStream) Read(e wire.Event) (wire.Progress, error) {
 	return p, err
 }
 
+func (s *chatStream) End() (p wire.Progress) {
+	if s.inCall > 0 {
+		for _, index := range slices.Sorted(maps.Keys(s.choices)) {
+			d := s.choices[index]
+			d.Stopped = d.Stopped || s.failed
+			d.End(&p)
+		}
+	}
+	s.inCall = 0
+	return p
+}
+
 func (s *chatStream) read(p *wire.Progress, e wire.Event) error {
 	if bytes.HasPrefix(e.Data, []byte("[DONE]")) {
-		if s.inCall > 0 {
-			for _, index := range slices.Sorted(maps.Keys(s.choices)) {
-				s.choices[index].CloseAll(p)
-			}
-		}
-		s.done, s.inCall = true, 0
+		*p, s.done = s.End(), true
 		return nil
 	}
 	chunk, err := wire.ParseEvent(e)
-	if err != nil {
-		return err
-	}
+	s.failed = s.failed || errors.Is(err, wire.ErrUpstream)
 	chunk.ForEach(func(key, value gjson.Result) bool {
 		switch {
 		case key.Str == "usage" && value.IsObject():
@@ -98,15 +129,14 @@ func (s *chatStream) readChoice(p *wire.Progress, choice gjson.Result) {
 	}
 	wasFinished, wasInCall := d.finished, d.InCall()
 
-	delta := choice.Get("delta")
-	if !delta.IsObject() {
-		delta = choice.Get("message")
-	}
+	delta := choice.Get(messageKey(choice))
 	text, refused := chatText(delta)
 	d.AddText(p, index, text, s.discard)
 	d.Refused = d.Refused || refused
-	d.readCalls(delta)
-	if reason := choice.Get("finish_reason").Str; reason != "" && reason != "error" {
+	s.signed = s.signed || isSigned(delta)
+	s.readCalls(d, delta)
+	if choice.Get("finish_reason").Str != "" || choiceFailed(choice) {
+		d.Stopped = stoppedEarly(choice)
 		d.CloseAll(p)
 		d.finished = true
 	}
@@ -122,45 +152,65 @@ func count(b bool) int {
 	return 0
 }
 
-func (d *chatDraft) readCalls(delta gjson.Result) {
+func (s *chatStream) readCalls(d *chatDraft, delta gjson.Result) {
 	for _, fragment := range delta.Get("tool_calls").Array() {
 		part := chatCall(fragment)
-		d.extend(d.callOf(fragment, part.Name).DraftCall, part)
+		s.extend(d, d.callOf(fragment, part), part)
 	}
 	if fragment := delta.Get("function_call"); wire.IsSet(fragment) {
 		if d.legacy == nil {
-			d.legacy = d.NewCall("")
+			d.legacy = d.newCall("")
 		}
-		d.extend(d.legacy, functionCall(fragment))
+		s.extend(d, d.legacy, functionCall(fragment))
+	}
+}
+
+func (d *chatDraft) newCall(id string) *streamedCall {
+	c := &streamedCall{DraftCall: d.NewCall(""), id: strings.Clone(id), index: -1}
+	c.Readings = c.readings
+	return c
+}
+
+// startsAnother reports whether a fragment with c's index is the start of another
+// call: it has a name, and another id or, where ids are empty, c is whole already.
+func (c *streamedCall) startsAnother(id string, fragment wire.Call) bool {
+	switch arguments := c.Arguments.String(); {
+	case fragment.Name == "":
+		return false
+	case id != "" && c.id != "" && id != c.id:
+		return true
+	default:
+		opens := fragment.Name != c.Name || strings.HasPrefix(fragment.Arguments, "{") || fragment.Arguments == "" && c.id == ""
+		return opens && strings.HasSuffix(strings.TrimSpace(arguments), "}") && json.Valid([]byte(arguments))
 	}
 }
 
 // callOf finds the call that a fragment continues, or starts one. Gemini sends
 // no index, or the same for all calls: there a name starts a call, unless its id is known.
-func (d *chatDraft) callOf(fragment gjson.Result, name string) *streamedCall {
+func (d *chatDraft) callOf(fragment gjson.Result, part wire.Call) *streamedCall {
 	if d.byID == nil {
 		d.byID, d.byIndex = map[string]*streamedCall{}, map[int64]*streamedCall{}
 	}
 	id, index := fragment.Get("id").Str, fragment.Get("index")
 	indexed := index.Type == gjson.Number
-	var c *streamedCall
+	var c, before *streamedCall
 	switch {
 	case indexed:
-		if c = d.byIndex[index.Int()]; c != nil && name != "" && id != "" && c.id != "" && id != c.id {
-			c = nil
+		if c = d.byIndex[index.Int()]; c != nil && c.startsAnother(id, part) {
+			c, before = nil, c
 		}
-	case d.byID[id] != nil:
+	case d.byID[id] != nil && !d.byID[id].startsAnother(id, part):
 		c = d.byID[id]
-	case name == "":
+	case part.Name == "":
 		c = d.last
 	}
 	if c == nil {
-		c = &streamedCall{DraftCall: d.NewCall(""), id: strings.Clone(id)}
+		c = d.newCall(id)
 		if id != "" {
 			d.byID[c.id] = c
 		}
 		if indexed {
-			d.byIndex[index.Int()] = c
+			d.byIndex[index.Int()], c.index, c.before = c, index.Int(), before
 		}
 	}
 	d.last = c
@@ -168,14 +218,20 @@ func (d *chatDraft) callOf(fragment gjson.Result, name string) *streamedCall {
 }
 
 // maxName bounds a name that comes in fragments; real ones have at most 128 bytes.
-const maxName = 1024
+// maxNames bounds the fragments that count as names of their own; the last always does.
+const maxName, maxNames = 1024, 8
 
 // extend adds a fragment. Some servers split the name, and others repeat it.
-func (d *chatDraft) extend(c *wire.DraftCall, fragment wire.Call) {
-	d.Open(c)
+func (s *chatStream) extend(d *chatDraft, c *streamedCall, fragment wire.Call) {
+	d.Open(c.DraftCall)
 	d.finished = false
+	if fragment.Name != "" && fragment.Name != c.Name && !slices.Contains(c.names, fragment.Name) {
+		c.names = append(c.names[:min(len(c.names), maxNames-1)], strings.Clone(fragment.Name))
+	}
 	if fragment.Name != c.Name && len(c.Name) < maxName {
 		c.Name += strings.Clone(fragment.Name)
 	}
-	c.Arguments.WriteString(fragment.Arguments)
+	if c.Arguments.WriteString(fragment.Arguments); s.onFragment != nil {
+		s.onFragment(c)
+	}
 }

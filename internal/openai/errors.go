@@ -16,6 +16,8 @@ func errorObject(e wire.Error) object {
 	kind := "invalid_request_error"
 	if e.Status >= http.StatusInternalServerError {
 		kind = "server_error"
+	} else if e.Status == http.StatusTooManyRequests {
+		kind = "rate_limit_error"
 	}
 	return object{"message": e.Message, "type": kind, "param": nil, "code": e.Code}
 }
@@ -44,6 +46,8 @@ func (Responses) ErrorEvents(e wire.Error) []byte {
 	code := "server_error"
 	if e.Final() {
 		code = "invalid_prompt"
+	} else if e.Status == http.StatusTooManyRequests {
+		code = "rate_limit_exceeded"
 	}
 	raised := object{
 		"type": "error", "sequence_number": 0,

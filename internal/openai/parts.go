@@ -26,6 +26,7 @@ func readMessage(r *wire.Reader, message wire.Value, role string) {
 		from = r.ResultOf(message.Label("tool_call_id"), name)
 	case from.Origin == wire.User && message.Label("name") == "document":
 		from = from.Attached()
+		defer r.InUserText(len(r.Passages))
 	}
 	r.Content(message.Get("content"), from, readPart)
 }
@@ -39,8 +40,12 @@ func readPart(r *wire.Reader, part wire.Value, from wire.From) (text wire.Value)
 		}
 	case "refusal":
 		return part.Get("refusal")
-	case "image_url", "input_image", "image", "computer_screenshot", "video_url", "input_video":
+	case "image_url", "input_image":
+		r.Image(part, nested(part.Get("image_url"), "url"), from)
+	case "image", "computer_screenshot", "video_url", "input_video":
 		r.Media(wire.GapImage, part, from)
+	case "encrypted_content":
+		r.Gap(wire.GapHiddenHistory, part, from)
 	case "input_audio", "audio_url":
 		r.Media(wire.GapAudio, part, from)
 	case "file":
@@ -99,8 +104,8 @@ func readDocument(r *wire.Reader, part wire.Value, from wire.From) {
 }
 
 // offer adds a tool that the client runs. definition holds its name and schema.
-func offer(r *wire.Reader, definition wire.Value) {
-	name := definition.Label("name")
+func offer(r *wire.Reader, namespace string, definition wire.Value) {
+	name := wire.QualifiedName(namespace, definition.Label("name"))
 	r.Tools = append(r.Tools, wire.Tool{Name: name, Schema: definition.Get("parameters").Raw()})
 	r.Definition(definition, name)
 }

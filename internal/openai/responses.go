@@ -56,11 +56,15 @@ func readResponses(r *wire.Reader, top wire.Value, itemsField string) {
 			r.Hidden(top.Get(field))
 		}
 	}
-	readTools(r, top.Get("tools"))
+	readGatewayFields(r, top)
+	readTools(r, "", top.Get("tools"))
 	if instructions := top.Get("instructions"); instructions.IsArray() {
 		readItems(r, instructions)
 	} else {
 		r.Content(instructions, wire.From{Origin: wire.System}, readPart)
+	}
+	for message := range r.List(top.Get("previous_input_messages")).Items() { // vLLM
+		readEarlierMessage(r, message)
 	}
 	readItems(r, top.Get(itemsField))
 	for variable := range top.Get("prompt").Get("variables").Members() {
@@ -68,26 +72,54 @@ func readResponses(r *wire.Reader, top wire.Value, itemsField string) {
 	}
 }
 
-func readTools(r *wire.Reader, tools wire.Value) {
+// readEarlierMessage reads a message in the form of Chat, or of Harmony, which has the role under "author".
+func readEarlierMessage(r *wire.Reader, message wire.Value) {
+	switch role := nested(message, "author").Label("role"); {
+	case !message.IsObject():
+		r.Unknown(message, wire.From{Origin: wire.ToolResult})
+	case role == "assistant":
+		readAssistant(r, message)
+	default:
+		readMessage(r, message, role)
+	}
+}
+
+func readTools(r *wire.Reader, namespace string, tools wire.Value) {
 	for tool := range tools.Items() {
-		switch kind := tool.Label("type"); {
-		case kind == "function", kind == "custom", kind == "":
-			offer(r, nested(tool, "function"))
-		case kind == "namespace":
-			r.Definition(tool.Get("description"), tool.Label("name"))
-			readTools(r, tool.Get("tools"))
-		case runsLocally(tool, kind):
-			name := kind
-			if strings.HasPrefix(kind, "computer") {
-				name = "computer"
+		readTool(r, namespace, tool)
+	}
+}
+
+// readToolUpdate reads the tools that a configuration_update adds, or puts in the others' place.
+func readToolUpdate(r *wire.Reader, update wire.Value) {
+	readTools(r, "", update)
+	for _, field := range [...]string{"add", "replace"} {
+		for entry := range update.Get(field).Items() {
+			if !entry.Has("reference") { // That one was read where it was defined.
+				readTool(r, "", nested(entry, "definition"))
 			}
-			r.Tools = append(r.Tools, wire.Tool{Name: name})
-			r.Definition(tool, name)
-		default:
-			// The rest of a hosted tool is its settings, credentials among them.
-			r.Hosted(tool, "tools", kind)
-			r.Definition(tool.Get("server_description"), kind)
 		}
+	}
+}
+
+func readTool(r *wire.Reader, namespace string, tool wire.Value) {
+	switch kind := tool.Label("type"); {
+	case kind == "function", kind == "custom", kind == "":
+		offer(r, namespace, nested(tool, "function"))
+	case kind == "namespace":
+		r.Definition(tool.Get("description"), tool.Label("name"))
+		readTools(r, tool.Label("name"), tool.Get("tools"))
+	case runsLocally(tool, kind):
+		name := kind
+		if strings.HasPrefix(kind, "computer") {
+			name = "computer"
+		}
+		r.Tools = append(r.Tools, wire.Tool{Name: name})
+		r.Definition(tool, name)
+	default:
+		// The rest of a hosted tool is its settings, credentials among them.
+		r.Hosted(tool, "tools", kind)
+		r.Definition(tool.Get("server_description"), kind)
 	}
 }
 

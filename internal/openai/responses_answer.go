@@ -11,20 +11,23 @@ import (
 // ReadAnswer implements wire.API.
 func (Responses) ReadAnswer(body []byte) (wire.Answer, error) {
 	reply, err := wire.ParseReply(body)
-	if err != nil {
-		return wire.Answer{}, err
+	output, status := reply.Get("output"), reply.Get("status").Str
+	if status == "failed" || status == "cancelled" {
+		err = wire.ErrUpstream
 	}
-	output := reply.Get("output")
-	switch status := reply.Get("status").Str; {
-	case status == "failed":
-		return wire.Answer{}, wire.ErrUpstream
-	case status == "queued", status == "in_progress", status == "cancelled", !output.IsArray():
+	switch waiting := status == "queued" || status == "in_progress"; {
+	case err != nil && len(output.Array()) == 0:
+		return wire.Answer{}, err
+	case waiting && len(output.Array()) == 0, !output.IsArray() && status != "incomplete":
 		return wire.Answer{}, wire.ErrNoAnswer
 	}
 	var choice wire.Choice
 	var text strings.Builder
 	for _, item := range output.Array() {
 		if call, ok := itemCall(item); ok {
+			if err != nil || status == "incomplete" {
+				call = call.Stopped()
+			}
 			choice.Calls = append(choice.Calls, call)
 		}
 		content, refused := itemText(item)
@@ -32,7 +35,7 @@ func (Responses) ReadAnswer(body []byte) (wire.Answer, error) {
 		choice.Refused = choice.Refused || refused
 	}
 	choice.Text = text.String()
-	return wire.Answer{Choices: []wire.Choice{choice}, Tokens: tokens(reply.Get("usage"))}, nil
+	return wire.Answer{Choices: []wire.Choice{choice}, Tokens: tokens(reply.Get("usage"))}, err
 }
 
 func itemText(item gjson.Result) (text string, refused bool) {
@@ -50,8 +53,8 @@ func itemCall(item gjson.Result) (call wire.Call, ok bool) {
 	case "function_call", "mcp_approval_request":
 		return functionCall(item), true
 	case "custom_tool_call":
-		return wire.Call{Name: item.Get("name").Str, Arguments: wire.Arguments(item.Get("input"))}, true
-	case "clock_call": // the upstream answers it
+		return wire.Call{Name: calledTool(item), Arguments: wire.Arguments(item.Get("input"))}, true
+	case "clock_call", "multi_agent_call": // the upstream answers these
 		return call, false
 	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call":
 	default:

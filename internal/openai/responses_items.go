@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"strings"
 
 	"llmproxy/internal/wire"
@@ -25,8 +26,8 @@ func readItem(r *wire.Reader, item wire.Value) {
 	case "message", "":
 		readMessageItem(r, item)
 	case "function_call", "custom_tool_call":
-		r.Call(item.Label("call_id"), item.Label("name"))
-	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call", "tool_search_call":
+		r.Call(item.Label("call_id"), toolOf(item))
+	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call", "tool_search_call", "video_metadata_call", "video_read_call", "multi_agent_call":
 		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"))
 	case "reasoning", "mcp_approval_request", "program", "clock_call":
 		r.Turn()
@@ -37,13 +38,22 @@ func readItem(r *wire.Reader, item wire.Value) {
 		r.Text(item.Get("reason"), user)
 		r.Unrepeatable("mcp_approval_response")
 	case "additional_tools", "tool_search_output":
-		readTools(r, item.Get("tools"))
-	case "compaction_trigger", "configuration_update", "current_time_reminder", "reasoning_deadline":
+		readTools(r, "", item.Get("tools"))
+	case "configuration_update":
+		readToolUpdate(r, item.Get("tools"))
+	case "agent_message":
+		r.Content(item.Get("content"), wire.From{Origin: wire.ToolResult, Tool: kind}, readPart)
+	case "compaction_trigger", "current_time_reminder", "reasoning_deadline":
 	default:
 		if !readOutput(r, item, kind) && !readHostedItem(r, item, kind) {
 			readUnknownItem(r, item, kind)
 		}
 	}
+}
+
+// toolOf names the tool of a call or a result, with its namespace or MCP server.
+func toolOf(item wire.Value) string {
+	return wire.QualifiedName(cmp.Or(item.Label("namespace"), item.Label("server_label")), item.Label("name"))
 }
 
 func readMessageItem(r *wire.Reader, item wire.Value) {
@@ -65,9 +75,15 @@ func readOutput(r *wire.Reader, item wire.Value, kind string) bool {
 	builtIn := wire.From{Origin: wire.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
 	switch kind {
 	case "function_call_output", "custom_tool_call_output":
-		r.Content(item.Get("output"), r.ResultOf(item.Label("call_id"), item.Label("name")), readPart)
-	case "local_shell_call_output", "apply_patch_call_output", "computer_call_output", "clock_call_output":
+		r.Content(item.Get("output"), r.ResultOf(item.Label("call_id"), toolOf(item)), readPart)
+	case "local_shell_call_output", "apply_patch_call_output", "computer_call_output", "clock_call_output", "multi_agent_call_output", "video_metadata_call_output":
 		r.Content(item.Get("output"), builtIn, readPart)
+	case "video_read_call_output":
+		if output := item.Get("output"); output.IsObject() {
+			r.Gap(wire.GapImage, output, builtIn)
+		} else {
+			r.Text(output, builtIn)
+		}
 	case "shell_call_output":
 		readEach(r, item.Get("output"), builtIn, "stdout", "stderr")
 	case "program_output":
@@ -89,7 +105,7 @@ func readHostedItem(r *wire.Reader, item wire.Value, kind string) bool {
 		r.Text(item.Get("error"), wire.From{Origin: wire.ToolResult})
 	case "mcp_call":
 		r.Turn()
-		from.Tool = item.Label("name")
+		from.Tool = toolOf(item)
 		r.Fields(item, from, "output", "error")
 	case "file_search_call":
 		r.Turn()

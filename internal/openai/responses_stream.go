@@ -2,6 +2,8 @@ package openai
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -10,7 +12,9 @@ import (
 )
 
 // NewStream implements wire.API.
-func (Responses) NewStream() wire.Stream {
+func (Responses) NewStream() wire.Stream { return newResponsesStream() }
+
+func newResponsesStream() *responsesStream {
 	return &responsesStream{byIndex: map[int64]*streamedItem{}, byID: map[string]*streamedItem{}}
 }
 
@@ -18,10 +22,11 @@ func (Responses) NewStream() wire.Stream {
 // deltas, in their .done event, in the finished item and in the whole response.
 // Clients act on different ones, so each repetition of a call is reported.
 type responsesStream struct {
-	draft             wire.Draft
-	byIndex           map[int64]*streamedItem
-	byID              map[string]*streamedItem
-	last              *streamedItem
+	draft   wire.Draft
+	byIndex map[int64]*streamedItem
+	byID    map[string]*streamedItem
+	// last is the item of the last event that had one. current is the same, for a caller to clear.
+	last, current     *streamedItem
 	tokens            int
 	hasText           bool
 	finished, discard bool
@@ -46,7 +51,13 @@ func (s *responsesStream) Read(e wire.Event) (wire.Progress, error) {
 	var p wire.Progress
 	err := s.read(&p, e)
 	p.InCall = s.draft.InCall()
+	s.draft.Stopped = s.draft.Stopped || errors.Is(err, wire.ErrUpstream)
 	return p, err
+}
+
+func (s *responsesStream) End() (p wire.Progress) {
+	s.draft.End(&p)
+	return p
 }
 
 func (s *responsesStream) read(p *wire.Progress, e wire.Event) error {
@@ -54,7 +65,7 @@ func (s *responsesStream) read(p *wire.Progress, e wire.Event) error {
 		return nil
 	}
 	event, err := wire.ParseEvent(e)
-	if err != nil || !event.Exists() {
+	if !event.Exists() {
 		return err
 	}
 	kind := event.Get("type").Str
@@ -62,6 +73,8 @@ func (s *responsesStream) read(p *wire.Progress, e wire.Event) error {
 		kind = e.Name
 	}
 	switch kind = strings.TrimPrefix(kind, "response."); kind {
+	case "keepalive", "ping":
+		p.Ping = err == nil
 	case "output_text.delta":
 		s.addText(p, s.itemOf(event), event.Get("delta").Str)
 	case "output_text.done":
@@ -85,25 +98,24 @@ func (s *responsesStream) read(p *wire.Progress, e wire.Event) error {
 		item, done := event.Get("item"), kind == "output_item.done"
 		state := s.item(item.Get("id").Str, event.Get("output_index"))
 		if state.done { // the next item, from a gateway that does not number them
-			if state.call != nil {
-				s.draft.Close(p, state.call)
-			}
-			*state = streamedItem{}
+			state = s.newItem(item.Get("id").Str, event.Get("output_index"))
 		}
 		s.readItem(p, state, item, done)
 		state.done = done
 	default:
 		if response := event.Get("response"); response.IsObject() || kind == "completed" || kind == "failed" {
-			return s.readResponse(p, kind, response)
+			return cmp.Or(s.readResponse(p, kind, response), err)
 		}
 		if strings.HasPrefix(kind, "shell_call_command.") || strings.HasPrefix(kind, "apply_patch_call_") {
 			s.openCall(s.itemOf(event))
 		}
 	}
-	return nil
+	return err
 }
 
 func (s *responsesStream) readResponse(p *wire.Progress, kind string, response gjson.Result) error {
+	failed := kind == "failed" || response.Get("status").Str == "failed" || wire.IsSet(response.Get("error"))
+	s.draft.Stopped = s.draft.Stopped || failed || kind == "incomplete" || response.Get("status").Str == "incomplete"
 	known := map[wire.Call]int{}
 	output := response.Get("output").Array()
 	if len(output) > 0 {
@@ -113,12 +125,15 @@ func (s *responsesStream) readResponse(p *wire.Progress, kind string, response g
 	}
 	ended := kind == "completed" || kind == "incomplete" || kind == "done"
 	if ended {
-		s.draft.CloseAll(p)
+		defer s.draft.End(p)
 	}
 	// Positions and ids in this list need not be those of the events.
 	hadText := s.hasText
 	for _, item := range output {
 		call, isCall := itemCall(item)
+		if s.draft.Stopped {
+			call = call.Stopped()
+		}
 		switch {
 		case isCall && (known[call] > 0 || !ended):
 			known[call]--
@@ -130,7 +145,7 @@ func (s *responsesStream) readResponse(p *wire.Progress, kind string, response g
 	if usage := response.Get("usage"); usage.IsObject() {
 		s.tokens = tokens(usage)
 	}
-	if kind == "failed" || response.Get("status").Str == "failed" || wire.IsSet(response.Get("error")) {
+	if failed {
 		return wire.ErrUpstream
 	}
 	s.finished = s.finished || ended
@@ -154,7 +169,12 @@ func (s *responsesStream) readItem(p *wire.Progress, state *streamedItem, item g
 // setCall takes a whole call. If its deltas said otherwise, their version is reported too.
 func (s *responsesStream) setCall(p *wire.Progress, item *streamedItem, call wire.Call) {
 	c := s.openCall(item)
-	if call.Name != "" {
+	// The event that ends the arguments repeats the name without its namespace.
+	if call.Name != "" && !strings.HasSuffix(c.Name, "."+call.Name) {
+		if c.Name != "" && c.Name != call.Name {
+			earlier := c.Name // A client may keep either name.
+			c.Readings = func() []wire.Call { return []wire.Call{{Name: earlier, Arguments: c.Arguments.String()}} }
+		}
 		c.Name = strings.Clone(call.Name)
 	}
 	if call.Arguments == "" {
@@ -197,12 +217,17 @@ func (s *responsesStream) item(id string, index gjson.Result) *streamedItem {
 		item = s.byID[id]
 	}
 	if item == nil {
-		item = &streamedItem{}
-		s.byID[strings.Clone(id)] = item
-		if indexed {
-			s.byIndex[index.Int()] = item
-		}
+		return s.newItem(id, index)
 	}
-	s.last = item
+	s.last, s.current = item, item
+	return item
+}
+
+func (s *responsesStream) newItem(id string, index gjson.Result) *streamedItem {
+	item := &streamedItem{}
+	s.byID[strings.Clone(id)], s.last, s.current = item, item, item
+	if index.Type == gjson.Number {
+		s.byIndex[index.Int()] = item
+	}
 	return item
 }

@@ -49,7 +49,7 @@ var responsesRequests = []wiretest.Request{
 		"input":[{"type":"additional_tools","tools":[{"type":"custom","name":"c","description":"Added later."}]}]}`, Want: []string{
 		"description(n) tools[0].description: A group.", "description(mcp) tools[2].server_description: A server.",
 		"description(c) input[0].tools[0]: Added later.",
-		"gap hosted_tool result(mcp) tools[2]", "tool f {}", "tool shell", "tool c", "stateful=tools",
+		"gap hosted_tool result(mcp) tools[2]", "tool n.f {}", "tool shell", "tool c", "stateful=tools",
 	}},
 	{Name: "a container", Body: `{"tools":[{"type":"shell","environment":{"type":"container_auto"}}]}`,
 		Want: []string{"gap hosted_tool result(shell) tools[0]", "stateful=tools"}},

@@ -3,8 +3,8 @@ package policy
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"llmproxy/configs"
@@ -16,7 +16,14 @@ type Overrides struct {
 	Upstream, OnInjection, Perturb, Mode string
 }
 
-// Load reads the policy in file, or the embedded one if file is "".
+// LoadError is a policy that was refused. Files are those that were read up to
+// then, since mending any of them may mend the policy.
+type LoadError struct {
+	error
+	Files Files
+}
+
+// Load reads the policy in file, or the embedded one if file is "". An error about a file is a LoadError.
 func Load(file string, overrides Overrides) (*Policy, error) {
 	if file == "" {
 		return Parse("default.yaml", configs.Default, overrides)
@@ -24,18 +31,21 @@ func Load(file string, overrides Overrides) (*Policy, error) {
 	files := Files{}
 	source, err := files.read(file)
 	if err != nil {
-		return nil, fmt.Errorf("read the policy: %w", err)
+		return nil, LoadError{fmt.Errorf("read the policy: %w", err), files}
 	}
-	p, err := Parse(file, string(source), overrides)
+	p, err := parse(file, string(source), overrides, files)
 	if err != nil {
-		return nil, err
+		return nil, LoadError{err, files}
 	}
-	maps.Copy(p.Files, files)
 	return p, nil
 }
 
 // Parse validates a policy. Its rule files are read from beside file.
 func Parse(file, source string, overrides Overrides) (*Policy, error) {
+	return parse(file, source, overrides, Files{})
+}
+
+func parse(file, source string, overrides Overrides, files Files) (*Policy, error) {
 	root, err := parseYAML(file, source)
 	if err != nil {
 		return nil, err
@@ -44,7 +54,7 @@ func Parse(file, source string, overrides Overrides) (*Policy, error) {
 		policy:    &Policy{Limits: Limits{MaxBody: 64 << 20, MaxInFlightBytes: 1 << 30}},
 		overrides: overrides,
 		defaults:  builtinSettings(),
-		ruleSets:  newRuleSets(file),
+		ruleSets:  newRuleSets(file, files),
 	}
 	if err := l.load(root); err != nil {
 		return nil, err
@@ -90,15 +100,28 @@ func (l *loader) load(root node) error {
 			return err
 		}
 	}
+	l.noteIdleOverrides(routes)
 	return nil
+}
+
+// noteIdleOverrides finds the flags that replace a key of defaults which no route takes from there.
+func (l *loader) noteIdleOverrides(routes []node) {
+	for _, o := range [][2]string{{"upstream", l.overrides.Upstream}, {"on_injection", l.overrides.OnInjection}, {"perturb", l.overrides.Perturb}} {
+		if key := o[0]; o[1] != "" && !slices.ContainsFunc(routes, func(n node) bool { return n.index(key) < 0 }) {
+			l.policy.Notices = append(l.policy.Notices, fmt.Sprintf("%s has no effect, because every route sets its own %s", flagOf(key), key))
+		}
+	}
+}
+
+func flagOf(key string) string {
+	return fmt.Sprintf("--%s or LLMPROXY_%s", strings.ReplaceAll(key, "_", "-"), strings.ToUpper(key))
 }
 
 func override(s *Settings, key, value string) error {
 	if value == "" {
 		return nil
 	}
-	where := fmt.Sprintf("--%s or LLMPROXY_%s", strings.ReplaceAll(key, "_", "-"), strings.ToUpper(key))
-	return s.keys()[key](node{where: where, key: key, shape: scalar, text: value})
+	return s.keys()[key](node{where: flagOf(key), key: key, shape: scalar, text: value})
 }
 
 func (l *loader) addRoute(n node) error {

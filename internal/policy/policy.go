@@ -21,6 +21,8 @@ type Policy struct {
 	Limits Limits
 	// Files are the policy file and its rule files, for those who watch them.
 	Files Files
+	// Notices warn of flags and variables that have no effect on this policy.
+	Notices []string
 }
 
 // Limits bound the memory of the whole process, in bytes.
@@ -152,6 +154,12 @@ func (r *Route) Scans(origin wire.Origin, tool string) bool {
 	default:
 		return false
 	}
+}
+
+// ScansPassage is Scans for a passage. Marks in a user's message, which its author may
+// have written, never take a part of it out of the scan of user messages.
+func (r *Route) ScansPassage(p *wire.Passage) bool {
+	return r.Scans(p.Origin, p.Tool) || p.InUserText && r.Scans(wire.User, "")
 }
 
 // RuleIDs lists every rule that a finding on this route can name.

@@ -15,8 +15,8 @@ type ruleSets struct {
 	files Files
 }
 
-func newRuleSets(policyFile string) *ruleSets {
-	return &ruleSets{dir: filepath.Dir(policyFile), sets: map[string]*rules.Set{}, files: Files{}}
+func newRuleSets(policyFile string, files Files) *ruleSets {
+	return &ruleSets{dir: filepath.Dir(policyFile), sets: map[string]*rules.Set{}, files: files}
 }
 
 // attach gives route its rules, and checks the keys that name a rule.

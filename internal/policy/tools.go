@@ -3,6 +3,10 @@ package policy
 import (
 	"cmp"
 	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/verify"
@@ -25,12 +29,15 @@ type Tool struct {
 }
 
 // Tool applies every entry that matches name, later ones winning; in ground,
-// argument by argument.
+// argument by argument. An entry that matches only another spelling of the name
+// may restrict the tool further, and never allows it more.
 func (r *Route) Tool(name string) Tool {
 	tool := Tool{OnInjection: r.OnInjection, OnSuspect: r.OnSuspect}
 	for _, entry := range r.Tools {
 		if verify.Glob(entry.Name, name) {
 			tool.apply(entry)
+		} else if entry.Resembles(name) {
+			tool.restrict(entry)
 		}
 	}
 	return tool
@@ -49,6 +56,65 @@ func (t *Tool) apply(entry ToolEntry) {
 		t.Ground = slices.DeleteFunc(t.Ground, func(r verify.Requirement) bool { return r.Argument == later.Argument })
 		t.Ground = append(t.Ground, later)
 	}
+}
+
+func (t *Tool) restrict(entry ToolEntry) {
+	t.Trusted = t.Trusted && (entry.Trusted == nil || *entry.Trusted)
+	t.Harmless = t.Harmless && (entry.Harmless == nil || *entry.Harmless)
+	t.OnInjection, t.OnSuspect = stricter(t.OnInjection, entry.OnInjection), stricter(t.OnSuspect, entry.OnSuspect)
+	t.Ground = append(t.Ground, entry.Ground...)
+}
+
+// stricter prefers b where the two are equally strict.
+func stricter(a, b sanitize.Action) sanitize.Action {
+	ranks := map[sanitize.Action]int{sanitize.Allow: 1, sanitize.Perturb: 2, sanitize.Strip: 3, sanitize.Mask: 3, sanitize.Rewrite: 3, sanitize.Block: 4}
+	if ranks[b] >= ranks[a] {
+		return b
+	}
+	return a
+}
+
+// Resembles reports whether an application could take name for the entry's tool. Many
+// ignore letter case and punctuation, and drop a namespace such as "functions." or "mcp__mail__".
+func (e ToolEntry) Resembles(name string) bool {
+	const longestName = 256
+	// "send_*" must not come to match "sender_info", so punctuation beside a wildcard stays.
+	pattern, loose := lettersOf(strings.Map(underscore, e.Name), "*?_"), lettersOf(e.Name, "")
+	name, _, _ = strings.Cut(name, "<|") // Some servers leave a chat template's token on the name.
+	for name = name[max(0, len(name)-longestName):]; name != ""; name = afterNamespace(name) {
+		snake := lettersOf(strings.Map(underscore, strings.TrimLeft(name, "_")), "_")
+		if verify.Glob(pattern, snake) || !strings.ContainsAny(pattern, "*?") && loose == lettersOf(name, "") {
+			return true
+		}
+	}
+	return false
+}
+
+func underscore(r rune) rune {
+	if r == '-' || r == '.' {
+		return '_'
+	}
+	return r
+}
+
+// lettersOf returns the letters and digits of s in lower case, and the characters in also.
+func lettersOf(s, also string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune(also, r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, norm.NFKC.String(s))
+}
+
+// afterNamespace drops the first namespace of a name; without one, it returns "".
+func afterNamespace(name string) string {
+	for i := range len(name) {
+		if strings.IndexByte("./: ", name[i]) >= 0 || strings.HasPrefix(name[i:], "__") {
+			return name[i+1:]
+		}
+	}
+	return ""
 }
 
 // Grounds reports whether any tool has a ground entry.

@@ -66,6 +66,8 @@ func (c *call) forward() {
 
 // RoundTrip returns the reply that the client gets.
 func (c *call) RoundTrip(out *http.Request) (*http.Response, error) {
+	c.memory.paid.Store(true)
+	c.exchange.Reserve = c.memory.takeSpare
 	if c.exchange.Perturbs() && c.exchange.Streams() {
 		return c.withKeepAlives(out)
 	}

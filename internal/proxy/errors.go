@@ -42,7 +42,9 @@ func busy() wire.Error {
 func (c *call) explain(err error) wire.Error {
 	e, ours := errors.AsType[wire.Error](err)
 	switch {
-	case errors.Is(err, errBusy), e.Code == guard.CodeCheckFailed && c.memory.refused.Load():
+	case errors.Is(err, errBusy) && c.memory.paid.Load():
+		e = refusal(http.StatusBadGateway, guard.CodeCheckFailed, "there is no memory to hold the reply for checking; raise max_in_flight_bytes")
+	case errors.Is(err, errBusy):
 		e, c.record.Code = busy(), ""
 	case ours:
 	case errors.Is(err, errClientBody) && errors.Is(err, os.ErrDeadlineExceeded):
@@ -96,6 +98,9 @@ func (c *call) fail(err error) {
 	header.Set("Content-Length", strconv.Itoa(len(body)))
 	if e.Status == http.StatusServiceUnavailable {
 		header.Set("Retry-After", "1")
+	}
+	if e.Code == guard.CodeCheckFailed && c.memory.paid.Load() {
+		header.Set("X-Should-Retry", "false") // The SDKs would pay for the answer twice more.
 	}
 	if c.client.unread() && c.in.ProtoMajor == 1 {
 		// Otherwise the server reads on in the body before it sends our answer.

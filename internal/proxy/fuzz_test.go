@@ -142,8 +142,8 @@ func FuzzRelay(f *testing.F) {
 		equal(t, "in monitor", relayed("/monitor"), string(stream))
 		for _, route := range []string{"/logs", "/holds"} {
 			got := relayed(route)
-			// The upstream's own error drops what was held.
-			if got == string(stream) || bytes.Contains(stream, []byte("error")) || bytes.Contains(stream, []byte(`\u`)) {
+			// A comment overtakes what is held.
+			if got == string(stream) || route == "/holds" && (bytes.Contains(stream, []byte("\n:")) || bytes.Contains(stream, []byte("\r:"))) {
 				continue
 			}
 			start, _, failed := strings.Cut(got, `data: {"error":`)

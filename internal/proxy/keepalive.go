@@ -88,7 +88,7 @@ func (a *awaited) Read(p []byte) (int, error) {
 func (a *awaited) settle(v outcome) {
 	a.verdict = nil
 	if v.err == nil {
-		if _, streams := v.response.Body.(*relay); streams {
+		if succeeded(v.response) && a.call.isStream(v.response) {
 			a.answer = v.response.Body
 			return
 		}

@@ -29,23 +29,36 @@ type account struct {
 	held int64
 	// payload is the bytes of the bodies and replies among what is held.
 	payload atomic.Int64
-	// refused is true once the request has been denied memory.
-	refused atomic.Bool
+	// paid is true once the upstream has been called. From then on the request may go
+	// on to twice the limit, since to refuse it would waste what the client pays for.
+	paid atomic.Bool
 }
 
 // take charges n bytes of memory. A request that is alone gets them even past
 // the limit, since trying again would not help it.
-func (a *account) take(n int) error {
+func (a *account) take(n int) error { return a.takeWithin(n, a.ceiling()) }
+
+// takeSpare charges memory that the request can do without, if there is room.
+func (a *account) takeSpare(n int) bool { return a.takeWithin(n, a.limit/2) == nil }
+
+func (a *account) ceiling() int64 {
+	if a.paid.Load() {
+		return 2 * a.limit
+	}
+	return a.limit
+}
+
+func (a *account) takeWithin(n int, limit int64) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	held, limit := a.held+int64(n), a.limit
+	held := a.held + int64(n)
 	if held > smallShare {
 		limit -= limit / 16
 	}
 	for {
 		before := a.total.Load()
 		if before+int64(n) > limit && before > a.held && n > 0 {
-			return a.refuse()
+			return errBusy
 		}
 		if a.total.CompareAndSwap(before, before+int64(n)) {
 			a.held = held
@@ -55,11 +68,6 @@ func (a *account) take(n int) error {
 }
 
 func (a *account) give(n int) { _ = a.take(-n) }
-
-func (a *account) refuse() error {
-	a.refused.Store(true)
-	return errBusy
-}
 
 // close gives everything back, once the request's calls have ended.
 func (a *account) close() { a.give(int(a.held)) }
@@ -85,8 +93,8 @@ func (b *buffer) extend(n int) error {
 	switch payload := b.account.payload.Add(int64(n)); {
 	case int64(len(b.data)) > b.limit:
 		return errTooLarge
-	case payload > b.account.limit:
-		return b.account.refuse()
+	case payload > b.account.ceiling():
+		return errBusy
 	}
 	return nil
 }

@@ -163,11 +163,37 @@ func TestAnEndlessEventCountsAsInFlight(t *testing.T) {
 	g := newRig(t, "\nlimits: {max_in_flight_bytes: 1MiB}", func(w http.ResponseWriter, r *http.Request, body string) {
 		setType(w, true)
 		if flush(w, chunk(`"content":"a"`)); gjson.Get(body, "long").Bool() {
-			flush(w, "data: ", strings.Repeat("a", 2<<20))
+			flush(w, "data: ", strings.Repeat("a", 3<<20))
 		}
 		<-r.Context().Done()
 	})
 	other := g.open(http.MethodPost, chatPath, strings.NewReader(toolLoop(honest, true)))
 	defer other.Body.Close()
-	contains(t, g.post(chatPath, withFields(toolLoop(honest, true), `"long":true`)).body, `data: {"error":`, "overloaded")
+	contains(t, g.post(chatPath, withFields(toolLoop(honest, true), `"long":true`)).body, `data: {"error":`, "max_in_flight_bytes")
+}
+
+func TestAnOpenStreamKeepsNoIndexThatIsNotCounted(t *testing.T) {
+	var words, values []string
+	for i := range 60_000 {
+		words = append(words, fmt.Sprintf("u%d@example.com", i))
+		values = append(values, quote(words[i]))
+	}
+	call := scripted{calls: []scriptedCall{{"send_email", `{"to":[` + strings.Join(values[:300], ",") + `]}`}}, ending: "stop", fragment: 1000}.chatEvents()
+	body := `{"stream":true,"messages":[{"role":"user","content":"` + strings.Join(words, " ") + `"}]}`
+	for _, limit := range []string{"4MiB", "1GiB"} {
+		g := (&rig{t: t}).start(groundsRecipients+"\nlimits: {max_in_flight_bytes: "+limit+"}", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_, _ = io.Copy(io.Discard, r.Body)
+			setType(w, true)
+			flush(w, call[:len(call)-1]...)
+			<-r.Context().Done()
+		}))
+		before := liveHeap()
+		response := g.open(http.MethodPost, chatPath, strings.NewReader(body))
+		expect(t, response.Body, strings.Join(call[:len(call)-1], ""))
+		if held, counted := liveHeap()-before, g.proxy.InFlightBytes(); held > counted+counted/5+1<<20 {
+			t.Errorf("%s: %d bytes are held, and %d counted", limit, held, counted)
+		}
+		response.Body.Close()
+		g.settle()
+	}
 }

@@ -126,5 +126,10 @@ func TestCompressedAndLargeRepliesAreRead(t *testing.T) {
 
 func TestHeldRepliesCountAsInFlight(t *testing.T) {
 	g := newRig(t, testsInjections+"\nlimits: {max_in_flight_bytes: 100KiB}", always(reply{text: strings.Repeat("a", 60<<10)}))
-	g.post(chatPath, toolLoop(poisoned, false)).wantError(t, http.StatusServiceUnavailable, "overloaded")
+	equal(t, "a request that has paid goes past the limit", g.post(chatPath, toolLoop(poisoned, false)).status, http.StatusOK)
+
+	g = newRig(t, testsInjections+"\nlimits: {max_in_flight_bytes: 100KiB}", always(reply{text: strings.Repeat("a", 250<<10)}))
+	got := g.post(chatPath, toolLoop(poisoned, false))
+	got.wantError(t, http.StatusBadGateway, "check_failed")
+	equal(t, "X-Should-Retry", got.header.Get("X-Should-Retry"), "false")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"time"
 
 	"llmproxy/internal/guard"
 	"llmproxy/internal/wire"
@@ -25,9 +26,10 @@ type relay struct {
 	events *eventSource
 
 	held  buffer
-	ready []byte
-	// end is returned once ready is empty.
-	end error
+	holds bool
+	step
+	// next delivers the step that runs beside the keep-alives; nil while none does.
+	next chan step
 }
 
 func (c *call) relay(response *http.Response) error {
@@ -39,7 +41,7 @@ func (c *call) relay(response *http.Response) error {
 	response.ContentLength = -1
 	response.Body = &relay{
 		call: c, watch: c.exchange.Watch(), upstream: response.Body, encoding: encoding,
-		held: buffer{account: &c.memory, limit: maxReply},
+		held: buffer{account: &c.memory, limit: maxReply}, holds: c.exchange.Holds(),
 	}
 	return nil
 }
@@ -56,40 +58,83 @@ func (r *relay) Read(p []byte) (n int, err error) {
 			}
 		case r.end != nil:
 			return n, r.end
-		case n > 0 && !r.events.buffered():
+		case n > 0 && (r.holds || !r.events.buffered()):
 			return n, nil
+		case r.holds:
+			r.step = r.stepOrKeepAlive()
 		default:
-			if err := r.advance(); err != nil {
-				r.finish(err)
-			}
+			r.step = r.nextStep()
 		}
 	}
 	return n, nil
 }
 
-func (r *relay) advance() error {
+// step is the next bytes for the client.
+type step struct {
+	ready []byte
+	// end is returned once ready is empty.
+	end error
+}
+
+func (r *relay) nextStep() step {
+	ready, err := r.advance()
+	if err != nil {
+		return r.finish(err)
+	}
+	return step{ready: ready}
+}
+
+// stepOrKeepAlive waits for the next bytes that may be relayed. While events are held
+// the client would hear nothing, and its idle timer might end the request.
+func (r *relay) stepOrKeepAlive() step {
+	if r.next == nil {
+		next := make(chan step, 1)
+		r.next = next
+		r.call.waiting.Go(func() {
+			var s step
+			defer func() {
+				if cause := recover(); cause != nil {
+					s = r.finish(r.call.panicked(cause))
+				}
+				next <- s
+			}()
+			for len(s.ready) == 0 && s.end == nil {
+				s = r.nextStep()
+			}
+		})
+	}
+	select {
+	case s := <-r.next:
+		r.next = nil
+		return s
+	case <-time.After(r.call.proxy.options.KeepAlive):
+		return step{ready: r.call.api.KeepAlive()}
+	}
+}
+
+// advance reads one event, and returns what may now be relayed.
+func (r *relay) advance() ([]byte, error) {
 	if r.events == nil {
 		decoded, err := decoder(r.upstream, r.encoding)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		r.events = newEventSource(decoded, &r.call.memory, r.call.exchange.Enforces())
 	}
 	event, err := r.events.next()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	verdict, err := r.watch.Event(event)
 	switch {
 	case err != nil:
-		return err
-	case verdict == guard.Drop:
-		r.held.empty()
+		return nil, err
 	case verdict == guard.Hold, unterminated(event) && r.call.exchange.Enforces():
-		return r.held.write(event.Raw)
+		return nil, r.held.write(event.Raw)
+	case verdict == guard.Pass, len(r.held.data) == 0:
+		return event.Raw, nil
 	}
-	r.release(event.Raw)
-	return nil
+	return append(r.held.empty(), event.Raw...), nil
 }
 
 // unterminated finds the half of an event with which a stream broke off. It
@@ -102,38 +147,38 @@ func unterminated(event wire.Event) bool {
 	return event.Data != nil && !bytes.HasSuffix(rest, []byte("\n")) && !bytes.HasSuffix(rest, []byte("\r"))
 }
 
-func (r *relay) release(raw []byte) {
-	if r.ready = raw; len(r.held.data) > 0 {
-		r.ready = append(r.held.empty(), raw...)
-	}
-}
-
 // finish ends the stream. cause is io.EOF where the upstream closed it in good order.
-func (r *relay) finish(cause error) {
-	r.end = io.EOF
+func (r *relay) finish(cause error) step {
 	// Some clients hang up as soon as they have the last event.
 	closed := errors.Is(cause, io.EOF) || r.watch.Ended() && r.call.in.Context().Err() != nil
 	if closed && r.watch.Ended() {
 		if cause = r.watch.Close(); cause == nil {
-			r.release(nil)
-			return
+			rest := r.held.empty()
+			if drop := r.call.exchange.LeavesOut(); drop != nil {
+				rest = r.call.api.EventsWithoutCalls(wire.SplitEvents(rest), drop)
+			}
+			return step{rest, io.EOF}
 		}
 	} else if closed {
 		cause = errCutShort
 	}
-	e := r.call.explain(cause)
-	if !r.call.exchange.Enforces() {
-		if !closed {
-			r.end = cause
-		}
-		return
+	switch e := r.call.explain(cause); {
+	case r.call.exchange.Enforces():
+		return step{r.call.api.ErrorEvents(e), io.EOF}
+	case closed:
+		return step{end: io.EOF}
 	}
-	r.ready = r.call.api.ErrorEvents(e)
+	return step{end: cause}
 }
 
 func (r *relay) Close() error {
+	err := r.upstream.Close() // This ends a step that is under way.
+	if r.next != nil {
+		<-r.next
+		r.next = nil
+	}
 	if r.events != nil {
 		r.events.in.Close()
 	}
-	return r.upstream.Close()
+	return err
 }

@@ -2,9 +2,12 @@ package proxy
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"llmproxy/internal/guard"
@@ -18,6 +21,7 @@ const maxReply = 64 << 20
 // check puts the ground layer between a reply and the client.
 func (c *call) check(response *http.Response) (*http.Response, error) {
 	var err error
+	c.target.hideQuery(response)
 	switch status := response.StatusCode; {
 	case status == http.StatusTemporaryRedirect || status == http.StatusPermanentRedirect:
 		err = c.keepRedirectOnRoute(response)
@@ -71,19 +75,29 @@ func (c *call) checkFirst(response *http.Response) error {
 	if err != nil {
 		return err
 	}
-	return c.checkWhole(raw, response.Header)
+	if err := c.checkWhole(raw, response.Header); err != nil || c.exchange.LeavesOut() == nil {
+		return err
+	}
+	plain, err := c.memory.decode(raw, response.Header, maxReply)
+	if err == nil {
+		replaceBody(response, c.api.WithoutCalls(plain, c.exchange.LeavesOut()))
+	}
+	return err
+}
+
+func replaceBody(response *http.Response, body []byte) {
+	response.Body.Close()
+	dropBodyHeaders(response.Header)
+	response.Header.Set("Content-Length", strconv.Itoa(len(body)))
+	response.Body, response.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 }
 
 func (c *call) checkWhole(raw []byte, header http.Header) error {
 	answer, err := c.readAnswer(raw, header, false)
-	switch {
-	case err == nil:
-		return c.exchange.InTurn(func() error { return c.exchange.CheckAnswer(answer) })
-	case errors.Is(err, wire.ErrUpstream):
-		return nil
-	default:
+	if err != nil && !errors.Is(err, wire.ErrUpstream) {
 		return c.exchange.UnreadableReply(err)
 	}
+	return c.exchange.InTurn(func() error { return c.exchange.CheckAnswer(answer) })
 }
 
 // readAnswer reads a held reply. Its errors quote nothing of it.
@@ -95,16 +109,15 @@ func (c *call) readAnswer(raw []byte, header http.Header, stream bool) (answer w
 		answer, err = c.api.ReadAnswer(plain)
 	}
 	switch {
-	case err == nil, errors.Is(err, errCutShort), errors.Is(err, errBusy):
+	case err == nil, errors.Is(err, errBusy), errors.Is(err, wire.ErrUpstream):
 		return answer, err
-	case errors.Is(err, wire.ErrUpstream):
-		return answer, wire.ErrUpstream
 	default:
 		return answer, guard.ErrUnreadable
 	}
 }
 
-func readEvents(stream wire.Stream, body []byte) (wire.Answer, error) {
+// readEvents returns what a stream holds, also beside the error of one that failed or broke off.
+func readEvents(stream wire.Stream, body []byte) (answer wire.Answer, failure error) {
 	events := wire.NewEventReader(bytes.NewReader(body), maxReply)
 	for {
 		event, err := events.Next()
@@ -112,10 +125,12 @@ func readEvents(stream wire.Stream, body []byte) (wire.Answer, error) {
 			_, err = stream.Read(event)
 		}
 		switch {
-		case errors.Is(err, io.EOF) && stream.Finished():
-			return stream.Answer(), nil
+		case errors.Is(err, wire.ErrUpstream):
+			failure = err
+		case errors.Is(err, io.EOF) && !stream.Finished():
+			return stream.Answer(), cmp.Or(failure, fmt.Errorf("%w: %w", wire.ErrUpstream, errCutShort))
 		case errors.Is(err, io.EOF):
-			return wire.Answer{}, errCutShort
+			return stream.Answer(), failure
 		case err != nil:
 			return wire.Answer{}, err
 		}

@@ -109,3 +109,36 @@ func (t target) redirected(location string) (string, bool) {
 	}
 	return ours, ok
 }
+
+// hideQuery keeps the query of the route's upstream, which may hold a key, out of
+// the addresses in a reply. We add it again to any request that follows one.
+func (t target) hideQuery(response *http.Response) {
+	if t.route.Upstream.RawQuery == "" {
+		return
+	}
+	for _, name := range [...]string{"Location", "Content-Location", "Operation-Location"} {
+		address, query, _ := strings.Cut(response.Header.Get(name), "?")
+		all := strings.Split(query, "&")
+		if kept := slices.DeleteFunc(slices.Clone(all), t.reveals); len(kept) < len(all) {
+			response.Header.Set(name, strings.TrimSuffix(address+"?"+strings.Join(kept, "&"), "?"))
+			if response.StatusCode/100 == 3 {
+				replaceBody(response, nil) // It repeats the address.
+			}
+		}
+	}
+}
+
+// reveals reports whether a parameter is one of the upstream's own, or holds the value of one, as in "next=/v1%3Fkey%3D…".
+func (t target) reveals(parameter string) bool {
+	const shortestKey = 8
+	once, _ := url.QueryUnescape(parameter)
+	twice, _ := url.QueryUnescape(once)
+	for name, values := range t.route.Upstream.Query() {
+		for _, value := range values {
+			if once == name+"="+value || len(value) >= shortestKey && strings.Contains(parameter+" "+once+" "+twice, value) {
+				return true
+			}
+		}
+	}
+	return false
+}

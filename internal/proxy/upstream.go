@@ -27,7 +27,8 @@ func NewTransport(roots *x509.CertPool) *http.Transport {
 		TLSHandshakeTimeout: 30 * time.Second,
 		ForceAttemptHTTP2:   true,
 		// One dead HTTP/2 connection would otherwise stall every request on it.
-		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second},
+		// The default buffer, 4 MiB, would fill for every client that stops reading.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: 30 * time.Second, MaxReceiveBufferPerStream: 256 << 10},
 		// Most traffic goes to one host, where the default of 2 means a handshake per request.
 		MaxIdleConnsPerHost:    1024,
 		IdleConnTimeout:        90 * time.Second,
@@ -139,6 +140,6 @@ func (d download) Read(p []byte) (int, error) {
 }
 
 func (d download) Close() error {
-	defer d.silence.cancel(nil)
+	d.silence.cancel(nil)
 	return d.body.Close()
 }

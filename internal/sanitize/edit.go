@@ -32,6 +32,15 @@ func (cs changes) before(start, end int) (int, int) {
 	return start, end
 }
 
+// shiftOf says how far the changes moved a span, unless one of them touched it.
+func (cs changes) shiftOf(start, end int) (shift int, untouched bool) {
+	i := sort.Search(len(cs), func(i int) bool { return cs[i].end > start })
+	if i > 0 {
+		shift = cs[i-1].newEnd - cs[i-1].end
+	}
+	return shift, i == len(cs) || cs[i].start >= end
+}
+
 // edit applies sorted findings to a text. Any action but Mask and Rewrite deletes.
 func edit(text string, found []Finding) (string, changes) {
 	var out strings.Builder
@@ -88,7 +97,7 @@ func withSpace(text string, start, end int) (int, int) {
 	return start, end
 }
 
-var yamlKey = regexp.MustCompile(`(^|\n) *(- +)*([a-z_][\w-]*:|-) +$`)
+var yamlKey = regexp.MustCompile(`(^|\n) *(- +)*([A-Za-z_][\w-]*:|-) +$`)
 
 // marker returns Removed, led by dots where its bracket would open a YAML list
 // that the rest of the value then breaks.

@@ -46,6 +46,8 @@ type Options struct {
 	MaxPasses int
 	// Except, if set, drops the findings for whose rule and text it returns true.
 	Except func(rule, text string) bool
+	// Known are findings that a reading of more than this text has shown.
+	Known []rules.Finding
 }
 
 // Finding is a detector's finding and what was done about it.
@@ -94,6 +96,7 @@ func Text(ctx context.Context, d Detector, text string, o Options) (Result, erro
 		if err != nil {
 			return Result{}, err
 		}
+		detected = append(detected, surviving(o.Known, history)...)
 		found := o.decide(r.Text, detected, r.Passes+1)
 		r.record(found, history)
 		toEdit := filter(found, func(f Finding) bool { return f.Action.edits() })
@@ -115,6 +118,21 @@ func Text(ctx context.Context, d Detector, text string, o Options) (Result, erro
 		}
 	}
 	return r, nil
+}
+
+// surviving returns the findings that no edit has touched, with their offsets after the edits.
+func surviving(found []rules.Finding, history []changes) []rules.Finding {
+	for _, made := range history {
+		var kept []rules.Finding
+		for _, f := range found {
+			if shift, untouched := made.shiftOf(f.Start, f.End); untouched {
+				f.Start, f.End = f.Start+shift, f.End+shift
+				kept = append(kept, f)
+			}
+		}
+		found = kept
+	}
+	return found
 }
 
 // decide drops the exceptions, resolves overlaps and gives each finding its action.

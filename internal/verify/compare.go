@@ -33,8 +33,8 @@ const (
 type Difference struct {
 	// Kind is call, value, missing_call, argument, field, label, link, prose or refusal.
 	Kind string
-	// Detail is for the log. It quotes the model, less what may be a credential,
-	// so it must not reach the client.
+	// Detail is for the console. It quotes the model, less what may be a credential,
+	// so it must reach neither the client nor the log.
 	Detail string
 
 	tool string
@@ -42,6 +42,21 @@ type Difference struct {
 	marks set
 	// values are the identifying values that only the primary has.
 	values []Value
+}
+
+// Summary says what differed without quoting either answer.
+func (d Difference) Summary() string {
+	return map[string]string{
+		differCall:        "only the primary calls a tool",
+		differValue:       "a call of the primary has a value that the variant's lacks",
+		differMissingCall: "only the variant calls a tool",
+		differArgument:    "an argument of a call differs",
+		differField:       "a field of the answer differs",
+		differLabel:       "the short answers differ",
+		differLink:        "only the primary has a link or an address",
+		differProse:       "the answers are about different things",
+		differRefusal:     "only the variant refuses",
+	}[d.Kind]
 }
 
 type set = map[string]bool

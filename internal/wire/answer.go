@@ -1,5 +1,10 @@
 package wire
 
+import (
+	"encoding/json"
+	"slices"
+)
+
 // Answer is what a reply says, whatever its API, streamed or not.
 type Answer struct {
 	// Choices has one entry, or n where the request asked for several.
@@ -25,13 +30,30 @@ type Call struct {
 	Name string
 	// Arguments are usually a JSON object, but may be any text.
 	Arguments string
+	// CutOff is true where the answer stopped in the middle of this call: at the
+	// token limit, a content filter or an error.
+	CutOff bool
+}
+
+// Stopped returns the call as it stands in an answer that stopped early.
+func (c Call) Stopped() Call {
+	c.CutOff = c.Arguments != "" && !json.Valid([]byte(c.Arguments))
+	return c
+}
+
+// Empty is true for an answer without a call or any text.
+func (a Answer) Empty() bool {
+	return !slices.ContainsFunc(a.Choices, func(c Choice) bool { return c.Text != "" || len(c.Calls) > 0 })
 }
 
 // Stream reads the events of one streamed reply, in order.
 type Stream interface {
 	// Read takes the next event. An error means that the event is the
-	// upstream's own error (ErrUpstream) or cannot be read.
+	// upstream's own error (ErrUpstream) or cannot be read. An error event may
+	// hold calls and text too, and those are in the Progress.
 	Read(e Event) (Progress, error)
+	// End takes the end of the stream, and reports the calls that were still open.
+	End() Progress
 	// DiscardText, called before the first event, leaves the texts out of
 	// Answer, so that a long stream takes no growing memory.
 	DiscardText()
@@ -58,6 +80,8 @@ type Progress struct {
 	// Calls are the calls that this event completed, or changed or repeated
 	// after completion.
 	Calls []Call
+	// Ping is true for an event that only keeps the connection alive.
+	Ping bool
 }
 
 // TextDelta is more text for one choice.

@@ -2,6 +2,8 @@
 // calls, and the checking and splicing of their JSON.
 package wire
 
+import "net/http"
+
 // API is one request format: where its untrusted text sits, what its answers
 // say, and how its errors look. Implementations hold no state.
 type API interface {
@@ -18,9 +20,17 @@ type API interface {
 	// may then refer to it by id.
 	Repeat(body []byte, servable bool) ([]byte, error)
 
-	// ReadAnswer reads a whole, unstreamed 2xx reply. An error inside the reply,
-	// or a reply that holds no answer, is an error.
+	// ReadAnswer reads a whole, unstreamed 2xx reply. With an error mark in it,
+	// the error is ErrUpstream, and the answer is whatever the reply holds all the
+	// same: SDKs hand that to the application.
 	ReadAnswer(body []byte) (Answer, error)
+
+	// WithoutCalls returns a whole reply without the calls for which drop is true.
+	WithoutCalls(body []byte, drop func(Call) bool) []byte
+
+	// EventsWithoutCalls does the same for a run of a stream's events, which starts
+	// outside any call. It closes the gaps in their numbering, on which SDKs crash.
+	EventsWithoutCalls(events []Event, drop func(Call) bool) []byte
 
 	// NewStream returns a reader for the events of one streamed reply.
 	NewStream() Stream
@@ -54,5 +64,11 @@ type Error struct {
 func (e Error) Error() string { return e.Code + ": " + e.Message }
 
 // Final is true where sending the request again would be of no use, or would
-// pay once more for a check that failed.
-func (e Error) Final() bool { return e.Status < 500 || e.Code == "check_failed" }
+// pay once more for a check that failed. Otherwise it follows the SDKs' own rule.
+func (e Error) Final() bool {
+	switch e.Status {
+	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
+		return false
+	}
+	return e.Status < http.StatusInternalServerError || e.Code == "check_failed"
+}

@@ -5,19 +5,26 @@ import "strings"
 // Draft is one choice of a streamed answer while it comes in.
 type Draft struct {
 	Refused bool
+	// Stopped is true once the answer has ended early: at the token limit, a filter or an error.
+	Stopped bool
 
 	text  strings.Builder
 	calls []*DraftCall
-	open  []*DraftCall
-	// opened counts the calls in open that have not been closed one by one.
-	opened int
+	// closable are the open calls that no end mark has met yet.
+	closable []*DraftCall
+	open     int
 }
 
 // DraftCall is a call that comes in fragments.
 type DraftCall struct {
 	Name      string
 	Arguments strings.Builder
-	open      bool
+	// Readings, if set, returns the other calls that a client might make of the fragments.
+	Readings func() []Call
+
+	open bool
+	// marked is true once an end mark has come for it, and reopened if more came after it was reported.
+	marked, reopened bool
 }
 
 // Call is the call as far as it came.
@@ -43,7 +50,7 @@ func (d *Draft) AddText(p *Progress, choice int, text string, discard bool) {
 // NewCall starts an open call.
 func (d *Draft) NewCall(name string) *DraftCall {
 	c := &DraftCall{Name: strings.Clone(name)}
-	d.calls = append(d.calls, c)
+	d.calls, d.closable = append(d.calls, c), append(d.closable, c)
 	d.Open(c)
 	return c
 }
@@ -51,37 +58,67 @@ func (d *Draft) NewCall(name string) *DraftCall {
 // Open says that more of a call has come, even if it seemed complete.
 func (d *Draft) Open(c *DraftCall) {
 	if !c.open {
-		c.open = true
-		d.opened++
-		d.open = append(d.open, c)
+		c.open, c.reopened = true, c.marked
+		d.open++
 	}
 }
 
-// Close reports a call in p, if it is open.
+// Close takes an end mark for a call, and reports the call in p if it is whole.
+// Only the first mark counts, since some servers put one on every fragment.
+// A call that is not whole by then stays open until End, when the stop reason is known.
 func (d *Draft) Close(p *Progress, c *DraftCall) {
-	if c.open {
-		c.open = false
-		d.opened--
-		p.Calls = append(p.Calls, c.Call())
+	if c.marked {
+		return
+	}
+	c.marked = true
+	if call := c.Call(); !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{") || !call.Stopped().CutOff {
+		d.report(p, c)
 	}
 }
 
-// CloseAll reports the open calls in p.
+// CloseAll takes an end mark for every call.
 func (d *Draft) CloseAll(p *Progress) {
-	for _, c := range d.open {
+	for _, c := range d.closable {
 		d.Close(p, c)
 	}
-	d.open = nil
+	d.closable = nil
+}
+
+// End reports every call that is still open.
+func (d *Draft) End(p *Progress) {
+	for i := 0; i < len(d.calls) && d.open > 0; i++ {
+		d.report(p, d.calls[i])
+	}
+}
+
+func (d *Draft) report(p *Progress, c *DraftCall) {
+	if !c.open {
+		return
+	}
+	c.open, c.marked = false, true
+	d.open--
+	if p.Calls = append(p.Calls, d.Call(c)); c.Readings != nil {
+		p.Calls = append(p.Calls, c.Readings()...)
+	}
+}
+
+// Call is c as it stands in this answer. One that the client may have had in part
+// is never CutOff, since it can no longer be left out.
+func (d *Draft) Call(c *DraftCall) Call {
+	if d.Stopped && !c.reopened {
+		return c.Call().Stopped()
+	}
+	return c.Call()
 }
 
 // InCall is true while a call is open.
-func (d *Draft) InCall() bool { return d.opened > 0 }
+func (d *Draft) InCall() bool { return d.open > 0 }
 
 // Choice is all that came.
 func (d *Draft) Choice() Choice {
 	choice := Choice{Text: d.text.String(), Refused: d.Refused}
 	for _, c := range d.calls {
-		choice.Calls = append(choice.Calls, c.Call())
+		choice.Calls = append(choice.Calls, d.Call(c))
 	}
 	return choice
 }

@@ -52,6 +52,15 @@ func (r *EventReader) Next() (Event, error) {
 	return Event{}, r.err
 }
 
+// SplitEvents returns the events of a stream that is held in memory.
+func SplitEvents(stream []byte) (events []Event) {
+	r := NewEventReader(bytes.NewReader(stream), len(stream))
+	for e, err := r.Next(); err == nil; e, err = r.Next() {
+		events = append(events, e)
+	}
+	return events
+}
+
 // readLine appends a line to raw, and returns it without its end too.
 func (r *EventReader) readLine(raw []byte) (grown, line []byte, err error) {
 	start := len(raw)

@@ -99,3 +99,21 @@ func (e encoding) appendEncoded(out []byte, text string) []byte {
 	}
 	return e.alphabet().AppendEncode(out, []byte(text))
 }
+
+// Image reads a part that calls itself an image. Gateways also take a PDF or a
+// text file in that place, and hand it to the model as a document.
+func (r *Reader) Image(part, address Value, from From) {
+	raw := address.Raw() // An image may be large, so only its start is looked at.
+	start := strings.ReplaceAll(strings.Trim(raw[:min(len(raw), 256)], `"`), `\/`, "/")
+	header, data, _ := strings.Cut(start, ",")
+	mediaType, inline := strings.CutPrefix(strings.ToLower(header), "data:")
+	location, _, _ := strings.Cut(strings.ToLower(start), "?")
+	switch {
+	case inline && (!strings.HasPrefix(mediaType, "image/") && !strings.HasPrefix(mediaType, "video/") || strings.HasPrefix(data, base64PDF)):
+		r.File(address, "", from)
+	case !inline && strings.HasSuffix(location, ".pdf"):
+		r.Gap(GapURL, address, from.Attached())
+	default:
+		r.Media(GapImage, part, from)
+	}
+}

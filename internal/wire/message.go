@@ -19,11 +19,13 @@ func (p part) end() int { return p.start + len(p.text) }
 // them. other reads a part, and returns the text, if any, that from wrote in it.
 func (r *Reader) Content(v Value, from From, other func(r *Reader, part Value, from From) Value) {
 	first := len(r.pending)
+	r.lastPart = -1
 	r.content(v, from, other)
 	if len(r.pending) > first {
 		r.addMessage(r.pending[first:], from)
 		r.pending = r.pending[:first]
 	}
+	r.lastPart = -1
 }
 
 func (r *Reader) content(v Value, from From, other func(*Reader, Value, From) Value) {
@@ -37,8 +39,12 @@ func (r *Reader) content(v Value, from From, other func(*Reader, Value, From) Va
 		v = other(r, v, from)
 	}
 	switch {
-	case !from.Own():
+	case !from.Own() && v.IsString():
+		first := len(r.Passages)
 		r.Text(v, from)
+		r.endPart(first)
+	case !from.Own():
+		r.Data(v, from)
 	case !v.IsString():
 		r.Unknown(v, from)
 	case len(r.pending) == maxPassages:
@@ -52,8 +58,9 @@ func (r *Reader) content(v Value, from From, other func(*Reader, Value, From) Va
 // documents between them. A document may open in one part and close in another.
 func (r *Reader) addMessage(parts []part, from From) {
 	regions := findRegions(join(parts), parts, from.Origin, r.markers)
+	r.lastPart = -1
 	for _, p := range parts {
-		done := p.start
+		first, done := len(r.Passages), p.start
 		for ; len(regions) > 0 && regions[0].start < p.end(); regions = regions[1:] {
 			region := regions[0]
 			start, end := max(region.start, done), min(region.end, p.end())
@@ -67,6 +74,16 @@ func (r *Reader) addMessage(parts []part, from From) {
 			}
 		}
 		r.addSpan(p, done, p.end(), from)
+		if r.endPart(first); from.Origin == User {
+			r.InUserText(first)
+		}
+	}
+}
+
+// endPart links the passages from first on, which are one part's, to the part before.
+func (r *Reader) endPart(first int) {
+	if first < len(r.Passages) {
+		r.Passages[first].Continues, r.lastPart = first == r.lastPart, len(r.Passages)
 	}
 }
 

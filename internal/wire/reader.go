@@ -37,6 +37,9 @@ type Reader struct {
 	gaps    map[Gap]bool
 	// old and signed count the passages that are marked so already.
 	old, signed int
+	// results counts the results so far, and lastPart is how many passages there were
+	// after the last part of the content being read; -1 before its first.
+	results, lastPart int
 	// pending holds the text parts of the messages being read.
 	pending []part
 	places  strings.Builder
@@ -44,8 +47,8 @@ type Reader struct {
 
 type pastCall struct {
 	tool string
-	// passages is how many there were before it; the calls of one turn share it.
-	passages int
+	// results is how many there were before it; the calls of one turn share it.
+	results int
 }
 
 // Read checks body, and returns what walk finds in its top-level object.
@@ -181,6 +184,20 @@ func (r *Reader) Signature() {
 	}
 }
 
+// KeepVerbatim records that the model signed the passages from first on as they stand.
+func (r *Reader) KeepVerbatim(first int) {
+	for i := len(r.Passages) - 1; i >= first && !r.Passages[i].Verbatim; i-- {
+		r.Passages[i].Verbatim = true
+	}
+}
+
+// InUserText records that the passages from first on stand in a user's message.
+func (r *Reader) InUserText(first int) {
+	for i := first; i < len(r.Passages); i++ {
+		r.Passages[i].InUserText = true
+	}
+}
+
 // NextConversation starts another conversation in the same body.
 func (r *Reader) NextConversation() {
 	r.old, r.signed, r.calls = len(r.Passages), len(r.Passages), nil
@@ -196,15 +213,16 @@ func (r *Reader) Call(id, tool string) {
 	if r.calls == nil {
 		r.calls = map[string]pastCall{}
 	}
-	if past, ok := r.calls[id]; ok && past.passages == len(r.Passages) && past.tool != tool {
+	if past, ok := r.calls[id]; ok && past.results == r.results && past.tool != tool {
 		tool = ""
 	}
-	r.calls[id] = pastCall{tool, len(r.Passages)}
+	r.calls[id] = pastCall{tool, r.results}
 }
 
 // ResultOf is the origin of the result of a call. The tool is that of the call
 // with this id, or else the one that the result names.
 func (r *Reader) ResultOf(id, named string) From {
+	r.results++
 	if tool := r.calls[id].tool; tool != "" {
 		named = tool
 	}

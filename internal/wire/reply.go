@@ -17,8 +17,8 @@ var ErrUpstream = errors.New("the upstream reported an error")
 var ErrNoAnswer = errors.New("the reply holds no answer")
 
 // ParseReply checks a reply, which gjson must not see unchecked, and returns
-// its top-level object. Any form of error in it gives ErrUpstream. The result
-// shares memory with body.
+// its top-level object. Any form of error in it gives ErrUpstream, beside
+// that object. The result shares memory with body.
 func ParseReply(body []byte) (gjson.Result, error) {
 	c := checker{body: body}
 	start, end := c.document()
@@ -33,7 +33,7 @@ func ParseReply(body []byte) (gjson.Result, error) {
 		return gjson.Result{}, ErrNoAnswer
 	case strings.Contains(reply.Raw, `"error"`) &&
 		(IsSet(reply.Get("error")) || reply.Get("type").Str == "error" || reply.Get("object").Str == "error"):
-		return gjson.Result{}, ErrUpstream
+		return reply, ErrUpstream
 	}
 	return reply, nil
 }
@@ -42,7 +42,8 @@ func ParseReply(body []byte) (gjson.Result, error) {
 func ParseEvent(e Event) (gjson.Result, error) {
 	switch {
 	case e.Name == "error":
-		return gjson.Result{}, ErrUpstream
+		event, _ := ParseReply(e.Data)
+		return event, ErrUpstream
 	case len(bytes.TrimSpace(e.Data)) == 0:
 		return gjson.Result{}, nil
 	}
@@ -86,4 +87,44 @@ func FormatEvent(name string, data []byte) []byte {
 		return fmt.Appendf(nil, "data: %s\n\n", data)
 	}
 	return fmt.Appendf(nil, "event: %s\ndata: %s\n\n", name, data)
+}
+
+// WithData returns the event's bytes with other data, or as they came if that is the same.
+func (e Event) WithData(data string) []byte {
+	if data == string(e.Data) {
+		return e.Raw
+	}
+	return FormatEvent(e.Name, []byte(strings.ReplaceAll(data, "\n", " ")))
+}
+
+// EditList returns an object in which edit has replaced each item of the list at
+// path. An item for which edit returns "" is left out.
+func EditList(object, path string, edit func(item gjson.Result) string) string {
+	var items []string
+	changed := false
+	for _, item := range gjson.Get(object, path).Array() {
+		edited := edit(item)
+		if changed = changed || edited != item.Raw; edited != "" {
+			items = append(items, edited)
+		}
+	}
+	if changed {
+		object, _ = sjson.SetRaw(object, path, "["+strings.Join(items, ",")+"]") // The path is ours, and valid.
+	}
+	return object
+}
+
+// Renumber closes the gaps that dropped items leave: it lowers the number under
+// key by one for each dropped number below it.
+func Renumber(object, key string, dropped []int64) string {
+	number, below := gjson.Get(object, key).Int(), int64(0)
+	for _, n := range dropped {
+		if n < number {
+			below++
+		}
+	}
+	if below > 0 {
+		object, _ = sjson.Set(object, key, number-below)
+	}
+	return object
 }

@@ -30,6 +30,15 @@ type Passage struct {
 	// Signed is true where a later signature binds this text, so that it has
 	// to be the same in every request of the conversation.
 	Signed bool
+	// Verbatim is true where the model signed this text as it stands, within its
+	// own message, so that any edit would make the upstream refuse the request.
+	Verbatim bool
+	// InUserText is true for a document or result that only marks in a user's
+	// message set apart. Whoever writes the message can write such marks too.
+	InUserText bool
+	// Continues is true where this passage and the one before are parts of one
+	// message or result, which the model reads as one text.
+	Continues bool
 }
 
 // The kinds of gap in a request body.
@@ -103,4 +112,13 @@ func (e Ends) Inside(text string) string { return text[e.Start : len(text)-e.End
 // Around returns inside between the ends of text.
 func (e Ends) Around(inside, text string) string {
 	return text[:e.Start] + inside + text[len(text)-e.End:]
+}
+
+// QualifiedName names a tool that belongs to a namespace or an MCP server, as in
+// "crm.search". A policy that trusts "search" thus does not trust every server's.
+func QualifiedName(namespace, name string) string {
+	if namespace == "" || namespace == "functions" || name == "" { // "functions" is OpenAI's default
+		return name
+	}
+	return namespace + "." + name
 }

@@ -201,3 +201,20 @@ func (d *document) appendPlace(out []byte, at int32) []byte {
 	}
 	return append(out, s.key...)
 }
+
+// All yields every member that any parser could take for key. It is for a value
+// that is never edited, and that may therefore stand several times.
+func (v Value) All(key string) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if !v.IsObject() {
+			return
+		}
+		for c := v.children(); c.next(); {
+			if strings.EqualFold(c.key.String(), key) {
+				if c.value.step = v.stepTo(key, 0); !yield(c.value) {
+					return
+				}
+			}
+		}
+	}
+}
