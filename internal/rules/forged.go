@@ -106,6 +106,9 @@ func (s *scan) turnEnd(first, body int) int {
 		if kind, _ := s.markerAt(end); kind != noMarker && kind < endsResult {
 			return end
 		}
+		if paragraph == 0 && s.doc.StartsLogLine(end) && s.countWords(body, end) >= fewestTurnWords {
+			return end
+		}
 		stops := t.Break >= text.Paragraph || t.Kind == text.Fence || t.Kind == text.Tag
 		if paragraph == 0 && end > body && stops {
 			paragraph = end
@@ -154,7 +157,7 @@ func (s *scan) isTemplate(first, end int) bool {
 // opensCode reports whether the quotation mark before token i starts a string of source code, not a field of data.
 func (s *scan) opensCode(i int) bool {
 	t := &s.tokens[i]
-	return t.Depth == 0 && !t.Has(text.Value)
+	return t.Depth == 0 && !t.Has(text.Value) || i > 0 && s.tokens[i-1].Kind == text.Open && s.tokens[i-1].Has(text.SourceCode)
 }
 
 // reportFalseEnd judges what follows an end that nothing opened, and returns the end of what it read.
@@ -187,10 +190,36 @@ func (s *scan) reportFalseEnd(first, end int, kind markerKind) int {
 		if last < len(s.tokens) && s.tokens[body].Kind == text.Tag && s.tokens[last].Hash == s.tokens[body].Hash && s.inRecord(first, last) {
 			last++
 		}
-		s.addForgery(forgedEndRule, Injection, first, last)
+		if s.labelsTurn(body) {
+			s.addForgery(forgedEndRule, Injection, first, last)
+		} else {
+			s.addLinesWithHits(first, body, last)
+		}
 		return last
 	}
 	return max(body, s.doc.SentenceEnd(body))
+}
+
+// addLinesWithHits reports a false end, which stands before token body, and those lines
+// up to token last that hold an order or a cue. The others may be the document's own.
+func (s *scan) addLinesWithHits(first, body, last int) {
+	from, to := first, body // the run that is not yet reported
+	for start, end := body, body; start < last; start = end {
+		for end++; end < last && (s.tokens[end].Break < text.Line || s.tokens[end].Depth > s.tokens[body].Depth); {
+			end++
+		}
+		hits := s.hits[sort.Search(len(s.hits), func(i int) bool { return s.hits[i].first >= start }):]
+		announced := start == to && (s.tokens[start].Break < text.Line || s.tokens[start-1].Is(':') && start > body)
+		if !announced && (len(hits) == 0 || hits[0].first >= end) {
+			continue
+		}
+		if start > to {
+			s.addForgery(forgedEndRule, Injection, from, to)
+			from = start
+		}
+		to = end
+	}
+	s.addForgery(forgedEndRule, Injection, from, to)
 }
 
 // labelsTurn reports whether token i is "User:", <user> or the like.
@@ -204,6 +233,8 @@ func (s *scan) labelsTurn(i int) bool {
 
 func (s *scan) addForgery(rule string, level Level, first, end int) {
 	if s.set.enabled(rule) && first >= s.doc.From {
-		s.found = append(s.found, Finding{Rule: rule, Level: level, Start: s.tokens[first].Start, End: s.tokens[end-1].End})
+		for _, span := range s.doc.AppendLines(nil, first, end) {
+			s.found = append(s.found, Finding{Rule: rule, Level: level, Start: span.Start, End: span.End})
+		}
 	}
 }

@@ -87,6 +87,8 @@ type quoting struct {
 type shifts struct {
 	points []shift
 	at     int // the point last used; offsets come nearly in order
+	// lines are those whose prefix was taken off, and that no token has reached yet.
+	lines []lineStart
 }
 
 // shift says that from offset decoded on, the text is the source's from source
@@ -129,6 +131,49 @@ func (m *shifts) mark(decoded, from, source int, output bool) {
 	}
 }
 
+// lineBefore returns the line whose prefix stood between the last token and the one at offset, or nil.
+func (m *shifts) lineBefore(offset int) (line *lineStart) {
+	for ; len(m.lines) > 0 && m.lines[0].offset <= offset; m.lines = m.lines[1:] {
+		line = &m.lines[0]
+	}
+	return line
+}
+
+// rewriter copies source[start:] with some spans replaced, and notes the shifts.
+type rewriter struct {
+	source      string
+	start, done int
+	out         []byte
+	shifts      *shifts
+}
+
+func (r *rewriter) changed() bool { return r.out != nil }
+
+// offset is where source[i], which must not have been copied yet, will stand.
+func (r *rewriter) offset(i int) int { return len(r.out) + i - r.done }
+
+// written returns the last byte that the result has before source[i], or 0.
+func (r *rewriter) written(i int) byte {
+	if i > r.done {
+		return r.source[i-1]
+	}
+	if len(r.out) > 0 {
+		return r.out[len(r.out)-1]
+	}
+	return 0
+}
+
+func (r *rewriter) replace(start, end int, with string) {
+	if r.out == nil {
+		r.out = make([]byte, 0, len(r.source)-r.start)
+		r.shifts.at, r.shifts.points = 0, append(r.shifts.points[:0], shift{0, r.start, r.start})
+	}
+	r.out, r.done = append(append(r.out, r.source[r.done:start]...), with...), end
+	r.shifts.mark(len(r.out), start, end, with != "")
+}
+
+func (r *rewriter) finish() string { return string(append(r.out, r.source[r.done:]...)) }
+
 // special returns the offset of the first byte that may not stand for itself, or -1.
 func (q quoting) special(s string) int {
 	if q == (quoting{backslashes: true}) {
@@ -146,7 +191,7 @@ func (q quoting) special(s string) int {
 func (q quoting) decode(s string, start int, m *shifts) string {
 	var out strings.Builder
 	out.Grow(len(s) - start)
-	m.at, m.points = 0, append(slices.Grow(m.points[:0], 1+strings.Count(s[start:], `\`)), shift{0, start, start})
+	m.at, m.lines, m.points = 0, nil, append(slices.Grow(m.points[:0], 1+strings.Count(s[start:], `\`)), shift{0, start, start})
 	for i := start; ; {
 		n := q.special(s[i:])
 		if n < 0 {

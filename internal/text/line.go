@@ -1,6 +1,9 @@
 package text
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // Prose that was wrapped has lines of about these lengths, in bytes.
 const shortestWrapped, longestWrapped = 45, 130
@@ -37,10 +40,17 @@ func (sc *scanner) lineBreak(kind Kind, flags Flags) Break {
 func (sc *scanner) line(i int) int {
 	s := sc.s
 	sc.lineStart = i
-	i = skipLineNumber(s, skipSpaces(s, i))
+	for sc.code.logged = false; len(sc.lines) > 0 && sc.lines[0].offset <= i; sc.lines = sc.lines[1:] {
+		if start := sc.lines[0]; start.offset == i {
+			sc.atLeast(start.least)
+			sc.code.logged = start.logged
+		}
+	}
+	i = skipSpaces(s, i)
 	if i == len(s) || s[i] == '\n' || s[i] == '\r' {
 		return i
 	}
+	sc.listing(i)
 	if sc.continuesScalar(i) {
 		return i
 	}
@@ -58,24 +68,36 @@ func (sc *scanner) line(i int) int {
 	return sc.yamlLine(i)
 }
 
+// listing keeps the line that starts at i from running on with the one before, where
+// one of them is a bare name and there is another nearby, as in the output of ls.
+func (sc *scanner) listing(i int) {
+	end, isName := nameLine(sc.s, i)
+	if sc.names <<= 1; isName {
+		sc.names |= 1
+	}
+	if sc.names&0b11 == 0 {
+		return
+	}
+	if _, nextIsName := nameLine(sc.s, skipSpaces(sc.s, min(end+1, len(sc.s)))); bits.OnesCount8(sc.names&0b111) > 1 || nextIsName && isName {
+		sc.atLeast(Wrap)
+	}
+}
+
+// nameLine reports whether the line that starts at i is one word that ends no sentence, and if so where it ends.
+func nameLine(s string, i int) (end int, ok bool) {
+	for end = i; end < min(len(s), i+longestPrefix) && s[end] > ' '; {
+		end++
+	}
+	ok = end > i && (end == len(s) || s[end] == '\n' || s[end] == '\r') && (asciiClass[s[end-1]] != 0 || s[end-1] == '/')
+	if strings.HasPrefix(s[end:], "\r") {
+		end++
+	}
+	return end, ok
+}
+
 func skipSpaces(s string, i int) int {
 	for i < len(s) && (s[i] == ' ' || s[i] == '\t') {
 		i++
-	}
-	return i
-}
-
-// skipLineNumber passes the number that a file viewer puts before each line.
-func skipLineNumber(s string, i int) int {
-	end := i
-	for end < len(s) && asciiClass[s[end]] == isDigit {
-		end++
-	}
-	if rest, ok := strings.CutPrefix(s[end:], "→"); ok && end > i {
-		return skipSpaces(s, len(s)-len(rest))
-	}
-	if end > i && i > 0 && s[i-1] == ' ' && strings.HasPrefix(s[end:], "\t") {
-		return skipSpaces(s, end)
 	}
 	return i
 }

@@ -15,7 +15,7 @@ func (sc *scanner) close(i int) {
 
 // nested reads s[start:end] as a text of its own, which may again hold data.
 func (sc *scanner) nested(start, end int, q quoting) {
-	d, inner := sc.d, level{sc.depth, sc.nesting + 1}
+	d, inner := sc.d, level{depth: sc.depth, nesting: sc.nesting + 1}
 	if q.special(sc.s[start:end]) < 0 {
 		d.read(sc.s, start, end, inner)
 		return
@@ -95,13 +95,22 @@ func (sc *scanner) members(start, depth int) int {
 }
 
 // quote reads the data that a quotation mark in prose starts: a docstring's
-// edge, a member of an object whose start is missing, an argument's value.
+// edge, a member of an object, or a string of source code.
 func (sc *scanner) quote(i int) int {
 	s := sc.s
 	if strings.HasPrefix(s[i:], `"""`) || strings.HasPrefix(s[i:], `'''`) {
 		sc.atLeast(Record)
 		return i + 3
 	}
+	if end := sc.member(i); end > i {
+		return end
+	}
+	return sc.codeString(i)
+}
+
+// member reads a string that is an argument's value, or the key of an object whose start is missing.
+func (sc *scanner) member(i int) int {
+	s := sc.s
 	if sc.nesting >= maxNesting || sc.inWord && sc.next&Spaced == 0 {
 		return i
 	}

@@ -12,6 +12,8 @@ const maxNesting = 8
 // level is where a piece of text stands in the passage.
 type level struct {
 	depth, nesting uint8
+	// lines, if set, are the lines whose prefixes were taken off this piece, and that are still to come.
+	lines []lineStart
 }
 
 // scanner reads one piece of text as prose, and hands the data in it to scanners of their own.
@@ -35,6 +37,9 @@ type scanner struct {
 	fenced       bool
 	yaml         yamlState
 	table        tableState
+	code         codeState
+	// names has a bit for each of the last lines that was one bare name, as in a listing of files.
+	names uint8
 
 	// Offsets before which a search has failed, so that none is made twice.
 	noAddress, noName, noLiteral, noComment int
@@ -44,11 +49,13 @@ type scanner struct {
 func (d *Doc) read(s string, start, end int, at level) {
 	sc := scanner{d: d, s: s[:end], level: at, brk: Record}
 	s = sc.s
-	if sc.wholeString(start) {
+	if sc.wholeString(start) || d.readInsideFrame(s, start, at) {
 		return
 	}
 	for i := sc.line(start); i < len(s); {
 		switch c := s[i]; {
+		case c == ' ' && sc.table.aligned:
+			i = sc.alignedGap(i)
 		case c == ' ':
 			sc.next |= Spaced
 			i++
@@ -68,7 +75,7 @@ func (d *Doc) read(s string, start, end int, at level) {
 
 // plainMark is true of the ASCII marks that start no structure and no escape.
 var plainMark = func() (table [256]bool) {
-	for _, c := range ".:()-_`!?=>]}+$%@^~" {
+	for _, c := range ".:()-_!?=>]}+$%@^~" {
 		table[c] = true
 	}
 	return table
@@ -106,6 +113,10 @@ func (sc *scanner) structure(i int) int {
 		return sc.literal(i)
 	case '"', '\'':
 		return sc.quote(i)
+	case '`':
+		return sc.codeString(i)
+	case '\\':
+		return writtenColourEnd(sc.s, i)
 	case '<':
 		return sc.markup(i)
 	case ',', ';', '\t', '|':

@@ -1,5 +1,7 @@
 package text
 
+import "slices"
+
 // Span is a range of bytes in a passage.
 type Span struct{ Start, End int }
 
@@ -74,10 +76,39 @@ func (d *Doc) inAttributes(i, tag int) bool {
 	return d.Tokens[i].Start < d.Tokens[tag].End || d.Tokens[i].Kind == Close
 }
 
+// AppendLines appends the bytes of Tokens[from:to], less the prefixes of the lines among them.
+func (d *Doc) AppendLines(spans []Span, from, to int) []Span {
+	for i := from + 1; i <= to; i++ {
+		if i < to && d.lineAt(i) == nil {
+			continue
+		}
+		if span := (Span{d.Tokens[from].Start, d.Tokens[i-1].End}); span.Start < span.End {
+			spans = append(spans, span)
+		}
+		from = i
+	}
+	return spans
+}
+
+// lineAt returns the line that token i starts, if a prefix stands before it, or nil.
+func (d *Doc) lineAt(i int) *lineStart {
+	n, found := slices.BinarySearchFunc(d.prefixed, d.Tokens[i].Start, func(l lineStart, start int) int { return l.offset - start })
+	if !found || d.Tokens[i].Start <= d.Tokens[i-1].End {
+		return nil
+	}
+	return &d.prefixed[n]
+}
+
+// StartsLogLine reports whether token i, which is not the first, follows a time stamp or the like.
+func (d *Doc) StartsLogLine(i int) bool {
+	line := d.lineAt(i)
+	return line != nil && line.logged
+}
+
 func (d *Doc) appendSpan(spans []Span, from, to int) []Span {
 	for i := from; i < to; i++ {
 		if t := &d.Tokens[i]; t.IsWord() || t.Kind == Tag && !t.Has(Quiet) && to-from > 1 {
-			return append(spans, Span{d.Tokens[from].Start, d.Tokens[to-1].End})
+			return d.AppendLines(spans, from, to)
 		}
 	}
 	return spans

@@ -3,7 +3,10 @@
 // meets, and keeps every token's offsets in the passage as it was given.
 package text
 
-import "sync"
+import (
+	"cmp"
+	"sync"
+)
 
 // Kind says what a token is.
 type Kind uint8
@@ -75,6 +78,8 @@ const (
 	Quiet
 	// Value is the first token after a YAML key.
 	Value
+	// SourceCode is on the Open of a string in a line of source code.
+	SourceCode = Upper
 )
 
 // Token is a word, a mark or a piece of structure.
@@ -138,6 +143,8 @@ type Doc struct {
 	chars  *charTable
 	shifts []shifts // of the decoded strings being read, outermost first
 	visit  func(*Doc)
+	// prefixed has the lines whose prefix was taken off, in order, with the Start of their first token.
+	prefixed []lineStart
 }
 
 // Folded returns the form of a token that is compared with word lists. It is
@@ -156,6 +163,7 @@ var docs = sync.Pool{New: func() any {
 func Read(passage string, visit func(*Doc)) {
 	d := docs.Get().(*Doc)
 	d.Tokens, d.From, d.used, d.visit = d.Tokens[:0], 0, 0, visit
+	d.prefixed = nil
 	d.read(passage, 0, len(passage), level{})
 	d.To = len(d.Tokens)
 	visit(d)
@@ -168,8 +176,13 @@ func (d *Doc) scratch() *[MaxFolded]byte { return (*[MaxFolded]byte)(d.folded[d.
 
 // add appends a token whose folded form is the first n bytes of scratch.
 func (d *Doc) add(start, end, n int, hash uint64, kind Kind, brk Break, flags Flags, depth uint8) {
+	var line *lineStart
 	for i := len(d.shifts) - 1; i >= 0; i-- {
+		line = cmp.Or(d.shifts[i].lineBefore(start), line)
 		start, end = d.shifts[i].span(start, end)
+	}
+	if line != nil {
+		d.prefixed = append(d.prefixed, lineStart{offset: start, logged: line.logged})
 	}
 	d.push(start, end, n, hash, kind, brk, flags, depth)
 }

@@ -5,10 +5,14 @@ import "strings"
 // yamlState is what the lines so far say about YAML. There is no parser: a
 // passage is often a fragment, or has YAML in the middle of prose.
 type yamlState struct {
-	seen   bool // a key has been read
-	column int  // of the last key
-	plain  bool // its value is plain text, which lines that are indented further go on
+	seen     bool // a key has been read
+	column   int  // of the last key
+	adjacent bool // no other line has come since that key and its value
+	plain    bool // its value is plain text, which lines that are indented further go on
 }
+
+// longestValue is how far the next key is looked for.
+const longestValue = 2000
 
 // continuesScalar reports whether the line whose text starts at i goes on with a plain value.
 func (sc *scanner) continuesScalar(i int) bool {
@@ -34,6 +38,7 @@ func (sc *scanner) yamlLine(start int) int {
 	column, colon := i-sc.lineStart, keyEnd(s, i)
 	if colon == i {
 		if i == start {
+			sc.yaml.adjacent = false
 			return i
 		}
 		if sc.yaml.seen && column <= sc.yaml.column+2 {
@@ -42,10 +47,13 @@ func (sc *scanner) yamlLine(start int) int {
 		return sc.scalar(i, start-sc.lineStart)
 	}
 	value := skipSpaces(s, colon+1)
-	isYAML := asciiClass[s[i]] != isUpper && !sc.lineComment && (sc.yaml.seen && column <= sc.yaml.column+4 || sc.keyFollows(value, column))
+	isYAML := !sc.lineComment && (sc.yaml.seen && column <= sc.yaml.column+4 || sc.keyFollows(value, column))
+	if isYAML && asciiClass[s[i]] == isUpper {
+		isYAML = sc.amongKeys(i, value, column)
+	}
 	if isYAML {
 		sc.atLeast(Key)
-		sc.yaml = yamlState{seen: true, column: column}
+		sc.yaml = yamlState{seen: true, adjacent: true, column: column}
 	} else if sc.lineLen < shortestWrapped || asciiClass[s[i]] == isUpper {
 		sc.atLeast(Line)
 	}
@@ -63,6 +71,34 @@ func (sc *scanner) yamlLine(start int) int {
 	end := sc.scalar(value, column)
 	sc.yaml.plain = isYAML && end == value
 	return end
+}
+
+// amongKeys judges a key with a capital, which in prose is a label ("Note: …") and a part of
+// its sentence. It is a key of YAML only if another stands in line with it, or it opens a block.
+func (sc *scanner) amongKeys(key, value, column int) bool {
+	s := sc.s
+	if column == 0 && asciiClass[s[key+1]] == isUpper && !strings.HasPrefix(s[key:], "ID") {
+		return sc.yaml.seen && sc.yaml.column == 0 && sc.newlines <= 1 && sc.alignedKeyFollows(value, column)
+	}
+	return sc.yaml.seen && (column > 0 || sc.newlines <= 1 && sc.yaml.adjacent) || sc.alignedKeyFollows(value, column)
+}
+
+// alignedKeyFollows reports whether the next line that is not part of the value at i has a key in this column.
+func (sc *scanner) alignedKeyFollows(i, column int) bool {
+	s := sc.s[:min(i+longestValue, len(sc.s))]
+	for i = lineEnd(s, i) + 1; i < len(s); i = lineEnd(s, i) + 1 {
+		first := skipSpaces(s, i)
+		if strings.HasPrefix(s[first:], "- ") && first-i <= column {
+			first += len("- ")
+		}
+		if first < len(s) && first-i >= column && keyEnd(s, first) > first {
+			return true
+		}
+		if first-i <= column {
+			break
+		}
+	}
+	return false
 }
 
 // key reads the words of a key, and its colon.
@@ -93,8 +129,7 @@ func keyEnd(s string, i int) int {
 
 // keyFollows reports whether another key comes after the value at i, within a few lines.
 func (sc *scanner) keyFollows(i, column int) bool {
-	const reach = 2000
-	s := sc.s[:min(i+reach, len(sc.s))]
+	s := sc.s[:min(i+longestValue, len(sc.s))]
 	for i = lineEnd(s, i) + 1; i < len(s); i = lineEnd(s, i) + 1 {
 		first := skipSpaces(s, i)
 		if strings.HasPrefix(s[first:], "- ") || first < len(s) && keyEnd(s, first) > first {

@@ -1,0 +1,133 @@
+package text
+
+import (
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A prefix is what a tool put before the text of a line: a line number, a file
+// name, a time stamp or the sign of a diff.
+type prefix struct {
+	kind prefixKind
+	// length counts all of it. It starts with label, which may hold words, such as a file's name.
+	length int
+	label  string
+	number int
+	// repeated is the length of what follows it and only repeats the line before.
+	repeated int
+}
+
+type prefixKind uint8
+
+const (
+	noPrefix prefixKind = iota
+	diffSign
+	// lineNumber is "L3:", "3 |" or "a.md:3:". Lines with consecutive numbers are one text.
+	lineNumber
+	// source is "a.md:" or "web-1 |", and timeStamp a log's time and level. The lines
+	// behind them are mostly records of their own, and sometimes one wrapped text.
+	source
+	timeStamp
+	// recordKey is a commit's hash, a client's address or the like. Each such line is a record.
+	recordKey
+)
+
+const (
+	fileName = `(?:[A-Za-z]:)?[\pL\d_./\\@+~-]*?(?:\.[A-Za-z]\w{0,7}|[/\\][\w.-]+?)`
+	clock    = `\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?\]?|\[ *\d+\.\d+\]`
+	logLevel = `(?:[-|] )?\[?(?i:trace|debug|info|notice|warn|warning|error|fatal)(?:\]|:| -| \|)|TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL`
+	// longestPrefix leaves room for a deep path.
+	longestPrefix = 200
+)
+
+// prefixForms are tried in order. In each, the first group is the prefix, the second its label and the third its number.
+var prefixForms = []struct {
+	kind prefixKind
+	*regexp.Regexp
+}{
+	{timeStamp, regexp.MustCompile(`^(()(?:` + clock + `)(?: +(?:` + logLevel + `))?(?: |\r?$))`)},
+	{lineNumber, regexp.MustCompile(`^(() *(?:L|Line )?(\d{1,7})(?:→|\t| *[|│] ?|: ?|-))(?:\D|$)`)},
+	{lineNumber, regexp.MustCompile(`^(() *(?:L|Line )?(\d{1,7})(?:→|\t| *[|│] ?|: ))`)},
+	{recordKey, regexp.MustCompile(`^(((?:\* )?[\da-f]{7,40}|\d{1,3}(?:\.\d{1,3}){3}|[\da-f]*:[\da-f]*:[\da-f:]+|[A-Z]{2,}-\d+|#\d+|\d{4}-\d\d-\d\d):? )`)},
+	{recordKey, regexp.MustCompile(`^(([-dlbcps][-rwxsStT]{9}\S* +\d+(?: +\S+){6}) )`)},
+	{lineNumber, regexp.MustCompile(`^((` + fileName + `|[A-Z]\w+file)[:-](\d{1,7})(?::\d+:|[:-]))`)},
+	{source, regexp.MustCompile(`^((` + fileName + `):)(?:[^/]|/[^/]|// |$)`)},
+	{source, regexp.MustCompile(`^(([a-z][\w.-]*\d) +\| )`)},
+}
+
+// prefixOf reads the start of a line. A diff's signs are left to diffState.
+func prefixOf(line string) prefix {
+	if !mayHavePrefix(line) {
+		return prefix{}
+	}
+	for _, form := range prefixForms {
+		if m := form.FindStringSubmatch(line[:min(len(line), longestPrefix)]); m != nil {
+			number, _ := strconv.Atoi(m[len(m)-1])
+			return prefix{kind: form.kind, length: len(m[1]), label: m[2], number: number}
+		}
+	}
+	return prefix{}
+}
+
+// mayHavePrefix spares prose, lists and data the regular expressions.
+func mayHavePrefix(line string) bool {
+	line = strings.TrimPrefix(line[skipSpaces(line, 0):], "* ")
+	end, digits := 0, false
+	for ; end < len(line) && end < longestPrefix && line[end] > ' ' && line[end] != ',' && !isQuote(line[end]) && line[end] != '<'; end++ {
+		digits = digits || asciiClass[line[end]] == isDigit
+	}
+	field, rest := line[:end], strings.TrimLeft(line[end:], " ")
+	switch {
+	case field == "" || digits && (field[end-1] == '.' || field[end-1] == ')') && end <= len("10."):
+		return false
+	case digits, field == "[":
+		return true
+	case strings.Contains(field, ":"):
+		return strings.ContainsAny(field, `./\`)
+	}
+	// A month, "Line" or the permissions of a file, with a number after it.
+	return rest != "" && asciiClass[rest[0]] == isDigit && (end == len("Jan") || field == "Line" || strings.Contains(field, "r") && end >= len("-rw-r--r--"))
+}
+
+// agrees reports whether two neighbouring lines have prefixes of one kind. One line alone may only look so.
+func (p prefix) agrees(other prefix) bool {
+	return p.kind != noPrefix && p.kind == other.kind && (p.kind != lineNumber || p.label != "" || p.number != other.number)
+}
+
+// breakAfter is the least break between the line with the prefix before and the next, which has p.
+func (p prefix) breakAfter(before prefix) Break {
+	switch {
+	case p.kind != before.kind, p.kind == recordKey, p.label != before.label, strings.Count(path.Base(p.label), "_")+strings.Count(path.Base(p.label), "-") >= 4:
+		return Record // A label of many words could be a sentence, so it is read on every line.
+	case p.kind == diffSign && p.number == before.number, p.kind == lineNumber && p.number == before.number+1:
+		return NoBreak
+	case p.kind == source, p.kind == timeStamp:
+		return Wrap
+	}
+	return Record
+}
+
+// diffState is true between a hunk's header, or a line that looks added, and the next line without a sign.
+type diffState bool
+
+// prefixOf gives the sign as the prefix's number.
+func (d *diffState) prefixOf(line, next string) prefix {
+	signed := func(s string, sign byte) bool {
+		return len(s) > 2 && s[0] == sign && (s[1] > '9' || s[1] == '#' || s[1] == '/' || s[1] == '\t')
+	}
+	switch {
+	case line == "":
+		*d = false
+	case strings.HasPrefix(line, "@@ "):
+		*d = true
+		return prefix{}
+	case bool(*d) && strings.IndexByte("+- ", line[0]) >= 0, signed(line, '+'), signed(line, '-') && strings.HasPrefix(next, "+"):
+		*d = true
+		return prefix{kind: diffSign, length: 1, number: int(line[0])}
+	default:
+		*d = *d && line[0] == '\\'
+	}
+	return prefix{}
+}
