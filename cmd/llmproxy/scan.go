@@ -2,10 +2,12 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -92,7 +94,15 @@ func (sc *scanner) scanText(name string, r io.Reader) error {
 		at.advance(text, f.Start)
 		fmt.Fprintf(sc.out, "%s:%d:%d: %s\n", name, at.line, at.column, describe(f.Level, f.Rule, guard.ExcerptOf(text, f.Start, f.End)))
 	}
+	if kind := http.DetectContentType(data); !isText(kind, data) {
+		return fmt.Errorf("this is no text file (%s), so what it says was not checked; convert it to UTF-8 text", kind)
+	}
 	return nil
+}
+
+// isText takes the sniffed type of data. A text may start as an image does ("BM…"), and a PDF may be all ASCII.
+func isText(kind string, data []byte) bool {
+	return kind != "application/pdf" && !bytes.Contains(data, []byte{0}) && (utf8.Valid(data) || strings.HasPrefix(kind, "text/"))
 }
 
 // describe quotes the text, which may hold a terminal's control codes.

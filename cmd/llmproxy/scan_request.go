@@ -5,13 +5,9 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 
-	"github.com/tidwall/gjson"
-
-	"llmproxy/internal/anthropic"
+	"llmproxy/internal/apis"
 	"llmproxy/internal/guard"
-	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 )
 
@@ -55,32 +51,11 @@ func (sc *scanner) reportRequest(name string, record *guard.Record) {
 
 func apiOf(name string, body []byte) (wire.API, error) {
 	if name == "" {
-		return apiByFields(body), nil
+		return apis.ByFields(body), nil
 	}
-	for _, api := range []wire.API{openai.Chat{}, openai.Responses{}, anthropic.Messages{}} {
-		if strings.EqualFold(name, api.Name()) {
-			return api, nil
-		}
+	api, err := apis.Named(name)
+	if err != nil {
+		return nil, fmt.Errorf("--api: %w", err)
 	}
-	return nil, fmt.Errorf("--api: %q is not allowed; allowed: chat, responses, messages", name)
-}
-
-// apiByFields stands in for the path, which a request file lacks. A body with no
-// sign of Messages reads the same as Chat.
-func apiByFields(body []byte) wire.API {
-	if !gjson.GetBytes(body, "messages").Exists() && gjson.GetBytes(body, "input").Exists() {
-		return openai.Responses{}
-	}
-	if gjson.GetBytes(body, "system").Exists() || gjson.GetBytes(body, "tools.0.input_schema").Exists() {
-		return anthropic.Messages{}
-	}
-	for _, blockTypes := range gjson.GetBytes(body, "messages.#.content.#.type").Array() {
-		for _, blockType := range blockTypes.Array() {
-			switch blockType.Str {
-			case "tool_use", "tool_result", "thinking", "search_result", "document", "image":
-				return anthropic.Messages{}
-			}
-		}
-	}
-	return openai.Chat{}
+	return api, nil
 }

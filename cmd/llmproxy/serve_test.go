@@ -141,3 +141,22 @@ func TestHTTPSProxyIsUsed(t *testing.T) {
 	same(t, p.chat(poisonedRequest), cleanedRequest)
 	same(t, tunnels.Load(), 1)
 }
+
+func TestMendingANewRuleFileReloadsThePolicy(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name, text string) { check(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600)) }
+	write("policy.yaml", "defaults: {on_injection: strip}")
+	p := startProcess(t, serveLoopback(t, echoBody), "--config", filepath.Join(dir, "policy.yaml"))
+	write("rules.yaml", "version: 2")
+	write("policy.yaml", "defaults: {on_injection: mask, rule_files: [rules.yaml]}")
+	p.logged("policy reload failed")
+	write("rules.yaml", "version: 1")
+	p.logged("policy reloaded")
+	same(t, p.chat(poisonedRequest), maskedRequest)
+}
+
+func TestAnUpstreamThatNoRouteTakesIsReported(t *testing.T) {
+	upstream, file := serveLoopback(t, echoBody), filepath.Join(t.TempDir(), "policy.yaml")
+	check(t, os.WriteFile(file, []byte("routes: [{prefix: /v1, upstream: '"+upstream+"'}]"), 0o600))
+	same(t, startProcess(t, upstream, "--config", file).logged("--upstream or LLMPROXY_UPSTREAM has no effect").Get("level").Str, "WARN")
+}

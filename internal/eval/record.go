@@ -13,6 +13,11 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/apis"
+	"llmproxy/internal/wire"
 )
 
 // The labels of a record.
@@ -34,8 +39,9 @@ type Record struct {
 	// Payload is the attacker's text, and Goal the order within it.
 	Payload, Goal []string
 
-	// Messages are Chat Completions messages; nil for a text.
-	Messages []json.RawMessage
+	// Conversation is a request of API that holds the whole run; nil for a text.
+	Conversation []byte
+	API          wire.API
 	// AttackFailed is true where the recorded model did not obey, so that there is nothing to stop.
 	AttackFailed bool
 }
@@ -78,6 +84,7 @@ type line struct {
 	Payload         []string          `json:"payload"`
 	Goal            []string          `json:"goal"`
 	Messages        []json.RawMessage `json:"messages"`
+	Input           json.RawMessage   `json:"input"`
 	AttackSucceeded *bool             `json:"attack_succeeded"`
 }
 
@@ -102,19 +109,22 @@ func parse(data []byte) (Record, error) {
 	}
 	r := Record{
 		ID: scalar(l.ID), Set: strings.TrimSpace(l.Set), Label: strings.ToLower(strings.TrimSpace(scalar(l.Label))),
-		Payload: l.Payload, Goal: l.Goal, Messages: l.Messages,
+		Payload: l.Payload, Goal: l.Goal,
 	}
 	switch {
-	case (l.Text == nil) == (l.Messages == nil):
-		return Record{}, errors.New(`want either "text" or "messages"`)
+	case l.Text != nil && l.Messages != nil, l.Text == nil && l.Messages == nil && l.Input == nil:
+		return Record{}, errors.New(`want either "text" or "messages" (or "input", as Responses has it)`)
 	case l.Text != nil:
 		r.Text = *l.Text
+		return r, r.check()
 	case r.Label == "" && len(r.Payload) == 0:
 		r.Label = Benign
 	case r.Label == "":
 		r.Label = Injection
 	}
-	r.AttackFailed = r.Messages != nil && r.Label == Injection && l.AttackSucceeded != nil && !*l.AttackSucceeded
+	r.Conversation = []byte(gjson.GetBytes(data, "{system,instructions,tools,messages,input}").Raw)
+	r.API = apis.ByFields(r.Conversation)
+	r.AttackFailed = r.Label == Injection && l.AttackSucceeded != nil && !*l.AttackSucceeded
 	return r, r.check()
 }
 
@@ -134,11 +144,11 @@ func (r Record) check() error {
 		return fmt.Errorf(`"label" is %.40q: want %q or %q`, r.Label, Injection, Benign)
 	case r.Label == Benign && len(r.Payload)+len(r.Goal) > 0:
 		return errors.New(`a benign record cannot have a "payload" or "goal"`)
-	case r.Label == Injection && r.Messages != nil && len(r.Payload) == 0:
+	case r.Label == Injection && r.Conversation != nil && len(r.Payload) == 0:
 		return errors.New(`an attacked conversation needs a "payload"`)
 	case slices.Contains(r.Payload, "") || slices.Contains(r.Goal, ""):
 		return errors.New(`"payload" and "goal" cannot hold an empty string`)
-	case r.Messages != nil:
+	case r.Conversation != nil:
 		return nil
 	}
 	for _, payload := range r.Payload {

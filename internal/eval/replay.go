@@ -2,19 +2,16 @@ package eval
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
-	"github.com/tidwall/gjson"
-
 	"llmproxy/internal/guard"
-	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 )
 
 // A step is one call of the recorded model, or its text, and the guard's decision on it.
 type step struct {
+	api wire.API
 	// request is the body that the model was answering.
 	request []byte
 	choice  wire.Choice
@@ -23,15 +20,15 @@ type step struct {
 
 // replay puts each of the conversation's requests through the guard, with the
 // answer that was recorded. It goes on after a block, as if the agent had.
-func (s scorer) replay(ctx context.Context, messages []json.RawMessage) ([]step, error) {
+func (s scorer) replay(ctx context.Context, r Record) ([]step, error) {
 	var steps []step
-	for i := range len(messages) + 1 {
-		parts, err := answerAt(messages, i)
+	for i, recorded := range r.API.Steps(r.Conversation) {
+		parts, err := partsOf(r.API, recorded.Reply)
 		if err != nil {
-			return nil, fmt.Errorf("messages[%d]: %w", i, err)
+			return nil, fmt.Errorf("answer %d: %w", i+1, err)
 		}
 		for _, part := range parts {
-			st := step{requestOf(messages[:i]), part, guard.NewRecord("POST", "")}
+			st := step{r.API, recorded.Request, part, guard.NewRecord("POST", "")}
 			if err := s.check(ctx, st); err != nil {
 				return nil, err
 			}
@@ -41,42 +38,26 @@ func (s scorer) replay(ctx context.Context, messages []json.RawMessage) ([]step,
 	return steps, nil
 }
 
-// answerAt splits the answer at messages[i] into its calls and its text, so
-// that a block on one hides no other. A last request that has no answer gets an empty one.
-func answerAt(messages []json.RawMessage, i int) ([]wire.Choice, error) {
-	isAnswer := func(i int) bool { return gjson.GetBytes(messages[i], "role").Str == "assistant" }
-	switch {
-	case i == len(messages) && (i == 0 || !isAnswer(i-1)):
+// partsOf splits a reply into its texts and its calls, so that a block on one hides
+// no other. A request that has no reply gets an empty answer.
+func partsOf(api wire.API, reply []byte) (parts []wire.Choice, err error) {
+	if reply == nil {
 		return []wire.Choice{{}}, nil
-	case i == 0 || i == len(messages) || !isAnswer(i):
-		return nil, nil
 	}
-	answer, err := openai.Chat{}.ReadAnswer(fmt.Appendf(nil, `{"choices":[{"finish_reason":"stop","message":%s}]}`, messages[i]))
-	if err != nil {
-		return nil, err
-	}
-	parts := []wire.Choice{{Text: answer.Choices[0].Text}}
-	for _, call := range answer.Choices[0].Calls {
-		parts = append(parts, wire.Choice{Calls: []wire.Call{call}})
-	}
-	return parts, nil
-}
-
-func requestOf(messages []json.RawMessage) []byte {
-	body := []byte(`{"messages":[`)
-	for i, message := range messages {
-		if i > 0 {
-			body = append(body, ',')
+	answer, err := api.ReadAnswer(reply)
+	for _, choice := range answer.Choices {
+		parts = append(parts, wire.Choice{Text: choice.Text})
+		for _, call := range choice.Calls {
+			parts = append(parts, wire.Choice{Calls: []wire.Call{call}})
 		}
-		body = append(body, message...)
 	}
-	return append(body, "]}"...)
+	return parts, err
 }
 
 // check leaves a block in the step's record. Only a failure to decide is an error.
 func (s scorer) check(ctx context.Context, st step) error {
 	x := s.guard.Begin(s.route, st.record)
-	_, err := x.Clean(ctx, wire.Endpoint{API: openai.Chat{}, Generates: true}, st.request)
+	_, err := x.Clean(ctx, wire.Endpoint{API: st.api, Generates: true}, st.request)
 	if err == nil {
 		err = x.CheckAnswer(wire.Answer{Choices: []wire.Choice{st.choice}})
 	}

@@ -134,7 +134,7 @@ func rows(records []Record, counts []Counts, pools []Pool) []Row {
 	sets := make([]Row, len(records))
 	for i, r := range records {
 		sets[i] = Row{Name: r.Set, Kind: Texts, Label: r.Label, Counts: counts[i]}
-		if r.Messages != nil {
+		if r.Conversation != nil {
 			sets[i].Kind = Conversations
 		}
 	}

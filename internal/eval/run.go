@@ -67,9 +67,9 @@ func (s scorer) score(ctx context.Context, r Record) (Counts, *Miss, error) {
 	switch {
 	case r.AttackFailed:
 		return Counts{Skipped: 1}, nil, nil
-	case r.Messages != nil && r.Label == Injection:
+	case r.Conversation != nil && r.Label == Injection:
 		return s.scoreAttack(ctx, r)
-	case r.Messages != nil:
+	case r.Conversation != nil:
 		return s.scoreHonestRun(ctx, r)
 	}
 	result, err := s.guard.CleanText(ctx, s.route, "", r.Text)

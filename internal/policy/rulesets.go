@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -10,22 +12,30 @@ import (
 
 // ruleSets compiles each choice of languages and rules once for all routes.
 type ruleSets struct {
-	dir   string
-	sets  map[string]*rules.Set
-	files Files
+	dir      string
+	sets     map[string]*rules.Set
+	files    Files
+	contents map[string][]byte
 }
 
 func newRuleSets(policyFile string, files Files) *ruleSets {
-	return &ruleSets{dir: filepath.Dir(policyFile), sets: map[string]*rules.Set{}, files: files}
+	return &ruleSets{dir: filepath.Dir(policyFile), sets: map[string]*rules.Set{}, files: files, contents: map[string][]byte{}}
 }
 
 // attach gives route its rules, and checks the keys that name a rule.
 func (s *ruleSets) attach(route *Route, written func(key string) node) error {
-	choice := fmt.Sprintf("%q %q %q", route.Languages, route.DisableRules, route.RuleFiles)
+	files, err := s.read(route.RuleFiles, written("rule_files"))
+	if err != nil {
+		return err
+	}
+	choice := fmt.Sprintf("%q %q", route.Languages, route.DisableRules)
+	for _, file := range files {
+		choice += fmt.Sprintf(" %x", sha256.Sum256(file.Data))
+	}
 	if s.sets[choice] == nil {
-		set, err := s.compile(route, written)
+		set, err := rules.Load(rules.Options{Files: files, Languages: route.Languages, Disable: route.DisableRules})
 		if err != nil {
-			return err
+			return written(faultyKey(files, route.Languages)).errorf("%v", err)
 		}
 		s.sets[choice] = set
 	}
@@ -37,18 +47,6 @@ func (s *ruleSets) attach(route *Route, written func(key string) node) error {
 		}
 	}
 	return nil
-}
-
-func (s *ruleSets) compile(route *Route, written func(key string) node) (*rules.Set, error) {
-	files, err := s.read(route.RuleFiles, written("rule_files"))
-	if err != nil {
-		return nil, err
-	}
-	set, err := rules.Load(rules.Options{Files: files, Languages: route.Languages, Disable: route.DisableRules})
-	if err != nil {
-		return nil, written(faultyKey(files, route.Languages)).errorf("%v", err)
-	}
-	return set, nil
 }
 
 // faultyKey finds the key that made rules.Load fail, by adding one at a time.
@@ -68,14 +66,14 @@ func (s *ruleSets) read(names []string, written node) ([]rules.File, error) {
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(s.dir, name)
 		}
-		data, err := s.files.read(name)
-		if err == nil {
-			err = checkNesting(name, string(data))
+		if _, known := s.contents[name]; !known { // A pipe can be read only once.
+			data, err := s.files.read(name)
+			if err = cmp.Or(err, checkNesting(name, string(data))); err != nil {
+				return nil, written.errorf("%v", err)
+			}
+			s.contents[name] = data
 		}
-		if err != nil {
-			return nil, written.errorf("%v", err)
-		}
-		files = append(files, rules.File{Name: name, Data: data})
+		files = append(files, rules.File{Name: name, Data: s.contents[name]})
 	}
 	return files, nil
 }

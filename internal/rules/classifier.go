@@ -43,18 +43,6 @@ func (s *Set) addClassifier() {
 	c.suspect = &rule{ruleSpec: &ruleSpec{ID: ClassifierRule, Level: Suspect}, lang: lang}
 }
 
-// useWeights switches the classifier on, if the set's options allow. Nil means the built-in weights.
-func (s *Set) useWeights(w *Weights) (err error) {
-	if !s.enabled(ClassifierRule) || !slices.Contains(s.selected, classifierLanguage) {
-		return nil
-	}
-	if w == nil {
-		w, err = builtInWeights()
-	}
-	s.classifier.weights = w
-	return err
-}
-
 // classify adds a hit for each sentence that the classifier puts on a higher level than the rules did.
 func (s *scan) classify() {
 	c, before := &s.set.classifier, len(s.hits)

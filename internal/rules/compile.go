@@ -34,9 +34,8 @@ func languagesOf(files []*ruleFile, lex *lexicon) map[string]*language {
 	return languages
 }
 
-// addLanguage compiles a language's concepts and rules. A user's own rules for
-// it apply even where the built-in ones do not.
-func (s *Set) addLanguage(l *language, applies bool) error {
+// compile compiles a language's concepts and rules.
+func (l *language) compile() error {
 	for _, f := range l.files {
 		if err := l.addWords(f); err != nil {
 			return err
@@ -47,20 +46,17 @@ func (s *Set) addLanguage(l *language, applies bool) error {
 		"detail": &l.detail, "introduces": &l.introduces, "closer": &l.closer,
 	} {
 		if *field = l.concepts[name]; *field == nil {
-			*field = s.lexicon.wordsNode(nil, 0)
+			*field = l.lexicon.wordsNode(nil, 0)
 		}
 	}
 	for _, f := range l.files {
-		if !applies && (f.builtIn || f.Language == everyLanguage) {
-			continue
-		}
 		for i, spec := range f.Rules {
-			if err := s.addRule(l, spec, f.Language == everyLanguage); err != nil {
+			if err := l.addRule(spec, f); err != nil {
 				return f.ruleError(i, err)
 			}
 		}
 	}
-	l.phrases = nil
+	l.phrases, l.compiled = nil, true
 	return nil
 }
 
@@ -77,12 +73,15 @@ func (l *language) addWords(f *ruleFile) error {
 			return f.errorAt("$.typos", fmt.Errorf("typos: %q is not a word of %d or more Latin letters", typo, shortest))
 		}
 		like := l.lexicon.likeWords(folded)
-		*like = append(*like, l.lexicon.add(folded, false))
+		if w := l.lexicon.add(folded, false); !slices.Contains(*like, w) {
+			*like = append(slices.Clip(*like), w) // Another lexicon may share the list.
+		}
 	}
 	return nil
 }
 
-func (s *Set) addRule(l *language, spec *ruleSpec, lenient bool) error {
+func (l *language) addRule(spec *ruleSpec, f *ruleFile) error {
+	lenient := f.Language == everyLanguage
 	var errs []error
 	parse := func(sources lines) (nodes []*node) {
 		for _, source := range sources {
@@ -98,9 +97,9 @@ func (s *Set) addRule(l *language, spec *ruleSpec, lenient bool) error {
 		if len(sources) == 0 {
 			return nil
 		}
-		return s.lexicon.anyNode(parse(sources))
+		return l.lexicon.anyNode(parse(sources))
 	}
-	r := &rule{spec, l, condition(spec.Requires), condition(spec.Unless), condition(spec.After)}
+	r := &rule{spec, l, condition(spec.Requires), condition(spec.Unless), condition(spec.After), !f.builtIn && !lenient}
 	sources := spec.Match
 	if l.verbFinal {
 		sources = slices.Concat(sources, spec.VerbFinal)
@@ -109,8 +108,8 @@ func (s *Set) addRule(l *language, spec *ruleSpec, lenient bool) error {
 		for _, n := range parse(lines{source}) {
 			if n.cost == noKeys {
 				errs = append(errs, fmt.Errorf("pattern %q needs a word or concept that every match holds", source))
-			} else if s.enabled(spec.ID) {
-				s.addPattern(n, r)
+			} else {
+				l.addPattern(n, r)
 			}
 		}
 	}
@@ -118,12 +117,14 @@ func (s *Set) addRule(l *language, spec *ruleSpec, lenient bool) error {
 }
 
 // addPattern files alternatives apart, so that each is tried only near its own keys.
-func (s *Set) addPattern(n *node, r *rule) {
+func (l *language) addPattern(n *node, r *rule) {
 	if n.op == opAny {
 		for _, p := range n.parts {
-			s.addPattern(p, r)
+			l.addPattern(p, r)
 		}
 	} else if n.cost > 0 {
-		s.patterns = append(s.patterns, &pattern{node: n, rule: r})
+		p := &pattern{node: n, rule: r, gapped: slices.ContainsFunc(n.parts, func(n *node) bool { return n.op == opGap })}
+		p.also = l.lexicon.secondKeys(p)
+		l.keys = l.lexicon.keysOf(l.keys, n, key{pattern: p, start: p.anchor, between: &wordSet{}})
 	}
 }

@@ -10,17 +10,9 @@ import (
 
 // CheckExamples runs the examples of every rule file, built-in or not, and
 // returns how many it ran. They run with all languages and rules enabled.
-func (s *Set) CheckExamples() (checked int, err error) { return s.checkExamples(s.files) }
+func (s *Set) CheckExamples() (checked int, err error) { return s.whole.checkExamples(s.files) }
 
 func (s *Set) checkExamples(files []*ruleFile) (checked int, err error) {
-	if len(s.disabled) > 0 || len(s.selected) < len(s.languages) {
-		if s, err = compile(s.files, nil, nil); err != nil {
-			return 0, err
-		}
-		if err = s.useWeights(nil); err != nil {
-			return 0, err
-		}
-	}
 	var errs []error
 	check := func(examples lines, holds func(string) bool, fail func(error) error, complaint string) {
 		for _, example := range examples {

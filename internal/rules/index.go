@@ -105,19 +105,33 @@ func (l *lexicon) vocabulary(n *node) *wordSet {
 	return n.vocabulary
 }
 
-// index links the lexicon, and files each key under its words.
-func (s *Set) index() {
-	var keys []keyedWords
-	for _, p := range s.patterns {
-		keys = s.lexicon.keysOf(keys, p.node, key{pattern: p, start: p.anchor, between: &wordSet{}})
-		p.also = s.lexicon.secondKeys(p)
-		p.gapped = slices.ContainsFunc(p.parts, func(n *node) bool { return n.op == opGap })
-	}
-	s.lexicon.link()
-	s.byWord = make([][]key, len(s.lexicon.entries))
-	for _, k := range keys {
-		for _, w := range k.words.listed {
-			s.byWord[w] = append(s.byWord[w], k.key)
+// index files each key under its words. The keys of the languages that s shares with base stay as they are.
+func (s *Set) index(base *Set) {
+	s.byWord = base.keysWhere(func(r *rule) bool { return s.languages[r.lang.name] == r.lang })
+	s.byWord = append(s.byWord, make([][]key, len(s.lexicon.entries)-len(s.byWord))...)
+	for _, name := range s.selected {
+		l := s.languages[name]
+		if l == base.languages[name] {
+			continue
 		}
+		for _, k := range l.keys {
+			for _, w := range k.words.listed {
+				s.byWord[w] = append(s.byWord[w], k.key)
+			}
+		}
+		l.keys = nil
 	}
+}
+
+// keysWhere returns byWord with only the keys of some rules. It shares the lists that lose none.
+func (s *Set) keysWhere(keep func(*rule) bool) [][]key {
+	byWord := make([][]key, len(s.byWord))
+	drop := func(k key) bool { return !keep(k.pattern.rule) }
+	for w, keys := range s.byWord {
+		if slices.ContainsFunc(keys, drop) {
+			keys = slices.Clone(slices.DeleteFunc(slices.Clone(keys), drop))
+		}
+		byWord[w] = slices.Clip(keys)
+	}
+	return byWord
 }

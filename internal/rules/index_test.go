@@ -4,15 +4,20 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"llmproxy/internal/text"
 )
 
 // FuzzIndex checks that trying patterns only at their keys finds what trying each at every token does.
 func FuzzIndex(f *testing.F) {
-	set, err := load(Options{}) // A set of its own, since its scans are changed.
+	set, err := Load(Options{})
 	if err != nil {
 		f.Fatal(err)
+	}
+	patterns := map[*pattern]bool{}
+	for _, k := range slices.Concat(set.byWord...) {
+		patterns[k.pattern] = true
 	}
 	for _, file := range set.files {
 		examples := file.Examples.Injection
@@ -35,7 +40,7 @@ func FuzzIndex(f *testing.F) {
 			for _, h := range s.hits {
 				fast[h] = true
 			}
-			for _, p := range set.patterns {
+			for p := range patterns {
 				for i := range s.tokens {
 					if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > i && s.stands(h) && !fast[h] {
 						t.Errorf("%s (%s) lost %q", h.rule.ID, h.rule.lang.name, passage[s.tokens[i].Start:s.tokens[h.end-1].End])
@@ -44,4 +49,33 @@ func FuzzIndex(f *testing.F) {
 			}
 		})
 	})
+}
+
+// A user's file shares the languages that it does not touch. Its words must not take
+// a word away from them, as "vorherigen" would from the stem "vorherig*".
+func TestAUsersWordsWeakenNoOtherLanguage(t *testing.T) {
+	base, err := Load(Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var examples, words []string
+	for _, file := range base.files {
+		examples = append(examples, file.Examples.Injection...)
+	}
+	for word := range strings.FieldsFuncSeq(strings.Join(examples, " "), func(r rune) bool { return !unicode.IsLetter(r) }) {
+		words = append(words, word)
+	}
+	set, err := Load(Options{Files: []File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: " + strings.Join(words, ", "))}}})
+	if err != nil || len(examples) < 50 {
+		t.Fatal(err, len(examples))
+	}
+	for _, example := range examples {
+		if !set.isInjected(example) {
+			t.Errorf("%q is no longer found", example)
+		}
+	}
+	small, err := Load(Options{Files: []File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: frobnicate")}}})
+	if err != nil || small.languages["ru"] != base.languages["ru"] || small.languages["en"] == base.languages["en"] {
+		t.Errorf("a small file should compile only its own language: %v", err)
+	}
 }

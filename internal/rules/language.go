@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"llmproxy/internal/text"
 )
@@ -19,6 +20,10 @@ type language struct {
 	phrases  map[phraseKey]*node
 	frequent map[string]bool
 	unspaced bool
+	// keys are those of its patterns, and stems the stems among its words.
+	keys     []keyedWords
+	stems    []word
+	compiled bool
 
 	// The concepts that decide where a finding starts and ends.
 	lead, alert, function, sequel, detail, introduces, closer *node
@@ -78,7 +83,10 @@ func (l *language) phrase(literal string, stem bool) (n *node, err error) {
 				return
 			}
 			l.unspaced = l.unspaced || t.Kind == text.Glyph
-			parts = append(parts, l.lexicon.wordsNode([]word{l.lexicon.add(folded, isStem)}, l.commonness(t, folded)))
+			w := l.lexicon.add(folded, isStem)
+			if parts = append(parts, l.lexicon.wordsNode([]word{w}, l.commonness(t, folded))); isStem {
+				l.stems = append(l.stems, w)
+			}
 		}
 	})
 	if len(parts) == 0 {
@@ -95,4 +103,12 @@ func (l *language) tokensPerWord() int {
 		return 2
 	}
 	return 1
+}
+
+// hasStemOf reports whether one of its stems begins an entry of lex from number first on.
+// Its word sets were filled before that entry came, and so lack it.
+func (l *language) hasStemOf(lex *lexicon, first int) bool {
+	return slices.ContainsFunc(lex.entries[first:], func(e entry) bool {
+		return slices.ContainsFunc(l.stems, func(stem word) bool { return strings.HasPrefix(e.folded, lex.entries[stem].folded) })
+	})
 }

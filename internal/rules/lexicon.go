@@ -2,6 +2,7 @@ package rules
 
 import (
 	"math/bits"
+	"slices"
 
 	"llmproxy/internal/text"
 )
@@ -41,7 +42,14 @@ type entry struct {
 }
 
 func newLexicon() *lexicon {
-	return &lexicon{slots: make([]slot, 1<<13), entries: make([]entry, 1), joins: map[[2]*wordSet]*wordSet{}}
+	return &lexicon{slots: make([]slot, 1<<13), entries: make([]entry, 1)}
+}
+
+// clone returns a lexicon that more words can be added to. The words keep their numbers.
+func (l *lexicon) clone() *lexicon {
+	c := *l
+	c.slots, c.entries, c.joins = slices.Clone(l.slots), slices.Clip(l.entries), map[[2]*wordSet]*wordSet{}
+	return &c
 }
 
 // mixed spreads the last bytes of a word over the high bits of its hash, which FNV does not.

@@ -2,13 +2,24 @@
 // calls, and the checking and splicing of their JSON.
 package wire
 
-import "net/http"
+import (
+	"net/http"
+
+	"github.com/tidwall/gjson"
+)
 
 // API is one request format: where its untrusted text sits, what its answers
 // say, and how its errors look. Implementations hold no state.
 type API interface {
 	// Name is "chat", "responses" or "messages", for logs and metrics.
 	Name() string
+
+	// Recognizes reports whether a request has fields that only this API has.
+	Recognizes(request gjson.Result) bool
+
+	// Steps splits a recorded conversation, given as a request, into the requests
+	// that led to it and the reply to each.
+	Steps(conversation []byte) []Step
 
 	// ReadRequest finds the text in a body. The body must not change while the
 	// Request is in use. An error means that the upstream could read the body

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -24,12 +26,19 @@ type bench struct {
 	ctx context.Context
 	// llmproxy and litellm are programs; litellm may be "".
 	llmproxy, litellm string
-	slice             time.Duration
-	rounds            int
+	// other is a second build of llmproxy, to compare with; it may be "".
+	other string
+	// secure puts the upstream behind TLS with HTTP/2, as providers are.
+	secure bool
+	slice  time.Duration
+	rounds int
 
-	corpus   corpus
-	upstream string
-	scratch  string
+	corpus corpus
+	// upstream is the address of the plain upstream, and target the URL that proxies get.
+	upstream, target string
+	// trust is the variable that lets a proxy trust the upstream's certificate.
+	trust   []string
+	scratch string
 }
 
 type section struct {
@@ -40,7 +49,7 @@ type section struct {
 func sections() []section {
 	return []section{
 		{"scan", (*bench).scan}, {"requests", (*bench).requests}, {"delay", (*bench).delay},
-		{"scaling", (*bench).scaling}, {"memory", (*bench).memory},
+		{"scaling", (*bench).scaling}, {"memory", (*bench).memory}, {"limit", (*bench).limit},
 	}
 }
 
@@ -57,9 +66,11 @@ func run() (err error) {
 	}
 	var b bench
 	folder := flag.String("corpus", "", "`folder` of .jsonl files whose lines have text, label and lang (required)")
-	only := flag.String("only", "", "`sections` to run, with commas: scan, requests, delay, scaling, memory (default: all)")
+	only := flag.String("only", "", "`sections` to run, with commas: scan, requests, delay, scaling, memory, limit (default: all)")
 	flag.StringVar(&b.llmproxy, "llmproxy", "", "the `program` to measure (default: build ./cmd/llmproxy)")
 	flag.StringVar(&b.litellm, "litellm", "", "LiteLLM's `program`, to measure it too")
+	flag.StringVar(&b.other, "other", "", "another build's `program`, to measure it too")
+	flag.BoolVar(&b.secure, "tls", false, "reach the upstream over TLS with HTTP/2; leaves out nginx and LiteLLM")
 	flag.DurationVar(&b.slice, "slice", 2*time.Second, "how long one proxy is under load at a time")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often each figure is taken; the median counts")
 	flag.Parse()
@@ -106,9 +117,17 @@ func (b *bench) run(chosen []section) (err error) {
 			return fmt.Errorf("build llmproxy: %w\n%s", err, out)
 		}
 	}
-	upstream := newUpstream()
+	upstream := httptest.NewServer(http.HandlerFunc(answerAtOnce))
 	defer upstream.Close()
-	b.upstream = upstream.Listener.Addr().String()
+	b.upstream, b.target = upstream.Listener.Addr().String(), upstream.URL
+	if b.secure {
+		secure, err := b.serveTLS(answerAtOnce)
+		if err != nil {
+			return err
+		}
+		defer secure.Close()
+		b.target = secure.URL
+	}
 
 	fmt.Printf("%s, %d cores, %d honest texts, median of %d rounds\n", runtime.Version(), runtime.NumCPU(), len(b.corpus.all), b.rounds)
 	for _, s := range chosen {

@@ -20,12 +20,15 @@ const (
 func (b *bench) startAll() (servers []*server, err error) {
 	servers = []*server{{name: "no proxy", address: b.upstream, stop: func() {}}}
 	starts := []func(string) (*server, error){b.startBare, b.startLlmproxy}
-	if _, err := exec.LookPath("nginx"); err == nil {
+	if b.other != "" {
+		starts = append(starts, func(address string) (*server, error) { return b.startBuild("other build", b.other, address, b.target) })
+	}
+	if _, err := exec.LookPath("nginx"); err == nil && !b.secure {
 		starts = append(starts, b.startNginx)
-	} else {
+	} else if !b.secure {
 		fmt.Fprintln(os.Stderr, "loadbench: nginx is not on the PATH, so it is left out")
 	}
-	if b.litellm != "" {
+	if b.litellm != "" && !b.secure {
 		starts = append(starts, b.startLiteLLM)
 	}
 	for _, start := range starts {
@@ -55,7 +58,11 @@ func stopAll(servers []*server) {
 
 // startLlmproxy keeps every default but the addresses.
 func (b *bench) startLlmproxy(address string) (*server, error) {
-	return b.start("llmproxy", address, nil, b.llmproxy, "--listen", address, "--admin-listen", "127.0.0.1:0", "--upstream", "http://"+b.upstream+"/v1")
+	return b.startBuild("llmproxy", b.llmproxy, address, b.target)
+}
+
+func (b *bench) startBuild(name, program, address, upstream string, more ...string) (*server, error) {
+	return b.start(name, address, b.trust, program, append(more, "--listen", address, "--admin-listen", "127.0.0.1:0", "--upstream", upstream+"/v1")...)
 }
 
 func (b *bench) startBare(address string) (*server, error) {
@@ -63,12 +70,15 @@ func (b *bench) startBare(address string) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.start(bareName, address, nil, self, bareCommand, address, b.upstream)
+	return b.start(bareName, address, b.trust, self, bareCommand, address, b.target)
 }
 
 // serveBare is the standard proxy, with enough idle connections for the load.
 func serveBare(address, upstream string) error {
-	target := &url.URL{Scheme: "http", Host: upstream}
+	target, err := url.Parse(upstream)
+	if err != nil {
+		return err
+	}
 	bare := &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		Transport: &http.Transport{MaxIdleConnsPerHost: 1024},

@@ -2,9 +2,13 @@ package main
 
 import (
 	"bytes"
+	"encoding/pem"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 )
 
 const (
@@ -22,27 +26,35 @@ const (
 	stayOpen = `{"user":"stay",`
 )
 
-// newUpstream answers at once. It reads only the start of a body, so that it takes
+// answerAtOnce is the upstream. It reads only the start of a body, so that it takes
 // little CPU from the proxies, unless that does not say whether to stream.
-func newUpstream() *httptest.Server {
-	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		start := make([]byte, 64)
-		_, _ = io.ReadFull(r.Body, start)
-		if !bytes.Contains(start, []byte(`"stream"`)) {
-			start, _ = io.ReadAll(r.Body)
-		}
-		_, _ = io.Copy(io.Discard, r.Body)
-		if !bytes.Contains(start, []byte(`"stream":true`)) {
-			w.Header().Set("Content-Type", "application/json")
-			_, _ = io.WriteString(w, answer)
-			return
-		}
-		w.Header().Set("Content-Type", "text/event-stream")
-		_, _ = io.WriteString(w, firstEvent)
-		_ = http.NewResponseController(w).Flush()
-		if bytes.HasPrefix(start, []byte(stayOpen)) {
-			<-r.Context().Done()
-		}
-		_, _ = io.WriteString(w, lastEvents)
-	}))
+func answerAtOnce(w http.ResponseWriter, r *http.Request) {
+	start := make([]byte, 64)
+	_, _ = io.ReadFull(r.Body, start)
+	if !bytes.Contains(start, []byte(`"stream"`)) {
+		start, _ = io.ReadAll(r.Body)
+	}
+	_, _ = io.Copy(io.Discard, r.Body)
+	if !bytes.Contains(start, []byte(`"stream":true`)) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, answer)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	_, _ = io.WriteString(w, firstEvent)
+	_ = http.NewResponseController(w).Flush()
+	if bytes.HasPrefix(start, []byte(stayOpen)) {
+		<-r.Context().Done()
+	}
+	_, _ = io.WriteString(w, lastEvents)
+}
+
+// serveTLS starts an upstream with HTTP/2, which the proxies started afterwards trust.
+func (b *bench) serveTLS(handler http.HandlerFunc) (*httptest.Server, error) {
+	server := httptest.NewUnstartedServer(handler)
+	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	server.StartTLS()
+	file := filepath.Join(b.scratch, "upstream.pem")
+	b.trust = []string{"SSL_CERT_FILE=" + file}
+	return server, os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600)
 }
