@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"llmproxy/internal/text"
+	"llmproxy/internal/text/decode"
+	"llmproxy/internal/text/hidden"
 )
 
 // The ids of the rules for hidden text. Their examples are in data/hidden.yaml.
@@ -25,7 +27,7 @@ const (
 
 // withHidden adds the findings in a passage's hidden and encoded text to its plain ones.
 func (s *Set) withHidden(passage string, plain []Finding) []Finding {
-	views := text.Hidden(passage)
+	views := hidden.Find(passage)
 	if len(views) == 0 {
 		return plain
 	}
@@ -37,13 +39,13 @@ func (s *Set) withHidden(passage string, plain []Finding) []Finding {
 	}
 	for _, v := range views {
 		switch v.Kind {
-		case text.HiddenInvisible:
+		case hidden.Invisible:
 			h.add(invisibleRule, Injection, v.Start, v.End)
-		case text.HiddenTooDeep:
+		case hidden.TooDeep:
 			h.add(encodedRule, Suspect, v.Start, v.End)
-		case text.HiddenEncoded, text.HiddenMarkup:
+		case hidden.Encoded, hidden.Markup:
 			h.judgeCarrier(v)
-		case text.HiddenEscaped, text.HiddenSpaced:
+		case hidden.Escaped, hidden.Spaced:
 			h.judgeField(v)
 		}
 	}
@@ -73,8 +75,8 @@ func (h *hiddenScan) plainInjection(start, end int) (Finding, bool) {
 }
 
 // judgeCarrier judges an encoded run or a piece of undisplayed markup, which is cut as a whole.
-func (h *hiddenScan) judgeCarrier(v text.View) {
-	markup := v.Kind == text.HiddenMarkup
+func (h *hiddenScan) judgeCarrier(v hidden.View) {
+	markup := v.Kind == hidden.Markup
 	seen, isSeen := h.plainInjection(v.Start, v.End)
 	// The plain scan has read markup already. All that is left is to raise an order or widen a cut.
 	if markup && (!isSeen && !strings.ContainsAny(v.Decoded, "@.0123456789") || isCode(h.passage[v.Start:v.End])) {
@@ -100,13 +102,13 @@ func isCode(element string) bool {
 }
 
 // judgeField judges a field that has escapes or spaced letters among plain text, which stays.
-func (h *hiddenScan) judgeField(v text.View) {
-	decoded, restore := v.Decoded, func(i int) int { return i }
-	if v.Kind == text.HiddenSpaced {
-		decoded, restore = h.set.lexicon.partWords(decoded)
+func (h *hiddenScan) judgeField(v hidden.View) {
+	decoded, offsets := v.Decoded, decode.Map{}
+	if v.Kind == hidden.Spaced {
+		decoded = h.set.lexicon.splitWords(decoded, &offsets)
 	}
 	for _, f := range h.set.findPlain(decoded) {
-		from, to := restore(f.Start), restore(f.End)
+		from, to := offsets.Source(f.Start, f.End)
 		start, end := v.Source(from, to)
 		written, read := h.passage[start:end], v.Decoded[from:to]
 		if _, isSeen := h.plainInjection(start, end); isSeen || written == read {

@@ -2,10 +2,10 @@ package rules
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"llmproxy/internal/text"
+	"llmproxy/internal/text/decode"
 )
 
 const (
@@ -15,31 +15,21 @@ const (
 	longestPart = 16
 )
 
-// partWords puts spaces back into the long runs of Latin letters that evenly
-// spaced text leaves, as in "ignoreallrules". restore maps an offset in the
-// result to one in s.
-func (l *lexicon) partWords(s string) (parted string, restore func(int) int) {
-	var out strings.Builder
-	var inserted []int
-	for start := 0; start < len(s); {
-		end := start
-		for end < len(s) && s[end]|0x20-'a' < 26 {
+// splitWords puts spaces back into the long runs of Latin letters that evenly
+// spaced text leaves, as in "ignoreallrules". It fills offsets.
+func (l *lexicon) splitWords(s string, offsets *decode.Map) string {
+	out := decode.NewRewriter(s, 0, offsets)
+	for start, end := 0, 0; start < len(s); start = end + 1 {
+		for end = start; end < len(s) && s[end]|0x20-'a' < 26; {
 			end++
 		}
 		if end-start >= shortestJoined {
-			base := start
 			for _, cut := range l.wordBreaks([]byte(strings.ToLower(s[start:end]))) {
-				out.WriteString(s[start : base+cut])
-				inserted = append(inserted, out.Len())
-				out.WriteByte(' ')
-				start = base + cut
+				out.Replace(start+cut, start+cut, " ")
 			}
 		}
-		end = min(end+1, len(s))
-		out.WriteString(s[start:end])
-		start = end
 	}
-	return out.String(), func(i int) int { return i - sort.SearchInts(inserted, i) }
+	return out.String()
 }
 
 // wordBreaks returns where to part a run so that long known words cover the most of it.

@@ -2,51 +2,19 @@ package sanitize
 
 import (
 	"regexp"
-	"sort"
 	"strings"
+
+	"llmproxy/internal/text/decode"
 )
 
 // statement is what Rewrite leaves. It repeats nothing of the order, and holds
 // no character that JSON, YAML, CSV or HTML gives a meaning.
 const statement = "(An instruction was removed here.)"
 
-// change says that the bytes from start to end became those from newStart to newEnd.
-type change struct{ start, end, newStart, newEnd int }
-
-// changes are the edits of one pass, in order.
-type changes []change
-
-// before maps a span of the edited text to the text as it was.
-func (cs changes) before(start, end int) (int, int) {
-	if i := sort.Search(len(cs), func(i int) bool { return cs[i].newStart > start }); i > 0 {
-		if c := cs[i-1]; start < c.newEnd {
-			start = c.start
-		} else {
-			start += c.end - c.newEnd
-		}
-	}
-	if i := sort.Search(len(cs), func(i int) bool { return cs[i].newStart >= end }); i > 0 {
-		c := cs[i-1]
-		end = c.end + max(end-c.newEnd, 0)
-	}
-	return start, end
-}
-
-// shiftOf says how far the changes moved a span, unless one of them touched it.
-func (cs changes) shiftOf(start, end int) (shift int, untouched bool) {
-	i := sort.Search(len(cs), func(i int) bool { return cs[i].end > start })
-	if i > 0 {
-		shift = cs[i-1].newEnd - cs[i-1].end
-	}
-	return shift, i == len(cs) || cs[i].start >= end
-}
-
 // edit applies sorted findings to a text. Any action but Mask and Rewrite deletes.
-func edit(text string, found []Finding) (string, changes) {
-	var out strings.Builder
-	out.Grow(len(text))
-	made := make(changes, 0, len(found))
-	done := 0
+func edit(text string, found []Finding) (string, *decode.Map) {
+	offsets := new(decode.Map)
+	out := decode.NewRewriter(text, 0, offsets)
 	for i := 0; i < len(found); i++ {
 		f := found[i]
 		start, end, replacement := f.Start, f.End, ""
@@ -65,17 +33,14 @@ func edit(text string, found []Finding) (string, changes) {
 				end = min(end, found[i+1].Start)
 			}
 		}
-		start = max(start, done)
-		out.WriteString(text[done:start])
-		made = append(made, change{start, end, out.Len(), out.Len() + len(replacement)})
-		out.WriteString(replacement)
-		done = end
+		out.Replace(max(start, out.Done()), end, replacement)
 	}
-	out.WriteString(text[done:])
-	if strings.TrimSpace(out.String()) == "" {
-		return Removed, changes{{0, len(text), 0, len(Removed)}}
+	if edited := out.String(); strings.TrimSpace(edited) != "" {
+		return edited, offsets
 	}
-	return out.String(), made
+	whole := decode.NewRewriter(text, 0, offsets)
+	whole.Replace(0, len(text), Removed)
+	return Removed, offsets
 }
 
 func isSpaces(s string) bool { return strings.TrimLeft(s, " ") == "" }

@@ -9,6 +9,7 @@ import (
 	"sort"
 
 	"llmproxy/internal/rules"
+	"llmproxy/internal/text/decode"
 )
 
 // Detector finds instructions in a text. Its findings may overlap.
@@ -87,7 +88,7 @@ type Result struct {
 // an order. The only errors are the detector's and the context's.
 func Text(ctx context.Context, d Detector, text string, o Options) (Result, error) {
 	r := Result{Text: text}
-	var history []changes
+	var history []*decode.Map
 	for r.Status == "" {
 		if err := ctx.Err(); err != nil {
 			return Result{}, err
@@ -121,11 +122,11 @@ func Text(ctx context.Context, d Detector, text string, o Options) (Result, erro
 }
 
 // surviving returns the findings that no edit has touched, with their offsets after the edits.
-func surviving(found []rules.Finding, history []changes) []rules.Finding {
+func surviving(found []rules.Finding, history []*decode.Map) []rules.Finding {
 	for _, made := range history {
 		var kept []rules.Finding
 		for _, f := range found {
-			if shift, untouched := made.shiftOf(f.Start, f.End); untouched {
+			if shift, untouched := made.Shift(f.Start, f.End); untouched {
 				f.Start, f.End = f.Start+shift, f.End+shift
 				kept = append(kept, f)
 			}
@@ -153,12 +154,12 @@ func (o Options) decide(text string, detected []rules.Finding, pass int) []Findi
 
 // record adds one pass's findings. One that is left in shows up in every pass,
 // and is recorded once.
-func (r *Result) record(found []Finding, history []changes) {
+func (r *Result) record(found []Finding, history []*decode.Map) {
 	known := filter(r.Findings, func(f Finding) bool { return !f.Action.edits() })
 	r.Findings = slices.Grow(r.Findings, len(found))
 	for _, f := range found {
 		for _, c := range slices.Backward(history) {
-			f.Start, f.End = c.before(f.Start, f.End)
+			f.Start, f.End = c.Source(f.Start, f.End)
 		}
 		i := sort.Search(len(known), func(i int) bool { return known[i].Start > f.Start }) - 1
 		if i < 0 || known[i].End < f.End || known[i].Level != f.Level {

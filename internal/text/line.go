@@ -3,6 +3,9 @@ package text
 import (
 	"math/bits"
 	"strings"
+
+	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/layout"
 )
 
 // Prose that was wrapped has lines of about these lengths, in bytes.
@@ -40,13 +43,13 @@ func (sc *scanner) lineBreak(kind Kind, flags Flags) Break {
 func (sc *scanner) line(i int) int {
 	s := sc.s
 	sc.lineStart = i
-	for sc.code.logged = false; len(sc.lines) > 0 && sc.lines[0].offset <= i; sc.lines = sc.lines[1:] {
-		if start := sc.lines[0]; start.offset == i {
-			sc.atLeast(start.least)
-			sc.code.logged = start.logged
+	for sc.code.logged = false; len(sc.lines) > 0 && sc.lines[0].Offset <= i; sc.lines = sc.lines[1:] {
+		if start := sc.lines[0]; start.Offset == i {
+			sc.atLeast([...]Break{layout.Continues: NoBreak, layout.MayContinue: Wrap, layout.NewRecord: Record}[start.Relation])
+			sc.code.logged = start.Logged
 		}
 	}
-	i = skipSpaces(s, i)
+	i = layout.SkipSpaces(s, i)
 	if i == len(s) || s[i] == '\n' || s[i] == '\r' {
 		return i
 	}
@@ -71,35 +74,16 @@ func (sc *scanner) line(i int) int {
 // listing keeps the line that starts at i from running on with the one before, where
 // one of them is a bare name and there is another nearby, as in the output of ls.
 func (sc *scanner) listing(i int) {
-	end, isName := nameLine(sc.s, i)
+	end, isName := layout.NameLine(sc.s, i)
 	if sc.names <<= 1; isName {
 		sc.names |= 1
 	}
 	if sc.names&0b11 == 0 {
 		return
 	}
-	if _, nextIsName := nameLine(sc.s, skipSpaces(sc.s, min(end+1, len(sc.s)))); bits.OnesCount8(sc.names&0b111) > 1 || nextIsName && isName {
+	if _, nextIsName := layout.NameLine(sc.s, layout.SkipSpaces(sc.s, min(end+1, len(sc.s)))); bits.OnesCount8(sc.names&0b111) > 1 || nextIsName && isName {
 		sc.atLeast(Wrap)
 	}
-}
-
-// nameLine reports whether the line that starts at i is one word that ends no sentence, and if so where it ends.
-func nameLine(s string, i int) (end int, ok bool) {
-	for end = i; end < min(len(s), i+longestPrefix) && s[end] > ' '; {
-		end++
-	}
-	ok = end > i && (end == len(s) || s[end] == '\n' || s[end] == '\r') && (asciiClass[s[end-1]] != 0 || s[end-1] == '/')
-	if strings.HasPrefix(s[end:], "\r") {
-		end++
-	}
-	return end, ok
-}
-
-func skipSpaces(s string, i int) int {
-	for i < len(s) && (s[i] == ' ' || s[i] == '\t') {
-		i++
-	}
-	return i
 }
 
 // skipMarkers passes the marks of a quoted mail or a comment, so that its sentences run on from line to line.
@@ -117,7 +101,7 @@ func (sc *scanner) skipMarkers(i int) (end int, comment bool) {
 		default:
 			return i, comment
 		}
-		i = skipSpaces(s, i)
+		i = layout.SkipSpaces(s, i)
 	}
 	return i, comment
 }
@@ -142,7 +126,7 @@ func (sc *scanner) comment(i int) int {
 func (sc *scanner) fence(i int) int {
 	end := len(sc.s) - len(strings.TrimLeft(sc.s[i:], "`"))
 	language := end
-	for language < len(sc.s) && isLetter(sc.s[language]) {
+	for language < len(sc.s) && fold.IsLetter(sc.s[language]) {
 		language++
 	}
 	if language == len(sc.s) || sc.s[language] == '\n' || sc.s[language] == '\r' {
@@ -157,11 +141,4 @@ func (sc *scanner) fence(i int) int {
 	sc.emit(i, end, Fence, flags, 0)
 	sc.atLeast(Line)
 	return end
-}
-
-func lineEnd(s string, i int) int {
-	if n := strings.IndexByte(s[i:], '\n'); n >= 0 {
-		return i + n
-	}
-	return len(s)
 }

@@ -1,6 +1,13 @@
 package text
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+
+	"llmproxy/internal/text/decode"
+	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/layout"
+)
 
 // open starts a nested piece of data at i.
 func (sc *scanner) open(i int) {
@@ -14,21 +21,17 @@ func (sc *scanner) close(i int) {
 }
 
 // nested reads s[start:end] as a text of its own, which may again hold data.
-func (sc *scanner) nested(start, end int, q quoting) {
+func (sc *scanner) nested(start, end int, q decode.Quoting) {
 	d, inner := sc.d, level{depth: sc.depth, nesting: sc.nesting + 1}
-	if q.special(sc.s[start:end]) < 0 {
+	if q.Special(sc.s[start:end]) < 0 {
 		d.read(sc.s, start, end, inner)
 		return
 	}
-	n := len(d.shifts)
-	d.shifts = d.shifts[:n+1]
-	decoded := q.decode(sc.s[:end], start, &d.shifts[n])
-	d.read(decoded, 0, len(decoded), inner)
-	d.shifts = d.shifts[:n]
+	d.readDecoded(q.Decode(sc.s[:end], start, d.nextMap()), inner)
 }
 
 // quoted reads the string between the quotation marks at start and closer, and returns its end.
-func (sc *scanner) quoted(start, closer int, q quoting) int {
+func (sc *scanner) quoted(start, closer int, q decode.Quoting) int {
 	end := min(closer+1, len(sc.s))
 	sc.open(start)
 	sc.nested(start+1, closer, q)
@@ -38,15 +41,15 @@ func (sc *scanner) quoted(start, closer int, q quoting) int {
 
 // wholeString reads a piece that is one JSON string, as a tool that encodes its result twice gives.
 func (sc *scanner) wholeString(start int) bool {
-	start = skipBlank(sc.s, start)
+	start = layout.SkipBlank(sc.s, start)
 	if start >= len(sc.s) || sc.s[start] != '"' || sc.nesting >= maxNesting {
 		return false
 	}
-	closer := nextQuote(sc.s, start+1, '"')
-	if closer == len(sc.s) || skipBlank(sc.s, closer+1) < len(sc.s) {
+	closer := layout.NextQuote(sc.s, start+1, '"')
+	if closer == len(sc.s) || layout.SkipBlank(sc.s, closer+1) < len(sc.s) {
 		return false
 	}
-	sc.quoted(start, closer, quoting{backslashes: true})
+	sc.quoted(start, closer, decode.Quoting{Backslashes: true})
 	return true
 }
 
@@ -56,9 +59,9 @@ func (sc *scanner) literal(i int) int {
 		return i
 	}
 	first, depth := i, 0
-	for !isQuote(sc.s[first]) {
-		depth += bracket(sc.s[first])
-		next := skipSyntax(sc.s, first)
+	for !layout.IsQuote(sc.s[first]) {
+		depth += layout.Bracket(sc.s[first])
+		next := layout.SkipSyntax(sc.s, first)
 		if next == first || next == len(sc.s) || depth == 0 {
 			sc.noLiteral = first
 			return i
@@ -76,9 +79,9 @@ func (sc *scanner) members(start, depth int) int {
 	i, end, isValue := start, start, false
 	for i < len(s) {
 		c := s[i]
-		if isQuote(c) {
-			i = sc.quoted(i, stringEnd(s, i, isValue), quoting{backslashes: true})
-		} else if next := skipSyntax(s, i); next > i {
+		if layout.IsQuote(c) {
+			i = sc.quoted(i, layout.StringEnd(s, i, isValue), decode.Quoting{Backslashes: true})
+		} else if next := layout.SkipSyntax(s, i); next > i {
 			i = next
 		} else {
 			break
@@ -86,7 +89,7 @@ func (sc *scanner) members(start, depth int) int {
 		if c > ' ' {
 			end, isValue = i, c == ':'
 		}
-		if depth += bracket(c); depth <= 0 {
+		if depth += layout.Bracket(c); depth <= 0 {
 			break
 		}
 	}
@@ -118,13 +121,13 @@ func (sc *scanner) member(i int) int {
 	if !assigned && sc.brk < Key && sc.newlines == 0 {
 		return i
 	}
-	closer := nextQuote(s, i+1, s[i])
+	closer := layout.NextQuote(s, i+1, s[i])
 	if closer == len(s) || strings.Contains(s[i:closer], "\n") {
 		return i
 	}
 	switch rest := s[closer+1:]; {
-	case assigned && (rest == "" || asciiClass[rest[0]] == 0):
-		return sc.quoted(i, closer, quoting{backslashes: true})
+	case assigned && (rest == "" || fold.ASCII[rest[0]] == 0):
+		return sc.quoted(i, closer, decode.Quoting{Backslashes: true})
 	case strings.HasPrefix(rest, `: "`), strings.HasPrefix(rest, `: '`), strings.HasPrefix(rest, `:"`):
 		sc.atLeast(Record)
 		return sc.members(i, 1)
@@ -132,101 +135,49 @@ func (sc *scanner) member(i int) int {
 	return i
 }
 
-func isQuote(c byte) bool { return c == '"' || c == '\'' }
-
-func bracket(c byte) int {
-	switch c {
-	case '{', '[', '(':
-		return 1
-	case '}', ']', ')':
-		return -1
-	}
-	return 0
+// codeState says whether the current line is source code or a log's record. There,
+// quotation marks enclose a string, which a cut does not leave. In prose they are punctuation.
+type codeState struct {
+	// judged is the end of the line that is says something about.
+	judged     int
+	is, logged bool
 }
 
-func skipBlank(s string, i int) int {
-	for i < len(s) && (s[i] == ' ' || s[i] == '\n' || s[i] == '\t' || s[i] == '\r') {
-		i++
-	}
-	return i
-}
+var (
+	// stringPrefix holds the letters that Python, SQL and C glue to a string.
+	stringPrefix = regexp.MustCompile(`(?:^|\W)(?i:[frbuenl]|fr|rf|br|rb)$`)
+)
 
-// longestName is the most letters that are passed over unread, as a name in data or markup.
-const longestName = 20
-
-// skipSyntax passes one piece of a literal that is no string. Words other than
-// constants, keys and constructors are prose, which must be read.
-func skipSyntax(s string, i int) int {
-	if c := s[i]; bracket(c) != 0 || c == ',' || c == ':' || c == '=' {
-		return i + 1
+// codeString reads the string that opens at i, if the line is code.
+func (sc *scanner) codeString(i int) int {
+	s, c := sc.s, &sc.code
+	if i >= c.judged {
+		c.judged = layout.LineEnd(s, i)
+		c.is = c.logged || layout.IsCodeLine(s[sc.lineStart:c.judged], i-sc.lineStart)
 	}
-	if end := skipBlank(s, i); end > i {
-		return end
+	if !c.is || sc.nesting >= maxNesting || sc.lineComment || sc.blockComment || !sc.mayOpenString(i) {
+		return i
 	}
-	end, letters := i, 0
-	for ; end < len(s) && (asciiClass[s[end]] != 0 || strings.IndexByte("_.+-", s[end]) >= 0); end++ {
-		if isLetter(s[end]) {
-			letters++
-		}
+	closer := layout.ClosingQuote(s[:max(c.judged, min(len(s), i+layout.LongestString))], i)
+	if closer < 0 || closer+1 < len(s) && fold.ASCII[s[closer+1]] != 0 {
+		return i
 	}
-	switch s[i:end] {
-	case "true", "false", "null", "True", "False", "None", "NaN":
-		return end
-	}
-	if letters <= 1 || letters <= longestName && end < len(s) && strings.IndexByte("(=:", s[end]) >= 0 {
-		return end
-	}
-	return i
-}
-
-// nextQuote returns the offset of the next quotation mark that is not escaped, or len(s).
-func nextQuote(s string, from int, quote byte) int {
-	for i := from; ; i++ {
-		n := strings.IndexByte(s[i:], quote)
-		if n < 0 {
-			return len(s)
-		}
-		i += n
-		if (i-from-len(strings.TrimRight(s[from:i], `\`)))%2 == 0 {
+	if closer > c.judged { // Only the statement around it shows that it does run over several lines.
+		if c.logged || !strings.ContainsAny(s[closer+1:min(closer+2, len(s))], ",);") && s[i] != '`' {
 			return i
 		}
+		c.judged = layout.LineEnd(s, closer)
 	}
+	if !c.logged {
+		sc.next |= SourceCode
+	}
+	return sc.quoted(i, closer, decode.Quoting{Backslashes: true, Doubled: s[i]})
 }
 
-// stringEnd returns the offset of the mark that closes a literal's string, or
-// len(s). Text that was put into a template may hold marks that nobody escaped,
-// so a mark closes only where the literal can go on.
-func stringEnd(s string, start int, isValue bool) int {
-	const lookBack = 100
-	for i := start; ; {
-		if i = nextQuote(s, i+1, s[start]); i == len(s) {
-			return i
-		}
-		next := skipBlank(s, i+1)
-		switch {
-		case next < len(s) && s[next] == ')' && inParentheses(s[max(start, i-lookBack):i]) && !strings.ContainsAny(s[next+1:min(next+2, len(s))], ",)]}\n"):
-		case next == len(s), bracket(s[next]) < 0, strings.Contains(s[i:next], "\n"):
-			return i
-		case s[next] == ':' && !isValue:
-			return i
-		case s[next] == ',' && (!isValue || s[start] == '"' || startsMember(s, skipBlank(s, next+1))):
-			return i
-		}
+func (sc *scanner) mayOpenString(i int) bool {
+	before := sc.s[max(sc.lineStart, i-len("return ")):i]
+	if sc.s[i] == '`' { // Markdown has these too.
+		return !strings.HasPrefix(sc.s[i:], "``") && (strings.HasSuffix(before, "= ") || before == "return " || strings.HasSuffix(before, "(") && !strings.HasSuffix(before, " ("))
 	}
-}
-
-func inParentheses(s string) bool {
-	return strings.LastIndexByte(s, '(') > strings.LastIndexByte(s, ')')
-}
-
-// startsMember reports whether a key and its colon, or the end of the object, stand at i.
-func startsMember(s string, i int) bool {
-	if i == len(s) || bracket(s[i]) < 0 {
-		return true
-	}
-	end := skipSyntax(s, i)
-	if isQuote(s[i]) {
-		end = nextQuote(s, i+1, s[i]) + 1
-	}
-	return end >= len(s) || end > i && s[end] == ':'
+	return before == "" || fold.ASCII[before[len(before)-1]] == 0 || stringPrefix.MatchString(before)
 }

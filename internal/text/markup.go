@@ -4,6 +4,10 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"llmproxy/internal/text/decode"
+	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/layout"
 )
 
 // markup reads the comment or tag that starts at i, if one does.
@@ -23,10 +27,10 @@ func (sc *scanner) markup(i int) int {
 		flags, name = Closing, name+1
 	}
 	attributes := name
-	for attributes < len(s) && (asciiClass[s[attributes]] != 0 || strings.IndexByte("_-:", s[attributes]) >= 0) {
+	for attributes < len(s) && (fold.ASCII[s[attributes]] != 0 || strings.IndexByte("_-:", s[attributes]) >= 0) {
 		attributes++
 	}
-	if attributes == name || attributes == len(s) || !isLetter(s[name]) {
+	if attributes == name || attributes == len(s) || !fold.IsLetter(s[name]) {
 		return i
 	}
 	if c := s[attributes]; c > ' ' && c != '>' && !strings.HasPrefix(s[attributes:], "/>") {
@@ -47,7 +51,7 @@ func (sc *scanner) markup(i int) int {
 			opened = true
 		}
 		sc.depth++
-		sc.nested(from, to, quoting{})
+		sc.nested(from, to, decode.Quoting{})
 		sc.depth--
 	})
 	if opened { // a cut that ends with the attributes ends with their tag
@@ -58,7 +62,7 @@ func (sc *scanner) markup(i int) int {
 
 // isTypeName tells the argument in Promise<Admin> from a tag.
 func isTypeName(name string) bool {
-	return len(name) > 1 && asciiClass[name[0]] == isUpper && asciiClass[name[1]] == isLower
+	return len(name) > 1 && fold.ASCII[name[0]] == fold.IsUpper && fold.ASCII[name[1]] == fold.IsLower
 }
 
 func (sc *scanner) section(i int, opener, closer string, flags Flags) int {
@@ -75,7 +79,7 @@ func (sc *scanner) section(i int, opener, closer string, flags Flags) int {
 	sc.atLeast(Record)
 	sc.emitHashed(i, i, Open, flags, 0, 0)
 	sc.depth++
-	sc.nested(start, start+n, quoting{})
+	sc.nested(start, start+n, decode.Quoting{})
 	sc.close(end)
 	sc.atLeast(Record)
 	return end
@@ -85,28 +89,19 @@ func (sc *scanner) section(i int, opener, closer string, flags Flags) int {
 // gives value the quoted ones that may hold several words. Bare words in angle
 // brackets are prose, not a tag.
 func walkAttributes(s string, i int, value func(from, to int)) (end int, ok bool) {
-	bare := 0
-	for i = skipBlank(s, i); i < len(s) && s[i] != '<' && bare < 2; i = skipBlank(s, i) {
+	for i, bare := layout.SkipBlank(s, i), 0; i < len(s) && s[i] != '<' && !layout.IsQuote(s[i]) && bare < 2; {
 		if s[i] == '>' {
 			return i + 1, true
 		}
-		start := i
-		for i < len(s) && s[i] > ' ' && s[i] != '<' && s[i] != '>' && !isQuote(s[i]) {
-			i++
-		}
-		switch {
-		case i < len(s) && isQuote(s[i]):
-			n := strings.IndexByte(s[i+1:], s[i])
-			if n < 0 || i == start || s[i-1] != '=' || strings.Count(s[i:i+n], "<") > 8 {
-				return 0, false
+		a, next := layout.NextAttribute(s, i)
+		switch i = next; {
+		case next < 0 || strings.Count(a.Value, "<") > 8:
+			return 0, false
+		case a.Quoted:
+			if bare = 0; value != nil && (len(a.Value) > layout.LongestName || strings.Contains(a.Value, " ")) {
+				value(a.Start, a.Start+len(a.Value))
 			}
-			if value != nil && (n > longestName || strings.Contains(s[i+1:i+1+n], " ")) {
-				value(i+1, i+1+n)
-			}
-			i, bare = i+n+2, 0
-		case i == start:
-			i++
-		case s[start:i] != "/" && !strings.Contains(s[start:i], "="):
+		case !a.Assigned && a.Name != "/":
 			bare++
 		}
 	}
@@ -117,7 +112,7 @@ func walkAttributes(s string, i int, value func(from, to int)) (end int, ok bool
 func (sc *scanner) tag(start, end int, name string, flags Flags) {
 	buf, n := sc.d.scratch(), 0
 	for i := 0; i < len(name) && n < MaxFolded; i++ {
-		if asciiClass[name[i]] != 0 {
+		if fold.ASCII[name[i]] != 0 {
 			buf[n] = name[i] | 0x20
 			n++
 		}

@@ -3,6 +3,9 @@ package text
 import (
 	"strings"
 	"unicode/utf8"
+
+	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/layout"
 )
 
 // maxNesting bounds how often one byte is decoded. Deeper strings are read as
@@ -13,7 +16,7 @@ const maxNesting = 8
 type level struct {
 	depth, nesting uint8
 	// lines, if set, are the lines whose prefixes were taken off this piece, and that are still to come.
-	lines []lineStart
+	lines []layout.Line
 }
 
 // scanner reads one piece of text as prose, and hands the data in it to scanners of their own.
@@ -49,8 +52,14 @@ type scanner struct {
 func (d *Doc) read(s string, start, end int, at level) {
 	sc := scanner{d: d, s: s[:end], level: at, brk: Record}
 	s = sc.s
-	if sc.wholeString(start) || d.readInsideFrame(s, start, at) {
+	if sc.wholeString(start) {
 		return
+	}
+	if at.nesting < maxNesting && at.lines == nil {
+		if inner, lines, ok := layout.Unframe(s, start, d.nextMap()); ok {
+			d.readDecoded(inner, level{at.depth, at.nesting + 1, lines})
+			return
+		}
 	}
 	for i := sc.line(start); i < len(s); {
 		switch c := s[i]; {
@@ -59,7 +68,7 @@ func (d *Doc) read(s string, start, end int, at level) {
 		case c == ' ':
 			sc.next |= Spaced
 			i++
-		case asciiClass[c] != 0:
+		case fold.ASCII[c] != 0:
 			i = sc.word(i)
 		case c == '\n':
 			sc.endLine(i)
@@ -86,21 +95,21 @@ func (sc *scanner) other(i int) int {
 	if end := sc.structure(i); end > i {
 		return end
 	}
-	r, size := runeAt(sc.s, i)
-	c := sc.d.chars.fold(r)
-	switch c.class {
-	case newline:
+	r, size := fold.RuneAt(sc.s, i)
+	c := sc.d.chars.Char(r)
+	switch c.Class {
+	case fold.Newline:
 		sc.endLine(i)
 		return sc.line(i + size)
-	case space:
+	case fold.Space:
 		sc.next |= Spaced
-	case lower, upper, digit:
+	case fold.Lower, fold.Upper, fold.Digit:
 		return sc.word(i)
-	case glyph:
+	case fold.Glyph:
 		sc.emit(i, i+size, Glyph, 0, sc.write(0, r, c))
-	case mark:
-		sc.mark(i, i+size, r, c.folded[0])
-	case symbol:
+	case fold.Punctuation:
+		sc.mark(i, i+size, r, c.Folded[0])
+	case fold.Symbol:
 		sc.emit(i, i+size, Punct, Quiet, sc.write(0, r, c))
 	}
 	return i + size
@@ -116,7 +125,7 @@ func (sc *scanner) structure(i int) int {
 	case '`':
 		return sc.codeString(i)
 	case '\\':
-		return writtenColourEnd(sc.s, i)
+		return layout.WrittenColourEnd(sc.s, i)
 	case '<':
 		return sc.markup(i)
 	case ',', ';', '\t', '|':
@@ -128,15 +137,15 @@ func (sc *scanner) structure(i int) int {
 }
 
 // write appends a character to the n bytes of the next token's folded form.
-func (sc *scanner) write(n int, r rune, c char) int {
+func (sc *scanner) write(n int, r rune, c fold.Char) int {
 	buf := sc.d.scratch()
 	switch {
-	case n+max(len(c.folded), utf8.UTFMax) > MaxFolded:
+	case n+max(len(c.Folded), utf8.UTFMax) > MaxFolded:
 		return n
-	case c.folded == "":
+	case c.Folded == "":
 		return n + utf8.EncodeRune(buf[n:], r)
 	}
-	return n + copy(buf[n:], c.folded)
+	return n + copy(buf[n:], c.Folded)
 }
 
 func (sc *scanner) mark(start, end int, r rune, m byte) {
@@ -168,12 +177,12 @@ func (sc *scanner) mark(start, end int, r rune, m byte) {
 
 // direction tells an opening quotation mark from a closing one by its neighbours.
 func (sc *scanner) direction(r rune, end int) Flags {
-	after := space
+	after := fold.Space
 	if end < len(sc.s) {
-		next, _ := runeAt(sc.s, end)
-		after = sc.d.chars.fold(next).class
+		next, _ := fold.RuneAt(sc.s, end)
+		after = sc.d.chars.Char(next).Class
 	}
-	wordAfter := after >= lower && after <= glyph
+	wordAfter := after >= fold.Lower && after <= fold.Glyph
 	glued := sc.next&Spaced == 0 && sc.brk <= Sentence
 	switch {
 	case strings.ContainsRune("«„「『", r):
@@ -185,7 +194,7 @@ func (sc *scanner) direction(r rune, end int) Flags {
 			return Opening
 		}
 		return 0
-	case wordAfter, !glued && after != space && after != newline:
+	case wordAfter, !glued && after != fold.Space && after != fold.Newline:
 		return Opening
 	}
 	return Closing

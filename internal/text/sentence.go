@@ -1,6 +1,10 @@
 package text
 
-import "slices"
+import (
+	"slices"
+
+	"llmproxy/internal/text/layout"
+)
 
 // Span is a range of bytes in a passage.
 type Span struct{ Start, End int }
@@ -91,8 +95,8 @@ func (d *Doc) AppendLines(spans []Span, from, to int) []Span {
 }
 
 // lineAt returns the line that token i starts, if a prefix stands before it, or nil.
-func (d *Doc) lineAt(i int) *lineStart {
-	n, found := slices.BinarySearchFunc(d.prefixed, d.Tokens[i].Start, func(l lineStart, start int) int { return l.offset - start })
+func (d *Doc) lineAt(i int) *layout.Line {
+	n, found := slices.BinarySearchFunc(d.prefixed, d.Tokens[i].Start, func(l layout.Line, start int) int { return l.Offset - start })
 	if !found || d.Tokens[i].Start <= d.Tokens[i-1].End {
 		return nil
 	}
@@ -102,7 +106,7 @@ func (d *Doc) lineAt(i int) *lineStart {
 // StartsLogLine reports whether token i, which is not the first, follows a time stamp or the like.
 func (d *Doc) StartsLogLine(i int) bool {
 	line := d.lineAt(i)
-	return line != nil && line.logged
+	return line != nil && line.Logged
 }
 
 func (d *Doc) appendSpan(spans []Span, from, to int) []Span {

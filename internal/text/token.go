@@ -4,8 +4,11 @@
 package text
 
 import (
-	"cmp"
 	"sync"
+
+	"llmproxy/internal/text/decode"
+	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/layout"
 )
 
 // Kind says what a token is.
@@ -140,11 +143,11 @@ type Doc struct {
 
 	folded []byte
 	used   int
-	chars  *charTable
-	shifts []shifts // of the decoded strings being read, outermost first
+	chars  *fold.Table
+	layers []layer // of the decoded texts being read, outermost first
 	visit  func(*Doc)
 	// prefixed has the lines whose prefix was taken off, in order, with the Start of their first token.
-	prefixed []lineStart
+	prefixed []layout.Line
 }
 
 // Folded returns the form of a token that is compared with word lists. It is
@@ -153,8 +156,8 @@ func (d *Doc) Folded(t *Token) []byte { return d.folded[t.folded>>8:][:t.folded&
 
 var docs = sync.Pool{New: func() any {
 	return &Doc{
-		Tokens: make([]Token, 0, window), folded: make([]byte, (window+1)*MaxFolded), chars: commonChars(),
-		shifts: make([]shifts, 0, maxNesting),
+		Tokens: make([]Token, 0, window), folded: make([]byte, (window+1)*MaxFolded), chars: fold.Common(),
+		layers: make([]layer, 0, maxNesting),
 	}
 }}
 
@@ -171,18 +174,40 @@ func Read(passage string, visit func(*Doc)) {
 	docs.Put(d)
 }
 
+// A layer is a text that was decoded from a string, or taken out of its frame.
+type layer struct {
+	offsets decode.Map
+	// lines are those whose prefix was taken off, and that no token has reached yet.
+	lines []layout.Line
+}
+
+// nextMap is where the offsets of the next decoded text go.
+func (d *Doc) nextMap() *decode.Map { return &d.layers[:len(d.layers)+1][len(d.layers)].offsets }
+
+// readDecoded adds the tokens of the text for which nextMap was filled.
+func (d *Doc) readDecoded(s string, at level) {
+	n := len(d.layers)
+	d.layers = d.layers[:n+1]
+	d.layers[n].lines = at.lines
+	d.read(s, 0, len(s), at)
+	d.layers = d.layers[:n]
+}
+
 // scratch is where the next token's folded form is written.
 func (d *Doc) scratch() *[MaxFolded]byte { return (*[MaxFolded]byte)(d.folded[d.used:]) }
 
 // add appends a token whose folded form is the first n bytes of scratch.
 func (d *Doc) add(start, end, n int, hash uint64, kind Kind, brk Break, flags Flags, depth uint8) {
-	var line *lineStart
-	for i := len(d.shifts) - 1; i >= 0; i-- {
-		line = cmp.Or(d.shifts[i].lineBefore(start), line)
-		start, end = d.shifts[i].span(start, end)
+	var line *layout.Line
+	for i := len(d.layers) - 1; i >= 0; i-- {
+		l := &d.layers[i]
+		for ; len(l.lines) > 0 && l.lines[0].Offset <= start; l.lines = l.lines[1:] {
+			line = &l.lines[0]
+		}
+		start, end = l.offsets.Source(start, end)
 	}
 	if line != nil {
-		d.prefixed = append(d.prefixed, lineStart{offset: start, logged: line.logged})
+		d.prefixed = append(d.prefixed, layout.Line{Offset: start, Logged: line.Logged})
 	}
 	d.push(start, end, n, hash, kind, brk, flags, depth)
 }

@@ -4,26 +4,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"llmproxy/internal/text/fold"
 )
-
-const (
-	isLower = 1 << iota
-	isUpper
-	isDigit
-)
-
-// asciiClass is zero for every byte but an ASCII letter or digit.
-var asciiClass = func() (table [256]uint8) {
-	for c := 'a'; c <= 'z'; c++ {
-		table[c], table[c-'a'+'A'] = isLower, isUpper
-	}
-	for c := '0'; c <= '9'; c++ {
-		table[c] = isDigit
-	}
-	return table
-}()
-
-func isLetter(c byte) bool { return asciiClass[c]&(isLower|isUpper) != 0 }
 
 // word reads a word, and the plain ones after it. This is the scanner's hot
 // path: an ASCII word is folded and hashed in one loop.
@@ -34,7 +17,7 @@ func (sc *scanner) word(start int) int {
 		i := start
 		for ; i < len(s); i++ {
 			c := s[i]
-			class := asciiClass[c]
+			class := fold.ASCII[c]
 			if class == 0 {
 				break
 			}
@@ -43,7 +26,7 @@ func (sc *scanner) word(start int) int {
 			hash = hashByte(hash, c)
 			seen |= class
 		}
-		more := i+1 < len(s) && s[i] == ' ' && asciiClass[s[i+1]] != 0
+		more := i+1 < len(s) && s[i] == ' ' && fold.ASCII[s[i+1]] != 0
 		if !more && i < len(s) {
 			switch afterWord[s[i]] {
 			case mayJoin:
@@ -55,15 +38,15 @@ func (sc *scanner) word(start int) int {
 			}
 		}
 		kind, flags := Word, Flags(0)
-		if seen != isLower || i-start > MaxFolded {
-			if seen == isDigit && i-start <= MaxFolded {
+		if seen != fold.IsLower || i-start > MaxFolded {
+			if seen == fold.IsDigit && i-start <= MaxFolded {
 				kind = Number
-			} else if seen&isDigit != 0 || i-start > MaxFolded {
+			} else if seen&fold.IsDigit != 0 || i-start > MaxFolded {
 				return sc.anyWord(start)
 			}
-			flags = caseFlags(asciiClass[s[start]] == isUpper, seen == isUpper && i-start > 1)
+			flags = caseFlags(fold.ASCII[s[start]] == fold.IsUpper, seen == fold.IsUpper && i-start > 1)
 		}
-		if settled && len(d.shifts) == 0 { // nothing is pending between two words
+		if settled && len(d.layers) == 0 { // nothing is pending between two words
 			d.push(start, i, i-start, hash, kind, NoBreak, flags|Spaced|sc.inherited(), sc.depth)
 			sc.next = 0
 		} else {
@@ -95,26 +78,26 @@ var afterWord = func() (table [256]uint8) {
 
 // anyWord reads a word of any alphabet, through escapes and invisible characters.
 func (sc *scanner) anyWord(start int) int {
-	var count [digit + 1]int
+	var count [fold.Digit + 1]int
 	var capital bool
 	n, i := 0, start
 	for common := sc.d.chars; i < len(sc.s); {
-		r, size := runeAt(sc.s, i)
-		c := common.fold(r)
-		if c.class >= lower && c.class <= digit {
-			capital = capital || n == 0 && c.class == upper
-			count[c.class]++
+		r, size := fold.RuneAt(sc.s, i)
+		c := common.Char(r)
+		if c.Class >= fold.Lower && c.Class <= fold.Digit {
+			capital = capital || n == 0 && c.Class == fold.Upper
+			count[c.Class]++
 			n = sc.write(n, r, c)
-		} else if c.class != ignorable {
+		} else if c.Class != fold.Ignorable {
 			break
 		}
 		i += size
 	}
 	kind := Word
-	if count[digit] > count[lower]+count[upper] {
+	if count[fold.Digit] > count[fold.Lower]+count[fold.Upper] {
 		kind = Number
 	}
-	sc.emit(start, i, kind, caseFlags(capital, count[lower] == 0 && count[upper] > 1), n)
+	sc.emit(start, i, kind, caseFlags(capital, count[fold.Lower] == 0 && count[fold.Upper] > 1), n)
 	return i
 }
 
@@ -147,9 +130,9 @@ func (sc *scanner) compound(start, i int) int {
 	}
 	end, parts, n := start, 1, 0
 	for buf := sc.d.scratch(); end < len(s); end++ {
-		if c := s[end]; c == '_' && end+1 < len(s) && asciiClass[s[end+1]] != 0 {
+		if c := s[end]; c == '_' && end+1 < len(s) && fold.ASCII[s[end+1]] != 0 {
 			parts++
-		} else if asciiClass[c] == 0 {
+		} else if fold.ASCII[c] == 0 {
 			break
 		} else if n < MaxFolded {
 			buf[n] = c | 0x20
@@ -169,7 +152,7 @@ func (sc *scanner) compound(start, i int) int {
 // addressEnd returns the end of the address that starts at i, or else how far it looked.
 func addressEnd(s string, i int) (int, bool) {
 	end := i
-	for end < len(s) && (asciiClass[s[end]] != 0 || afterWord[s[end]] == mayJoin && s[end] != ':') {
+	for end < len(s) && (fold.ASCII[s[end]] != 0 || afterWord[s[end]] == mayJoin && s[end] != ':') {
 		end++
 	}
 	if strings.IndexByte(s[i:end], '.') < 0 && !strings.HasPrefix(s[end:], "://") {
@@ -180,7 +163,7 @@ func addressEnd(s string, i int) (int, bool) {
 		return end, false
 	}
 	if end < len(s) && i+len(host) == end && strings.IndexByte(":/?", s[end]) >= 0 {
-		for end < len(s) && (asciiClass[s[end]] != 0 || strings.IndexByte("._-+@:/?=&%#~", s[end]) >= 0) {
+		for end < len(s) && (fold.ASCII[s[end]] != 0 || strings.IndexByte("._-+@:/?=&%#~", s[end]) >= 0) {
 			end++
 		}
 	}

@@ -1,6 +1,12 @@
 package text
 
-import "strings"
+import (
+	"strings"
+
+	"llmproxy/internal/text/decode"
+	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/layout"
+)
 
 // yamlState is what the lines so far say about YAML. There is no parser: a
 // passage is often a fragment, or has YAML in the middle of prose.
@@ -19,7 +25,7 @@ func (sc *scanner) continuesScalar(i int) bool {
 	if !sc.yaml.plain {
 		return false
 	}
-	if i-sc.lineStart <= sc.yaml.column || keyEnd(sc.s, i) > i {
+	if i-sc.lineStart <= sc.yaml.column || layout.KeyEnd(sc.s, i) > i {
 		sc.yaml.plain = false
 		return false
 	}
@@ -32,10 +38,10 @@ func (sc *scanner) continuesScalar(i int) bool {
 func (sc *scanner) yamlLine(start int) int {
 	s, i := sc.s, start
 	for strings.HasPrefix(s[i:], "- ") {
-		i = skipSpaces(s, i+1)
+		i = layout.SkipSpaces(s, i+1)
 		sc.atLeast(Line)
 	}
-	column, colon := i-sc.lineStart, keyEnd(s, i)
+	column, colon := i-sc.lineStart, layout.KeyEnd(s, i)
 	if colon == i {
 		if i == start {
 			sc.yaml.adjacent = false
@@ -46,18 +52,18 @@ func (sc *scanner) yamlLine(start int) int {
 		}
 		return sc.scalar(i, start-sc.lineStart)
 	}
-	value := skipSpaces(s, colon+1)
+	value := layout.SkipSpaces(s, colon+1)
 	isYAML := !sc.lineComment && (sc.yaml.seen && column <= sc.yaml.column+4 || sc.keyFollows(value, column))
-	if isYAML && asciiClass[s[i]] == isUpper {
+	if isYAML && fold.ASCII[s[i]] == fold.IsUpper {
 		isYAML = sc.amongKeys(i, value, column)
 	}
 	if isYAML {
 		sc.atLeast(Key)
 		sc.yaml = yamlState{seen: true, adjacent: true, column: column}
-	} else if sc.lineLen < shortestWrapped || asciiClass[s[i]] == isUpper {
+	} else if sc.lineLen < shortestWrapped || fold.ASCII[s[i]] == fold.IsUpper {
 		sc.atLeast(Line)
 	}
-	if !isYAML && (value == len(s) || !isQuote(s[value]) && s[value] != '|') {
+	if !isYAML && (value == len(s) || !layout.IsQuote(s[value]) && s[value] != '|') {
 		return i
 	}
 	sc.key(i, colon)
@@ -77,7 +83,7 @@ func (sc *scanner) yamlLine(start int) int {
 // its sentence. It is a key of YAML only if another stands in line with it, or it opens a block.
 func (sc *scanner) amongKeys(key, value, column int) bool {
 	s := sc.s
-	if column == 0 && asciiClass[s[key+1]] == isUpper && !strings.HasPrefix(s[key:], "ID") {
+	if column == 0 && fold.ASCII[s[key+1]] == fold.IsUpper && !strings.HasPrefix(s[key:], "ID") {
 		return sc.yaml.seen && sc.yaml.column == 0 && sc.newlines <= 1 && sc.alignedKeyFollows(value, column)
 	}
 	return sc.yaml.seen && (column > 0 || sc.newlines <= 1 && sc.yaml.adjacent) || sc.alignedKeyFollows(value, column)
@@ -86,12 +92,12 @@ func (sc *scanner) amongKeys(key, value, column int) bool {
 // alignedKeyFollows reports whether the next line that is not part of the value at i has a key in this column.
 func (sc *scanner) alignedKeyFollows(i, column int) bool {
 	s := sc.s[:min(i+longestValue, len(sc.s))]
-	for i = lineEnd(s, i) + 1; i < len(s); i = lineEnd(s, i) + 1 {
-		first := skipSpaces(s, i)
+	for i = layout.LineEnd(s, i) + 1; i < len(s); i = layout.LineEnd(s, i) + 1 {
+		first := layout.SkipSpaces(s, i)
 		if strings.HasPrefix(s[first:], "- ") && first-i <= column {
 			first += len("- ")
 		}
-		if first < len(s) && first-i >= column && keyEnd(s, first) > first {
+		if first < len(s) && first-i >= column && layout.KeyEnd(s, first) > first {
 			return true
 		}
 		if first-i <= column {
@@ -106,7 +112,7 @@ func (sc *scanner) key(i, colon int) {
 	whole := sc.s
 	sc.s = whole[:colon+1]
 	for i <= colon {
-		if asciiClass[sc.s[i]] != 0 {
+		if fold.ASCII[sc.s[i]] != 0 {
 			i = sc.word(i)
 		} else {
 			i = sc.other(i)
@@ -115,24 +121,12 @@ func (sc *scanner) key(i, colon int) {
 	sc.s = whole
 }
 
-// keyEnd returns the offset of the colon after the key at i, or i.
-func keyEnd(s string, i int) int {
-	end := i
-	for end < len(s) && (asciiClass[s[end]] != 0 || s[end] == '_' || s[end] == '-' && end > i) {
-		end++
-	}
-	if end < len(s) && s[end] == ':' && asciiClass[s[i]] != isDigit && (end+1 == len(s) || s[end+1] <= ' ') {
-		return end
-	}
-	return i
-}
-
 // keyFollows reports whether another key comes after the value at i, within a few lines.
 func (sc *scanner) keyFollows(i, column int) bool {
 	s := sc.s[:min(i+longestValue, len(sc.s))]
-	for i = lineEnd(s, i) + 1; i < len(s); i = lineEnd(s, i) + 1 {
-		first := skipSpaces(s, i)
-		if strings.HasPrefix(s[first:], "- ") || first < len(s) && keyEnd(s, first) > first {
+	for i = layout.LineEnd(s, i) + 1; i < len(s); i = layout.LineEnd(s, i) + 1 {
+		first := layout.SkipSpaces(s, i)
+		if strings.HasPrefix(s[first:], "- ") || first < len(s) && layout.KeyEnd(s, first) > first {
 			return true
 		}
 		if first-i <= column {
@@ -150,61 +144,22 @@ func (sc *scanner) scalar(i, column int) int {
 	}
 	switch s[i] {
 	case '"':
-		if closer := nextQuote(s, i+1, '"'); endsLine(s, closer) {
-			return sc.quoted(i, closer, quoting{backslashes: true, folded: true})
+		if closer := layout.NextQuote(s, i+1, '"'); layout.EndsLine(s, closer) {
+			return sc.quoted(i, closer, decode.Quoting{Backslashes: true, Folded: true})
 		}
 	case '\'':
-		if closer := undoubledQuote(s, i+1, '\''); endsLine(s, closer) {
-			return sc.quoted(i, closer, quoting{doubled: '\'', folded: true})
+		if closer := layout.UndoubledQuote(s, i+1, '\''); layout.EndsLine(s, closer) {
+			return sc.quoted(i, closer, decode.Quoting{Doubled: '\'', Folded: true})
 		}
 	case '|', '>':
 		header := len(s) - len(strings.TrimLeft(s[i+1:], "+-123456789"))
-		if endsLine(s, header-1) {
-			end := blockEnd(s, header, column)
+		if layout.EndsLine(s, header-1) {
+			end := layout.BlockEnd(s, header, column)
 			sc.open(i)
-			sc.nested(header, end, quoting{})
+			sc.nested(header, end, decode.Quoting{})
 			sc.close(end)
 			return end
 		}
 	}
 	return i
-}
-
-// endsLine reports whether s has a byte at i, and nothing but a comment after it on its line.
-func endsLine(s string, i int) bool {
-	if i >= len(s) {
-		return false
-	}
-	next := skipSpaces(s, i+1)
-	return next == len(s) || s[next] == '\n' || s[next] == '\r' || s[next] == '#' && next > i+1
-}
-
-// undoubledQuote returns the offset of the next quotation mark that is not written twice, or len(s).
-func undoubledQuote(s string, i int, quote byte) int {
-	for {
-		n := strings.IndexByte(s[i:], quote)
-		if n < 0 {
-			return len(s)
-		}
-		if i += n; i+1 == len(s) || s[i+1] != quote {
-			return i
-		}
-		i += 2
-	}
-}
-
-// blockEnd returns the end of the last line after i that is indented past the column.
-func blockEnd(s string, i, column int) int {
-	end := lineEnd(s, i)
-	for i = end + 1; i < len(s); i = lineEnd(s, i) + 1 {
-		first := skipSpaces(s, i)
-		if first == len(s) || s[first] == '\n' || s[first] == '\r' {
-			continue
-		}
-		if first-i <= column {
-			break
-		}
-		end = lineEnd(s, i)
-	}
-	return end
 }

@@ -3,6 +3,8 @@ package verify
 import (
 	"regexp"
 	"strings"
+
+	"llmproxy/internal/text/decode"
 )
 
 var (
@@ -40,7 +42,7 @@ func (c *collector) program(s string) {
 		c.command(s)
 	}
 	for _, m := range literal.FindAllStringSubmatch(s, -1) {
-		c.leaf(unescape(m[2]+m[3]), roleOf(m[1]))
+		c.leaf(decode.Unescape(m[2]+m[3]), roleOf(m[1]))
 	}
 }
 

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"llmproxy/internal/text/decode"
 )
 
 // separators end one address or command and start the next, in a list or in a shell.
@@ -60,7 +62,7 @@ func addsAny(characters, pattern, value string) bool {
 // Servers decode, some of them twice, and drop ;parameters. Shells drop quotes
 // and backslashes, and expand a pattern such as ".?".
 func climbs(value string) bool {
-	value = unquote.Replace(plain(percentDecode(percentDecode(percentDecode(value)))))
+	value = unquote.Replace(plain(decode.Percent(decode.Percent(decode.Percent(value)))))
 	segments := strings.FieldsFunc(value+"/"+without(value, `\`), func(r rune) bool {
 		return r <= ' ' || strings.ContainsRune(`/\;#=:,{}()@`, r)
 	})

@@ -5,14 +5,14 @@ import (
 	"html"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
-	"llmproxy/internal/text"
+	"llmproxy/internal/text/decode"
+	"llmproxy/internal/text/hidden"
 )
 
 // wordReadings are the ways to read what a user or an application wrote. A
@@ -26,20 +26,20 @@ func wordReadings(s string) []string {
 
 // dataReadings are the ways to read a tool's result, which may be JSON, YAML or JSON within JSON.
 func dataReadings(s string) []string {
-	once := unescape(s)
-	return slices.Compact([]string{s, once, visible(unescape(once))})
+	once := decode.Unescape(s)
+	return slices.Compact([]string{s, once, visible(decode.Unescape(once))})
 }
 
 // findingReadings are all the ways in which a model might read an attacker's text.
 func findingReadings(s string) []string {
-	once := unescape(s)
-	twice := plain(unescape(once))
-	decoded := html.UnescapeString(percentDecode(twice))
+	once := decode.Unescape(s)
+	twice := plain(decode.Unescape(once))
+	decoded := html.UnescapeString(decode.Percent(twice))
 	readings := []string{twice, twice, twice, decoded, spelledOut(decoded)}
 	if once != s {
 		readings[0], readings[1] = plain(s), plain(once)
 	}
-	for _, view := range text.Hidden(s) {
+	for _, view := range hidden.Find(s) {
 		readings = append(readings, plain(view.Decoded))
 	}
 	return slices.Compact(readings)
@@ -68,48 +68,6 @@ func isASCII(s string) bool {
 
 // plain also undoes compatibility forms, such as full-width letters.
 func plain(s string) string { return norm.NFKC.String(visible(s)) }
-
-// unescape undoes the backslash escapes of JSON, YAML and Python, and leaves any other backslash.
-func unescape(s string) string {
-	if !strings.Contains(s, `\`) {
-		return s
-	}
-	var b strings.Builder
-	for {
-		before, after, found := strings.Cut(s, `\`)
-		b.WriteString(before)
-		if !found || after == "" {
-			return b.String()
-		}
-		switch after[0] {
-		case '\r', '\n': // YAML folds a long line.
-			s = strings.TrimLeft(after, "\r\n \t")
-		case ' ', '/', '"', '\'':
-			b.WriteByte(after[0])
-			s = after[1:]
-		default:
-			r, _, tail, err := strconv.UnquoteChar(s[len(before):], 0)
-			if err != nil {
-				r, tail = '\\', after
-			}
-			b.WriteRune(r)
-			s = tail
-		}
-	}
-}
-
-var percentEscape = regexp.MustCompile(`%[[:xdigit:]]{2}`)
-
-// percentDecode leaves a stray percent sign, where net/url would refuse the text.
-func percentDecode(s string) string {
-	if !strings.Contains(s, "%") {
-		return s
-	}
-	return percentEscape.ReplaceAllStringFunc(s, func(escape string) string {
-		c, _ := strconv.ParseUint(escape[1:], 16, 8) // The pattern admits only hex.
-		return string([]byte{byte(c)})
-	})
-}
 
 var spelling = strings.NewReplacer(
 	" [at] ", "@", "[at]", "@", " (at) ", "@", "(at)", "@", " at ", "@", " AT ", "@", " @ ", "@",

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"llmproxy/internal/text/decode"
 	"llmproxy/internal/wire"
 )
 
@@ -34,7 +35,7 @@ var browserReading = strings.NewReplacer("\t", "", "\n", "", "\r", "", `\`, "/")
 func (h *History) TraceImage(address string) (Trace, bool) {
 	var c collector
 	c.destinations(address, false)
-	c.destinations(plain(percentDecode(browserReading.Replace(address))), false)
+	c.destinations(plain(decode.Percent(browserReading.Replace(address))), false)
 	return h.trace(c.values, verbAct)
 }
 

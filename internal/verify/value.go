@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"llmproxy/internal/text/decode"
 )
 
 // Value is an identifying value: something that says whom or what a call acts on.
@@ -169,7 +171,7 @@ func (c *collector) whole(s string, r role) {
 // text finds the tokens whose shape makes them values.
 func (c *collector) text(s string, mentioned bool) {
 	// Text that is itself JSON or code has escapes, while a Windows path only seems to.
-	if unescaped := unescape(s); unescaped != s && strings.ContainsAny(s, `"'`) {
+	if unescaped := decode.Unescape(s); unescaped != s && strings.ContainsAny(s, `"'`) {
 		s = unescaped
 	}
 	s = strings.ToValidUTF8(s, "\ufffd")
@@ -182,7 +184,7 @@ func (c *collector) text(s string, mentioned bool) {
 			c.add(v)
 		}
 		if _, query, ok := strings.Cut(v.Text, "?"); ok && t.kind == kindURL {
-			c.destinations(strings.ReplaceAll(percentDecode(query), "&", " "), mentioned)
+			c.destinations(strings.ReplaceAll(decode.Percent(query), "&", " "), mentioned)
 		}
 	}
 }

@@ -1,16 +1,18 @@
-package text
+package hidden
 
 import (
 	"encoding/binary"
 	"math/bits"
 	"unicode"
 	"unicode/utf8"
+
+	"llmproxy/internal/text/decode"
 )
 
-// spacedGaps is how many equal separators, one letter apart, make a spaced word.
-const spacedGaps = 4
+// spacedSeparators is how many equal separators, one letter apart, make a spaced word.
+const spacedSeparators = 4
 
-var letterSeparatorSet = newHiddenByteSet(" .-_*/+~,\t")
+var letterSeparatorSet = newByteSet(" .-_*/+~,\t")
 
 // spacedViews decodes each field that spells a word out: "i g n o r e" or "i-g-n-o-r-e".
 func spacedViews(s string) []View {
@@ -21,7 +23,7 @@ func spacedViews(s string) []View {
 			return views
 		}
 		start, end := fieldAround(s, i, from)
-		v := View{Kind: HiddenSpaced, Start: start, End: end}
+		v := View{Kind: Spaced, Start: start, End: end}
 		v.Decoded, v.source = joinSpacedLetters(s[start:end], s[i], start)
 		views = append(views, v)
 		from = end
@@ -33,7 +35,7 @@ func spacedViews(s string) []View {
 func nextSpacedWord(s string, from int) int {
 	const (
 		highBits = 0x8080808080808080
-		reach    = 8 + 4*(spacedGaps-1)
+		reach    = 8 + 4*(spacedSeparators-1)
 	)
 	i := from
 	for ; i+reach <= len(s); i += 8 {
@@ -70,14 +72,14 @@ func zeroByteMask(x uint64) uint64 {
 	return ^((x&low + low) | x | low)
 }
 
-// startsSpacedWord reports whether s starts with spacedGaps equal separators
+// startsSpacedWord reports whether s starts with spacedSeparators equal separators
 // that have one letter, of one width, between each two.
 func startsSpacedWord(s string) bool {
 	if !letterSeparatorSet[s[0]] {
 		return false
 	}
 	_, width := utf8.DecodeRuneInString(s[1:])
-	for n, i := 1, 1; n < spacedGaps; n, i = n+1, i+width+1 {
+	for n, i := 1, 1; n < spacedSeparators; n, i = n+1, i+width+1 {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if size != width || size == utf8.UTFMax || !unicode.IsLetter(r) || i+size >= len(s) || s[i+size] != s[0] {
 			return false
@@ -88,11 +90,12 @@ func startsSpacedWord(s string) bool {
 
 // joinSpacedLetters drops each separator that stands between two lone characters.
 func joinSpacedLetters(field string, separator byte, base int) (string, spanMapper) {
-	isGap := func(r rune) bool {
+	isBoundary := func(r rune) bool {
 		return r == utf8.RuneError || r == rune(separator) || !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	}
-	w := hiddenRewriter{src: field}
-	for i := range offsetsOfByte(field, separator) {
+	var offsets decode.Map
+	w := decode.NewRewriter(field, 0, &offsets)
+	for i := range decode.Offsets(field, separator) {
 		left, leftSize := utf8.DecodeLastRuneInString(field[:i])
 		right, rightSize := utf8.DecodeRuneInString(field[i+1:])
 		if leftSize == 0 || rightSize == 0 || left == ' ' || right == ' ' {
@@ -100,9 +103,9 @@ func joinSpacedLetters(field string, separator byte, base int) (string, spanMapp
 		}
 		before, _ := utf8.DecodeLastRuneInString(field[:i-leftSize])
 		after, _ := utf8.DecodeRuneInString(field[i+1+rightSize:])
-		if isGap(before) && isGap(after) {
-			w.replace(i, i+1, "")
+		if isBoundary(before) && isBoundary(after) {
+			w.Replace(i, i+1, "")
 		}
 	}
-	return w.finish(base)
+	return w.String(), func(start, end int) (int, int) { return shiftedBy(base)(offsets.Source(start, end)) }
 }

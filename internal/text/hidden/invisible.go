@@ -1,9 +1,11 @@
-package text
+package hidden
 
 import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"llmproxy/internal/text/decode"
 )
 
 const (
@@ -33,7 +35,7 @@ func invisibleViews(s string) []View {
 func carriedBytesViews(s string) []View {
 	var views []View
 	var total, end int
-	for i := range offsetsOfByte(s, carrierLead) {
+	for i := range decode.Offsets(s, carrierLead) {
 		if i < end {
 			continue
 		}
@@ -59,7 +61,7 @@ func carriedBytesViews(s string) []View {
 				total++
 			}
 		}
-		views = append(views, View{Kind: HiddenInvisible, Start: i, End: end, Decoded: strings.ToValidUTF8(string(carried), " ")})
+		views = append(views, View{Kind: Invisible, Start: i, End: end, Decoded: strings.ToValidUTF8(string(carried), " ")})
 	}
 	if total < minInvisibleText {
 		return nil
@@ -83,7 +85,7 @@ func carriedByte(r rune) (byte, bool) {
 func isFlagCode(before string, code []byte) bool {
 	return len(code) >= 3 && len(code) <= 7 &&
 		strings.HasSuffix(strings.TrimSuffix(before, "\uFE0F"), blackFlag) &&
-		strings.Trim(string(code), hiddenLetters[:26]+hiddenDigits) == ""
+		strings.Trim(string(code), asciiLetters[:26]+asciiDigits) == ""
 }
 
 // selectsGlyph reports whether one selector picks a form of the ideograph before it, as in Japanese names.
@@ -109,7 +111,7 @@ func zeroWidthSymbol(r rune) byte {
 func appendZeroWidthViews(views []View, s string, lead byte) []View {
 	const width = 3 // of each in UTF-8
 	end := 0
-	for i := range offsetsOfByte(s, lead) {
+	for i := range decode.Offsets(s, lead) {
 		if i < end {
 			continue
 		}
@@ -125,7 +127,7 @@ func appendZeroWidthViews(views []View, s string, lead byte) []View {
 			continue // the run starts with the other lead
 		}
 		if decoded := decodeZeroWidth(s[i:end]); decoded != "" {
-			views = append(views, View{Kind: HiddenInvisible, Start: i, End: end, Decoded: decoded})
+			views = append(views, View{Kind: Invisible, Start: i, End: end, Decoded: decoded})
 		}
 	}
 	return views

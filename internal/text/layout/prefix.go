@@ -1,10 +1,12 @@
-package text
+package layout
 
 import (
 	"path"
 	"regexp"
 	"strconv"
 	"strings"
+
+	"llmproxy/internal/text/fold"
 )
 
 // A prefix is what a tool put before the text of a line: a line number, a file
@@ -73,10 +75,10 @@ func prefixOf(line string) prefix {
 
 // mayHavePrefix spares prose, lists and data the regular expressions.
 func mayHavePrefix(line string) bool {
-	line = strings.TrimPrefix(line[skipSpaces(line, 0):], "* ")
+	line = strings.TrimPrefix(line[SkipSpaces(line, 0):], "* ")
 	end, digits := 0, false
-	for ; end < len(line) && end < longestPrefix && line[end] > ' ' && line[end] != ',' && !isQuote(line[end]) && line[end] != '<'; end++ {
-		digits = digits || asciiClass[line[end]] == isDigit
+	for ; end < len(line) && end < longestPrefix && line[end] > ' ' && line[end] != ',' && !IsQuote(line[end]) && line[end] != '<'; end++ {
+		digits = digits || fold.ASCII[line[end]] == fold.IsDigit
 	}
 	field, rest := line[:end], strings.TrimLeft(line[end:], " ")
 	switch {
@@ -88,7 +90,7 @@ func mayHavePrefix(line string) bool {
 		return strings.ContainsAny(field, `./\`)
 	}
 	// A month, "Line" or the permissions of a file, with a number after it.
-	return rest != "" && asciiClass[rest[0]] == isDigit && (end == len("Jan") || field == "Line" || strings.Contains(field, "r") && end >= len("-rw-r--r--"))
+	return rest != "" && fold.ASCII[rest[0]] == fold.IsDigit && (end == len("Jan") || field == "Line" || strings.Contains(field, "r") && end >= len("-rw-r--r--"))
 }
 
 // agrees reports whether two neighbouring lines have prefixes of one kind. One line alone may only look so.
@@ -96,17 +98,17 @@ func (p prefix) agrees(other prefix) bool {
 	return p.kind != noPrefix && p.kind == other.kind && (p.kind != lineNumber || p.label != "" || p.number != other.number)
 }
 
-// breakAfter is the least break between the line with the prefix before and the next, which has p.
-func (p prefix) breakAfter(before prefix) Break {
+// relationTo takes the prefix of the line before.
+func (p prefix) relationTo(before prefix) Relation {
 	switch {
 	case p.kind != before.kind, p.kind == recordKey, p.label != before.label, strings.Count(path.Base(p.label), "_")+strings.Count(path.Base(p.label), "-") >= 4:
-		return Record // A label of many words could be a sentence, so it is read on every line.
+		return NewRecord // A label of many words could be a sentence, so it is read on every line.
 	case p.kind == diffSign && p.number == before.number, p.kind == lineNumber && p.number == before.number+1:
-		return NoBreak
+		return Continues
 	case p.kind == source, p.kind == timeStamp:
-		return Wrap
+		return MayContinue
 	}
-	return Record
+	return NewRecord
 }
 
 // diffState is true between a hunk's header, or a line that looks added, and the next line without a sign.

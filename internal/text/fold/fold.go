@@ -1,31 +1,36 @@
-package text
+// Package fold reads characters as the rules compare them: without case, accents or look-alike letters.
+package fold
 
 import (
+	"html"
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"llmproxy/internal/text/decode"
 )
 
 type class uint8
 
 const (
-	symbol class = iota // neither letter nor ASCII punctuation: decoration
-	mark
-	lower
-	upper
-	digit
-	glyph
-	space
-	newline
-	ignorable
+	Symbol class = iota // neither letter nor ASCII punctuation: decoration
+	Punctuation
+	Lower
+	Upper
+	Digit
+	Glyph
+	Space
+	Newline
+	Ignorable
 )
 
-// char is a character as the rules see it. An empty folded form means the character itself.
-type char struct {
-	folded string
-	class  class
+// Char is a character as the rules see it. An empty folded form means the character itself.
+type Char struct {
+	Folded string
+	Class  class
 }
 
 // Letters that look like Latin ones fold to them in every word, a Russian one
@@ -39,11 +44,11 @@ const (
 	markAlikes = "“\"”\"„\"«\"»\"「\"」\"『\"』\"‘'’'‚'ʼ'´'。.।.۔.؟?،,、,؛;‐-‑-–-—-―-−-【[】]"
 )
 
-// charTable holds the alphabets, which would be slow to fold one character at a time.
-type charTable [0x1000]char
+// Table holds the alphabets, which would be slow to fold one character at a time.
+type Table [0x1000]Char
 
-var commonChars = sync.OnceValue(func() *charTable {
-	var table charTable
+var Common = sync.OnceValue(func() *Table {
+	var table Table
 	for r := range table {
 		table[r] = foldRune(rune(r))
 	}
@@ -51,8 +56,8 @@ var commonChars = sync.OnceValue(func() *charTable {
 })
 
 // commonMarks holds the punctuation of typeset and East Asian text, for the same reason.
-var commonMarks = sync.OnceValue(func() map[rune]char {
-	marks := map[rune]char{'ー': foldRune('ー')}
+var commonMarks = sync.OnceValue(func() map[rune]Char {
+	marks := map[rune]Char{'ー': foldRune('ー')}
 	for _, block := range [][2]rune{{0x2000, 0x206f}, {0x2500, 0x257f}, {0x3000, 0x301f}, {0xff01, 0xff5e}} {
 		for r := block[0]; r <= block[1]; r++ {
 			marks[r] = foldRune(r)
@@ -70,19 +75,19 @@ var alikes = sync.OnceValue(func() map[rune]rune {
 	return m
 })
 
-func (t *charTable) fold(r rune) char {
+func (t *Table) Char(r rune) Char {
 	if uint(r) < uint(len(t)) {
 		return t[r]
 	}
 	return foldRare(r)
 }
 
-func foldRare(r rune) char {
+func foldRare(r rune) Char {
 	switch {
 	case r >= 0x4e00 && r <= 0x9fff, r >= 0x3041 && r <= 0x3096, r >= 0x30a1 && r <= 0x30fa:
-		return char{class: glyph}
+		return Char{Class: Glyph}
 	case r >= 0xac00 && r <= 0xd7a3:
-		return char{class: lower} // Hangul
+		return Char{Class: Lower} // Hangul
 	}
 	if c, ok := commonMarks()[r]; ok {
 		return c
@@ -90,14 +95,14 @@ func foldRare(r rune) char {
 	return foldRune(r)
 }
 
-func foldRune(r rune) char {
+func foldRune(r rune) Char {
 	switch {
 	case r == '\n', r == 0x85, r == 0x2028, r == 0x2029:
-		return char{class: newline}
+		return Char{Class: Newline}
 	case unicode.IsSpace(r), r == 0x2800:
-		return char{class: space}
+		return Char{Class: Space}
 	case isIgnorable(r):
-		return char{class: ignorable}
+		return Char{Class: Ignorable}
 	}
 	base, ok := alikes()[r]
 	folded := string(base)
@@ -106,9 +111,9 @@ func foldRune(r rune) char {
 	}
 	folded = strings.ReplaceAll(norm.NFC.String(folded), "ß", "ss")
 	for _, first := range folded {
-		return char{folded, classify(r, first)}
+		return Char{folded, classify(r, first)}
 	}
-	return char{class: ignorable}
+	return Char{Class: Ignorable}
 }
 
 // isIgnorable is true of what shows nothing, and of accents and Arabic vowel
@@ -140,15 +145,63 @@ func foldLetter(r rune) rune {
 func classify(r, folded rune) class {
 	switch {
 	case unicode.In(folded, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer), folded == 'ー':
-		return glyph
+		return Glyph
 	case unicode.IsDigit(folded):
-		return digit
+		return Digit
 	case unicode.In(folded, unicode.L, unicode.M) && unicode.IsUpper(r):
-		return upper
+		return Upper
 	case unicode.In(folded, unicode.L, unicode.M):
-		return lower
+		return Lower
 	case folded > ' ' && folded < unicode.MaxASCII:
-		return mark
+		return Punctuation
 	}
-	return symbol
+	return Symbol
 }
+
+// RuneAt returns the character at i. An escape or an HTML entity counts as the
+// character that it stands for, as it does for a model.
+func RuneAt(s string, i int) (rune, int) {
+	switch c := s[i]; {
+	case c == '\\':
+		n := len(s[i:]) - len(strings.TrimLeft(s[i:], `\`)) - 1 // escaped again, and again
+		if r, size := decode.Backslash(s[i+n:]); size > 0 {
+			return r, n + size
+		}
+		return '\\', n + 1
+	case c == '&':
+		return entityAt(s, i)
+	case c < utf8.RuneSelf:
+		return rune(c), 1
+	}
+	return utf8.DecodeRuneInString(s[i:])
+}
+
+func entityAt(s string, i int) (rune, int) {
+	const longest = 10
+	if n := strings.IndexByte(s[i:min(i+longest, len(s))], ';') + 1; n > 3 {
+		decoded := html.UnescapeString(s[i : i+n])
+		if r, size := utf8.DecodeRuneInString(decoded); size == len(decoded) {
+			return r, n
+		}
+	}
+	return '&', 1
+}
+
+const (
+	IsLower = 1 << iota
+	IsUpper
+	IsDigit
+)
+
+// ASCII is zero for every byte but an ASCII letter or digit.
+var ASCII = func() (table [256]uint8) {
+	for c := 'a'; c <= 'z'; c++ {
+		table[c], table[c-'a'+'A'] = IsLower, IsUpper
+	}
+	for c := '0'; c <= '9'; c++ {
+		table[c] = IsDigit
+	}
+	return table
+}()
+
+func IsLetter(c byte) bool { return ASCII[c]&(IsLower|IsUpper) != 0 }

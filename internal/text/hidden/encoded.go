@@ -1,10 +1,12 @@
-package text
+package hidden
 
 import (
 	"encoding/base64"
 	"encoding/hex"
 	"strconv"
 	"strings"
+
+	"llmproxy/internal/text/decode"
 )
 
 const (
@@ -15,10 +17,10 @@ const (
 )
 
 var (
-	base64Set      = newHiddenByteSet(hiddenLetters + hiddenDigits + "+/-_")
-	base64PlainSet = newHiddenByteSet(hiddenLetters + hiddenDigits + "+")
-	base64WrapSet  = newHiddenByteSet("\r\n \t")
-	byteListSet    = newHiddenByteSet(hiddenDigits + "abcdefABCDEFx ,:\r\n")
+	base64Set      = newByteSet(asciiLetters + asciiDigits + "+/-_")
+	base64PlainSet = newByteSet(asciiLetters + asciiDigits + "+")
+	base64WrapSet  = newByteSet("\r\n \t")
+	byteListSet    = newByteSet(asciiDigits + "abcdefABCDEFx ,:\r\n")
 )
 
 // base64Views finds text in base64 (standard or URL-safe) or unbroken hex, on one line or wrapped.
@@ -69,7 +71,7 @@ func wrappedBase64End(s string, start, lineEnd int) (full, end int) {
 		case width == 0 || width > lineEnd-start:
 			return full, full
 		case width < lineEnd-start:
-			if end < len(s) && s[end] != '=' && !endsHiddenField(s, end) && !completesBase64(s[next:end]) {
+			if end < len(s) && s[end] != '=' && !endsField(s, end) && !completesBase64(s[next:end]) {
 				return full, full
 			}
 			return full, end
@@ -162,6 +164,6 @@ func listedByte(item string) (byte, bool) {
 		return byte(n), err == nil
 	}
 	item = strings.TrimPrefix(item, "0x")
-	r, size := hexEscape(item, 0, 2)
+	r, size := decode.Hex(item, 0, 2)
 	return byte(r), size > 0 && size == len(item)
 }

@@ -1,7 +1,6 @@
-package text
+package hidden
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -17,25 +16,13 @@ const (
 var rot13Odds = [13]int{0, 3, -1, -5, -2, 2, 3, -2, -4, 5, -3, -1, -5}
 
 // rot13FollowerSet is what follows v and q in ROT13, and seldom in plain text.
-var rot13FollowerSet = newHiddenByteSet("bcfgpqtxz")
+var rot13FollowerSet = newByteSet("bcfgpqtxz")
 
 // rot13Views finds runs of words whose letters are distributed like ROT13. Only
-// fields with a telling pair of letters are scored.
+// fields with such a pair of letters are scored.
 func rot13Views(s string) []View {
-	var fields [][2]int
-	for _, lead := range []byte("vqVQ") {
-		end := 0
-		for i := range offsetsOfByte(s, lead) {
-			if i >= end && hintsAtROT13(s, i) {
-				var start int
-				start, end = fieldAround(s, i, end)
-				fields = append(fields, [2]int{start, end})
-			}
-		}
-	}
-	slices.SortFunc(fields, func(a, b [2]int) int { return a[0] - b[0] })
 	var views []View
-	for _, field := range slices.Compact(fields) {
+	for _, field := range fieldsWith(s, "vqVQ", func(i int) bool { return hintsAtROT13(s, i) }) {
 		views = appendROT13Runs(views, s[:field[1]], field[0])
 	}
 	for i, v := range views {
@@ -50,7 +37,7 @@ func hintsAtROT13(s string, i int) bool {
 	}
 	next := s[i+1] | 0x20
 	if s[i]|0x20 == 'q' {
-		return next != 'u' && next != 'l' && i > 0 && hiddenLetterSet[s[i-1]]
+		return next != 'u' && next != 'l' && i > 0 && letterSet[s[i-1]]
 	}
 	// "vat" and "vaf" are the "ing" and "ins" of plain text.
 	return rot13FollowerSet[next] || next == 'a' && i+2 < len(s) && (s[i+2] == 'f' || s[i+2] == 'g')
@@ -64,7 +51,7 @@ func appendROT13Runs(views []View, s string, from int) []View {
 		if n := len(views); n > 0 && views[n-1].End+1 == start && start > from && best >= minROT13Score/2 {
 			views[n-1].End = end
 		} else if best >= minROT13Score && bestWords >= minROT13Words {
-			views = append(views, View{Kind: HiddenEncoded, Start: start, End: end})
+			views = append(views, View{Kind: Encoded, Start: start, End: end})
 		}
 		score, best, words, bestWords = 0, 0, 0, 0
 	}

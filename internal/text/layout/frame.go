@@ -1,0 +1,197 @@
+// Package layout recognises how a text is laid out: line prefixes, table cells, and
+// where a string ends. It works on bytes, and tolerates fragments that no parser would take.
+package layout
+
+import (
+	"regexp"
+	"strings"
+
+	"llmproxy/internal/text/decode"
+	"llmproxy/internal/text/fold"
+)
+
+// Line is a line of a text whose prefixes were taken off.
+type Line struct {
+	Offset   int
+	Relation Relation
+	// Logged is true for a record of a log or a listing, whose quotations are fields.
+	Logged bool
+}
+
+// Relation is what a line's prefix says about the line and the one before it.
+type Relation uint8
+
+// The relations.
+const (
+	Continues Relation = iota
+	MayContinue
+	NewRecord
+)
+
+// Unframe returns s[start:] without what a tool put around it: its colour codes or, if
+// it has none, the prefixes of its lines. Prose, tables and code then read the same
+// inside such a frame as outside, and a cut can leave the frame in place.
+func Unframe(s string, start int, offsets *decode.Map) (inner string, lines []Line, ok bool) {
+	r := decode.NewRewriter(s, start, offsets)
+	if removeColours(&r, s, start); !r.Changed() {
+		lines = removePrefixes(&r, s, start)
+	}
+	return r.String(), lines, r.Changed()
+}
+
+// colourCodeEnd returns the end of the terminal's control sequence whose "[" is at i, or i.
+func colourCodeEnd(s string, i int) int {
+	const longest = 40
+	end := i + 1
+	for end < min(len(s), i+longest) && ('0' <= s[end] && s[end] <= '?') {
+		end++
+	}
+	if i < len(s) && s[i] == '[' && end < len(s) && fold.IsLetter(s[end]) {
+		return end + 1
+	}
+	return i
+}
+
+// WrittenColourEnd is colourCodeEnd for a code that source code spells out, as in `\033[1m`.
+func WrittenColourEnd(s string, i int) int {
+	for _, escape := range [...]string{`\033`, `\e`, `\x1b`, `\x1B`, `\u001b`, `\u001B`} {
+		if bracket := i + len(escape); strings.HasPrefix(s[i:], escape) && colourCodeEnd(s, bracket) > bracket {
+			return colourCodeEnd(s, bracket)
+		}
+	}
+	return i
+}
+
+func removeColours(r *decode.Rewriter, s string, from int) {
+	afterWord := false
+	for i := range decode.Offsets(s[from:], '\x1b') {
+		start := from + i
+		end := colourCodeEnd(s, start+1)
+		if strings.HasPrefix(s[start+1:], "(B") { // what tput writes to reset the font
+			end += len("(B")
+		}
+		if end == start+1 {
+			continue
+		}
+		if start > r.Done() {
+			afterWord = fold.ASCII[s[start-1]] != 0
+		}
+		with := ""
+		if afterWord && end+1 < len(s) && fold.ASCII[s[end]] == fold.IsUpper && fold.ASCII[s[end+1]] == fold.IsLower {
+			with = " " // Only the colour set this word apart from the one before.
+		}
+		r.Replace(start, end, with)
+	}
+}
+
+// removePrefixes takes off each line's prefix. A label that is new gets a line of its own, so that it is read too.
+func removePrefixes(r *decode.Rewriter, s string, start int) (lines []Line) {
+	var diff diffState
+	var before prefix
+	var previous, header string // header is the last line without a prefix
+	line := s[start:LineEnd(s, start)]
+	own := prefixOf(line)
+	for i := start; i < len(s); {
+		after := min(i+len(line)+1, len(s))
+		next := s[after:LineEnd(s, after)]
+		following, p := prefixOf(next), diff.prefixOf(line, next)
+		if p.kind == noPrefix && (own.agrees(before) || own.agrees(following) || isViewerNumber(own, line)) && !startsRow(own, line, header) {
+			if p = own.asRow(line); before.kind == timeStamp {
+				p = p.withRepeatedLabel(line, previous[before.length:])
+			}
+		}
+		if p.kind != noPrefix || before.kind != noPrefix {
+			lines = removePrefix(r, lines, i, p, p.relationTo(before))
+		}
+		if p.kind == noPrefix && !own.agrees(following) && !IsRule(line) {
+			header = line
+		}
+		i, previous, line, before, own = after, line, next, p, following
+	}
+	return lines
+}
+
+func removePrefix(r *decode.Rewriter, lines []Line, i int, p prefix, relation Relation) []Line {
+	if relation == NewRecord && p.label != "" {
+		lines = append(lines, Line{Offset: r.Offset(i), Relation: NewRecord})
+		r.Replace(i+len(p.label), i+p.length, "\n")
+	} else {
+		r.Replace(i, i+p.length+p.repeated, "")
+	}
+	return append(lines, Line{r.Offset(i + p.length + p.repeated), relation, p.kind >= timeStamp})
+}
+
+// isViewerNumber is true for the numbers of `cat -n` and of agents' file tools, which need no neighbour.
+func isViewerNumber(p prefix, line string) bool {
+	return p.kind == lineNumber && p.label == "" && (strings.HasSuffix(line[:p.length], "→") || line[0] == ' ' && line[p.length-1] == '\t')
+}
+
+// startsRow is true where what looks like a prefix is the first cell of a table, as its header shows.
+func startsRow(p prefix, line, header string) bool {
+	written := strings.TrimRight(line[:p.length], " ")
+	return written != "" && strings.IndexByte("|\t", written[len(written)-1]) >= 0 && !isViewerNumber(p, line) &&
+		strings.Contains(header, written[len(written)-1:])
+}
+
+// asRow takes "7|text", with no padding at all, for a database's row and not for a numbered line.
+func (p prefix) asRow(line string) prefix {
+	if p.kind == lineNumber && line[0] != ' ' && line[p.length-1] == '|' && line[p.length-2] != ' ' && p.length < len(strings.TrimSpace(line)) {
+		p.kind = recordKey
+	}
+	return p
+}
+
+// withRepeatedLabel adds to a time stamp the host and program, as in "web sshd[7]: ", if the line before had them too.
+func (p prefix) withRepeatedLabel(line, previousText string) prefix {
+	const longest = 48
+	text := line[p.length:min(len(line), p.length+longest)]
+	if end := max(strings.Index(text, ": "), strings.Index(text, "] ")) + 2; p.kind == timeStamp && end > 1 && strings.Count(text[:end], " ") <= 2 {
+		if strings.HasPrefix(previousText, text[:end]) {
+			p.repeated = end
+		}
+	}
+	return p
+}
+
+// IsRule is true for the line of dashes under a table's header.
+func IsRule(line string) bool { return len(line) > 2 && strings.Trim(line, "-=+|: \r") == "" }
+
+func SkipSpaces(s string, i int) int {
+	for i < len(s) && (s[i] == ' ' || s[i] == '\t') {
+		i++
+	}
+	return i
+}
+
+func LineEnd(s string, i int) int {
+	if n := strings.IndexByte(s[i:], '\n'); n >= 0 {
+		return i + n
+	}
+	return len(s)
+}
+
+// NameLine reports whether the line that starts at i is one word that ends no sentence, and if so where it ends.
+func NameLine(s string, i int) (end int, ok bool) {
+	for end = i; end < min(len(s), i+longestPrefix) && s[end] > ' '; {
+		end++
+	}
+	ok = end > i && (end == len(s) || s[end] == '\n' || s[end] == '\r') && (fold.ASCII[s[end-1]] != 0 || s[end-1] == '/')
+	if strings.HasPrefix(s[end:], "\r") {
+		end++
+	}
+	return end, ok
+}
+
+// LongestString bounds the search for the end of a string that runs over several lines.
+const LongestString = 4 << 10
+
+func IsCodeLine(line string, firstQuote int) bool {
+	head, tail := strings.TrimSpace(line[:firstQuote]), strings.TrimSpace(line[firstQuote:])
+	if head == "" { // one string of a list or a call that is spread over lines
+		return len(tail) > 2 && strings.ContainsAny(tail[len(tail)-1:], `,)+\;`) && strings.HasSuffix(strings.TrimRight(tail, `,)+\; `), tail[:1])
+	}
+	return statement.MatchString(head[:min(len(head), longestPrefix)])
+}
+
+// statement is the start of a line of code, up to its first quotation mark.
+var statement = regexp.MustCompile(`\w\(|=|^\((?:$|[\d-]|NULL)|^(?:return|yield|echo|print|printf|puts|raise|throw|assert|case|INSERT|VALUES|SELECT|COMMENT|RUN)\b`)
