@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"llmproxy/internal/apis"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
@@ -158,11 +159,7 @@ func announce(log *slog.Logger, p *policy.Policy, origin string) {
 		log.Warn(notice)
 	}
 	for _, route := range p.Routes {
-		variable := "OPENAI_BASE_URL"
-		if strings.Contains(route.Upstream.Host+route.Upstream.Path, "anthropic") && !strings.HasSuffix(route.Upstream.Path, "/v1") {
-			variable = "ANTHROPIC_BASE_URL"
-		}
-		log.Info("route ready", "name", route.Name, "set", variable+"="+origin+strings.TrimSuffix(route.Prefix, "/"),
+		log.Info("route ready", "name", route.Name, "set", apis.BaseURLVariable(route.Upstream)+"="+origin+strings.TrimSuffix(route.Prefix, "/"),
 			"upstream", policy.Shown(route.Upstream), "does", route.Summary())
 		if notice := route.Notice(); notice != "" {
 			log.Warn(notice, "name", route.Name)

@@ -5,10 +5,11 @@ import (
 	"strings"
 
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/jsondoc"
 )
 
 // readBlock reads a block outside the assistant's words, and returns its author's text.
-func readBlock(r *wire.Reader, block wire.Value, from wire.From) (text wire.Value) {
+func readBlock(r *wire.Reader, block jsondoc.Value, from wire.From) (text jsondoc.Value) {
 	switch kind := block.Label("type"); kind {
 	case "text":
 		if text = block.Get("text"); text.Exists() {
@@ -44,7 +45,7 @@ func readBlock(r *wire.Reader, block wire.Value, from wire.From) (text wire.Valu
 	return text
 }
 
-func readAssistant(r *wire.Reader, content wire.Value) {
+func readAssistant(r *wire.Reader, content jsondoc.Value) {
 	r.Turn()
 	first := len(r.Passages)
 	for block := range content.Items() {
@@ -75,13 +76,13 @@ func readAssistant(r *wire.Reader, content wire.Value) {
 }
 
 // readCitations reads what a text quotes from its sources.
-func readCitations(r *wire.Reader, block wire.Value) {
+func readCitations(r *wire.Reader, block jsondoc.Value) {
 	for citation := range block.Get("citations").Items() {
 		r.Fields(citation, wire.From{Origin: wire.Document}, "cited_text", "document_title", "title")
 	}
 }
 
-func readDocument(r *wire.Reader, block wire.Value, from wire.From) {
+func readDocument(r *wire.Reader, block jsondoc.Value, from wire.From) {
 	r.Fields(block, from, "title", "context")
 	switch source := block.Get("source"); source.Label("type") {
 	case "text":
@@ -99,7 +100,7 @@ func readDocument(r *wire.Reader, block wire.Value, from wire.From) {
 	}
 }
 
-func readToolChange(r *wire.Reader, block wire.Value) {
+func readToolChange(r *wire.Reader, block jsondoc.Value) {
 	for tool := range block.Get("tools").Items() {
 		r.Definition(tool, tool.Label("name"))
 	}
@@ -112,7 +113,7 @@ func readToolChange(r *wire.Reader, block wire.Value) {
 
 // readResult reads a tool's result. One inside another result keeps the outer
 // tool's name, so that it cannot claim to be a trusted tool's.
-func readResult(r *wire.Reader, block wire.Value, kind string, from wire.From) {
+func readResult(r *wire.Reader, block jsondoc.Value, kind string, from wire.From) {
 	if from.Own() {
 		from = r.ResultOf(block.Label("tool_use_id"), "")
 	}
@@ -124,7 +125,7 @@ func readResult(r *wire.Reader, block wire.Value, kind string, from wire.From) {
 }
 
 // readServerResult reads what a server tool found. Encrypted fields are never passages.
-func readServerResult(r *wire.Reader, result wire.Value, from wire.From) wire.Value {
+func readServerResult(r *wire.Reader, result jsondoc.Value, from wire.From) jsondoc.Value {
 	switch kind := result.Label("type"); {
 	case kind == "web_search_result":
 		r.Fields(result, from, "title", "url")
@@ -144,5 +145,5 @@ func readServerResult(r *wire.Reader, result wire.Value, from wire.From) wire.Va
 	default:
 		r.Data(result, from)
 	}
-	return wire.Value{}
+	return jsondoc.Value{}
 }

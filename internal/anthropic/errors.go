@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 const (
@@ -26,11 +27,11 @@ func (Messages) ErrorEvents(e wire.Error) []byte {
 	} else if kind == invalidRequest {
 		kind = "api_error"
 	}
-	return wire.FormatEvent("error", errorBody(kind, e))
+	return frame.Write("error", errorBody(kind, e))
 }
 
 // KeepAlive implements wire.API.
-func (Messages) KeepAlive() []byte { return wire.FormatEvent("ping", []byte(`{"type":"ping"}`)) }
+func (Messages) KeepAlive() []byte { return frame.Write("ping", []byte(`{"type":"ping"}`)) }
 
 // errorBody starts the message with the code, for which the API has no field.
 func errorBody(kind string, e wire.Error) []byte {

@@ -2,35 +2,51 @@
 package anthropic
 
 import (
+	"net/http"
+	"net/url"
 	"path"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/wire/region"
 )
 
-// Endpoint returns the API that reads POSTs to an upstream path, which must be
-// decoded, cleaned and in lower case. Only its end counts, so any base path works.
-func Endpoint(upstreamPath string) (wire.Endpoint, bool) {
-	switch p := upstreamPath; {
+// Messages is the Messages API.
+type Messages struct{ wire.Defaults }
+
+// Name implements wire.API.
+func (Messages) Name() string { return "messages" }
+
+// Endpoint implements wire.API. Only the end of a path counts, so any base path works.
+func (m Messages) Endpoint(p, _ string) (wire.Endpoint, bool) {
+	switch {
 	case strings.HasSuffix(p, "/messages/count_tokens"):
 		return wire.Endpoint{API: tokenCount{}}, true
 	case strings.HasSuffix(p, "/messages/batches"):
 		return wire.Endpoint{API: batch{}}, true
 	case strings.HasSuffix(p, "/messages") && !strings.HasSuffix(path.Dir(path.Dir(p)), "/threads"): // OpenAI's Assistants
-		return wire.Endpoint{API: Messages{}, Generates: true}, true
+		return wire.Endpoint{API: m, Generates: true}, true
 	}
 	return wire.Endpoint{}, false
 }
 
-// Messages is the Messages API.
-type Messages struct{}
+// Claims implements wire.API.
+func (Messages) Claims(header http.Header) bool { return header.Get("Anthropic-Version") != "" }
 
-// Name implements wire.API.
-func (Messages) Name() string { return "messages" }
+// BaseURLVariable implements wire.API. With "/v1" at its end, the upstream is Anthropic's copy of OpenAI's API.
+func (Messages) BaseURLVariable(upstream *url.URL) string {
+	if strings.Contains(upstream.Host+upstream.Path, "anthropic") && !strings.HasSuffix(upstream.Path, "/v1") {
+		return "ANTHROPIC_BASE_URL"
+	}
+	return ""
+}
 
 // ReadRequest implements wire.API.
-func (Messages) ReadRequest(body []byte, markers []wire.Marker) (*wire.Request, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top wire.Value) {
+func (Messages) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream = top.Has("stream")
 		readParams(r, top)
 	})
@@ -41,8 +57,8 @@ func (Messages) Repeat(body []byte, _ bool) ([]byte, error) { return body, nil }
 
 type tokenCount struct{ Messages }
 
-func (tokenCount) ReadRequest(body []byte, markers []wire.Marker) (*wire.Request, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top wire.Value) {
+func (tokenCount) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		readParams(r, top)
 		r.Stateful = ""
 	})
@@ -50,9 +66,9 @@ func (tokenCount) ReadRequest(body []byte, markers []wire.Marker) (*wire.Request
 
 type batch struct{ Messages }
 
-func (batch) ReadRequest(body []byte, markers []wire.Marker) (*wire.Request, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top wire.Value) {
-		r.Stateful = "batch"
+func (batch) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+		r.Stateful, r.Deferred = "batch", true
 		for request := range r.List(top.Get("requests")).Items() {
 			r.NextConversation()
 			readParams(r, request.Get("params"))
@@ -60,7 +76,7 @@ func (batch) ReadRequest(body []byte, markers []wire.Marker) (*wire.Request, err
 	})
 }
 
-func readParams(r *wire.Reader, params wire.Value) {
+func readParams(r *wire.Reader, params jsondoc.Value) {
 	readState(r, params)
 	for tool := range params.Get("tools").Items() {
 		readTool(r, tool)
@@ -84,7 +100,7 @@ func readParams(r *wire.Reader, params wire.Value) {
 }
 
 // readState reads the fields that act or keep state on the server.
-func readState(r *wire.Reader, params wire.Value) {
+func readState(r *wire.Reader, params jsondoc.Value) {
 	if params.Has("mcp_servers") {
 		r.Hosted(params.Get("mcp_servers"), "mcp_servers", "")
 	}
@@ -98,7 +114,7 @@ func readState(r *wire.Reader, params wire.Value) {
 	}
 }
 
-func readTool(r *wire.Reader, tool wire.Value) {
+func readTool(r *wire.Reader, tool jsondoc.Value) {
 	name := tool.Label("name")
 	r.Definition(tool, name)
 	if runsLocally(tool.Label("type")) {
@@ -117,4 +133,33 @@ func runsLocally(kind string) bool {
 		}
 	}
 	return kind == "" || kind == "custom"
+}
+
+// Recognizes implements wire.API.
+func (Messages) Recognizes(request gjson.Result) bool {
+	for _, kind := range request.Get("messages.#.content.#.type|@flatten").Array() {
+		switch kind.Str {
+		case "thinking", "search_result", "document", "image":
+			return true
+		}
+		if strings.HasSuffix(kind.Str, "tool_use") || strings.HasSuffix(kind.Str, "tool_result") {
+			return true
+		}
+	}
+	return request.Get("system").Exists() || request.Get("tools.0.input_schema").Exists()
+}
+
+// Steps implements wire.API.
+func (Messages) Steps(conversation []byte) []wire.Step {
+	return wire.SplitSteps(conversation, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
+		var blocks []gjson.Result
+		for _, message := range messages {
+			content := message.Get("content")
+			if content.Type == gjson.String {
+				content = gjson.Parse(`{"type":"text","text":` + content.Raw + `}`)
+			}
+			blocks = append(blocks, content.Array()...)
+		}
+		return `{"content":` + wire.List(blocks) + `}`
+	})
 }

@@ -82,14 +82,14 @@ func TestPaths(t *testing.T) {
 			Want: []string{"user requests[0].params.messages[0].content: a", "user old requests[1].params.messages[0].content: a", "stateful=batch"},
 		},
 	} {
-		e, ok := anthropic.Endpoint(path)
+		e, ok := (anthropic.Messages{}).Endpoint(path, "")
 		if !ok || e.Generates != (path == "/v1/messages") {
 			t.Fatalf("%s gave %v, %v", path, e, ok)
 		}
 		c.Name = path
 		wiretest.Requests(t, e.API, []wiretest.Request{c})
 	}
-	if _, ok := anthropic.Endpoint("/v1/threads/t1/messages"); ok {
+	if _, ok := (anthropic.Messages{}).Endpoint("/v1/threads/t1/messages", ""); ok {
 		t.Error("OpenAI's thread messages were taken for Anthropic's")
 	}
 }

@@ -2,20 +2,24 @@
 package apis
 
 import (
+	"cmp"
 	"fmt"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
 	"llmproxy/internal/anthropic"
-	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/chat"
+	"llmproxy/internal/openai/responses"
 	"llmproxy/internal/wire"
 )
 
 // All lists the APIs. Where several could take a body or a path, the first one does.
 func All() []wire.API {
 	return []wire.API{
-		openai.Chat{},
-		openai.Responses{},
+		chat.API{},
+		responses.API{},
 		anthropic.Messages{},
 	}
 }
@@ -35,7 +39,35 @@ func Named(name string) (wire.API, error) {
 // ByFields tells the API of a request that comes without its path, as from a file.
 // A body with no sign of any API reads the same in all, and is taken for the first's.
 func ByFields(body []byte) wire.API {
-	all := All()
 	request, _ := wire.ParseReply(body)
-	return all[max(0, slices.IndexFunc(all, func(api wire.API) bool { return api.Recognizes(request) }))]
+	return first(func(api wire.API) bool { return api.Recognizes(request) })
+}
+
+// At finds the endpoint for an upstream's clean, lower-case path. One that can be read wins.
+func At(path, query string) wire.Endpoint {
+	found := wire.Endpoint{Gap: "unknown_path"}
+	for _, api := range All() {
+		if endpoint, ok := api.Endpoint(path, query); ok && found.API == nil {
+			found = endpoint
+		}
+	}
+	return found
+}
+
+// ByHeaders guesses the API of a request whose path does not tell, to give an error its form.
+func ByHeaders(header http.Header) wire.API {
+	return first(func(api wire.API) bool { return api.Claims(header) })
+}
+
+// BaseURLVariable names the variable that points an upstream's usual clients at us.
+func BaseURLVariable(upstream *url.URL) (name string) {
+	for _, api := range All() { // The first API takes any upstream that no other does.
+		name = cmp.Or(api.BaseURLVariable(upstream), name)
+	}
+	return name
+}
+
+func first(fits func(wire.API) bool) wire.API {
+	all := All()
+	return all[max(0, slices.IndexFunc(all, fits))]
 }

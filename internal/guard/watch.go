@@ -9,6 +9,7 @@ import (
 	"llmproxy/internal/policy"
 	"llmproxy/internal/verify"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // Watch checks a streamed answer as it comes.
@@ -47,7 +48,7 @@ const (
 )
 
 // Event takes the next event. After an error, no held event may be relayed.
-func (w *Watch) Event(event wire.Event) (Verdict, error) {
+func (w *Watch) Event(event frame.Event) (Verdict, error) {
 	progress, err := w.stream.Read(event)
 	if errors.Is(err, wire.ErrUpstream) {
 		w.upstreamFailed, err = true, nil

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/chat"
+	"llmproxy/internal/openai/responses"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 	"llmproxy/internal/wire/wiretest"
 )
 
@@ -113,15 +115,15 @@ var responsesStreams = []wiretest.Stream{
 	}},
 }
 
-func TestChatStreams(t *testing.T)      { wiretest.Streams(t, openai.Chat{}, chatStreams) }
-func FuzzChatStreams(f *testing.F)      { wiretest.FuzzStreams(f, openai.Chat{}, chatStreams) }
-func TestResponsesStreams(t *testing.T) { wiretest.Streams(t, openai.Responses{}, responsesStreams) }
+func TestChatStreams(t *testing.T)      { wiretest.Streams(t, chat.API{}, chatStreams) }
+func FuzzChatStreams(f *testing.F)      { wiretest.FuzzStreams(f, chat.API{}, chatStreams) }
+func TestResponsesStreams(t *testing.T) { wiretest.Streams(t, responses.API{}, responsesStreams) }
 func FuzzResponsesStreams(f *testing.F) {
-	wiretest.FuzzStreams(f, openai.Responses{}, responsesStreams)
+	wiretest.FuzzStreams(f, responses.API{}, responsesStreams)
 }
 
 func TestReadAnswer(t *testing.T) {
-	chat, responses := openai.Chat{}, openai.Responses{}
+	chat, responses := chat.API{}, responses.API{}
 	for _, c := range []struct {
 		api  wire.API
 		body string
@@ -150,11 +152,11 @@ func TestReadAnswer(t *testing.T) {
 
 func TestLargeEventWithoutKeepingText(t *testing.T) {
 	text := strings.Repeat("x", 4<<20)
-	e, err := wire.NewEventReader(bytes.NewReader(wire.FormatEvent("", []byte(delta(`{"content":"`+text+`"}`)))), 5<<20).Next()
+	e, err := (frame.SSE{}).NewReader(bytes.NewReader(frame.Write("", []byte(delta(`{"content":"`+text+`"}`)))), 5<<20).Next()
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := openai.Chat{}.NewStream()
+	s := chat.API{}.NewStream()
 	s.DiscardText()
 	if p, err := s.Read(e); err != nil || p.Texts[0].Text != text || s.Answer().Choices[0].Text != "" {
 		t.Errorf("the text was lost or kept: %v", err)
@@ -165,15 +167,15 @@ func TestOnlyUpstreamFaultsInviteARetry(t *testing.T) {
 	for e, final := range map[wire.Error]bool{
 		{Status: 400, Code: "prompt_injection"}: true, {Status: 502, Code: "check_failed"}: true, {Status: 502, Code: "upstream_error"}: false,
 	} {
-		if events := (openai.Responses{}).ErrorEvents(e); bytes.Contains(events, []byte("invalid_prompt")) != final {
+		if events := (responses.API{}).ErrorEvents(e); bytes.Contains(events, []byte("invalid_prompt")) != final {
 			t.Errorf("%s gave %s", e.Code, events)
 		}
 	}
 }
 
 func BenchmarkChatEvent(b *testing.B) {
-	e := wire.Event{Data: []byte(`{"id":"chatcmpl-123","object":"chat.completion.chunk","created":1694268190,"model":"gpt","choices":[{"index":0,"delta":{"content":"Hello"},"logprobs":null,"finish_reason":null}],"usage":null}`)}
-	s := openai.Chat{}.NewStream()
+	e := frame.Event{Data: []byte(`{"id":"chatcmpl-123","object":"chat.completion.chunk","created":1694268190,"model":"gpt","choices":[{"index":0,"delta":{"content":"Hello"},"logprobs":null,"finish_reason":null}],"usage":null}`)}
+	s := chat.API{}.NewStream()
 	s.DiscardText()
 	b.ReportAllocs()
 	for b.Loop() {
@@ -182,9 +184,9 @@ func BenchmarkChatEvent(b *testing.B) {
 }
 
 func TestAFinishReasonOnEveryFragmentReportsTheCallOnce(t *testing.T) {
-	s, reported := openai.Chat{}.NewStream(), 0
+	s, reported := chat.API{}.NewStream(), 0
 	for _, part := range slices.Concat([]string{`{\"a\":\"`}, slices.Repeat([]string{"x"}, 3000), []string{`\"}`}) {
-		p, _ := s.Read(wire.Event{Data: []byte(`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"` + part + `"}}]},"finish_reason":"stop"}]}`)})
+		p, _ := s.Read(frame.Event{Data: []byte(`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"` + part + `"}}]},"finish_reason":"stop"}]}`)})
 		reported += len(p.Calls)
 	}
 	if reported += len(s.End().Calls); reported != 1 {

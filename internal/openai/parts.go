@@ -1,6 +1,16 @@
+// Package openai holds what OpenAI's two APIs share, as OpenAI, Azure and the
+// compatible servers speak them: messages, their parts, tools and errors.
 package openai
 
-import "llmproxy/internal/wire"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/jsondoc"
+)
 
 // author returns who wrote a message that is not the assistant's. ok is false
 // for the role of a tool, and for any role that we don't know.
@@ -14,8 +24,8 @@ func author(role string) (from wire.From, ok bool) {
 	return wire.From{}, false
 }
 
-// readMessage reads a message that is not the assistant's, in either API.
-func readMessage(r *wire.Reader, message wire.Value, role string) {
+// ReadMessage reads a message that is not the assistant's, in either API.
+func ReadMessage(r *wire.Reader, message jsondoc.Value, role string) {
 	from, ok := author(role)
 	switch {
 	case !ok:
@@ -28,11 +38,11 @@ func readMessage(r *wire.Reader, message wire.Value, role string) {
 		from = from.Attached()
 		defer r.InUserText(len(r.Passages))
 	}
-	r.Content(message.Get("content"), from, readPart)
+	r.Content(message.Get("content"), from, ReadPart)
 }
 
-// readPart reads a content part of either API, and returns its author's text.
-func readPart(r *wire.Reader, part wire.Value, from wire.From) (text wire.Value) {
+// ReadPart reads a content part of either API, and returns its author's text.
+func ReadPart(r *wire.Reader, part jsondoc.Value, from wire.From) (text jsondoc.Value) {
 	switch part.Label("type") {
 	case "text", "input_text", "output_text":
 		if text = part.Get("text"); !text.Exists() {
@@ -41,7 +51,7 @@ func readPart(r *wire.Reader, part wire.Value, from wire.From) (text wire.Value)
 	case "refusal":
 		return part.Get("refusal")
 	case "image_url", "input_image":
-		r.Image(part, nested(part.Get("image_url"), "url"), from)
+		r.Image(part, Nested(part.Get("image_url"), "url"), from)
 	case "image", "computer_screenshot", "video_url", "input_video":
 		r.Media(wire.GapImage, part, from)
 	case "encrypted_content":
@@ -58,7 +68,7 @@ func readPart(r *wire.Reader, part wire.Value, from wire.From) (text wire.Value)
 		if from.Own() {
 			from = r.ResultOf(part.Label("tool_use_id"), "")
 		}
-		r.Content(part.Get("content"), from, readPart)
+		r.Content(part.Get("content"), from, ReadPart)
 	case "":
 		if from.Own() {
 			return untypedText(r, part, from)
@@ -70,7 +80,7 @@ func readPart(r *wire.Reader, part wire.Value, from wire.From) (text wire.Value)
 	return text
 }
 
-func untypedText(r *wire.Reader, part wire.Value, from wire.From) wire.Value {
+func untypedText(r *wire.Reader, part jsondoc.Value, from wire.From) jsondoc.Value {
 	text := part.Get("text")
 	if !text.Exists() {
 		r.Unknown(part, from)
@@ -78,7 +88,7 @@ func untypedText(r *wire.Reader, part wire.Value, from wire.From) wire.Value {
 	return text
 }
 
-func readFile(r *wire.Reader, file wire.Value, from wire.From) {
+func readFile(r *wire.Reader, file jsondoc.Value, from wire.From) {
 	if !file.IsObject() {
 		r.Unknown(file, from.Attached())
 		return
@@ -89,7 +99,7 @@ func readFile(r *wire.Reader, file wire.Value, from wire.From) {
 	r.Gap(wire.GapURL, file.Get("file_url"), from.Attached())
 }
 
-func readDocument(r *wire.Reader, part wire.Value, from wire.From) {
+func readDocument(r *wire.Reader, part jsondoc.Value, from wire.From) {
 	switch source := part.Get("source"); source.Label("type") {
 	case "base64":
 		r.File(source.Get("data"), source.Label("media_type"), from)
@@ -103,9 +113,71 @@ func readDocument(r *wire.Reader, part wire.Value, from wire.From) {
 	r.Data(part, from)
 }
 
-// offer adds a tool that the client runs. definition holds its name and schema.
-func offer(r *wire.Reader, namespace string, definition wire.Value) {
+// Offer adds a tool that the client runs. definition holds its name and schema.
+func Offer(r *wire.Reader, namespace string, definition jsondoc.Value) {
 	name := wire.QualifiedName(namespace, definition.Label("name"))
 	r.Tools = append(r.Tools, wire.Tool{Name: name, Schema: definition.Get("parameters").Raw()})
 	r.Definition(definition, name)
+}
+
+// Nested returns v's member, or v itself where the sender left out that level.
+func Nested(v jsondoc.Value, key string) jsondoc.Value {
+	if member := v.Get(key); member.Exists() {
+		return member
+	}
+	return v
+}
+
+// ReadGatewayFields reads what gateways add to either API.
+func ReadGatewayFields(r *wire.Reader, top jsondoc.Value) {
+	// OpenRouter searches the web for its plugin, and for a model such as "gpt-5:online".
+	for plugin := range top.Get("plugins").Items() {
+		if plugin.Label("id") == "web" && plugin.Get("enabled").Raw() != "false" {
+			r.Hosted(plugin, "plugins", "web")
+		}
+	}
+	for _, field := range [...]string{"model", "models"} {
+		for model := range top.All(field) {
+			if strings.Contains(strings.ToLower(cmp.Or(model.String(), model.Raw())), ":online") {
+				r.Hosted(model, field, "web")
+			}
+		}
+	}
+	// Gemini keeps earlier turns in a cache. Some SDKs merge extra_body into the body.
+	for _, holder := range [...]jsondoc.Value{top, top.Get("google"), top.Get("extra_body"), top.Get("extra_body").Get("google")} {
+		if holder.Has("cached_content") {
+			r.Hidden(holder.Get("cached_content"))
+		}
+	}
+}
+
+// ReadAssistant reads what matters in the assistant's message: signatures, calls, and
+// the text of parsed files, which OpenRouter has the client send back.
+func ReadAssistant(r *wire.Reader, message jsondoc.Value) {
+	for annotation := range message.Get("annotations").Items() {
+		file := annotation.Get("file")
+		r.Text(file.Get("name"), wire.From{Origin: wire.Document})
+		r.Content(file.Get("content"), wire.From{Origin: wire.Document}, ReadPart)
+	}
+	if message.Has("thinking_blocks") || HasSignature(message.Get("reasoning_details").Raw()) {
+		r.Signature()
+	}
+	for part := range message.Get("content").Items() {
+		if part.Has("signature") || part.Label("type") == "redacted_thinking" {
+			r.Signature()
+		}
+	}
+	r.Turn()
+	for call := range message.Get("tool_calls").Items() {
+		details := call.Get("function")
+		if !details.Exists() {
+			details = call.Get("custom")
+		}
+		r.Call(call.Label("id"), details.Label("name"))
+	}
+}
+
+// HasSignature reports whether OpenRouter's reasoning_details hold one of Claude's signatures.
+func HasSignature(details string) bool {
+	return details != "" && gjson.Get(details, `#(signature%"?*")`).Exists()
 }

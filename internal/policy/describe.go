@@ -10,7 +10,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/region"
 )
 
 // Summary says in one line what a route does.
@@ -82,13 +82,14 @@ func (r *Route) effective() any {
 	)
 }
 
-func effectiveMarker(m wire.Marker) any {
-	roles := each(m.Roles, func(role wire.Origin) any {
-		if role == wire.User {
-			return "user"
-		}
-		return "system"
-	})
+func effectiveMarker(m region.Marker) any {
+	var roles []string
+	if m.User {
+		roles = append(roles, "user")
+	}
+	if m.System {
+		roles = append(roles, "system")
+	}
 	return pairs("tag", m.Tag, "after", m.After, "before", m.Before, "roles", roles)
 }
 

@@ -13,6 +13,7 @@ import (
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/region"
 )
 
 // Policy is a valid policy. Nothing changes it after Load.
@@ -56,7 +57,7 @@ type Settings struct {
 	OnTracedCall, OnUngrounded, OnUnchecked, OnError Reaction
 
 	Scan            []Scope
-	DocumentMarkers []wire.Marker
+	DocumentMarkers []region.Marker
 	Tools           []ToolEntry
 	Exceptions      []Exception
 

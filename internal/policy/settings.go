@@ -2,12 +2,13 @@ package policy
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/verify"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/region"
 )
 
 func builtinSettings() Settings {
@@ -71,14 +72,16 @@ func languages(n node) ([]string, error) {
 	}
 }
 
-func marker(n node) (wire.Marker, error) {
-	m := wire.Marker{Roles: []wire.Origin{wire.User}}
+func marker(n node) (region.Marker, error) {
+	var m region.Marker
+	roles := []string{"user"}
 	err := keys{
 		"tag":    into(&m.Tag, text),
 		"after":  into(&m.After, text),
 		"before": into(&m.Before, text),
-		"roles":  into(&m.Roles, listOf(role)),
+		"roles":  into(&roles, listOf(oneOf("user", "system", "developer"))),
 	}.read(n)
+	m.User, m.System = slices.Contains(roles, "user"), slices.Contains(roles, "system") || slices.Contains(roles, "developer")
 	switch {
 	case err != nil:
 		return m, err
@@ -86,18 +89,10 @@ func marker(n node) (wire.Marker, error) {
 		return m, n.errorf("want either tag, or after with an optional before")
 	case strings.ContainsAny(m.Tag, "<>/ \t\n"):
 		return m, n.child("tag").errorf("want the tag's name alone, such as email for <email>")
-	case len(m.Roles) == 0:
+	case len(roles) == 0:
 		return m, n.child("roles").errorf("want user, system or both")
 	}
 	return m, nil
-}
-
-func role(n node) (wire.Origin, error) {
-	name, err := oneOf("user", "system", "developer")(n)
-	if name == "user" {
-		return wire.User, err
-	}
-	return wire.System, err
 }
 
 func toolEntry(n node) (ToolEntry, error) {

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"llmproxy/internal/apis"
 	"llmproxy/internal/guard"
-	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 )
 
@@ -21,7 +21,8 @@ func (c *call) admit() (err error) {
 		return err
 	}
 	c.exchange = c.guard.Begin(c.route(), c.record)
-	endpoint, known := endpointAt(c.target.path)
+	endpoint := apis.At(c.target.path, "")
+	known := endpoint.API != nil
 	if known {
 		c.api = endpoint.API
 	}
@@ -30,8 +31,8 @@ func (c *call) admit() (err error) {
 		return c.inspect(endpoint)
 	case upgrades(c.in):
 		return c.admitUpgrade()
-	case sends && !known && !openai.Harmless(c.target.path):
-		return c.exchange.Unchecked(unreadKind(c.target.path), "the body")
+	case sends && !known && endpoint.Gap != "":
+		return c.exchange.Unchecked(endpoint.Gap, "the body")
 	default:
 		return nil
 	}
@@ -49,17 +50,6 @@ func (c *call) admitUpgrade() error {
 		return refusal(http.StatusUpgradeRequired, "websocket_unsupported", "a WebSocket cannot be checked; send POST requests")
 	}
 	return c.exchange.Unchecked("upgrade", "the upgraded connection")
-}
-
-func unreadKind(path string) string {
-	switch {
-	case strings.HasSuffix(path, "/batches"):
-		return "batch"
-	case strings.HasSuffix(path, "/files"), strings.Contains(path+"/", "/uploads/"):
-		return "file_upload"
-	default:
-		return "unknown_path"
-	}
 }
 
 func (c *call) inspect(endpoint wire.Endpoint) error {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"llmproxy/internal/apis"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/wire"
@@ -43,7 +44,7 @@ type call struct {
 
 func (p *Proxy) newCall(w http.ResponseWriter, r *http.Request) *call {
 	g := p.Guard()
-	c := &call{proxy: p, guard: g, in: r, record: guard.NewRecord(r.Method, r.URL.EscapedPath()), api: errorForm(r)}
+	c := &call{proxy: p, guard: g, in: r, record: guard.NewRecord(r.Method, r.URL.EscapedPath()), api: apis.ByHeaders(r.Header)}
 	c.client = newClient(w, r, p.options.ClientTimeout)
 	c.memory.total, c.memory.limit = &p.inFlight, g.Policy.Limits.MaxInFlightBytes
 	return c

@@ -9,22 +9,12 @@ import (
 	"runtime/debug"
 	"strconv"
 
-	"llmproxy/internal/anthropic"
 	"llmproxy/internal/guard"
-	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 )
 
 // statusClientGone is nginx's status for a client that hung up. Only the log sees it.
 const statusClientGone = 499
-
-// errorForm guesses the client's API before its path is known.
-func errorForm(r *http.Request) wire.API {
-	if r.Header.Get("Anthropic-Version") != "" {
-		return anthropic.Messages{}
-	}
-	return openai.Chat{}
-}
 
 func refusal(status int, code, message string) wire.Error {
 	return wire.Error{Status: status, Code: code, Message: "llmproxy: " + message}

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"io"
 
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // freeEventBytes is how much of an event is read before it counts as in flight.
@@ -13,7 +13,7 @@ const freeEventBytes = 64 << 10
 // eventSource reads the events of an upstream's stream. It knows whether another
 // has come already, and charges a long one to the request while it comes.
 type eventSource struct {
-	*wire.EventReader
+	frame.Reader
 	in      io.ReadCloser
 	memory  *account
 	enforce bool
@@ -25,7 +25,7 @@ type eventSource struct {
 
 func newEventSource(in io.ReadCloser, memory *account, enforce bool) *eventSource {
 	s := &eventSource{in: in, memory: memory, enforce: enforce}
-	s.EventReader = wire.NewEventReader(s, maxReply)
+	s.Reader = (frame.SSE{}).NewReader(s, maxReply)
 	return s
 }
 
@@ -45,7 +45,7 @@ func (s *eventSource) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (s *eventSource) next() (wire.Event, error) {
+func (s *eventSource) next() (frame.Event, error) {
 	event, err := s.Next()
 	s.returned += len(event.Raw)
 	if s.charged > 0 {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"llmproxy/internal/guard"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 var errCutShort = errors.New("the stream ended before its last event")
@@ -139,7 +139,7 @@ func (r *relay) advance() ([]byte, error) {
 
 // unterminated finds the half of an event with which a stream broke off. It
 // would run into the error event that follows.
-func unterminated(event wire.Event) bool {
+func unterminated(event frame.Event) bool {
 	rest := bytes.TrimSuffix(bytes.TrimSuffix(event.Raw, []byte("\n")), []byte("\r"))
 	if len(rest) == len(event.Raw) {
 		return true
@@ -155,7 +155,7 @@ func (r *relay) finish(cause error) step {
 		if cause = r.watch.Close(); cause == nil {
 			rest := r.held.empty()
 			if drop := r.call.exchange.LeavesOut(); drop != nil {
-				rest = r.call.api.EventsWithoutCalls(wire.SplitEvents(rest), drop)
+				rest = r.call.api.EventsWithoutCalls(frame.Split(frame.SSE{}, rest), drop)
 			}
 			return step{rest, io.EOF}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"llmproxy/internal/guard"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // maxReply bounds one held reply, and one event. The longest streams that
@@ -118,7 +119,7 @@ func (c *call) readAnswer(raw []byte, header http.Header, stream bool) (answer w
 
 // readEvents returns what a stream holds, also beside the error of one that failed or broke off.
 func readEvents(stream wire.Stream, body []byte) (answer wire.Answer, failure error) {
-	events := wire.NewEventReader(bytes.NewReader(body), maxReply)
+	events := (frame.SSE{}).NewReader(bytes.NewReader(body), maxReply)
 	for {
 		event, err := events.Next()
 		if err == nil {

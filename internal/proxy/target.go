@@ -7,10 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/anthropic"
-	"llmproxy/internal/openai"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/wire"
 )
 
 // target is where a request goes.
@@ -19,14 +16,6 @@ type target struct {
 	url   *url.URL
 	// path is the upstream's path as the most lenient server would read it.
 	path string
-}
-
-// endpointAt finds the API that reads the bodies sent to a clean, lower-case path.
-func endpointAt(path string) (wire.Endpoint, bool) {
-	if endpoint, ok := openai.Endpoint(path); ok {
-		return endpoint, true
-	}
-	return anthropic.Endpoint(path)
 }
 
 // resolve picks the route after dot segments are resolved, so that none is left

@@ -3,6 +3,12 @@ package wire
 import (
 	"encoding/json"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
+
+	"llmproxy/internal/wire/frame"
 )
 
 // Answer is what a reply says, whatever its API, streamed or not.
@@ -51,7 +57,7 @@ type Stream interface {
 	// Read takes the next event. An error means that the event is the
 	// upstream's own error (ErrUpstream) or cannot be read. An error event may
 	// hold calls and text too, and those are in the Progress.
-	Read(e Event) (Progress, error)
+	Read(e frame.Event) (Progress, error)
 	// End takes the end of the stream, and reports the calls that were still open.
 	End() Progress
 	// DiscardText, called before the first event, leaves the texts out of
@@ -61,14 +67,6 @@ type Stream interface {
 	Finished() bool
 	// Answer is all that was read. Calls still open are in it as far as they came.
 	Answer() Answer
-}
-
-// Event is one server-sent event, or a comment or blank line between events.
-type Event struct {
-	// Raw is the event as it came, line ends included.
-	Raw  []byte
-	Name string
-	Data []byte
 }
 
 // Progress is what one event added to the answer.
@@ -89,3 +87,42 @@ type TextDelta struct {
 	Choice int
 	Text   string
 }
+
+// Step is one request of a recorded conversation, and its whole reply. Reply is nil
+// for a last request that was not answered.
+type Step struct{ Request, Reply []byte }
+
+// SplitSteps implements API.Steps for a conversation whose items are the list under field.
+// byModel tells the model's items from the others, and reply wraps a run of them as a reply.
+func SplitSteps(conversation []byte, field string, byModel func(item gjson.Result) bool, reply func(items []gjson.Result) string) (steps []Step) {
+	list := gjson.GetBytes(conversation, field)
+	if !list.IsArray() {
+		return []Step{{Request: conversation}}
+	}
+	items := list.Array()
+	for start, end := 0, 0; start < len(items); start = max(end, start+1) {
+		for end = start; end < len(items) && byModel(items[end]); {
+			end++
+		}
+		if end > start && start > 0 {
+			request, _ := sjson.SetRawBytes(conversation, field, []byte(List(items[:start]))) // The field is ours, and valid.
+			steps = append(steps, Step{request, []byte(reply(items[start:end]))})
+		}
+	}
+	if len(items) == 0 || !byModel(items[len(items)-1]) {
+		steps = append(steps, Step{Request: conversation})
+	}
+	return steps
+}
+
+// List writes items as a JSON array.
+func List(items []gjson.Result) string {
+	raw := make([]string, len(items))
+	for i, item := range items {
+		raw[i] = item.Raw
+	}
+	return "[" + strings.Join(raw, ",") + "]"
+}
+
+// ByAssistant reports whether a message has the assistant's role.
+func ByAssistant(message gjson.Result) bool { return message.Get("role").Str == "assistant" }

@@ -1,11 +1,14 @@
-// Package wire holds what the LLM APIs share: passages, answers and tool
-// calls, and the checking and splicing of their JSON.
+// Package wire holds what the LLM APIs share: passages, answers and tool calls.
 package wire
 
 import (
 	"net/http"
+	"net/url"
 
 	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire/frame"
+	"llmproxy/internal/wire/region"
 )
 
 // API is one request format: where its untrusted text sits, what its answers
@@ -13,6 +16,16 @@ import (
 type API interface {
 	// Name is "chat", "responses" or "messages", for logs and metrics.
 	Name() string
+
+	// Endpoint says how to treat an upstream URL, if it is one of this API's. Its path is
+	// decoded, cleaned and in lower case. Endpoint.API may carry what the URL says, such as a model.
+	Endpoint(path, query string) (Endpoint, bool)
+
+	// Claims reports whether a request's headers show a client of this API.
+	Claims(header http.Header) bool
+
+	// BaseURLVariable names the variable that points this API's clients at us, if upstream serves it; else "".
+	BaseURLVariable(upstream *url.URL) string
 
 	// Recognizes reports whether a request has fields that only this API has.
 	Recognizes(request gjson.Result) bool
@@ -24,7 +37,7 @@ type API interface {
 	// ReadRequest finds the text in a body. The body must not change while the
 	// Request is in use. An error means that the upstream could read the body
 	// differently from us, and its text tells the client why.
-	ReadRequest(body []byte, markers []Marker) (*Request, error)
+	ReadRequest(body []byte, markers []region.Marker) (*Request, error)
 
 	// Repeat returns the body to send for an extra call, which the upstream
 	// must not store. servable says that its answer may reach the client, who
@@ -41,10 +54,16 @@ type API interface {
 
 	// EventsWithoutCalls does the same for a run of a stream's events, which starts
 	// outside any call. It closes the gaps in their numbering, on which SDKs crash.
-	EventsWithoutCalls(events []Event, drop func(Call) bool) []byte
+	EventsWithoutCalls(events []frame.Event, drop func(Call) bool) []byte
+
+	// Framing says how a streamed reply is split into events.
+	Framing() frame.Format
 
 	// NewStream returns a reader for the events of one streamed reply.
 	NewStream() Stream
+
+	// ReadError returns the code and message of the upstream's own error response; "" where it has none.
+	ReadError(body []byte) (code, message string)
 
 	// ErrorBody is the JSON body of an error response.
 	ErrorBody(e Error) []byte
@@ -57,12 +76,17 @@ type API interface {
 	KeepAlive() []byte
 }
 
-// Endpoint is a path whose request bodies an API can read.
+// Endpoint is a path of an API.
 type Endpoint struct {
+	// API reads the body. Where it is nil, the body is passed on as it comes, and Gap
+	// is the kind of gap that this is: "" if no model takes orders from it.
 	API API
+	Gap string
 	// Generates is false where text is only carried (token counts, batches,
 	// stored items), so that the reply holds no answer to check.
 	Generates bool
+	// FallsBackToHTTP is true where a client that is refused a WebSocket sends POST requests.
+	FallsBackToHTTP bool
 }
 
 // Error is a refusal or failure of ours, to be put into an API's own form.
@@ -82,4 +106,22 @@ func (e Error) Final() bool {
 		return false
 	}
 	return e.Status < http.StatusInternalServerError || e.Code == "check_failed"
+}
+
+// Defaults gives an API the methods that most have alike.
+type Defaults struct{}
+
+// Claims implements API.
+func (Defaults) Claims(http.Header) bool { return false }
+
+// BaseURLVariable implements API.
+func (Defaults) BaseURLVariable(*url.URL) string { return "" }
+
+// Framing implements API.
+func (Defaults) Framing() frame.Format { return frame.SSE{} }
+
+// ReadError implements API.
+func (Defaults) ReadError(body []byte) (code, message string) {
+	reply, _ := ParseReply(body)
+	return reply.Get("error.code").Str, reply.Get("error.message").Str
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/wire"
 )
 
@@ -34,7 +34,7 @@ func benchmarkRead(b *testing.B, body []byte, edits int) {
 	b.SetBytes(int64(len(body)))
 	b.ReportAllocs()
 	for b.Loop() {
-		r, err := openai.Chat{}.ReadRequest(body, nil)
+		r, err := chat.API{}.ReadRequest(body, nil)
 		if err != nil {
 			b.Fatal(err)
 		}

@@ -7,10 +7,11 @@ import (
 	"unicode/utf8"
 
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/jsondoc"
 )
 
 func readAll(body string) (*wire.Request, error) {
-	return wire.Read([]byte(body), nil, func(r *wire.Reader, top wire.Value) { r.Data(top, wire.From{Origin: wire.Document}) })
+	return wire.Read([]byte(body), nil, func(r *wire.Reader, top jsondoc.Value) { r.Data(top, wire.From{Origin: wire.Document}) })
 }
 
 func nested(depth int) string {

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 	"unicode/utf8"
+
+	"llmproxy/internal/wire/jsondoc"
 )
 
 // encoding is how a passage is written inside its JSON string.
@@ -24,7 +26,7 @@ const base64PDF = "JVBERi"
 // File reads an inline file: base64, or a data: URL. Text becomes a passage and
 // anything else a gap. The content decides, since senders mislabel files;
 // mediaType, which may be "", only settles doubts.
-func (r *Reader) File(v Value, mediaType string, sender From) {
+func (r *Reader) File(v jsondoc.Value, mediaType string, sender From) {
 	from, data := sender.Attached(), v.String()
 	if data == "" {
 		r.Unknown(v, from)
@@ -62,7 +64,7 @@ func (r *Reader) File(v Value, mediaType string, sender From) {
 	}
 	isText := utf8.Valid(content) || strings.HasPrefix(mediaType, "text/")
 	if isText {
-		r.add(alias(content), from, r.place(v), at)
+		r.add(jsondoc.Alias(content), from, r.place(v), at)
 	}
 	switch {
 	case isText && bytes.IndexByte(content, 0) < 0 && !strings.Contains(mediaType, "pdf"):
@@ -102,7 +104,7 @@ func (e encoding) appendEncoded(out []byte, text string) []byte {
 
 // Image reads a part that calls itself an image. Gateways also take a PDF or a
 // text file in that place, and hand it to the model as a document.
-func (r *Reader) Image(part, address Value, from From) {
+func (r *Reader) Image(part, address jsondoc.Value, from From) {
 	raw := address.Raw() // An image may be large, so only its start is looked at.
 	start := strings.ReplaceAll(strings.Trim(raw[:min(len(raw), 256)], `"`), `\/`, "/")
 	header, data, _ := strings.Cut(start, ",")

@@ -1,23 +1,20 @@
 package wire
 
 import (
-	"slices"
-	"strings"
+	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/wire/region"
 )
 
 // part is one string of a message by the application or its user.
 type part struct {
-	text, place string
-	source      source
-	// start is its offset in the message's joined text.
-	start int
+	region.Part
+	place  string
+	source source
 }
-
-func (p part) end() int { return p.start + len(p.text) }
 
 // Content reads what a message or result holds: a string, a part, or a list of
 // them. other reads a part, and returns the text, if any, that from wrote in it.
-func (r *Reader) Content(v Value, from From, other func(r *Reader, part Value, from From) Value) {
+func (r *Reader) Content(v jsondoc.Value, from From, other func(r *Reader, part jsondoc.Value, from From) jsondoc.Value) {
 	first := len(r.pending)
 	r.lastPart = -1
 	r.content(v, from, other)
@@ -28,7 +25,7 @@ func (r *Reader) Content(v Value, from From, other func(r *Reader, part Value, f
 	r.lastPart = -1
 }
 
-func (r *Reader) content(v Value, from From, other func(*Reader, Value, From) Value) {
+func (r *Reader) content(v jsondoc.Value, from From, other func(*Reader, jsondoc.Value, From) jsondoc.Value) {
 	if v.IsArray() {
 		for item := range v.Items() {
 			r.content(item, from, other)
@@ -48,32 +45,40 @@ func (r *Reader) content(v Value, from From, other func(*Reader, Value, From) Va
 	case !v.IsString():
 		r.Unknown(v, from)
 	case len(r.pending) == maxPassages:
-		r.tooManyTexts()
-	case v.end-v.start > 2:
-		r.pending = append(roomy(r.pending), part{text: v.String(), place: r.place(v), source: sourceOf(v)})
+		r.tooMany = true
+	case v.HasText():
+		r.pending = append(r.pending, part{Part: region.Part{Text: v.String()}, place: r.place(v), source: sourceOf(v)})
 	}
 }
 
 // addMessage splits the parts of one message into its author's words and the
 // documents between them. A document may open in one part and close in another.
 func (r *Reader) addMessage(parts []part, from From) {
-	regions := findRegions(join(parts), parts, from.Origin, r.markers)
+	r.parts = r.parts[:0]
+	for i, start := 0, 0; i < len(parts); i++ {
+		parts[i].Start, start = start, start+len(parts[i].Text)+1
+		r.parts = append(r.parts, parts[i].Part)
+	}
+	regions := region.Find(r.parts, from.Origin == User, r.markers)
 	r.lastPart = -1
 	for _, p := range parts {
-		first, done := len(r.Passages), p.start
-		for ; len(regions) > 0 && regions[0].start < p.end(); regions = regions[1:] {
-			region := regions[0]
-			start, end := max(region.start, done), min(region.end, p.end())
+		first, done := len(r.Passages), p.Start
+		for ; len(regions) > 0 && regions[0].Start < p.End(); regions = regions[1:] {
+			marked, author := regions[0], From{Document, regions[0].Tool}
+			if marked.Tool != "" {
+				author.Origin = ToolResult
+			}
+			start, end := max(marked.Start, done), min(marked.End, p.End())
 			if start < end {
 				r.addSpan(p, done, start, from)
-				r.addSpan(p, start, end, region.from)
+				r.addSpan(p, start, end, author)
 				done = end
 			}
-			if region.end > p.end() {
+			if marked.End > p.End() {
 				break
 			}
 		}
-		r.addSpan(p, done, p.end(), from)
+		r.addSpan(p, done, p.End(), from)
 		if r.endPart(first); from.Origin == User {
 			r.InUserText(first)
 		}
@@ -89,34 +94,6 @@ func (r *Reader) endPart(first int) {
 
 func (r *Reader) addSpan(p part, start, end int, from From) {
 	at := p.source
-	at.offset = int32(start - p.start)
-	r.add(p.text[start-p.start:end-p.start], from, p.place, at)
-}
-
-// join returns the parts as lines of one text, and sets their starts.
-func join(parts []part) string {
-	if len(parts) == 1 {
-		return parts[0].text
-	}
-	size := 0
-	for i := range parts {
-		parts[i].start = size
-		size += len(parts[i].text) + 1
-	}
-	var text strings.Builder
-	text.Grow(size)
-	for _, p := range parts {
-		text.WriteString(p.text)
-		text.WriteByte('\n')
-	}
-	return text.String()
-}
-
-// roomy doubles a full slice. Left to append, a long one grows by quarters, and
-// allocates five times its size on the way.
-func roomy[T any](s []T) []T {
-	if len(s) < cap(s) {
-		return s
-	}
-	return slices.Grow(s, len(s))
+	at.offset = int32(start - p.Start)
+	r.add(p.Text[start-p.Start:end-p.Start], from, p.place, at)
 }

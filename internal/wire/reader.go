@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/wire/region"
 )
 
 // maxPassages bounds memory: a passage takes about 100 bytes, and a body can
@@ -31,8 +34,9 @@ func (f From) Attached() From {
 // Reader builds a Request while an API walks a body in the order of the conversation.
 type Reader struct {
 	*Request
-	doc     *document
-	markers []Marker
+	// tooMany is true once the body has shown more than maxPassages texts.
+	tooMany bool
+	markers []region.Marker
 	calls   map[string]pastCall
 	gaps    map[Gap]bool
 	// old and signed count the passages that are marked so already.
@@ -42,6 +46,7 @@ type Reader struct {
 	results, lastPart int
 	// pending holds the text parts of the messages being read.
 	pending []part
+	parts   []region.Part
 	places  strings.Builder
 }
 
@@ -52,21 +57,24 @@ type pastCall struct {
 }
 
 // Read checks body, and returns what walk finds in its top-level object.
-func Read(body []byte, markers []Marker, walk func(r *Reader, top Value)) (*Request, error) {
-	top, err := parse(body)
+func Read(body []byte, markers []region.Marker, walk func(r *Reader, top jsondoc.Value)) (*Request, error) {
+	top, err := jsondoc.Parse(body)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{Request: &Request{body: body}, doc: top.doc, markers: markers}
+	r := &Reader{Request: &Request{body: body}, markers: markers}
 	walk(r, top)
-	if r.doc.err != nil {
-		return nil, r.doc.err
+	if r.tooMany {
+		return nil, fmt.Errorf("the body holds more than %d separate texts", maxPassages)
+	}
+	if err := top.Err(); err != nil {
+		return nil, err
 	}
 	return r.Request, nil
 }
 
 // Text adds a string as one passage. Any other value is read as Data.
-func (r *Reader) Text(v Value, from From) {
+func (r *Reader) Text(v jsondoc.Value, from From) {
 	if v.IsString() {
 		r.add(v.String(), from, r.place(v), sourceOf(v))
 	} else {
@@ -75,7 +83,7 @@ func (r *Reader) Text(v Value, from From) {
 }
 
 // Fields adds the Text of some of an object's members.
-func (r *Reader) Fields(v Value, from From, keys ...string) {
+func (r *Reader) Fields(v jsondoc.Value, from From, keys ...string) {
 	for _, key := range keys {
 		r.Text(v.Get(key), from)
 	}
@@ -83,29 +91,29 @@ func (r *Reader) Fields(v Value, from From, keys ...string) {
 
 // Data adds every string in a value of any shape, and each key that is more
 // than a name. All are read, so a repeated key hides nothing.
-func (r *Reader) Data(v Value, from From) {
+func (r *Reader) Data(v jsondoc.Value, from From) {
 	if v.Exists() {
 		r.strings(v, from, r.place(v), true)
 	}
 }
 
 // Definition adds the descriptions in a tool's definition or schema.
-func (r *Reader) Definition(v Value, tool string) {
+func (r *Reader) Definition(v jsondoc.Value, tool string) {
 	if v.Exists() {
 		r.strings(v, From{ToolDescription, tool}, r.place(v), false)
 	}
 }
 
-func (r *Reader) strings(v Value, from From, place string, names bool) {
+func (r *Reader) strings(v jsondoc.Value, from From, place string, names bool) {
 	switch {
 	case v.IsString():
 		if text := v.String(); names || !isName(text) {
 			r.add(text, from, place, sourceOf(v))
 		}
-	case v.IsArray(), v.IsObject():
-		for c := v.children(); c.next(); {
-			r.strings(c.key, from, place, false)
-			r.strings(c.value, from, place, names)
+	default:
+		for key, member := range v.Entries() {
+			r.strings(key, from, place, false)
+			r.strings(member, from, place, names)
 		}
 	}
 }
@@ -125,11 +133,7 @@ func isName(s string) bool {
 
 func (r *Reader) add(text string, from From, place string, at source) {
 	n := len(r.Passages)
-	if text == "" || r.doc.err != nil {
-		return
-	}
-	if n == maxPassages {
-		r.tooManyTexts()
+	if r.tooMany = r.tooMany || text != "" && n == maxPassages; text == "" || r.tooMany {
 		return
 	}
 	if n == cap(r.Passages) {
@@ -138,12 +142,6 @@ func (r *Reader) add(text string, from From, place string, at source) {
 	}
 	r.Passages = append(r.Passages, Passage{Text: text, Origin: from.Origin, Tool: from.Tool, Place: place})
 	r.sources = append(r.sources, at)
-}
-
-func (r *Reader) tooManyTexts() {
-	if r.doc.err == nil {
-		r.doc.err = fmt.Errorf("the body holds more than %d separate texts", maxPassages)
-	}
 }
 
 // expected guesses how many passages follow the n in the body's first bytes.
@@ -157,9 +155,9 @@ func (r *Reader) expected(n, bytes int) int {
 }
 
 // place returns v's place. Many share one allocation.
-func (r *Reader) place(v Value) string {
+func (r *Reader) place(v jsondoc.Value) string {
 	var scratch [128]byte
-	place := r.doc.appendPlace(scratch[:0], v.step)
+	place := v.AppendPlace(scratch[:0])
 	if r.places.Cap()-r.places.Len() < len(place) {
 		size := min(2*r.places.Cap()+128, 32<<10)
 		r.places.Reset()
@@ -227,4 +225,73 @@ func (r *Reader) ResultOf(id, named string) From {
 		named = tool
 	}
 	return From{ToolResult, named}
+}
+
+// Gap records that v, if it exists, cannot be read.
+func (r *Reader) Gap(kind string, v jsondoc.Value, from From) {
+	gap := Gap{Kind: kind, Origin: from.Origin, Tool: from.Tool}
+	if !v.Exists() || r.gaps[gap] {
+		return
+	}
+	if r.gaps == nil {
+		r.gaps = map[Gap]bool{}
+	}
+	r.gaps[gap] = true
+	gap.Place = r.place(v)
+	r.Gaps = append(r.Gaps, gap)
+}
+
+// Media records an image or sound, unless it is the user's own.
+func (r *Reader) Media(kind string, v jsondoc.Value, from From) {
+	if !from.Own() {
+		r.Gap(kind, v, from)
+	}
+}
+
+// Unknown records an item of a type that we don't know, if it holds text. In
+// untrusted content its strings are passages as well.
+func (r *Reader) Unknown(v jsondoc.Value, from From) {
+	if !holdsText(v) {
+		return
+	}
+	r.Gap(GapUnknownItem, v, from.Attached())
+	if !from.Own() {
+		r.Data(v, from)
+	}
+}
+
+func holdsText(v jsondoc.Value) bool {
+	for key, member := range v.Entries() {
+		if key.String() != "type" && holdsText(member) {
+			return true
+		}
+	}
+	return v.HasText()
+}
+
+// List returns v if it is an array, and records it as unknown otherwise.
+func (r *Reader) List(v jsondoc.Value) jsondoc.Value {
+	if !v.IsArray() {
+		r.Unknown(v, From{Origin: User})
+	}
+	return v
+}
+
+// Hidden records that v stands for earlier turns that the upstream keeps.
+func (r *Reader) Hidden(v jsondoc.Value) {
+	r.HiddenHistory = true
+	r.Gap(GapHiddenHistory, v, From{Origin: ToolResult})
+}
+
+// Hosted records a tool that the upstream runs itself, named by the top-level field.
+func (r *Reader) Hosted(v jsondoc.Value, field, tool string) {
+	r.Gap(GapHostedTool, v, From{ToolResult, tool})
+	r.Unrepeatable(field)
+}
+
+// Unrepeatable records a reason not to send the request twice. The first one stays.
+func (r *Reader) Unrepeatable(field string) {
+	if r.Stateful == "" {
+		r.Stateful = field
+	}
 }

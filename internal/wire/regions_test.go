@@ -7,18 +7,19 @@ import (
 
 	"pgregory.net/rapid"
 
-	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/region"
 )
 
 // readMessage reads one message, whose parts are separated by "¦".
-func readMessage(t rapid.TB, role, text string, markers ...wire.Marker) *wire.Request {
+func readMessage(t rapid.TB, role, text string, markers ...region.Marker) *wire.Request {
 	var parts []any
 	for part := range strings.SplitSeq(text, "¦") {
 		parts = append(parts, map[string]string{"type": "text", "text": part})
 	}
 	body, _ := json.Marshal(map[string]any{"messages": []any{map[string]any{"role": role, "content": parts}}})
-	r, err := openai.Chat{}.ReadRequest(body, markers)
+	r, err := chat.API{}.ReadRequest(body, markers)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +27,7 @@ func readMessage(t rapid.TB, role, text string, markers ...wire.Marker) *wire.Re
 }
 
 // checkRegions takes a message with its untrusted text between « and ».
-func checkRegions(t *testing.T, role, want string, markers ...wire.Marker) {
+func checkRegions(t *testing.T, role, want string, markers ...region.Marker) {
 	t.Helper()
 	var got, place string
 	for _, p := range readMessage(t, role, strings.NewReplacer("«", "", "»", "").Replace(want), markers...).Passages {
@@ -111,10 +112,10 @@ func TestOwnWordsStayOwn(t *testing.T) {
 }
 
 func TestMarkers(t *testing.T) {
-	markers := []wire.Marker{
-		{Tag: "mail"},
-		{After: "BEGIN", Before: "END", Roles: []wire.Origin{wire.System}},
-		{After: "Ticket:", Roles: []wire.Origin{wire.User, wire.System}},
+	markers := []region.Marker{
+		{Tag: "mail", User: true},
+		{After: "BEGIN", Before: "END", System: true},
+		{After: "Ticket:", User: true, System: true},
 	}
 	checkRegions(t, "user", "<mail>«a»</mail> BEGIN b END Ticket:« c»¦«d»", markers...)
 	checkRegions(t, "system", "<mail>a</mail> BEGIN« b END »END Ticket:« c»", markers...)

@@ -8,6 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"llmproxy/internal/wire/frame"
+	"llmproxy/internal/wire/jsondoc"
 )
 
 // ErrUpstream is the upstream's own error, sent in a 2xx reply or in a stream.
@@ -16,17 +19,14 @@ var ErrUpstream = errors.New("the upstream reported an error")
 // ErrNoAnswer means that a reply is valid JSON, but no answer of its API.
 var ErrNoAnswer = errors.New("the reply holds no answer")
 
-// ParseReply checks a reply, which gjson must not see unchecked, and returns
+// ParseReply checks a reply, and returns
 // its top-level object. Any form of error in it gives ErrUpstream, beside
 // that object. The result shares memory with body.
 func ParseReply(body []byte) (gjson.Result, error) {
-	c := checker{body: body}
-	start, end := c.document()
-	if c.err != nil {
-		return gjson.Result{}, fmt.Errorf("the reply cannot be read: %w", c.err)
-	}
-	reply := gjson.Parse(alias(body[start:end]))
+	reply, err := jsondoc.Check(jsondoc.Alias(body))
 	switch {
+	case err != nil:
+		return reply, fmt.Errorf("the reply cannot be read: %w", err)
 	case reply.IsArray() && IsSet(reply.Get("0.error")): // Gemini
 		return gjson.Result{}, ErrUpstream
 	case !reply.IsObject():
@@ -39,7 +39,7 @@ func ParseReply(body []byte) (gjson.Result, error) {
 }
 
 // ParseEvent is ParseReply for an event. One without data gives a result that does not exist.
-func ParseEvent(e Event) (gjson.Result, error) {
+func ParseEvent(e frame.Event) (gjson.Result, error) {
 	switch {
 	case e.Name == "error":
 		event, _ := ParseReply(e.Data)
@@ -69,7 +69,7 @@ func Arguments(v gjson.Result) string {
 }
 
 // TrimMark drops a byte-order mark, which gjson and sjson do not read past.
-func TrimMark(body []byte) []byte { return bytes.TrimPrefix(body, []byte(byteOrderMark)) }
+func TrimMark(body []byte) []byte { return bytes.TrimPrefix(body, []byte(jsondoc.ByteOrderMark)) }
 
 // SetField returns a copy of a request body with a top-level field set, or, if
 // value is nil, deleted.
@@ -79,22 +79,6 @@ func SetField(body []byte, key string, value any) ([]byte, error) {
 		return sjson.DeleteBytes(body, key)
 	}
 	return sjson.SetBytes(body, key, value)
-}
-
-// FormatEvent writes an event with one line of data. name may be "".
-func FormatEvent(name string, data []byte) []byte {
-	if name == "" {
-		return fmt.Appendf(nil, "data: %s\n\n", data)
-	}
-	return fmt.Appendf(nil, "event: %s\ndata: %s\n\n", name, data)
-}
-
-// WithData returns the event's bytes with other data, or as they came if that is the same.
-func (e Event) WithData(data string) []byte {
-	if data == string(e.Data) {
-		return e.Raw
-	}
-	return FormatEvent(e.Name, []byte(strings.ReplaceAll(data, "\n", " ")))
 }
 
 // EditList returns an object in which edit has replaced each item of the list at

@@ -71,14 +71,6 @@ type Tool struct {
 	Schema string
 }
 
-// Marker is a policy's way to mark a document inside a message: by Tag, or
-// from After up to Before ("" for the end of the text).
-type Marker struct {
-	Tag, After, Before string
-	// Roles holds User, System or both.
-	Roles []Origin
-}
-
 // Request is what guard needs to know of a request body.
 type Request struct {
 	// Passages are in the order of the conversation.
@@ -88,6 +80,8 @@ type Request struct {
 	Stream   bool
 	// Stateful names the field that makes the request unsafe to send twice; "" if none.
 	Stateful string
+	// Deferred is true where the client can fetch the answer later, in a request that tells us nothing of this one.
+	Deferred bool
 	// HiddenHistory is true where earlier turns are kept by the upstream.
 	HiddenHistory bool
 

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 	"unicode/utf8"
+
+	"llmproxy/internal/wire/jsondoc"
 )
 
 // source is where a passage stands in the body.
@@ -17,7 +19,10 @@ type source struct {
 	encoding encoding
 }
 
-func sourceOf(v Value) source { return source{start: v.start + 1, end: v.end - 1} }
+func sourceOf(v jsondoc.Value) (at source) {
+	at.start, at.end = v.Inside()
+	return at
+}
 
 // Splice returns the body with the edits made, in one pass. With nothing to
 // change it returns the body itself. Of several edits of one passage the last
@@ -80,11 +85,11 @@ func (s *splicer) replace(at source, old string, e Edit) {
 	s.keepUpTo(at, int(at.offset)+e.Kept.Start+shared.Start)
 	dropped := len(shared.Inside(old))
 	raw := s.body[s.copied:at.end]
-	raw = raw[:advance(raw, dropped)]
+	raw = raw[:jsondoc.Advance(raw, dropped)]
 	if middle := shared.Inside(e.Text); middle != "" {
 		// Its escapes take about the share that they took of what it replaces.
 		size := len(middle) + min(len(raw)-dropped, 5*len(middle))
-		s.out = append(s.out, spellingOf(raw).append(make([]byte, 0, size), middle))
+		s.out = append(s.out, jsondoc.SpellingOf(raw).Append(make([]byte, 0, size), middle))
 	}
 	s.copied += len(raw)
 	s.offset += dropped
@@ -96,7 +101,7 @@ func (s *splicer) keepUpTo(at source, offset int) {
 	if from < int(at.start) {
 		from, s.offset = int(at.start), 0
 	}
-	to := from + advance(s.body[from:at.end], offset-s.offset)
+	to := from + jsondoc.Advance(s.body[from:at.end], offset-s.offset)
 	s.out = append(s.out, s.body[s.copied:to])
 	s.copied, s.offset = to, offset
 }

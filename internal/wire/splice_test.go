@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/wire"
 )
 
@@ -37,7 +37,7 @@ func TestSpliceKeepsAllElse(t *testing.T) {
 		{file(`data:,a%20CUT%22`), file(`data:,a%20%22`)},
 		{file(`not base64: CUT`), file(`not base64: `)},
 	} {
-		r, err := openai.Chat{}.ReadRequest(toolResult(c.before), nil)
+		r, err := chat.API{}.ReadRequest(toolResult(c.before), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -86,7 +86,7 @@ func FuzzSplice(f *testing.F) {
 		if json.Unmarshal([]byte(`"`+raw+`"`), &want) != nil || !utf8.ValidString(raw) || raw == "" {
 			t.Skip()
 		}
-		r, err := openai.Chat{}.ReadRequest(toolResult(`"`+raw+`"`), nil)
+		r, err := chat.API{}.ReadRequest(toolResult(`"`+raw+`"`), nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -99,7 +99,7 @@ func FuzzSplice(f *testing.F) {
 		if whole, short := string(r.Splice(edits)), string(r.Splice(shortened(r, edits))); whole != short && utf8.ValidString(edited) {
 			t.Fatalf("the shortened edit gives %s, want %s", short, whole)
 		}
-		again, err := openai.Chat{}.ReadRequest(r.Splice(edits), nil)
+		again, err := chat.API{}.ReadRequest(r.Splice(edits), nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 var origins = [...]string{"system", "user", "result", "document", "description"}
@@ -123,7 +124,7 @@ func Streams(t *testing.T, api wire.API, cases []Stream) {
 		t.Run(c.Name, func(t *testing.T) {
 			s := api.NewStream()
 			for step := range slices.Chunk(c.Steps, 2) {
-				if got := describeProgress(s.Read(wire.Event{Data: []byte(step[0])})); got != step[1] {
+				if got := describeProgress(s.Read(frame.Event{Data: []byte(step[0])})); got != step[1] {
 					t.Errorf("%s\ngave %s\nwant %s", step[0], got, step[1])
 				}
 			}
@@ -155,12 +156,12 @@ func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 	for _, c := range seeds {
 		var raw []byte
 		for step := range slices.Chunk(c.Steps, 2) {
-			raw = append(raw, wire.FormatEvent("", []byte(step[0]))...)
+			raw = append(raw, frame.Write("", []byte(step[0]))...)
 		}
 		f.Add(raw)
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		s, events := api.NewStream(), wire.NewEventReader(bytes.NewReader(raw), 1<<20)
+		s, events := api.NewStream(), (frame.SSE{}).NewReader(bytes.NewReader(raw), 1<<20)
 		reported, open := map[wire.Call]bool{}, false
 		for e, err := events.Next(); !errors.Is(err, io.EOF); e, err = events.Next() {
 			if err != nil {

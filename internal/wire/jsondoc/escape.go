@@ -1,4 +1,4 @@
-package wire
+package jsondoc
 
 import (
 	"bytes"
@@ -34,8 +34,8 @@ func specialBytes(word uint64) uint64 {
 	return bytesEqual(word, '"') | bytesEqual(word, '\\') | bytesBelow(word, ' ')
 }
 
-// alias returns b as a string without copying it; b must not change afterwards.
-func alias(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+// Alias returns b as a string without copying it; b must not change afterwards.
+func Alias(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
 // hex4 returns the number that b starts with, or -1.
 func hex4(b []byte) rune {
@@ -88,7 +88,7 @@ func decodeRune(s string) (r rune, size int) {
 // unescape returns the value of what stands between a valid string's quotes.
 func unescape(raw []byte) string {
 	if bytes.IndexByte(raw, '\\') < 0 {
-		return alias(raw)
+		return Alias(raw)
 	}
 	out := make([]byte, len(raw))
 	n := 0
@@ -116,12 +116,12 @@ func unescape(raw []byte) string {
 			i, n = i+size, n+encodeRune(out[n:], r)
 		}
 	}
-	return alias(out[:n])
+	return Alias(out[:n])
 }
 
-// advance returns how many bytes of raw stand for the first n bytes of its
+// Advance returns how many bytes of raw stand for the first n bytes of its
 // value. n must lie between two characters.
-func advance(raw []byte, n int) int {
+func Advance(raw []byte, n int) int {
 	var scratch [utf8.UTFMax]byte
 	i := 0
 	for n > 0 {
@@ -142,9 +142,9 @@ type spelling struct {
 	other map[rune][]byte
 }
 
-// spellingOf learns from part of a string. An ASCII character that also stands
+// SpellingOf learns from part of a string. An ASCII character that also stands
 // there unescaped is left unescaped.
-func spellingOf(raw []byte) *spelling {
+func SpellingOf(raw []byte) *spelling {
 	s := &spelling{other: map[rune][]byte{}}
 	var plain [256]bool
 	for i := 0; i < len(raw); {
@@ -169,8 +169,8 @@ func spellingOf(raw []byte) *spelling {
 	return s
 }
 
-// append writes text as the inside of a JSON string.
-func (s *spelling) append(out []byte, text string) []byte {
+// Append writes text as the inside of a JSON string.
+func (s *spelling) Append(out []byte, text string) []byte {
 	for i := 0; i < len(text); {
 		if c := text[i]; c < utf8.RuneSelf {
 			out = s.appendASCII(out, c)

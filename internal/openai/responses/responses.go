@@ -1,21 +1,43 @@
-package openai
+package responses
 
 import (
+	"path"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/wire/region"
 )
 
-// Responses is the Responses API.
-type Responses struct{}
+// API is the Responses API.
+type API struct{ openai.Errors }
 
 // Name implements wire.API.
-func (Responses) Name() string { return "responses" }
+func (API) Name() string { return "responses" }
+
+// Endpoint implements wire.API. Only the end of a path counts, so any base path works.
+func (r API) Endpoint(p, _ string) (wire.Endpoint, bool) {
+	switch {
+	case strings.HasSuffix(p, "/responses"):
+		return wire.Endpoint{API: r, Generates: true, FallsBackToHTTP: true}, true // as Codex does
+	case strings.HasSuffix(p, "/responses/compact"):
+		return wire.Endpoint{API: carrier{field: "input", stateful: "compact"}}, true
+	case strings.HasSuffix(p, "/responses/input_tokens"):
+		return wire.Endpoint{API: carrier{field: "input"}}, true
+	case strings.HasSuffix(p, "/conversations"),
+		strings.HasSuffix(p, "/items") && strings.HasSuffix(path.Dir(path.Dir(p)), "/conversations"):
+		return wire.Endpoint{API: carrier{field: "items", stateful: "conversation"}}, true
+	}
+	return wire.Endpoint{}, false
+}
 
 // ReadRequest implements wire.API.
-func (Responses) ReadRequest(body []byte, markers []wire.Marker) (*wire.Request, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top wire.Value) {
-		r.Stream = top.Has("stream")
+func (API) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+		r.Stream, r.Deferred = top.Has("stream"), top.Has("background")
 		top.Get("store") // Repeat could not switch off a repeated one
 		for _, field := range [...]string{"background", "conversation"} {
 			if top.Has(field) {
@@ -27,7 +49,7 @@ func (Responses) ReadRequest(body []byte, markers []wire.Marker) (*wire.Request,
 }
 
 // Repeat implements wire.API. Responses are stored unless the request says otherwise.
-func (Responses) Repeat(body []byte, servable bool) ([]byte, error) {
+func (API) Repeat(body []byte, servable bool) ([]byte, error) {
 	if servable {
 		return body, nil
 	}
@@ -36,76 +58,76 @@ func (Responses) Repeat(body []byte, servable bool) ([]byte, error) {
 
 // carrier reads a request that holds Responses items but asks for no answer.
 type carrier struct {
-	Responses
+	API
 	// field holds the items.
 	field string
 	// stateful is "" where no model will read them.
 	stateful string
 }
 
-func (c carrier) ReadRequest(body []byte, markers []wire.Marker) (*wire.Request, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top wire.Value) {
+func (c carrier) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		readResponses(r, top, c.field)
 		r.Stateful = c.stateful
 	})
 }
 
-func readResponses(r *wire.Reader, top wire.Value, itemsField string) {
+func readResponses(r *wire.Reader, top jsondoc.Value, itemsField string) {
 	for _, field := range [...]string{"previous_response_id", "conversation"} {
 		if top.Has(field) {
 			r.Hidden(top.Get(field))
 		}
 	}
-	readGatewayFields(r, top)
+	openai.ReadGatewayFields(r, top)
 	readTools(r, "", top.Get("tools"))
 	if instructions := top.Get("instructions"); instructions.IsArray() {
 		readItems(r, instructions)
 	} else {
-		r.Content(instructions, wire.From{Origin: wire.System}, readPart)
+		r.Content(instructions, wire.From{Origin: wire.System}, openai.ReadPart)
 	}
 	for message := range r.List(top.Get("previous_input_messages")).Items() { // vLLM
 		readEarlierMessage(r, message)
 	}
 	readItems(r, top.Get(itemsField))
 	for variable := range top.Get("prompt").Get("variables").Members() {
-		r.Content(variable, wire.From{Origin: wire.Document}, readPart)
+		r.Content(variable, wire.From{Origin: wire.Document}, openai.ReadPart)
 	}
 }
 
 // readEarlierMessage reads a message in the form of Chat, or of Harmony, which has the role under "author".
-func readEarlierMessage(r *wire.Reader, message wire.Value) {
-	switch role := nested(message, "author").Label("role"); {
+func readEarlierMessage(r *wire.Reader, message jsondoc.Value) {
+	switch role := openai.Nested(message, "author").Label("role"); {
 	case !message.IsObject():
 		r.Unknown(message, wire.From{Origin: wire.ToolResult})
 	case role == "assistant":
-		readAssistant(r, message)
+		openai.ReadAssistant(r, message)
 	default:
-		readMessage(r, message, role)
+		openai.ReadMessage(r, message, role)
 	}
 }
 
-func readTools(r *wire.Reader, namespace string, tools wire.Value) {
+func readTools(r *wire.Reader, namespace string, tools jsondoc.Value) {
 	for tool := range tools.Items() {
 		readTool(r, namespace, tool)
 	}
 }
 
 // readToolUpdate reads the tools that a configuration_update adds, or puts in the others' place.
-func readToolUpdate(r *wire.Reader, update wire.Value) {
+func readToolUpdate(r *wire.Reader, update jsondoc.Value) {
 	readTools(r, "", update)
 	for _, field := range [...]string{"add", "replace"} {
 		for entry := range update.Get(field).Items() {
 			if !entry.Has("reference") { // That one was read where it was defined.
-				readTool(r, "", nested(entry, "definition"))
+				readTool(r, "", openai.Nested(entry, "definition"))
 			}
 		}
 	}
 }
 
-func readTool(r *wire.Reader, namespace string, tool wire.Value) {
+func readTool(r *wire.Reader, namespace string, tool jsondoc.Value) {
 	switch kind := tool.Label("type"); {
 	case kind == "function", kind == "custom", kind == "":
-		offer(r, namespace, nested(tool, "function"))
+		openai.Offer(r, namespace, openai.Nested(tool, "function"))
 	case kind == "namespace":
 		r.Definition(tool.Get("description"), tool.Label("name"))
 		readTools(r, tool.Label("name"), tool.Get("tools"))
@@ -125,7 +147,7 @@ func readTool(r *wire.Reader, namespace string, tool wire.Value) {
 
 // runsLocally is true for the built-in tools that bring no text into the
 // conversation behind our back.
-func runsLocally(tool wire.Value, kind string) bool {
+func runsLocally(tool jsondoc.Value, kind string) bool {
 	switch kind {
 	case "local_shell", "apply_patch", "tool_search", "clock", "computer", "computer_use", "computer_use_preview":
 		return true
@@ -134,4 +156,19 @@ func runsLocally(tool wire.Value, kind string) bool {
 		return !environment.Exists() || environment.Label("type") == "local"
 	}
 	return tool.Label("execution") == "client"
+}
+
+// Recognizes implements wire.API.
+func (API) Recognizes(request gjson.Result) bool {
+	return request.Get("input").Exists() && !request.Get("messages").Exists()
+}
+
+// Steps implements wire.API.
+func (API) Steps(conversation []byte) []wire.Step {
+	byModel := func(item gjson.Result) bool {
+		kind := item.Get("type").Str
+		_, isCall := itemCall(item)
+		return isCall || kind == "reasoning" || wire.ByAssistant(item)
+	}
+	return wire.SplitSteps(conversation, "input", byModel, func(items []gjson.Result) string { return `{"output":` + wire.List(items) + `}` })
 }

@@ -1,4 +1,4 @@
-package openai
+package responses
 
 import (
 	"bytes"
@@ -8,11 +8,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // NewStream implements wire.API.
-func (Responses) NewStream() wire.Stream { return newResponsesStream() }
+func (API) NewStream() wire.Stream { return newResponsesStream() }
 
 func newResponsesStream() *responsesStream {
 	return &responsesStream{byIndex: map[int64]*streamedItem{}, byID: map[string]*streamedItem{}}
@@ -47,7 +49,7 @@ func (s *responsesStream) Answer() wire.Answer {
 	return wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Tokens: s.tokens}
 }
 
-func (s *responsesStream) Read(e wire.Event) (wire.Progress, error) {
+func (s *responsesStream) Read(e frame.Event) (wire.Progress, error) {
 	var p wire.Progress
 	err := s.read(&p, e)
 	p.InCall = s.draft.InCall()
@@ -60,7 +62,7 @@ func (s *responsesStream) End() (p wire.Progress) {
 	return p
 }
 
-func (s *responsesStream) read(p *wire.Progress, e wire.Event) error {
+func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 	if bytes.HasPrefix(e.Data, []byte("[DONE]")) { // gateways add it
 		return nil
 	}
@@ -91,7 +93,7 @@ func (s *responsesStream) read(p *wire.Progress, e wire.Event) error {
 		item.fromDeltas = true
 		item.call.Arguments.WriteString(event.Get("delta").Str)
 	case "function_call_arguments.done":
-		s.setCall(p, s.itemOf(event), functionCall(event))
+		s.setCall(p, s.itemOf(event), openai.FunctionCall(event))
 	case "custom_tool_call_input.done":
 		s.setCall(p, s.itemOf(event), wire.Call{Arguments: event.Get("input").Str})
 	case "output_item.added", "output_item.done":
@@ -143,7 +145,7 @@ func (s *responsesStream) readResponse(p *wire.Progress, kind string, response g
 		}
 	}
 	if usage := response.Get("usage"); usage.IsObject() {
-		s.tokens = tokens(usage)
+		s.tokens = openai.Tokens(usage)
 	}
 	if failed {
 		return wire.ErrUpstream

@@ -1,13 +1,15 @@
-package openai
+package responses
 
 import (
 	"cmp"
 	"strings"
 
+	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/jsondoc"
 )
 
-func readItems(r *wire.Reader, items wire.Value) {
+func readItems(r *wire.Reader, items jsondoc.Value) {
 	if !items.IsArray() {
 		readItem(r, items)
 	}
@@ -16,10 +18,10 @@ func readItems(r *wire.Reader, items wire.Value) {
 	}
 }
 
-func readItem(r *wire.Reader, item wire.Value) {
+func readItem(r *wire.Reader, item jsondoc.Value) {
 	user := wire.From{Origin: wire.User}
 	if !item.IsObject() {
-		r.Content(item, user, readPart)
+		r.Content(item, user, openai.ReadPart)
 		return
 	}
 	switch kind := item.Label("type"); kind {
@@ -42,7 +44,7 @@ func readItem(r *wire.Reader, item wire.Value) {
 	case "configuration_update":
 		readToolUpdate(r, item.Get("tools"))
 	case "agent_message":
-		r.Content(item.Get("content"), wire.From{Origin: wire.ToolResult, Tool: kind}, readPart)
+		r.Content(item.Get("content"), wire.From{Origin: wire.ToolResult, Tool: kind}, openai.ReadPart)
 	case "compaction_trigger", "current_time_reminder", "reasoning_deadline":
 	default:
 		if !readOutput(r, item, kind) && !readHostedItem(r, item, kind) {
@@ -52,16 +54,16 @@ func readItem(r *wire.Reader, item wire.Value) {
 }
 
 // toolOf names the tool of a call or a result, with its namespace or MCP server.
-func toolOf(item wire.Value) string {
+func toolOf(item jsondoc.Value) string {
 	return wire.QualifiedName(cmp.Or(item.Label("namespace"), item.Label("server_label")), item.Label("name"))
 }
 
-func readMessageItem(r *wire.Reader, item wire.Value) {
+func readMessageItem(r *wire.Reader, item jsondoc.Value) {
 	switch role := item.Label("role"); {
 	case role == "assistant":
 		r.Turn()
 	case role != "" || item.Has("content"):
-		readMessage(r, item, role)
+		openai.ReadMessage(r, item, role)
 	case item.Has("id") && !item.Has("output"): // a reference may leave out its type
 		r.Turn()
 		r.Hidden(item)
@@ -71,13 +73,13 @@ func readMessageItem(r *wire.Reader, item wire.Value) {
 }
 
 // readOutput reads the result of a tool that the client ran.
-func readOutput(r *wire.Reader, item wire.Value, kind string) bool {
+func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
 	builtIn := wire.From{Origin: wire.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
 	switch kind {
 	case "function_call_output", "custom_tool_call_output":
-		r.Content(item.Get("output"), r.ResultOf(item.Label("call_id"), toolOf(item)), readPart)
+		r.Content(item.Get("output"), r.ResultOf(item.Label("call_id"), toolOf(item)), openai.ReadPart)
 	case "local_shell_call_output", "apply_patch_call_output", "computer_call_output", "clock_call_output", "multi_agent_call_output", "video_metadata_call_output":
-		r.Content(item.Get("output"), builtIn, readPart)
+		r.Content(item.Get("output"), builtIn, openai.ReadPart)
 	case "video_read_call_output":
 		if output := item.Get("output"); output.IsObject() {
 			r.Gap(wire.GapImage, output, builtIn)
@@ -95,7 +97,7 @@ func readOutput(r *wire.Reader, item wire.Value, kind string) bool {
 }
 
 // readHostedItem reads the replayed work of a tool that the upstream ran.
-func readHostedItem(r *wire.Reader, item wire.Value, kind string) bool {
+func readHostedItem(r *wire.Reader, item jsondoc.Value, kind string) bool {
 	from := wire.From{Origin: wire.ToolResult, Tool: strings.TrimSuffix(kind, "_call")}
 	switch kind {
 	case "mcp_list_tools":
@@ -131,16 +133,16 @@ func readHostedItem(r *wire.Reader, item wire.Value, kind string) bool {
 }
 
 // readEach reads some fields of each object in a list, and all of anything else.
-func readEach(r *wire.Reader, list wire.Value, from wire.From, keys ...string) {
-	r.Content(list, from, func(r *wire.Reader, entry wire.Value, from wire.From) wire.Value {
+func readEach(r *wire.Reader, list jsondoc.Value, from wire.From, keys ...string) {
+	r.Content(list, from, func(r *wire.Reader, entry jsondoc.Value, from wire.From) jsondoc.Value {
 		r.Fields(entry, from, keys...)
-		return wire.Value{}
+		return jsondoc.Value{}
 	})
 }
 
 // readUnknownItem goes by the API's naming, so that a new tool's results are
 // cleaned before we know of it.
-func readUnknownItem(r *wire.Reader, item wire.Value, kind string) {
+func readUnknownItem(r *wire.Reader, item jsondoc.Value, kind string) {
 	from := wire.From{Origin: wire.User}
 	switch {
 	// Has comes first, so that an ambiguous output is refused whatever the item's type.

@@ -1,18 +1,43 @@
-package wire
+// Package frame splits a streamed reply into its events, and keeps their bytes.
+package frame
 
 import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
 )
 
-// ErrEventTooLarge means that one event of a stream passed the reader's limit.
-var ErrEventTooLarge = errors.New("an event of the stream is too large")
+// ErrTooLarge means that one event of a stream passed the reader's limit.
+var ErrTooLarge = errors.New("an event of the stream is too large")
 
-// EventReader splits a stream into server-sent events and keeps their bytes,
+// Format is a way to put events into a stream.
+type Format interface {
+	// ContentType is that of such a stream.
+	ContentType() string
+	// NewReader reads events of up to maxEvent bytes from r.
+	NewReader(r io.Reader, maxEvent int) Reader
+}
+
+// Reader reads the events of one stream.
+type Reader interface {
+	// Next returns the next event as soon as it is whole. The Raws, joined, are the stream.
+	Next() (Event, error)
+	// Buffered is true only if Next will not wait for more bytes.
+	Buffered() bool
+}
+
+// SSE is the Format of server-sent events.
+type SSE struct{}
+
+// ContentType implements Format.
+func (SSE) ContentType() string { return "text/event-stream" }
+
+// sseReader splits a stream into server-sent events and keeps their bytes,
 // which the event-stream libraries do not.
-type EventReader struct {
+type sseReader struct {
 	in       *bufio.Reader
 	maxEvent int
 	started  bool
@@ -22,9 +47,14 @@ type EventReader struct {
 	err     error
 }
 
-// NewEventReader reads events of up to maxEvent bytes from r.
-func NewEventReader(r io.Reader, maxEvent int) *EventReader {
-	return &EventReader{in: bufio.NewReaderSize(r, 4096), maxEvent: maxEvent}
+// NewReader implements Format.
+func (SSE) NewReader(r io.Reader, maxEvent int) Reader {
+	return &sseReader{in: bufio.NewReaderSize(r, 4096), maxEvent: maxEvent}
+}
+
+func (r *sseReader) Buffered() bool {
+	waiting, _ := r.in.Peek(r.in.Buffered())
+	return bytes.Contains(waiting, []byte("\n\n"))
 }
 
 // Next returns the next event as soon as it is whole, and a comment or blank
@@ -33,28 +63,30 @@ func NewEventReader(r io.Reader, maxEvent int) *EventReader {
 // that any other error cuts short is dropped.
 //
 // The "error:" field of older llama.cpp servers is read as an event named error.
-func (r *EventReader) Next() (Event, error) {
+func (r *sseReader) Next() (Event, error) {
 	var e Event
 	for inEvent := false; r.err == nil; inEvent = true {
 		var line []byte
 		e.Raw, line, r.err = r.readLine(e.Raw)
 		if !r.started {
-			r.started, line = true, bytes.TrimPrefix(line, []byte(byteOrderMark))
+			r.started, line = true, bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
 		e.addField(line)
-		if r.err == nil && (len(line) == 0 || !inEvent && line[0] == ':') {
+		e.Comment = !inEvent && len(line) > 0 && line[0] == ':'
+		if r.err == nil && (len(line) == 0 || e.Comment) {
 			return e, nil
 		}
 	}
 	if len(e.Raw) > 0 && errors.Is(r.err, io.EOF) {
+		e.Partial = true
 		return e, nil
 	}
 	return Event{}, r.err
 }
 
-// SplitEvents returns the events of a stream that is held in memory.
-func SplitEvents(stream []byte) (events []Event) {
-	r := NewEventReader(bytes.NewReader(stream), len(stream))
+// Split returns the events of a stream that is held in memory.
+func Split(format Format, stream []byte) (events []Event) {
+	r := format.NewReader(bytes.NewReader(stream), len(stream))
 	for e, err := r.Next(); err == nil; e, err = r.Next() {
 		events = append(events, e)
 	}
@@ -62,7 +94,7 @@ func SplitEvents(stream []byte) (events []Event) {
 }
 
 // readLine appends a line to raw, and returns it without its end too.
-func (r *EventReader) readLine(raw []byte) (grown, line []byte, err error) {
+func (r *sseReader) readLine(raw []byte) (grown, line []byte, err error) {
 	start := len(raw)
 	for {
 		if _, err := r.in.Peek(1); err != nil {
@@ -76,7 +108,7 @@ func (r *EventReader) readLine(raw []byte) (grown, line []byte, err error) {
 		}
 		length, end := splitLine(chunk)
 		if len(raw)+length+end > r.maxEvent {
-			return nil, nil, ErrEventTooLarge
+			return nil, nil, ErrTooLarge
 		}
 		if raw == nil {
 			raw = make([]byte, 0, firstEventSize(chunk, length+end))
@@ -134,4 +166,30 @@ func (e *Event) addField(line []byte) {
 			e.Data = append(append(e.Data, '\n'), value...)
 		}
 	}
+}
+
+// Event is one server-sent event, or a comment or blank line between events.
+type Event struct {
+	// Raw is the event as it came, line ends included.
+	Raw  []byte
+	Name string
+	Data []byte
+	// Comment is true for a line that clients ignore, and Partial for an event in which the stream ended.
+	Comment, Partial bool
+}
+
+// Write writes an event with one line of data. name may be "".
+func Write(name string, data []byte) []byte {
+	if name == "" {
+		return fmt.Appendf(nil, "data: %s\n\n", data)
+	}
+	return fmt.Appendf(nil, "event: %s\ndata: %s\n\n", name, data)
+}
+
+// WithData returns the event's bytes with other data, or as they came if that is the same.
+func (e Event) WithData(data string) []byte {
+	if data == string(e.Data) {
+		return e.Raw
+	}
+	return Write(e.Name, []byte(strings.ReplaceAll(data, "\n", " ")))
 }

@@ -1,10 +1,12 @@
-package openai_test
+package chat_test
 
 import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/openai"
+	"llmproxy/internal/apis"
+	"llmproxy/internal/openai/chat"
+	"llmproxy/internal/openai/responses"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/wiretest"
 )
@@ -88,9 +90,9 @@ var chatRequests = []wiretest.Request{
 		Want: []string{`error: a key differs from "messages" only in letter case in the body`}},
 }
 
-func TestChatRequests(t *testing.T) { wiretest.Requests(t, openai.Chat{}, chatRequests) }
+func TestChatRequests(t *testing.T) { wiretest.Requests(t, chat.API{}, chatRequests) }
 
-func FuzzChatRequests(f *testing.F) { wiretest.FuzzRequests(f, openai.Chat{}, chatRequests) }
+func FuzzChatRequests(f *testing.F) { wiretest.FuzzRequests(f, chat.API{}, chatRequests) }
 
 func TestRepeat(t *testing.T) {
 	for _, c := range []struct {
@@ -98,11 +100,11 @@ func TestRepeat(t *testing.T) {
 		servable   bool
 		body, want string
 	}{
-		{openai.Chat{}, true, `{"metadata":{"a":"b"},"n":1}`, `{"metadata":{"a":"b"},"n":1}`},
-		{openai.Chat{}, true, "\ufeff" + `{"store":true,"metadata":{"a":"b"},"n":1}`, `{"store":false,"n":1}`},
-		{openai.Responses{}, true, `{"input":"x"}`, `{"input":"x"}`},
-		{openai.Responses{}, false, `{"input":"x"}`, `{"input":"x","store":false}`},
-		{openai.Responses{}, false, `{"st\u006fre":true}`, `{"st\u006fre":false}`},
+		{chat.API{}, true, `{"metadata":{"a":"b"},"n":1}`, `{"metadata":{"a":"b"},"n":1}`},
+		{chat.API{}, true, "\ufeff" + `{"store":true,"metadata":{"a":"b"},"n":1}`, `{"store":false,"n":1}`},
+		{responses.API{}, true, `{"input":"x"}`, `{"input":"x"}`},
+		{responses.API{}, false, `{"input":"x"}`, `{"input":"x","store":false}`},
+		{responses.API{}, false, `{"st\u006fre":true}`, `{"st\u006fre":false}`},
 	} {
 		if got, err := c.api.Repeat([]byte(c.body), c.servable); err != nil || string(got) != c.want {
 			t.Errorf("%s: got %s, %v; want %s", c.body, got, err, c.want)
@@ -127,12 +129,12 @@ func TestPaths(t *testing.T) {
 		"/api/chat":                              "",
 	} {
 		got := ""
-		switch e, ok := openai.Endpoint(path); {
-		case ok && e.Generates:
+		switch e := apis.At(path, ""); {
+		case e.Generates:
 			got = e.API.Name()
-		case ok:
+		case e.API != nil:
 			got = "carrier"
-		case openai.Harmless(path):
+		case e.Gap == "":
 			got = "harmless"
 		}
 		if got != want {

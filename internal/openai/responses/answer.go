@@ -1,15 +1,18 @@
-package openai
+package responses
 
 import (
+	"net/http"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // ReadAnswer implements wire.API.
-func (Responses) ReadAnswer(body []byte) (wire.Answer, error) {
+func (API) ReadAnswer(body []byte) (wire.Answer, error) {
 	reply, err := wire.ParseReply(body)
 	output, status := reply.Get("output"), reply.Get("status").Str
 	if status == "failed" || status == "cancelled" {
@@ -35,14 +38,14 @@ func (Responses) ReadAnswer(body []byte) (wire.Answer, error) {
 		choice.Refused = choice.Refused || refused
 	}
 	choice.Text = text.String()
-	return wire.Answer{Choices: []wire.Choice{choice}, Tokens: tokens(reply.Get("usage"))}, err
+	return wire.Answer{Choices: []wire.Choice{choice}, Tokens: openai.Tokens(reply.Get("usage"))}, err
 }
 
 func itemText(item gjson.Result) (text string, refused bool) {
 	if kind := item.Get("type").Str; kind != "message" && kind != "" {
 		return "", false
 	}
-	return contentText(item.Get("content"))
+	return openai.ContentText(item.Get("content"))
 }
 
 // itemCall reads an output item that asks the client to run, or to approve, a
@@ -51,9 +54,9 @@ func itemCall(item gjson.Result) (call wire.Call, ok bool) {
 	kind := item.Get("type").Str
 	switch kind {
 	case "function_call", "mcp_approval_request":
-		return functionCall(item), true
+		return openai.FunctionCall(item), true
 	case "custom_tool_call":
-		return wire.Call{Name: calledTool(item), Arguments: wire.Arguments(item.Get("input"))}, true
+		return wire.Call{Name: openai.CalledTool(item), Arguments: wire.Arguments(item.Get("input"))}, true
 	case "clock_call", "multi_agent_call": // the upstream answers these
 		return call, false
 	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call":
@@ -71,4 +74,25 @@ func itemCall(item gjson.Result) (call wire.Call, ok bool) {
 		}
 	}
 	return call, true
+}
+
+// ErrorEvents implements wire.API with two events. The SDKs raise only on an
+// event with a nested error. Codex passes over that one, and retries unless a
+// response.failed has one of the few codes that it knows to be final.
+func (API) ErrorEvents(e wire.Error) []byte {
+	code := "server_error"
+	if e.Final() {
+		code = "invalid_prompt"
+	} else if e.Status == http.StatusTooManyRequests {
+		code = "rate_limit_exceeded"
+	}
+	raised := map[string]any{
+		"type": "error", "sequence_number": 0,
+		"code": e.Code, "message": e.Message, "param": nil, "error": openai.ErrorObject(e),
+	}
+	failed := map[string]any{"type": "response.failed", "sequence_number": 1, "response": map[string]any{
+		"id": "resp_llmproxy", "object": "response", "status": "failed", "output": []any{},
+		"error": map[string]any{"code": code, "message": e.Error()},
+	}}
+	return append(frame.Write("error", openai.Encode(raised)), frame.Write("response.failed", openai.Encode(failed))...)
 }

@@ -1,4 +1,4 @@
-package wire
+package region
 
 import (
 	"slices"
@@ -34,8 +34,8 @@ var (
 // inSentence is what follows a tag that is a word of a sentence.
 const inSentence = " .,;:?!)"
 
-func tagsFor(role Origin) []delimiters {
-	if role == User {
+func tagsFor(byUser bool) []delimiters {
+	if byUser {
 		return userTags
 	}
 	return systemTags

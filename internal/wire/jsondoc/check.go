@@ -1,4 +1,4 @@
-package wire
+package jsondoc
 
 import (
 	"bytes"
@@ -8,6 +8,9 @@ import (
 	"math"
 	"math/bits"
 	"unicode/utf8"
+	"unsafe"
+
+	"github.com/tidwall/gjson"
 )
 
 // maxDepth bounds every recursion over a document, ours and gjson's.
@@ -17,7 +20,7 @@ const maxDepth = 256
 // cheaper to read again than to remember.
 const minIndexed = 32
 
-const byteOrderMark = "\xef\xbb\xbf"
+const ByteOrderMark = "\xef\xbb\xbf"
 
 var errTooDeep = fmt.Errorf("the JSON is nested deeper than %d levels", maxDepth)
 
@@ -39,8 +42,8 @@ type checker struct {
 	err     error
 }
 
-// parse checks a request body and returns its top-level object.
-func parse(body []byte) (Value, error) {
+// Parse checks a request body and returns its top-level object.
+func Parse(body []byte) (Value, error) {
 	if len(body) > math.MaxInt32 {
 		return Value{}, errors.New("the body is larger than 2 GiB")
 	}
@@ -59,9 +62,20 @@ func parse(body []byte) (Value, error) {
 	return Value{doc: d, start: int32(start), end: int32(end), inner: 1}, nil
 }
 
+// Check returns the one value that a text holds, if that is strict JSON of bounded depth.
+// gjson must see no other: it recurses without a limit, and reads past mistakes.
+func Check(text string) (gjson.Result, error) {
+	c := checker{body: unsafe.Slice(unsafe.StringData(text), len(text))} // It only reads.
+	start, end := c.document()
+	if c.err != nil {
+		return gjson.Result{}, c.err
+	}
+	return gjson.Parse(text[start:end]), nil
+}
+
 func (c *checker) document() (start, end int) {
-	if bytes.HasPrefix(c.body, []byte(byteOrderMark)) {
-		start = len(byteOrderMark)
+	if bytes.HasPrefix(c.body, []byte(ByteOrderMark)) {
+		start = len(ByteOrderMark)
 	}
 	start = skipSpace(c.body, start)
 	end = c.value(start, 0)

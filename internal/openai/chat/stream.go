@@ -1,4 +1,4 @@
-package openai
+package chat
 
 import (
 	"bytes"
@@ -10,11 +10,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // NewStream implements wire.API.
-func (Chat) NewStream() wire.Stream { return &chatStream{choices: map[int]*chatDraft{}} }
+func (API) NewStream() wire.Stream { return &chatStream{choices: map[int]*chatDraft{}} }
 
 type chatStream struct {
 	choices map[int]*chatDraft
@@ -76,7 +78,7 @@ func (s *chatStream) Answer() wire.Answer {
 	return answer
 }
 
-func (s *chatStream) Read(e wire.Event) (wire.Progress, error) {
+func (s *chatStream) Read(e frame.Event) (wire.Progress, error) {
 	var p wire.Progress
 	err := s.read(&p, e)
 	p.InCall = s.inCall > 0
@@ -95,7 +97,7 @@ func (s *chatStream) End() (p wire.Progress) {
 	return p
 }
 
-func (s *chatStream) read(p *wire.Progress, e wire.Event) error {
+func (s *chatStream) read(p *wire.Progress, e frame.Event) error {
 	if bytes.HasPrefix(e.Data, []byte("[DONE]")) {
 		*p, s.done = s.End(), true
 		return nil
@@ -105,7 +107,7 @@ func (s *chatStream) read(p *wire.Progress, e wire.Event) error {
 	chunk.ForEach(func(key, value gjson.Result) bool {
 		switch {
 		case key.Str == "usage" && value.IsObject():
-			s.tokens = tokens(value)
+			s.tokens = openai.Tokens(value)
 		case key.Str == "choices" && value.IsArray():
 			value.ForEach(func(_, choice gjson.Result) bool {
 				if s.readChoice(p, choice); choiceFailed(choice) {
@@ -161,7 +163,7 @@ func (s *chatStream) readCalls(d *chatDraft, delta gjson.Result) {
 		if d.legacy == nil {
 			d.legacy = d.newCall("")
 		}
-		s.extend(d, d.legacy, functionCall(fragment))
+		s.extend(d, d.legacy, openai.FunctionCall(fragment))
 	}
 }
 

@@ -1,9 +1,9 @@
-package openai_test
+package responses_test
 
 import (
 	"testing"
 
-	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/responses"
 	"llmproxy/internal/wire/wiretest"
 )
 
@@ -66,10 +66,10 @@ var responsesRequests = []wiretest.Request{
 		Want: []string{`error: duplicate key "output" in input[0]`}},
 }
 
-func TestResponsesRequests(t *testing.T) { wiretest.Requests(t, openai.Responses{}, responsesRequests) }
+func TestResponsesRequests(t *testing.T) { wiretest.Requests(t, responses.API{}, responsesRequests) }
 
 func FuzzResponsesRequests(f *testing.F) {
-	wiretest.FuzzRequests(f, openai.Responses{}, responsesRequests)
+	wiretest.FuzzRequests(f, responses.API{}, responsesRequests)
 }
 
 func TestCarriers(t *testing.T) {
@@ -79,7 +79,7 @@ func TestCarriers(t *testing.T) {
 		"/responses/input_tokens": {Body: `{"stream":true,"input":` + item + `}`, Want: []string{"result input[0].output: a"}},
 		"/conversations/c/items":  {Body: `{"items":` + item + `}`, Want: []string{"result items[0].output: a", "stateful=conversation"}},
 	} {
-		e, _ := openai.Endpoint(path)
+		e, _ := responses.API{}.Endpoint(path, "")
 		c.Name = path
 		wiretest.Requests(t, e.API, []wiretest.Request{c})
 	}

@@ -1,4 +1,4 @@
-package wire_test
+package frame_test
 
 import (
 	"errors"
@@ -8,12 +8,12 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // readEvents returns the raw bytes, and each event that has a name or data.
 func readEvents(r io.Reader) (raw string, events []string, err error) {
-	for in := wire.NewEventReader(r, 1<<20); ; {
+	for in := (frame.SSE{}).NewReader(r, 1<<20); ; {
 		e, err := in.Next()
 		if err != nil {
 			return raw, events, err
@@ -57,14 +57,14 @@ func FuzzEvents(f *testing.F) {
 func TestEventsDoNotWaitForMore(t *testing.T) {
 	waited := iotest.ErrReader(errors.New("read past the event"))
 	for _, stream := range []string{": comment\n", "\n", "data: a\n\n", "data: a\r\r", "data: a\r\n\r\n"} {
-		if e, err := wire.NewEventReader(io.MultiReader(strings.NewReader(stream), waited), 100).Next(); err != nil || string(e.Raw) != stream {
+		if e, err := (frame.SSE{}).NewReader(io.MultiReader(strings.NewReader(stream), waited), 100).Next(); err != nil || string(e.Raw) != stream {
 			t.Errorf("%q gave %q, %v", stream, e.Raw, err)
 		}
 	}
 }
 
 func TestBrokenEventsAreErrors(t *testing.T) {
-	if _, _, err := readEvents(strings.NewReader(strings.Repeat("data: a\n", 1<<18))); !errors.Is(err, wire.ErrEventTooLarge) {
+	if _, _, err := readEvents(strings.NewReader(strings.Repeat("data: a\n", 1<<18))); !errors.Is(err, frame.ErrTooLarge) {
 		t.Errorf("a large event gave %v", err)
 	}
 	raw, _, err := readEvents(io.MultiReader(strings.NewReader("data: a\n"), iotest.ErrReader(io.ErrUnexpectedEOF)))

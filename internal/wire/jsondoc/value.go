@@ -1,10 +1,13 @@
-package wire
+// Package jsondoc reads a request's JSON in place. Unlike gjson, it steps over long values at
+// once, and notices where parsers disagree on which member a key means.
+package jsondoc
 
 import (
 	"fmt"
 	"iter"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxSteps bounds a place's length; what lies deeper has its ancestor's place.
@@ -29,9 +32,6 @@ type step struct {
 
 // Value is a part of a request body. The zero Value is an absent one, on which
 // every method works.
-//
-// Unlike gjson, it steps over long values at once, and notices where JSON
-// parsers disagree on which member a key means.
 type Value struct {
 	doc        *document
 	start, end int32
@@ -64,7 +64,7 @@ func (v Value) Raw() string {
 	if !v.Exists() {
 		return ""
 	}
-	return alias(v.doc.body[v.start:v.end])
+	return Alias(v.doc.body[v.start:v.end])
 }
 
 // String is the value of a string, and "" for anything else.
@@ -206,15 +206,142 @@ func (d *document) appendPlace(out []byte, at int32) []byte {
 // that is never edited, and that may therefore stand several times.
 func (v Value) All(key string) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
-		if !v.IsObject() {
-			return
-		}
-		for c := v.children(); c.next(); {
-			if strings.EqualFold(c.key.String(), key) {
-				if c.value.step = v.stepTo(key, 0); !yield(c.value) {
+		for name, member := range v.Entries() {
+			if strings.EqualFold(name.String(), key) {
+				if member.step = v.stepTo(key, 0); !yield(member) {
 					return
 				}
 			}
 		}
+	}
+}
+
+// Entries yields the key and value of each member of an object, or each item of an array with an absent key.
+func (v Value) Entries() iter.Seq2[Value, Value] {
+	return func(yield func(key, value Value) bool) {
+		if v.IsArray() || v.IsObject() {
+			for c := v.children(); c.next() && yield(c.key, c.value); {
+			}
+		}
+	}
+}
+
+// Inside returns the offsets in the body of what stands between a string's quotation marks.
+func (v Value) Inside() (start, end int32) { return v.start + 1, v.end - 1 }
+
+// HasText reports whether v is a string that is not empty.
+func (v Value) HasText() bool { return v.IsString() && v.end-v.start > 2 }
+
+// AppendPlace appends the way to v, as in "messages[3].content".
+func (v Value) AppendPlace(out []byte) []byte { return v.doc.appendPlace(out, v.step) }
+
+// Err is the first reason, met while reading the body of v, to refuse that body.
+func (v Value) Err() error { return v.doc.err }
+
+// cursor goes through the children of an object or array.
+type cursor struct {
+	// key is absent in an array. Both have their parent's place.
+	key, value Value
+	at         int
+	extent     int32
+	inObject   bool
+}
+
+func (v Value) children() cursor {
+	c := cursor{value: v, at: int(v.start) + 1, extent: v.inner, inObject: v.IsObject()}
+	if c.inObject {
+		c.key = v
+	}
+	return c
+}
+
+func (c *cursor) next() bool {
+	d := c.value.doc
+	b := d.body
+	i := skipSpace(b, c.at)
+	switch b[i] {
+	case '}', ']':
+		return false
+	case ',':
+		i = skipSpace(b, i+1)
+	}
+	if c.inObject {
+		end := skipString(b, i)
+		c.key.start, c.key.end = int32(i), int32(end)
+		i = skipSpace(b, skipSpace(b, end)+1)
+	}
+	c.value.inner = c.extent
+	if int(c.extent) < len(d.extents) && int(d.extents[c.extent].start) == i {
+		e := d.extents[c.extent]
+		c.value.inner++
+		c.at, c.extent = int(e.end), int32(e.next)
+	} else {
+		c.at = skipShort(b, i)
+	}
+	c.value.start, c.value.end = int32(i), int32(c.at)
+	return true
+}
+
+// recentMembers spares walking an object again for each key that is asked for.
+type recentMembers struct {
+	// object is the offset after the object's brace, or 0 if these are only some of its members.
+	object  int32
+	count   int
+	members [16]member
+}
+
+type member struct {
+	keyStart, keyEnd, start, end, inner int32
+	// initial is the key's first byte.
+	initial byte
+}
+
+// fill takes the next members, and reports whether there were any.
+func (r *recentMembers) fill(c *cursor, object int32) bool {
+	for r.count = 0; r.count < len(r.members) && c.next(); r.count++ {
+		r.members[r.count] = member{c.key.start, c.key.end, c.value.start, c.value.end, c.value.inner, c.key.doc.body[c.key.start+1]}
+	}
+	if r.object = object; r.count == len(r.members) {
+		r.object = 0
+	}
+	return r.count > 0
+}
+
+// mayBe rules out most keys at a glance.
+func (m *member) mayBe(key string) bool {
+	return m.initial|0x20 == key[0] && int(m.keyEnd-m.keyStart) >= len(key)+2 || m.initial == '\\' || m.initial >= utf8.RuneSelf
+}
+
+func skipString(b []byte, i int) int {
+	for i++; b[i] != '"'; i++ {
+		if b[i] == '\\' {
+			i++
+		}
+	}
+	return i + 1
+}
+
+// skipShort steps over a valid value that has no extent, inside a container.
+func skipShort(b []byte, i int) int {
+	for depth := 0; ; {
+		switch b[i] {
+		case '"':
+			if i = skipString(b, i); depth == 0 {
+				return i
+			}
+			continue
+		case '{', '[':
+			depth++
+		case '}', ']':
+			if depth == 0 {
+				return i
+			}
+			depth--
+		case ',', ' ', '\n', '\r', '\t':
+			if depth == 0 {
+				return i
+			}
+		}
+		i++
 	}
 }

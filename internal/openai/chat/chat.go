@@ -1,0 +1,116 @@
+package chat
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/openai"
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/wire/region"
+)
+
+// API is the Chat Completions API.
+type API struct{ openai.Errors }
+
+// Name implements wire.API.
+func (API) Name() string { return "chat" }
+
+// BaseURLVariable implements wire.API.
+func (API) BaseURLVariable(*url.URL) string { return "OPENAI_BASE_URL" }
+
+// Endpoint implements wire.API, also for OpenAI's paths whose bodies are not read.
+// Only the end of a path counts, so any base path works.
+func (c API) Endpoint(path, _ string) (wire.Endpoint, bool) {
+	endsIn := func(suffixes ...string) bool {
+		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(path, suffix) })
+	}
+	switch {
+	case endsIn("/chat/completions"):
+		return wire.Endpoint{API: c, Generates: true}, true
+	case endsIn("/embeddings", "/moderations", "/cancel", "/audio/speech", "/audio/transcriptions", "/audio/translations",
+		"/images/generations", "/images/edits", "/images/variations"):
+		return wire.Endpoint{}, true
+	case endsIn("/batches"):
+		return wire.Endpoint{Gap: "batch"}, true
+	case endsIn("/files"), strings.Contains(path+"/", "/uploads/"):
+		return wire.Endpoint{Gap: "file_upload"}, true
+	}
+	return wire.Endpoint{}, false
+}
+
+// ReadRequest implements wire.API.
+func (API) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+	return wire.Read(body, markers, readChat)
+}
+
+func readChat(r *wire.Reader, top jsondoc.Value) {
+	r.Stream = top.Has("stream")
+	top.Get("store") // Repeat could not switch off a repeated one
+	readChatTools(r, top)
+	openai.ReadGatewayFields(r, top)
+	for message := range r.List(top.Get("messages")).Items() {
+		switch role := message.Label("role"); {
+		case !message.IsObject():
+			r.Unknown(message, wire.From{Origin: wire.User})
+		case role == "assistant":
+			openai.ReadAssistant(r, message)
+		default:
+			openai.ReadMessage(r, message, role)
+		}
+	}
+	documents := wire.From{Origin: wire.Document}
+	r.Data(top.Get("documents"), documents)
+	r.Data(top.Get("chat_template_kwargs").Get("documents"), documents) // vLLM and llama.cpp
+	r.Content(top.Get("prediction").Get("content"), documents, openai.ReadPart)
+}
+
+func readChatTools(r *wire.Reader, top jsondoc.Value) {
+	for tool := range top.Get("tools").Items() {
+		switch kind := tool.Label("type"); kind {
+		case "function", "":
+			openai.Offer(r, "", openai.Nested(tool, "function"))
+		case "custom":
+			openai.Offer(r, "", openai.Nested(tool, "custom"))
+		default:
+			r.Hosted(tool, "tools", kind)
+			r.Definition(tool, kind)
+		}
+	}
+	for function := range top.Get("functions").Items() {
+		openai.Offer(r, "", function)
+	}
+	// The searches of OpenAI, Azure and xAI.
+	for _, field := range [...]string{"web_search_options", "data_sources", "search_parameters"} {
+		if top.Has(field) {
+			r.Hosted(top.Get(field), field, "")
+		}
+	}
+}
+
+// Repeat implements wire.API. Nothing refers to a completion by its id, so none is stored.
+func (API) Repeat(body []byte, _ bool) ([]byte, error) {
+	if !gjson.GetBytes(wire.TrimMark(body), "store").Bool() {
+		return body, nil
+	}
+	body, err := wire.SetField(body, "store", false)
+	if err != nil {
+		return nil, err
+	}
+	return wire.SetField(body, "metadata", nil) // only allowed on stored completions
+}
+
+// Recognizes implements wire.API.
+func (API) Recognizes(request gjson.Result) bool {
+	return request.Get(`messages.#(role=="tool")`).Exists() || len(request.Get("messages.#.tool_calls.0").Array()) > 0
+}
+
+// Steps implements wire.API.
+func (API) Steps(conversation []byte) []wire.Step {
+	return wire.SplitSteps(conversation, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
+		return wire.EditList(`{"choices":`+wire.List(messages)+`}`, "choices", func(m gjson.Result) string { return `{"message":` + m.Raw + `}` })
+	})
+}

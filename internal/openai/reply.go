@@ -1,0 +1,86 @@
+package openai
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+)
+
+// ContentText reads a string or a list of parts, in either API.
+func ContentText(content gjson.Result) (text string, refused bool) {
+	if !content.IsArray() {
+		return content.Str, false
+	}
+	var all strings.Builder
+	for _, part := range content.Array() {
+		switch part.Get("type").Str {
+		case "text", "output_text":
+			all.WriteString(part.Get("text").Str)
+		case "refusal":
+			refused = true
+		}
+	}
+	return all.String(), refused
+}
+
+func FunctionCall(f gjson.Result) wire.Call {
+	return wire.Call{Name: CalledTool(f), Arguments: wire.Arguments(f.Get("arguments"))}
+}
+
+// CalledTool is toolOf for a call in an answer.
+func CalledTool(call gjson.Result) string {
+	return wire.QualifiedName(cmp.Or(call.Get("namespace").Str, call.Get("server_label").Str), call.Get("name").Str)
+}
+
+// Tokens reads the usage of either API.
+func Tokens(usage gjson.Result) int {
+	if !usage.IsObject() {
+		return 0
+	}
+	var sum int64
+	for _, key := range [...]string{"prompt_tokens", "completion_tokens", "input_tokens", "output_tokens"} {
+		sum += usage.Get(key).Int()
+	}
+	if total := usage.Get("total_tokens").Int(); total > 0 {
+		sum = total
+	}
+	return int(sum)
+}
+
+// keepAlive has no blank line after it: openai-go 1.x takes that for an empty event, and fails.
+const keepAlive = ": keep-alive\n"
+
+// Errors gives both APIs their errors and keep-alives.
+type Errors struct{ wire.Defaults }
+
+type object = map[string]any
+
+func ErrorObject(e wire.Error) object {
+	kind := "invalid_request_error"
+	if e.Status >= http.StatusInternalServerError {
+		kind = "server_error"
+	} else if e.Status == http.StatusTooManyRequests {
+		kind = "rate_limit_error"
+	}
+	return object{"message": e.Message, "type": kind, "param": nil, "code": e.Code}
+}
+
+func Encode(v object) []byte {
+	out, _ := json.Marshal(v) // strings and numbers cannot fail
+	return out
+}
+
+// ErrorBody implements wire.API.
+func (Errors) ErrorBody(e wire.Error) []byte { return Encode(object{"error": ErrorObject(e)}) }
+
+// ErrorEvents implements wire.API. No [DONE] follows, so the reply cannot look complete.
+func (c Errors) ErrorEvents(e wire.Error) []byte { return frame.Write("", c.ErrorBody(e)) }
+
+// KeepAlive implements wire.API.
+func (Errors) KeepAlive() []byte { return []byte(keepAlive) }
