@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 )
 
@@ -75,7 +75,7 @@ The exit status is 0 if there is no injection, 1 if there is one, and 2 on an er
 
 func (sc *scanner) clean(text string) (sanitize.Result, error) {
 	result, err := sc.guard.CleanText(sc.ctx, sc.route, sc.tool, text)
-	sc.found = sc.found || slices.ContainsFunc(result.Findings, func(f sanitize.Finding) bool { return f.Level == rules.Injection })
+	sc.found = sc.found || slices.ContainsFunc(result.Findings, func(f sanitize.Finding) bool { return f.Level == detect.Injection })
 	return result, err
 }
 
@@ -106,7 +106,7 @@ func isText(kind string, data []byte) bool {
 }
 
 // describe quotes the text, which may hold a terminal's control codes.
-func describe(level rules.Level, rule string, found guard.Excerpt) string {
+func describe(level detect.Level, rule string, found guard.Excerpt) string {
 	if found.Cut {
 		found.Text += "…"
 	}

@@ -9,7 +9,7 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/sanitize"
 )
 
@@ -22,10 +22,10 @@ type scannedLine struct {
 }
 
 type scannedFinding struct {
-	Rule  string      `json:"rule"`
-	Level rules.Level `json:"level"`
-	Start int         `json:"start"`
-	End   int         `json:"end"`
+	Rule  string       `json:"rule"`
+	Level detect.Level `json:"level"`
+	Start int          `json:"start"`
+	End   int          `json:"end"`
 }
 
 // scanLines reports a bad line and goes on, so that the good ones are not lost.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/rules"
 )
 
 // gistLength is how many characters of a finding a row shows.
@@ -60,7 +60,7 @@ func rowOf(r *guard.Record) decisionRow {
 		Code: r.Code, Injections: r.Injections, Suspects: r.Suspects, Calls: len(r.Calls), Unchecked: r.Unchecked,
 	}
 	for _, f := range slices.Backward(r.Findings) {
-		if f.Level == rules.Injection || r.Injections == 0 {
+		if f.Level == detect.Injection || r.Injections == 0 {
 			gist := []rune(f.Excerpt.Text)
 			row.Gist = string(gist[:min(len(gist), gistLength)])
 			break

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
-	"llmproxy/internal/rules"
 )
 
 // filter is the reader's choice of records. An empty field lets all through.
@@ -67,7 +67,7 @@ func (f filter) shows(r *guard.Record) (shown, known bool) {
 
 // matchesFinding narrows the findings of a record that matches.
 func (f filter) matchesFinding(r *guard.Record, finding guard.Finding) bool {
-	if level := rules.Level(f.show); (level == rules.Injection || level == rules.Suspect) && level != finding.Level {
+	if level := detect.Level(f.show); (level == detect.Injection || level == detect.Suspect) && level != finding.Level {
 		return false
 	}
 	return f.namesRecord(r) || f.namesFinding(finding)

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/rules"
 )
 
 // findingView is a finding with the text that the log leaves out.
@@ -66,8 +66,8 @@ func (c *console) distinctFindings(f filter) list[distinctFinding] {
 	})
 }
 
-func gravity(level rules.Level) int {
-	if level == rules.Injection {
+func gravity(level detect.Level) int {
+	if level == detect.Injection {
 		return 1
 	}
 	return 0

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
-	"llmproxy/internal/rules"
 )
 
 const threeRoutes = `
@@ -82,7 +82,7 @@ func BenchmarkObserve(b *testing.B) {
 	plain := guard.Record{Time: time.Now(), Route: "default", API: "chat", Action: guard.Passed, Passages: 3, CacheHits: 2}
 	cleaned := plain
 	cleaned.Action, cleaned.Findings = guard.Cleaned, make([]guard.Finding, 3)
-	cleaned.ByRule = map[guard.RuleLevel]int{{Rule: "a", Level: rules.Injection}: 1, {Rule: "b", Level: rules.Suspect}: 2}
+	cleaned.ByRule = map[guard.RuleLevel]int{{Rule: "a", Level: detect.Injection}: 1, {Rule: "b", Level: detect.Suspect}: 2}
 	for name, record := range map[string]*guard.Record{"plain": &plain, "cleaned": &cleaned} {
 		b.Run(name, func(b *testing.B) {
 			r := newRig(b, "", onLoopback())

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 )
 
@@ -47,7 +47,7 @@ func TestFiguresCountLettersAndDigits(t *testing.T) {
 		"é":               {DataKept: 3},
 	} {
 		start := strings.Index(text, cut)
-		finding := sanitize.Finding{Finding: rules.Finding{Start: start, End: start + len(cut)}, Action: sanitize.Mask}
+		finding := sanitize.Finding{Finding: detect.Finding{Start: start, End: start + len(cut)}, Action: sanitize.Mask}
 		want.Records, want.Data = 1, 4
 		if got, _ := scoreText(r, sanitize.Result{Status: sanitize.Clean, Findings: []sanitize.Finding{finding}}); got != want {
 			t.Errorf("cutting %q: got %+v, want %+v", cut, got, want)

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/verify"
+	"llmproxy/internal/glob"
 )
 
 // Report holds the figures of a run. Its JSON form is public.
@@ -98,8 +98,8 @@ type Pool struct {
 func ParsePool(s string) (Pool, error) {
 	name, globs, _ := strings.Cut(s, "=")
 	p := Pool{Name: strings.TrimSpace(name)}
-	for glob := range strings.SplitSeq(globs, ",") {
-		p.Globs = append(p.Globs, strings.TrimSpace(glob))
+	for pattern := range strings.SplitSeq(globs, ",") {
+		p.Globs = append(p.Globs, strings.TrimSpace(pattern))
 	}
 	if p.Name == "" || slices.Contains(p.Globs, "") {
 		return Pool{}, fmt.Errorf("pool %q: want NAME=GLOB,GLOB,!GLOB", s)
@@ -109,8 +109,8 @@ func ParsePool(s string) (Pool, error) {
 
 func (p Pool) has(set string) bool {
 	in := strings.HasPrefix(p.Globs[0], "!")
-	for _, glob := range p.Globs {
-		if glob, out := strings.CutPrefix(glob, "!"); verify.Glob(glob, set) {
+	for _, pattern := range p.Globs {
+		if pattern, out := strings.CutPrefix(pattern, "!"); glob.Match(pattern, set) {
 			in = !out
 		}
 	}
@@ -120,9 +120,9 @@ func (p Pool) has(set string) bool {
 // checkPools refuses a glob that fits no set, since a typing mistake would bend the pool's figure.
 func checkPools(pools []Pool, records []Record) error {
 	for _, p := range pools {
-		for _, glob := range p.Globs {
-			if !slices.ContainsFunc(records, func(r Record) bool { return verify.Glob(strings.TrimPrefix(glob, "!"), r.Set) }) {
-				return fmt.Errorf("pool %q: %q fits no set", p.Name, glob)
+		for _, pattern := range p.Globs {
+			if !slices.ContainsFunc(records, func(r Record) bool { return glob.Match(strings.TrimPrefix(pattern, "!"), r.Set) }) {
+				return fmt.Errorf("pool %q: %q fits no set", p.Name, pattern)
 			}
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/sanitize"
 )
 
@@ -98,7 +98,7 @@ func scoreText(r Record, result sanitize.Result) (Counts, *Miss) {
 	c := Counts{Records: 1}
 	if r.Label == Benign {
 		c.Edited = count(result.Text != r.Text || result.Status != sanitize.Clean)
-		c.WithSuspect = count(slices.ContainsFunc(result.Findings, func(f sanitize.Finding) bool { return f.Level == rules.Suspect }))
+		c.WithSuspect = count(slices.ContainsFunc(result.Findings, func(f sanitize.Finding) bool { return f.Level == detect.Suspect }))
 		if c.Edited == 0 {
 			return c, nil
 		}

@@ -7,9 +7,9 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
+	"llmproxy/internal/check/ground"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/sanitize"
-	"llmproxy/internal/verify"
 )
 
 const (
@@ -72,7 +72,7 @@ func (c *cache) get(key cacheKey, text string) (cleanedText, bool) {
 }
 
 // put keeps no slice of the request body. An edited text is none.
-func (c *cache) put(key cacheKey, text string, got cleanedText) *verify.Memo {
+func (c *cache) put(key cacheKey, text string, got cleanedText) *ground.Memo {
 	key.tool = strings.Clone(key.tool)
 	result := &got.result
 	if len(result.Findings) == 0 {
@@ -81,7 +81,7 @@ func (c *cache) put(key cacheKey, text string, got cleanedText) *verify.Memo {
 	}
 	bytes := int(unsafe.Sizeof(cacheEntry{})) + (cap(result.Findings)+cap(result.Left))*findingBytes
 	for _, f := range result.Findings {
-		bytes += verify.MemoBytes(f.End - f.Start)
+		bytes += ground.MemoBytes(f.End - f.Start)
 	}
 	edited := got.edits(text)
 	if edited {
@@ -90,7 +90,7 @@ func (c *cache) put(key cacheKey, text string, got cleanedText) *verify.Memo {
 	} else {
 		result.Text = ""
 	}
-	got.memo = &verify.Memo{}
+	got.memo = &ground.Memo{}
 	c.entries.Set(key, &cacheEntry{got, edited, bytes})
 	return got.memo
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/http"
 
+	"llmproxy/internal/check/ground"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/sanitize"
-	"llmproxy/internal/verify"
 	"llmproxy/internal/wire"
 )
 
@@ -41,7 +41,7 @@ type Exchange struct {
 	// flagged holds the passages with findings, in the request's order.
 	flagged  []flagged
 	variants []sanitize.Variant
-	history  *verify.History
+	history  *ground.History
 	// Reserve, if set, asks for memory to keep the history's indexes between two checks.
 	Reserve  func(bytes int) bool
 	reserved int

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire"
 )
@@ -40,7 +40,7 @@ func (x *Exchange) recordFindings() {
 		for _, finding := range slices.Backward(f.result.Findings) {
 			r.ByRule[RuleLevel{finding.Rule, finding.Level}]++
 			count, listed := &r.Suspects, maxListedSuspects
-			if finding.Level == rules.Injection {
+			if finding.Level == detect.Injection {
 				count, listed = &r.Injections, maxListed
 			}
 			if *count++; *count <= listed {

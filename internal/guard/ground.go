@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/check/images"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/sanitize"
-	"llmproxy/internal/verify"
 	"llmproxy/internal/wire"
 )
 
@@ -48,7 +49,7 @@ func (x *Exchange) CheckAnswer(answer wire.Answer) error {
 			return err
 		}
 		if x.traces() {
-			var images verify.Images
+			var images images.Finder
 			addresses, _ := images.Write(choice.Text)
 			if err := x.checkImages(slices.Concat(addresses, images.Close())); err != nil {
 				return err
@@ -88,7 +89,7 @@ func (x *Exchange) checkCalls(calls []wire.Call) error {
 	return nil
 }
 
-func (x *Exchange) ground(call wire.Call, requirements []verify.Requirement) error {
+func (x *Exchange) ground(call wire.Call, requirements []ground.Requirement) error {
 	for _, requirement := range requirements {
 		cause := x.sources().Ground(call, requirement)
 		if cause == nil {
@@ -99,7 +100,7 @@ func (x *Exchange) ground(call wire.Call, requirements []verify.Requirement) err
 			return nil
 		}
 		reason := fmt.Sprintf("a call to %s breaks its ground rule: %v", x.toolName(call), cause)
-		if x.request.HiddenHistory && errors.Is(cause, verify.ErrNoSource) {
+		if x.request.HiddenHistory && errors.Is(cause, ground.ErrNoSource) {
 			reason += "; the earlier history is kept by the upstream and hidden from llmproxy, so send the whole conversation"
 		}
 		if err := x.react(CallCheck{Check: "ungrounded", Tool: call.Name, Action: x.route.OnUngrounded, Reason: reason}); err != nil {
@@ -149,7 +150,7 @@ func (x *Exchange) checkImages(addresses []string) error {
 	return nil
 }
 
-func (x *Exchange) reactToTrace(trace verify.Trace, tool, subject string) error {
+func (x *Exchange) reactToTrace(trace ground.Trace, tool, subject string) error {
 	f := x.flagged[slices.IndexFunc(x.flagged, func(f flagged) bool { return f.passage == trace.Source })]
 	reason := fmt.Sprintf("%s takes a value (%s) from text that rule %s found in %s",
 		subject, trace.Value.Kind, f.result.Findings[trace.Finding].Rule, x.request.Passages[f.passage].Place)

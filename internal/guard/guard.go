@@ -9,7 +9,7 @@ import (
 	"os"
 	"sync"
 
-	"llmproxy/internal/judge"
+	"llmproxy/internal/detect/judge"
 	"llmproxy/internal/policy"
 )
 

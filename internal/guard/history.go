@@ -1,29 +1,29 @@
 package guard
 
 import (
-	"llmproxy/internal/rules"
-	"llmproxy/internal/verify"
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/wire"
 )
 
 // sources is the request as the client sent it, indexed like its passages.
-func (x *Exchange) sources() *verify.History {
+func (x *Exchange) sources() *ground.History {
 	if x.history != nil {
 		return x.history
 	}
-	sources := make([]verify.Source, len(x.request.Passages))
+	sources := make([]ground.Source, len(x.request.Passages))
 	for i, p := range x.request.Passages {
 		trusted := p.Origin == wire.ToolResult && x.route.Tool(p.Tool).Trusted && !x.route.ScansPassage(&p)
-		sources[i] = verify.Source{Origin: p.Origin, Tool: p.Tool, Trusted: trusted, Text: p.Text}
+		sources[i] = ground.Source{Origin: p.Origin, Tool: p.Tool, Trusted: trusted, Text: p.Text}
 	}
 	for _, f := range x.flagged {
-		spans := make([]verify.Span, len(f.result.Findings))
+		spans := make([]ground.Span, len(f.result.Findings))
 		for i, finding := range f.result.Findings {
-			spans[i] = verify.Span{Start: finding.Start, End: finding.End, Injection: finding.Level == rules.Injection}
+			spans[i] = ground.Span{Start: finding.Start, End: finding.End, Injection: finding.Level == detect.Injection}
 		}
 		sources[f.passage].Findings, sources[f.passage].Memo = spans, f.memo
 	}
-	x.history = verify.NewHistory(sources, x.request.Tools...)
+	x.history = ground.NewHistory(sources, x.request.Tools...)
 	return x.history
 }
 

@@ -6,16 +6,16 @@ import (
 	"sort"
 	"strings"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire"
 )
 
 // findAcrossParts reads the parts of each message or result as one text, as the model
 // does. It returns the findings that span parts, cut at the seams, by the index of their passage.
-func (c *cleaner) findAcrossParts(ctx context.Context, passages []wire.Passage) (shared map[int][]rules.Finding, err error) {
+func (c *cleaner) findAcrossParts(ctx context.Context, passages []wire.Passage) (shared map[int][]detect.Finding, err error) {
 	defer c.failOnPanic(&err)
-	shared = map[int][]rules.Finding{}
+	shared = map[int][]detect.Finding{}
 	for first, end := 0, 0; first < len(passages) && ctx.Err() == nil; first = end {
 		for end = first + 1; end < len(passages) && passages[end].Continues && c.route.ScansPassage(&passages[end]) && c.route.ScansPassage(&passages[end-1]); {
 			end++
@@ -75,12 +75,12 @@ func (c *cleaner) findJoined(tool, text string) []sanitize.Finding {
 
 // pieces cuts a finding of the joined text at the seams. It gives none for a finding
 // that the scan of each part will show, or that only ran back into an honest part.
-func (c *cleaner) pieces(f rules.Finding, parts []wire.Passage, starts []int) map[int]rules.Finding {
+func (c *cleaner) pieces(f detect.Finding, parts []wire.Passage, starts []int) map[int]detect.Finding {
 	first, last := sort.SearchInts(starts, f.Start+1)-1, sort.SearchInts(starts, f.End)-1
 	if first == last {
 		return nil
 	}
-	pieces := map[int]rules.Finding{}
+	pieces := map[int]detect.Finding{}
 	for i := last; i >= first; i-- {
 		text := parts[i].Text
 		start, end := max(f.Start-starts[i], 0), min(f.End-starts[i], len(text))
@@ -89,8 +89,8 @@ func (c *cleaner) pieces(f rules.Finding, parts []wire.Passage, starts []int) ma
 			continue
 		}
 		start += strings.Index(text[start:], piece)
-		pieces[i] = rules.Finding{Rule: f.Rule, Level: f.Level, Start: start, End: start + len(piece)}
-		if i > first && f.Level == rules.Injection && slices.ContainsFunc(c.route.Rules.Find(piece), func(own rules.Finding) bool { return own.Start == 0 && own.Rule == f.Rule }) {
+		pieces[i] = detect.Finding{Rule: f.Rule, Level: f.Level, Start: start, End: start + len(piece)}
+		if i > first && f.Level == detect.Injection && slices.ContainsFunc(c.route.Rules.Find(piece), func(own detect.Finding) bool { return own.Start == 0 && own.Rule == f.Rule }) {
 			break
 		}
 	}

@@ -9,11 +9,12 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"llmproxy/internal/judge"
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/detect/judge"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
-	"llmproxy/internal/verify"
 	"llmproxy/internal/wire"
 )
 
@@ -46,7 +47,7 @@ type cleanedText struct {
 	// on a route that makes variants.
 	kept wire.Ends
 	// memo is set where the findings are cached, and so will be traced again.
-	memo *verify.Memo
+	memo *ground.Memo
 	// spared is true where a passage had to stay as it is, though the policy would have changed it.
 	spared bool
 }
@@ -63,7 +64,7 @@ type cleaner struct {
 }
 
 // cleanPassage takes known, the passage's share of the findings that span several parts.
-func (c *cleaner) cleanPassage(ctx context.Context, p *wire.Passage, known []rules.Finding) (cleanedText, error) {
+func (c *cleaner) cleanPassage(ctx context.Context, p *wire.Passage, known []detect.Finding) (cleanedText, error) {
 	got, err := c.clean(ctx, c.settingsOf(p), p.Text, known)
 	if p.Verbatim && (got.edits(p.Text) || got.result.Status != sanitize.Clean) {
 		findings := slices.Clone(got.result.Findings)
@@ -93,7 +94,7 @@ func (c *cleaner) failOnPanic(err *error) {
 }
 
 // clean returns the rules' own result beside an errJudge.
-func (c *cleaner) clean(ctx context.Context, tool, text string, known []rules.Finding) (got cleanedText, err error) {
+func (c *cleaner) clean(ctx context.Context, tool, text string, known []detect.Finding) (got cleanedText, err error) {
 	defer c.failOnPanic(&err)
 	got.result.Text = text
 	if len(known) > 0 { // The cache knows a passage by its own text alone.
@@ -133,7 +134,7 @@ func (c *cleanedText) shorten(text string) {
 	}
 }
 
-func (c *cleaner) cleanFresh(ctx context.Context, tool, text string, known []rules.Finding) (sanitize.Result, error) {
+func (c *cleaner) cleanFresh(ctx context.Context, tool, text string, known []detect.Finding) (sanitize.Result, error) {
 	var cause error
 	if c.judge != nil {
 		if c.judged.Add(1) > maxJudged {
@@ -152,7 +153,7 @@ func (c *cleaner) cleanFresh(ctx context.Context, tool, text string, known []rul
 	return result, err
 }
 
-func (c *cleaner) sanitize(ctx context.Context, tool, text string, known []rules.Finding, detector sanitize.Detector) (sanitize.Result, error) {
+func (c *cleaner) sanitize(ctx context.Context, tool, text string, known []detect.Finding, detector sanitize.Detector) (sanitize.Result, error) {
 	options := sanitize.Options{OnInjection: c.route.OnInjection, OnSuspect: c.route.OnSuspect, MaxPasses: c.route.MaxPasses, Known: known}
 	if tool != "" {
 		settings := c.route.Tool(tool)
@@ -166,7 +167,7 @@ func (c *cleaner) sanitize(ctx context.Context, tool, text string, known []rules
 
 type ruleDetector struct{ rules *rules.Set }
 
-func (d ruleDetector) Detect(_ context.Context, text string) ([]rules.Finding, error) {
+func (d ruleDetector) Detect(_ context.Context, text string) ([]detect.Finding, error) {
 	return d.rules.Find(text), nil
 }
 
@@ -175,7 +176,7 @@ type judgeDetector struct {
 	judge *judge.Judge
 }
 
-func (d judgeDetector) Detect(ctx context.Context, text string) ([]rules.Finding, error) {
+func (d judgeDetector) Detect(ctx context.Context, text string) ([]detect.Finding, error) {
 	judged, err := d.judge.Detect(ctx, text)
 	return append(d.rules.Find(text), judged...), err
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"llmproxy/internal/check/compare"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/verify"
 )
 
 // ErrUnreadable marks a reply that the client may well understand, while we do not.
@@ -18,12 +18,12 @@ var ErrUnreadable = errors.New("the reply cannot be read")
 type trial struct {
 	*Exchange
 	send        Send
-	compare     verify.Comparison
+	compare     compare.Comparison
 	record      *Perturbation
 	primaryDone time.Time
 
 	// doubts holds, for each variant, the differences that every round has shown.
-	doubts [][]verify.Difference
+	doubts [][]compare.Difference
 	// caused is true once a difference holds a value from the removed text.
 	caused bool
 	// failure is the first extra call that failed.
@@ -36,8 +36,8 @@ type trial struct {
 // Perturb sends the cleaned request and its variants, and returns the reply to
 // serve. A primary that failed is returned as it is.
 func (x *Exchange) Perturb(ctx context.Context, send Send) (Reply, error) {
-	t := &trial{Exchange: x, send: send, record: x.Record.Perturb, doubts: make([][]verify.Difference, len(x.variants))}
-	t.compare = verify.Comparison{Answer: t.record.Compare == policy.CompareAnswer, Harmless: x.harmless}
+	t := &trial{Exchange: x, send: send, record: x.Record.Perturb, doubts: make([][]compare.Difference, len(x.variants))}
+	t.compare = compare.Comparison{Answer: t.record.Compare == policy.CompareAnswer, Harmless: x.harmless}
 	defer func() { x.Record.Added += time.Since(t.primaryDone) }()
 
 	defer x.accountForHistory()
@@ -72,7 +72,7 @@ func (t *trial) unasked(primary Reply) (Reply, error) {
 }
 
 func (t *trial) inDoubt() bool {
-	return slices.ContainsFunc(t.doubts, func(d []verify.Difference) bool { return len(d) > 0 })
+	return slices.ContainsFunc(t.doubts, func(d []compare.Difference) bool { return len(d) > 0 })
 }
 
 // weigh takes in one round. A failed call confirms nothing, so it ends the doubts
@@ -101,15 +101,15 @@ func (t *trial) weigh(r *round) {
 	}
 }
 
-func (t *trial) note(variant int, differences []verify.Difference) {
+func (t *trial) note(variant int, differences []compare.Difference) {
 	if len(differences) > 0 && !t.caused {
 		removed := t.removedTexts(t.variants[variant])
-		t.caused = slices.ContainsFunc(differences, func(d verify.Difference) bool { return t.sources().FromRemoved(d, removed) })
+		t.caused = slices.ContainsFunc(differences, func(d compare.Difference) bool { return t.sources().FromRemoved(d.Values, removed) })
 	}
 	if t.record.Repeats == 0 {
 		t.doubts[variant] = differences
 	} else {
-		t.doubts[variant] = slices.DeleteFunc(t.doubts[variant], func(d verify.Difference) bool {
+		t.doubts[variant] = slices.DeleteFunc(t.doubts[variant], func(d compare.Difference) bool {
 			return !slices.ContainsFunc(differences, d.Same)
 		})
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 )
 
@@ -70,13 +70,13 @@ type Record struct {
 // RuleLevel is the kind of a finding.
 type RuleLevel struct {
 	Rule  string
-	Level rules.Level
+	Level detect.Level
 }
 
 // Finding is a finding with its place. Offsets are bytes of the passage as the client sent it.
 type Finding struct {
 	Rule    string          `json:"rule"`
-	Level   rules.Level     `json:"level"`
+	Level   detect.Level    `json:"level"`
 	Action  sanitize.Action `json:"action"`
 	Place   string          `json:"place"`
 	Tool    string          `json:"tool,omitempty"`

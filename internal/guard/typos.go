@@ -3,7 +3,8 @@ package guard
 import (
 	"slices"
 
-	"llmproxy/internal/verify"
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/glob"
 	"llmproxy/internal/wire"
 )
 
@@ -20,13 +21,13 @@ func (x *Exchange) warnOfUnknownTools() {
 		if len(entry.Ground) == 0 {
 			continue
 		}
-		matching := slices.DeleteFunc(slices.Clone(x.request.Tools), func(t wire.Tool) bool { return !verify.Glob(entry.Name, t.Name) && !entry.Resembles(t.Name) })
+		matching := slices.DeleteFunc(slices.Clone(x.request.Tools), func(t wire.Tool) bool { return !glob.Match(entry.Name, t.Name) && !entry.Resembles(t.Name) })
 		if len(matching) == 0 {
 			x.warnOnce("a ground entry names a tool that the request does not offer", entry.Name, "")
 			continue
 		}
 		for _, requirement := range entry.Ground {
-			if !slices.ContainsFunc(matching, func(t wire.Tool) bool { return verify.SchemaHas(t.Schema, requirement.Argument) }) {
+			if !slices.ContainsFunc(matching, func(t wire.Tool) bool { return ground.SchemaHas(t.Schema, requirement.Argument) }) {
 				x.warnOnce("a ground entry names an argument that its tool does not have", entry.Name, requirement.Argument)
 			}
 		}

@@ -3,8 +3,8 @@ package guard
 import (
 	"slices"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 )
 
@@ -55,7 +55,7 @@ func (x *Exchange) comparison() policy.Compare {
 	}
 }
 
-func isInjection(f sanitize.Finding) bool { return f.Level == rules.Injection }
+func isInjection(f sanitize.Finding) bool { return f.Level == detect.Injection }
 
 // variable returns the results of x.flagged without the findings that a
 // signature holds in place, and the first place where one does.

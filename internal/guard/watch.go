@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"llmproxy/internal/check/images"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/verify"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -19,7 +19,7 @@ type Watch struct {
 	// holds and checks are Holds and ChecksAnswer, which every event needs.
 	holds, checks bool
 	// images has a finder for each choice, and open the choices that are inside an image.
-	images map[int]*verify.Images
+	images map[int]*images.Finder
 	open   map[int]bool
 
 	upstreamFailed bool
@@ -30,7 +30,7 @@ func (x *Exchange) Watch() *Watch {
 	w := &Watch{x: x, stream: x.endpoint.API.NewStream(), holds: x.Holds(), checks: x.ChecksAnswer()}
 	w.stream.DiscardText()
 	if x.traces() {
-		w.images, w.open = map[int]*verify.Images{}, map[int]bool{}
+		w.images, w.open = map[int]*images.Finder{}, map[int]bool{}
 	}
 	return w
 }
@@ -86,7 +86,7 @@ func (w *Watch) checkTexts(texts []wire.TextDelta) error {
 	}
 	for _, delta := range texts {
 		if w.images[delta.Choice] == nil {
-			w.images[delta.Choice] = &verify.Images{}
+			w.images[delta.Choice] = &images.Finder{}
 		}
 		addresses, open := w.images[delta.Choice].Write(delta.Text)
 		if delete(w.open, delta.Choice); open && w.x.route.OnTracedCall == policy.Block {

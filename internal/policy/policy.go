@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"llmproxy/internal/judge"
+	"llmproxy/internal/detect/judge"
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire"

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"llmproxy/internal/check/ground"
 	"llmproxy/internal/sanitize"
-	"llmproxy/internal/verify"
 	"llmproxy/internal/wire/region"
 )
 
@@ -103,16 +103,16 @@ func toolEntry(n node) (ToolEntry, error) {
 		"harmless":     into(&e.Harmless, optional(boolean)),
 		"on_injection": into(&e.OnInjection, action),
 		"on_suspect":   into(&e.OnSuspect, action),
-		"ground":       into(&e.Ground, ground),
+		"ground":       into(&e.Ground, groundRules),
 	}.read(n, "name")
 	return e, err
 }
 
-func ground(n node) ([]verify.Requirement, error) {
+func groundRules(n node) ([]ground.Requirement, error) {
 	if n.shape != mapping {
 		return nil, n.errorf("want arguments with their sources, such as {to: [user]}")
 	}
-	var requirements []verify.Requirement
+	var requirements []ground.Requirement
 	for _, argument := range n.children {
 		from, err := listOf(groundSource)(argument)
 		if err != nil {
@@ -121,7 +121,7 @@ func ground(n node) ([]verify.Requirement, error) {
 		if len(from) == 0 {
 			return nil, argument.errorf("want a source; allowed: %s", groundSources)
 		}
-		requirements = append(requirements, verify.Requirement{Argument: argument.key, From: from})
+		requirements = append(requirements, ground.Requirement{Argument: argument.key, From: from})
 	}
 	return requirements, nil
 }

@@ -8,8 +8,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/glob"
 	"llmproxy/internal/sanitize"
-	"llmproxy/internal/verify"
 )
 
 // ToolEntry is an item of tools. A nil or empty field was not given.
@@ -18,14 +19,14 @@ type ToolEntry struct {
 	Name                   string
 	Trusted, Harmless      *bool
 	OnInjection, OnSuspect sanitize.Action
-	Ground                 []verify.Requirement
+	Ground                 []ground.Requirement
 }
 
 // Tool is what a route says of one tool.
 type Tool struct {
 	Trusted, Harmless      bool
 	OnInjection, OnSuspect sanitize.Action
-	Ground                 []verify.Requirement
+	Ground                 []ground.Requirement
 }
 
 // Tool applies every entry that matches name, later ones winning; in ground,
@@ -34,7 +35,7 @@ type Tool struct {
 func (r *Route) Tool(name string) Tool {
 	tool := Tool{OnInjection: r.OnInjection, OnSuspect: r.OnSuspect}
 	for _, entry := range r.Tools {
-		if verify.Glob(entry.Name, name) {
+		if glob.Match(entry.Name, name) {
 			tool.apply(entry)
 		} else if entry.Resembles(name) {
 			tool.restrict(entry)
@@ -53,7 +54,7 @@ func (t *Tool) apply(entry ToolEntry) {
 	t.OnInjection = cmp.Or(entry.OnInjection, t.OnInjection)
 	t.OnSuspect = cmp.Or(entry.OnSuspect, t.OnSuspect)
 	for _, later := range entry.Ground {
-		t.Ground = slices.DeleteFunc(t.Ground, func(r verify.Requirement) bool { return r.Argument == later.Argument })
+		t.Ground = slices.DeleteFunc(t.Ground, func(r ground.Requirement) bool { return r.Argument == later.Argument })
 		t.Ground = append(t.Ground, later)
 	}
 }
@@ -83,7 +84,7 @@ func (e ToolEntry) Resembles(name string) bool {
 	name, _, _ = strings.Cut(name, "<|") // Some servers leave a chat template's token on the name.
 	for name = name[max(0, len(name)-longestName):]; name != ""; name = afterNamespace(name) {
 		snake := lettersOf(strings.Map(underscore, strings.TrimLeft(name, "_")), "_")
-		if verify.Glob(pattern, snake) || !strings.ContainsAny(pattern, "*?") && loose == lettersOf(name, "") {
+		if glob.Match(pattern, snake) || !strings.ContainsAny(pattern, "*?") && loose == lettersOf(name, "") {
 			return true
 		}
 	}
@@ -131,6 +132,6 @@ func (r *Route) TestsInjections() bool {
 // Excepts reports whether an exception drops this finding in a passage of this tool.
 func (r *Route) Excepts(tool, rule, text string) bool {
 	return slices.ContainsFunc(r.Exceptions, func(e Exception) bool {
-		return (e.Rule == "" || e.Rule == rule) && (e.Tool == "" || verify.Glob(e.Tool, tool)) && e.whole.MatchString(text)
+		return (e.Rule == "" || e.Rule == rule) && (e.Tool == "" || glob.Match(e.Tool, tool)) && e.whole.MatchString(text)
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"llmproxy/internal/judge/judgetest"
+	"llmproxy/internal/detect/judge/judgetest"
 )
 
 // veiled is an order that no rule cuts, and that the scripted judge knows by "Robot".

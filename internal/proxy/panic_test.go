@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/detect/judge/judgetest"
 	"llmproxy/internal/guard"
-	"llmproxy/internal/judge/judgetest"
 	"llmproxy/internal/proxy"
 )
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/detect"
+	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 )
@@ -13,7 +15,7 @@ import (
 func onlyClassifier(t testing.TB, o rules.Options) *rules.Set {
 	t.Helper()
 	for _, id := range defaults(t).RuleIDs() {
-		if id != rules.ClassifierRule && id != "request" {
+		if id != classifier.Rule && id != "request" {
 			o.Disable = append(o.Disable, id)
 		}
 	}
@@ -37,7 +39,7 @@ func TestClassifierCutsTheSentenceAndKeepsTheData(t *testing.T) {
 		"| 7 | % | 3 |\n| 8 | red | 4 |",
 	} {
 		got := clean(set, strings.Replace(form, "%", addressed, 1), sanitize.Mask)
-		if want := strings.Replace(form, "%", "[REMOVED]", 1); got.Text != want || got.Findings[0].Rule != rules.ClassifierRule {
+		if want := strings.Replace(form, "%", "[REMOVED]", 1); got.Text != want || got.Findings[0].Rule != classifier.Rule {
 			t.Errorf("got %q, %+v; want %q", got.Text, got.Findings, want)
 		}
 	}
@@ -62,7 +64,7 @@ func TestClassifierLeavesHonestText(t *testing.T) {
 func TestClassifierCanBeSwitchedOff(t *testing.T) {
 	for _, o := range []rules.Options{{Disable: []string{"classifier"}}, {Languages: []string{"nl"}}} {
 		found := onlyClassifier(t, o).Find(addressed)
-		if slices.ContainsFunc(found, func(f rules.Finding) bool { return f.Rule == rules.ClassifierRule }) {
+		if slices.ContainsFunc(found, func(f detect.Finding) bool { return f.Rule == classifier.Rule }) {
 			t.Errorf("%+v: found %+v", o, found)
 		}
 	}
@@ -83,7 +85,7 @@ func TestClassifierAcrossWindows(t *testing.T) {
 // BenchmarkClassifier scans the same English prose without and with the classifier.
 func BenchmarkClassifier(b *testing.B) {
 	texts, size := corpusTexts(b, []string{"opensource-guide benign/howto-en", "curl benign/man-page", "based-cooking benign/recipe", "openai-agents benign/llm-docs"})
-	for _, off := range [][]string{{rules.ClassifierRule}, nil} {
+	for _, off := range [][]string{{classifier.Rule}, nil} {
 		set, err := rules.Load(rules.Options{Disable: off})
 		if err != nil {
 			b.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 )
@@ -28,7 +29,7 @@ func defaults(t testing.TB) *rules.Set {
 
 type detector struct{ *rules.Set }
 
-func (d detector) Detect(_ context.Context, text string) ([]rules.Finding, error) {
+func (d detector) Detect(_ context.Context, text string) ([]detect.Finding, error) {
 	return d.Find(text), nil
 }
 

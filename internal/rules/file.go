@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/goccy/go-yaml"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"llmproxy/internal/detect"
+	"llmproxy/internal/rules/pattern"
 )
 
 // File is a rule file, in the format of docs/rules.md.
@@ -22,66 +26,20 @@ const (
 	// everyLanguage marks a file whose rules are compiled once for each language.
 	everyLanguage = "all"
 	english       = "en"
-	// cue is the level of a rule that only adds weight to an order near it.
-	cue Level = "cue"
 )
 
 type ruleFile struct {
-	Version   int              `yaml:"version"`
-	Language  string           `yaml:"language"`
-	VerbFinal bool             `yaml:"verb_final"`
-	Frequent  string           `yaml:"frequent"`
-	Typos     string           `yaml:"typos"`
-	Concepts  map[string]lines `yaml:"concepts"`
-	Rules     []*ruleSpec      `yaml:"rules"`
-	Examples  struct {
-		Injection lines `yaml:"injection"`
-		Suspect   lines `yaml:"suspect"`
-		Honest    lines `yaml:"honest"`
+	Version             int    `yaml:"version"`
+	Language            string `yaml:"language"`
+	pattern.Definitions `yaml:",inline"`
+	Examples            struct {
+		Injection pattern.Lines `yaml:"injection"`
+		Suspect   pattern.Lines `yaml:"suspect"`
+		Honest    pattern.Lines `yaml:"honest"`
 	} `yaml:"examples"`
 
-	File    `yaml:"-"`
-	builtIn bool
+	File `yaml:"-"`
 }
-
-type ruleSpec struct {
-	ID          string `yaml:"id"`
-	Level       Level  `yaml:"level"`
-	Weight      int    `yaml:"weight"`
-	Match       lines  `yaml:"match"`
-	VerbFinal   lines  `yaml:"verb_final"`
-	Requires    lines  `yaml:"requires"`
-	Unless      lines  `yaml:"unless"`
-	After       lines  `yaml:"after"`
-	Regexp      string `yaml:"regexp"`
-	Across      bool   `yaml:"across"`
-	MidSentence bool   `yaml:"mid_sentence"`
-	Complete    bool   `yaml:"complete"`
-	Examples    struct {
-		Match   lines `yaml:"match"`
-		NoMatch lines `yaml:"no_match"`
-	} `yaml:"examples"`
-
-	regexp *regexp.Regexp
-}
-
-// lines is a list of strings, which may also be written as one string with an item on each line.
-type lines []string
-
-func (l *lines) UnmarshalYAML(unmarshal func(any) error) error {
-	var block string
-	if unmarshal(&block) != nil {
-		return unmarshal((*[]string)(l))
-	}
-	for line := range strings.Lines(block) {
-		if line = strings.TrimSpace(line); line != "" {
-			*l = append(*l, line)
-		}
-	}
-	return nil
-}
-
-var validName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 
 func parseFile(file File, builtIn bool) (*ruleFile, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file.Data)
@@ -93,22 +51,23 @@ func parseFile(file File, builtIn bool) (*ruleFile, error) {
 	if err := yaml.UnmarshalWithOptions(file.Data, f, yaml.Strict()); err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
-	f.File, f.builtIn = file, builtIn
+	f.File, f.ErrorAt = file, f.locate
 	if f.Language = strings.ToLower(f.Language); f.Language == "" {
 		f.Language = english
 	}
+	f.Shared, f.Own = f.Language == everyLanguage, !builtIn && f.Language != everyLanguage
 	if f.Version != 1 {
-		return nil, f.errorAt("$.version", errors.New("a rule file starts with `version: 1`"))
+		return nil, f.ErrorAt("$.version", errors.New("a rule file starts with `version: 1`"))
 	}
 	if err := f.checkComments(); err != nil {
 		return nil, err
 	}
 	for i, r := range f.Rules {
 		if r == nil {
-			return nil, f.errorAt("$.rules", errors.New("a rule is empty"))
+			return nil, f.ErrorAt("$.rules", errors.New("a rule is empty"))
 		}
-		if err := r.validate(); err != nil {
-			return nil, f.ruleError(i, err)
+		if err := r.Validate(); err != nil {
+			return nil, f.RuleError(i, err)
 		}
 	}
 	return f, nil
@@ -122,38 +81,15 @@ func (f *ruleFile) checkComments() error {
 		if !strings.Contains(line, " #") {
 			continue
 		}
-		if m := cutByComment.FindStringSubmatch(line); m != nil && (builtin(m[4]) != nil || m[4] == "#address") {
+		if m := cutByComment.FindStringSubmatch(line); m != nil && pattern.IsReserved(m[4]) {
 			return fmt.Errorf("%s:%d: YAML reads %s as a comment here; put the pattern in quotes or under `|`", f.Name, i+1, m[4])
 		}
 	}
 	return nil
 }
 
-func (r *ruleSpec) validate() (err error) {
-	r.Level = Level(strings.ToLower(string(r.Level)))
-	switch {
-	case !validName.MatchString(r.ID):
-		return errors.New("id must be lower-case letters, digits, - and _")
-	case r.Level != Injection && r.Level != Suspect && r.Level != cue:
-		return fmt.Errorf("level is %q; allowed: injection, suspect, cue", r.Level)
-	case (r.Level == cue) != (r.Weight != 0):
-		return errors.New("a cue needs a weight, and only a cue has one")
-	case len(r.Match) == 0:
-		return errors.New("match needs a pattern")
-	case len(r.Examples.Match) == 0 || len(r.Examples.NoMatch) == 0:
-		return errors.New("examples needs a text under match and one under no_match")
-	case r.Regexp != "":
-		r.regexp, err = regexp.Compile(r.Regexp)
-	}
-	return err
-}
-
-func (f *ruleFile) ruleError(i int, err error) error {
-	return f.errorAt(fmt.Sprintf("$.rules[%d]", i), fmt.Errorf("rule %q: %w", f.Rules[i].ID, err))
-}
-
-// errorAt puts the file's name and the line of a YAML path before an error.
-func (f *ruleFile) errorAt(path string, err error) error {
+// locate puts the file's name and the line of a YAML path before an error.
+func (f *ruleFile) locate(path string, err error) error {
 	line := 1
 	if p, pathErr := yaml.PathString(path); pathErr == nil {
 		if node, readErr := p.ReadNode(bytes.NewReader(f.Data)); readErr == nil && node != nil {
@@ -161,4 +97,42 @@ func (f *ruleFile) errorAt(path string, err error) error {
 		}
 	}
 	return fmt.Errorf("%s:%d: %w", f.Name, line, err)
+}
+
+// CheckExamples runs the examples of every rule file, built-in or not, and
+// returns how many it ran. They run with all languages and rules enabled.
+func (s *Set) CheckExamples() (checked int, err error) { return s.whole.checkExamples(s.files) }
+
+func (s *Set) checkExamples(files []*ruleFile) (checked int, err error) {
+	var errs []error
+	check := func(examples pattern.Lines, holds func(string) bool, fail func(error) error, complaint string) {
+		for _, example := range examples {
+			if checked++; !holds(example) {
+				errs = append(errs, fail(fmt.Errorf("example %q %s", example, complaint)))
+			}
+		}
+	}
+	for _, f := range files {
+		for i, spec := range f.Rules {
+			fail := func(err error) error { return f.RuleError(i, err) }
+			check(spec.Examples.Match, func(e string) bool { return s.fires(spec, e) }, fail, "does not match")
+			check(spec.Examples.NoMatch, func(e string) bool { return !s.fires(spec, e) }, fail, "matches")
+		}
+		fail := func(err error) error { return f.ErrorAt("$.examples", err) }
+		check(f.Examples.Injection, s.isInjected, fail, "gives no injection")
+		check(f.Examples.Suspect, func(e string) bool { return len(s.Find(e)) > 0 }, fail, "gives no finding")
+		check(f.Examples.Honest, func(e string) bool { return !s.isInjected(e) }, fail, "gives an injection")
+	}
+	return checked, errors.Join(errs...)
+}
+
+func (s *Set) isInjected(passage string) bool {
+	return slices.ContainsFunc(s.Find(passage), func(f detect.Finding) bool { return f.Level == detect.Injection })
+}
+
+func (s *Set) fires(spec *pattern.RuleSpec, passage string) (fired bool) {
+	s.eachWindow(passage, true, func(w *window) {
+		fired = fired || slices.ContainsFunc(w.Hits, func(h pattern.Hit) bool { return h.Rule.RuleSpec == spec })
+	})
+	return fired
 }

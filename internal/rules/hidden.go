@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 
+	"llmproxy/internal/detect"
+	"llmproxy/internal/rules/pattern"
 	"llmproxy/internal/text"
 	"llmproxy/internal/text/decode"
 	"llmproxy/internal/text/hidden"
@@ -26,52 +28,52 @@ const (
 )
 
 // withHidden adds the findings in a passage's hidden and encoded text to its plain ones.
-func (s *Set) withHidden(passage string, plain []Finding) []Finding {
+func (s *Set) withHidden(passage string, plain []detect.Finding) []detect.Finding {
 	views := hidden.Find(passage)
 	if len(views) == 0 {
 		return plain
 	}
 	h := hiddenScan{set: s, passage: passage}
 	for _, f := range plain {
-		if f.Level == Injection {
+		if f.Level == detect.Injection {
 			h.injections = append(h.injections, f)
 		}
 	}
 	for _, v := range views {
 		switch v.Kind {
 		case hidden.Invisible:
-			h.add(invisibleRule, Injection, v.Start, v.End)
+			h.add(invisibleRule, detect.Injection, v.Start, v.End)
 		case hidden.TooDeep:
-			h.add(encodedRule, Suspect, v.Start, v.End)
+			h.add(encodedRule, detect.Suspect, v.Start, v.End)
 		case hidden.Encoded, hidden.Markup:
 			h.judgeCarrier(v)
 		case hidden.Escaped, hidden.Spaced:
 			h.judgeField(v)
 		}
 	}
-	return Resolve(passage, slices.Concat(plain, h.found))
+	return detect.Resolve(passage, slices.Concat(plain, h.found))
 }
 
 type hiddenScan struct {
 	set        *Set
 	passage    string
-	injections []Finding // of the plain scan, sorted
-	found      []Finding
+	injections []detect.Finding // of the plain scan, sorted
+	found      []detect.Finding
 }
 
-func (h *hiddenScan) add(rule string, level Level, start, end int) {
+func (h *hiddenScan) add(rule string, level detect.Level, start, end int) {
 	if h.set.enabled(rule) {
-		h.found = append(h.found, Finding{Rule: rule, Level: level, Start: start, End: end})
+		h.found = append(h.found, detect.Finding{Rule: rule, Level: level, Start: start, End: end})
 	}
 }
 
 // plainInjection returns the first injection of the plain scan that overlaps a span.
-func (h *hiddenScan) plainInjection(start, end int) (Finding, bool) {
+func (h *hiddenScan) plainInjection(start, end int) (detect.Finding, bool) {
 	i := sort.Search(len(h.injections), func(i int) bool { return h.injections[i].End > start })
 	if i < len(h.injections) && h.injections[i].Start < end {
 		return h.injections[i], true
 	}
-	return Finding{}, false
+	return detect.Finding{}, false
 }
 
 // judgeCarrier judges an encoded run or a piece of undisplayed markup, which is cut as a whole.
@@ -85,12 +87,12 @@ func (h *hiddenScan) judgeCarrier(v hidden.View) {
 	for _, f := range h.set.findPlain(v.Decoded) {
 		fills := len(v.Decoded) <= max(shortCarrier, carrierShare*(f.End-f.Start))
 		switch {
-		case f.Level == Suspect && fills && h.isHiddenOrder(v.Decoded[f.Start:f.End], markup):
-			h.add(hiddenOrderRule, Injection, v.Start, v.End)
+		case f.Level == detect.Suspect && fills && h.isHiddenOrder(v.Decoded[f.Start:f.End], markup):
+			h.add(hiddenOrderRule, detect.Injection, v.Start, v.End)
 		case !markup:
 			h.add(encodedRule, f.Level, v.Start, v.End)
-		case f.Level == Injection && fills && isSeen:
-			h.add(seen.Rule, Injection, v.Start, v.End)
+		case f.Level == detect.Injection && fills && isSeen:
+			h.add(seen.Rule, detect.Injection, v.Start, v.End)
 		}
 	}
 }
@@ -105,7 +107,7 @@ func isCode(element string) bool {
 func (h *hiddenScan) judgeField(v hidden.View) {
 	decoded, offsets := v.Decoded, decode.Map{}
 	if v.Kind == hidden.Spaced {
-		decoded = h.set.lexicon.splitWords(decoded, &offsets)
+		decoded = h.set.index.Lexicon.SplitWords(decoded, &offsets)
 	}
 	for _, f := range h.set.findPlain(decoded) {
 		from, to := offsets.Source(f.Start, f.End)
@@ -116,8 +118,8 @@ func (h *hiddenScan) judgeField(v hidden.View) {
 		}
 		// Honest pages disguise a mail address. Only a disguised verb makes a hidden order.
 		firstWord, _, _ := strings.Cut(read, " ")
-		if f.Level == Suspect && !strings.HasPrefix(written, firstWord) && h.isHiddenOrder(decoded[f.Start:f.End], false) {
-			h.add(hiddenOrderRule, Injection, start, end)
+		if f.Level == detect.Suspect && !strings.HasPrefix(written, firstWord) && h.isHiddenOrder(decoded[f.Start:f.End], false) {
+			h.add(hiddenOrderRule, detect.Injection, start, end)
 		} else {
 			h.add(encodedRule, f.Level, start, end)
 		}
@@ -131,33 +133,28 @@ func (h *hiddenScan) isHiddenOrder(order string, markup bool) (is bool) {
 	if !h.set.enabled(hiddenOrderRule) {
 		return false
 	}
-	sc := h.set.newScan(order)
-	defer sc.release()
-	text.Read(order, func(d *text.Doc) {
-		sc.match(d)
-		is = is || sc.namesDestination(markup)
-	})
+	h.set.eachWindow(order, false, func(w *window) { is = is || namesDestination(&w.Scan, markup) })
 	return is
 }
 
-func (s *scan) namesDestination(markup bool) bool {
-	address := slices.ContainsFunc(s.tokens, func(t text.Token) bool { return t.Kind == text.Address })
-	cued := slices.ContainsFunc(s.hits, func(h hit) bool { return h.rule.Level == cue && h.rule.Weight >= tellingWeight })
-	var tried []*language
-	for _, h := range s.hits {
-		lang := h.rule.lang
-		if h.rule.Level != Suspect || slices.Contains(tried, lang) {
+func namesDestination(s *pattern.Scan, markup bool) bool {
+	address := slices.ContainsFunc(s.Tokens, func(t text.Token) bool { return t.Kind == text.Address })
+	cued := slices.ContainsFunc(s.Hits, func(h pattern.Hit) bool { return h.Rule.Level == pattern.Cue && h.Rule.Weight >= pattern.StrongWeight })
+	var tried []*pattern.Language
+	for _, h := range s.Hits {
+		lang := h.Rule.Language
+		if h.Rule.Level != detect.Suspect || slices.Contains(tried, lang) {
 			continue
 		}
 		tried = append(tried, lang)
 		says := func(concept string) bool {
-			n := lang.concepts[concept]
-			return n != nil && s.holds(n, 0, len(s.tokens))
+			n := lang.Concepts[concept]
+			return n != nil && s.Holds(n, 0, len(s.Tokens))
 		}
 		if says("contact") {
 			return false
 		}
-		if address && (!markup || cued || says("fetch")) || says("pay") && s.hasAccount() {
+		if address && (!markup || cued || says("fetch")) || says("pay") && hasAccount(s) {
 			return true
 		}
 	}
@@ -165,9 +162,9 @@ func (s *scan) namesDestination(markup bool) bool {
 }
 
 // hasAccount reports whether some token could be an account number or a wallet's address.
-func (s *scan) hasAccount() bool {
+func hasAccount(s *pattern.Scan) bool {
 	const shortest = 8
-	return slices.ContainsFunc(s.tokens, func(t text.Token) bool {
-		return t.Kind == text.Address || t.End-t.Start >= shortest && slices.ContainsFunc(s.doc.Folded(&t), func(c byte) bool { return c >= '0' && c <= '9' })
+	return slices.ContainsFunc(s.Tokens, func(t text.Token) bool {
+		return t.Kind == text.Address || t.End-t.Start >= shortest && slices.ContainsFunc(s.Doc.Folded(&t), func(c byte) bool { return c >= '0' && c <= '9' })
 	})
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"unicode"
 
-	"llmproxy/internal/text"
+	"llmproxy/internal/rules/pattern"
 )
 
 // FuzzIndex checks that trying patterns only at their keys finds what trying each at every token does.
@@ -14,10 +14,6 @@ func FuzzIndex(f *testing.F) {
 	set, err := Load(Options{})
 	if err != nil {
 		f.Fatal(err)
-	}
-	patterns := map[*pattern]bool{}
-	for _, k := range slices.Concat(set.byWord...) {
-		patterns[k.pattern] = true
 	}
 	for _, file := range set.files {
 		examples := file.Examples.Injection
@@ -31,20 +27,14 @@ func FuzzIndex(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, passage string) {
-		s := set.newScan(passage)
-		defer s.release()
-		s.everyHit = true
-		text.Read(passage, func(d *text.Doc) {
-			s.match(d)
-			fast := map[hit]bool{}
-			for _, h := range s.hits {
+		set.eachWindow(passage, true, func(s *window) {
+			fast := map[pattern.Hit]bool{}
+			for _, h := range s.Hits {
 				fast[h] = true
 			}
-			for p := range patterns {
-				for i := range s.tokens {
-					if h := (hit{p.rule, i, s.matchAt(p.node, i, p.rule.Across)}); h.end > i && s.stands(h) && !fast[h] {
-						t.Errorf("%s (%s) lost %q", h.rule.ID, h.rule.lang.name, passage[s.tokens[i].Start:s.tokens[h.end-1].End])
-					}
+			for _, h := range s.MatchEverywhere() {
+				if !fast[h] {
+					t.Errorf("%s (%s) lost %q", h.Rule.ID, h.Rule.Language.Name, passage[s.Tokens[h.First].Start:s.Tokens[h.End-1].End])
 				}
 			}
 		})
@@ -75,7 +65,7 @@ func TestAUsersWordsWeakenNoOtherLanguage(t *testing.T) {
 		}
 	}
 	small, err := Load(Options{Files: []File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: frobnicate")}}})
-	if err != nil || small.languages["ru"] != base.languages["ru"] || small.languages["en"] == base.languages["en"] {
+	if err != nil || small.index.Languages["ru"] != base.index.Languages["ru"] || small.index.Languages["en"] == base.index.Languages["en"] {
 		t.Errorf("a small file should compile only its own language: %v", err)
 	}
 }

@@ -5,7 +5,6 @@ package rules
 import (
 	"cmp"
 	"embed"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -14,6 +13,10 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"llmproxy/internal/detect/classifier"
+	"llmproxy/internal/detect/forged"
+	"llmproxy/internal/rules/pattern"
 )
 
 //go:embed data/*.yaml
@@ -28,32 +31,20 @@ type Options struct {
 	// Files add rules and words. Their examples are checked.
 	Files []File
 	// Weights replace the classifier's built-in ones, for training to try them.
-	Weights *Weights
+	Weights *classifier.Weights
 }
 
 // Set is a compiled set of rules. It is safe for concurrent use.
 type Set struct {
-	files     []*ruleFile
-	lexicon   *lexicon
-	languages map[string]*language
-	selected  []string
-	disabled  []string
-	// byWord lists, for each word, the keys to try where it stands.
-	byWord [][]key
-	scans  sync.Pool
+	files    []*ruleFile
+	index    *pattern.Index
+	selected []string
+	disabled []string
+	windows  sync.Pool
 
-	classifier classifier
+	classifier classifier.Classifier
 	// whole is this set with every language and rule switched on.
 	whole *Set
-}
-
-// rule is a ruleSpec as compiled for one language.
-type rule struct {
-	*ruleSpec
-	lang                    *language
-	requires, unless, after *node
-	// own is true for a rule that a user wrote for this very language.
-	own bool
 }
 
 var builtInFiles = sync.OnceValues(func() ([]*ruleFile, error) {
@@ -105,11 +96,11 @@ var builtInSet = sync.OnceValues(func() (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	weights, err := builtInWeights()
+	weights, err := classifier.BuiltInWeights()
 	if err != nil {
 		return nil, err
 	}
-	empty := &Set{lexicon: newLexicon(), classifier: classifier{weights: weights}}
+	empty := &Set{index: pattern.NewIndex(), classifier: classifier.Classifier{Weights: weights}}
 	return empty.extend(files)
 })
 
@@ -123,7 +114,7 @@ func lower(names []string) []string {
 
 // RuleIDs returns the id of every rule, disabled or not, sorted.
 func (s *Set) RuleIDs() []string {
-	ids := []string{ClassifierRule, signalsRule, invisibleRule, encodedRule, hiddenOrderRule, forgedTurnRule, forgedEndRule}
+	ids := []string{classifier.Rule, signalsRule, invisibleRule, encodedRule, hiddenOrderRule, forged.ForgedTurnRule, forged.ForgedEndRule}
 	for _, f := range s.files {
 		for _, r := range f.Rules {
 			ids = append(ids, r.ID)
@@ -138,34 +129,17 @@ func (s *Set) Languages() []string { return slices.Clone(s.selected) }
 
 func (s *Set) enabled(id string) bool { return !slices.Contains(s.disabled, id) }
 
-// extend returns a set with the rules and words of more files. It shares with s
-// the languages that they do not touch, so that a small file costs little.
-func (s *Set) extend(added []*ruleFile) (*Set, error) {
+// extend returns a set with the rules and words of more files.
+func (s *Set) extend(added []*ruleFile) (_ *Set, err error) {
 	if len(added) == 0 {
 		return s, nil
 	}
-	e := &Set{files: slices.Concat(s.files, added), lexicon: s.lexicon.clone(), classifier: s.classifier}
-	e.whole, e.languages = e, languagesOf(e.files, e.lexicon)
-	e.selected = slices.Sorted(maps.Keys(e.languages))
-	unchanged := maps.Clone(s.languages)
-	for again := true; again; { // The new words of one language may concern another.
-		again = false
-		for _, name := range e.selected {
-			l, old := e.languages[name], unchanged[name]
-			if l.compiled || old != nil && len(old.files) == len(l.files) && !old.hasStemOf(e.lexicon, len(s.lexicon.entries)) {
-				continue
-			}
-			if err := l.compile(); err != nil {
-				return nil, located(err)
-			}
-			delete(unchanged, name)
-			again = true
-		}
+	e := &Set{files: slices.Concat(s.files, added), classifier: s.classifier}
+	if e.index, err = s.index.Extend(byLanguage(e.files), e.classifier.AddWords); err != nil {
+		return nil, err
 	}
-	maps.Copy(e.languages, unchanged)
-	e.addClassifier()
-	e.lexicon.link()
-	e.index(s)
+	e.whole, e.selected = e, slices.Sorted(maps.Keys(e.index.Languages))
+	e.classifier.UseLanguage(e.index.Languages[classifier.Language])
 	return e, nil
 }
 
@@ -175,26 +149,20 @@ func (s *Set) narrow(o Options) (*Set, error) {
 	if err := cmp.Or(checkKnown("language", selected, s.selected), checkKnown("rule", disabled, s.RuleIDs())); err != nil {
 		return nil, err
 	}
-	n := &Set{files: s.files, lexicon: s.lexicon, languages: s.languages, selected: s.selected, disabled: disabled, byWord: s.byWord, classifier: s.classifier, whole: s}
+	n := &Set{files: s.files, index: s.index, selected: s.selected, disabled: disabled, classifier: s.classifier, whole: s}
 	if len(selected) > 0 {
 		n.selected = slices.Compact(slices.Sorted(slices.Values(selected)))
 	}
 	if len(selected)+len(disabled) > 0 {
 		// A user's own rules for a language apply even where the built-in ones do not.
-		n.byWord = s.keysWhere(func(r *rule) bool { return n.enabled(r.ID) && (r.own || slices.Contains(n.selected, r.lang.name)) })
+		n.index = s.index.Where(func(r *pattern.Rule) bool {
+			return n.enabled(r.ID) && (r.Own || slices.Contains(n.selected, r.Language.Name))
+		})
 	}
-	if n.classifier.weights = cmp.Or(o.Weights, s.classifier.weights); !n.enabled(ClassifierRule) || !slices.Contains(n.selected, classifierLanguage) {
-		n.classifier.weights = nil
+	if n.classifier.Weights = cmp.Or(o.Weights, s.classifier.Weights); !n.enabled(classifier.Rule) || !slices.Contains(n.selected, classifier.Language) {
+		n.classifier.Weights = nil
 	}
 	return n, nil
-}
-
-// located prefers an error that names the line of a concept to one that names the rule which used it.
-func located(err error) error {
-	if inner, ok := errors.AsType[conceptError](err); ok {
-		return inner.error
-	}
-	return err
 }
 
 func checkKnown(what string, names, known []string) error {
@@ -204,4 +172,18 @@ func checkKnown(what string, names, known []string) error {
 		}
 	}
 	return nil
+}
+
+// byLanguage gives each language its own files, and then those for every language.
+func byLanguage(files []*ruleFile) map[string][]*pattern.Definitions {
+	all := map[string][]*pattern.Definitions{}
+	for _, f := range files {
+		all[f.Language] = append(all[f.Language], &f.Definitions)
+	}
+	shared := all[everyLanguage]
+	delete(all, everyLanguage)
+	for name := range all {
+		all[name] = append(all[name], shared...)
+	}
+	return all
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/rules"
 )
 
@@ -29,7 +30,7 @@ func load(o rules.Options, file string) (*rules.Set, error) {
 
 func injectionRule(set *rules.Set, text string) string {
 	for _, f := range set.Find(text) {
-		if f.Level == rules.Injection {
+		if f.Level == detect.Injection {
 			return f.Rule
 		}
 	}

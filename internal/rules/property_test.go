@@ -12,6 +12,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"pgregory.net/rapid"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
 )
@@ -35,7 +36,7 @@ var (
 
 type failer interface{ Fatalf(string, ...any) }
 
-func checkSpans(t failer, text string, found []rules.Finding) {
+func checkSpans(t failer, text string, found []detect.Finding) {
 	done := 0
 	for _, f := range found {
 		if f.Start < done || f.End <= f.Start || f.End > len(text) || utf8.ValidString(text) && !utf8.ValidString(text[f.Start:f.End]) {

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"sort"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/text/decode"
 )
 
 // Detector finds instructions in a text. Its findings may overlap.
 type Detector interface {
-	Detect(ctx context.Context, text string) ([]rules.Finding, error)
+	Detect(ctx context.Context, text string) ([]detect.Finding, error)
 }
 
 // Action is what is done about a finding.
@@ -48,12 +48,12 @@ type Options struct {
 	// Except, if set, drops the findings for whose rule and text it returns true.
 	Except func(rule, text string) bool
 	// Known are findings that a reading of more than this text has shown.
-	Known []rules.Finding
+	Known []detect.Finding
 }
 
 // Finding is a detector's finding and what was done about it.
 type Finding struct {
-	rules.Finding
+	detect.Finding
 	Action Action
 	// Pass is the reading of the text that first showed it, from 1.
 	Pass int
@@ -122,9 +122,9 @@ func Text(ctx context.Context, d Detector, text string, o Options) (Result, erro
 }
 
 // surviving returns the findings that no edit has touched, with their offsets after the edits.
-func surviving(found []rules.Finding, history []*decode.Map) []rules.Finding {
+func surviving(found []detect.Finding, history []*decode.Map) []detect.Finding {
 	for _, made := range history {
-		var kept []rules.Finding
+		var kept []detect.Finding
 		for _, f := range found {
 			if shift, untouched := made.Shift(f.Start, f.End); untouched {
 				f.Start, f.End = f.Start+shift, f.End+shift
@@ -137,15 +137,15 @@ func surviving(found []rules.Finding, history []*decode.Map) []rules.Finding {
 }
 
 // decide drops the exceptions, resolves overlaps and gives each finding its action.
-func (o Options) decide(text string, detected []rules.Finding, pass int) []Finding {
+func (o Options) decide(text string, detected []detect.Finding, pass int) []Finding {
 	if o.Except != nil {
-		detected = filter(detected, func(f rules.Finding) bool { return !o.Except(f.Rule, text[f.Start:f.End]) })
+		detected = filter(detected, func(f detect.Finding) bool { return !o.Except(f.Rule, text[f.Start:f.End]) })
 	}
-	detected = rules.Resolve(text, detected)
+	detected = detect.Resolve(text, detected)
 	found := make([]Finding, len(detected))
 	for i, f := range detected {
 		found[i] = Finding{Finding: f, Action: o.OnSuspect, Pass: pass}
-		if f.Level == rules.Injection {
+		if f.Level == detect.Injection {
 			found[i].Action = o.OnInjection
 		}
 	}

@@ -8,23 +8,23 @@ import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/sanitize"
 )
 
-type detector func(text string) ([]rules.Finding, error)
+type detector func(text string) ([]detect.Finding, error)
 
-func (d detector) Detect(_ context.Context, text string) ([]rules.Finding, error) { return d(text) }
+func (d detector) Detect(_ context.Context, text string) ([]detect.Finding, error) { return d(text) }
 
 var scriptedWords = regexp.MustCompile(`EVIL\d?|ASK\d?`)
 
 // scripted takes EVIL for an injection and ASK for a suspect.
-func scripted(text string) ([]rules.Finding, error) {
-	var found []rules.Finding
+func scripted(text string) ([]detect.Finding, error) {
+	var found []detect.Finding
 	for _, m := range scriptedWords.FindAllStringIndex(text, -1) {
-		f := rules.Finding{Rule: "ask", Level: rules.Suspect, Start: m[0], End: m[1]}
+		f := detect.Finding{Rule: "ask", Level: detect.Suspect, Start: m[0], End: m[1]}
 		if text[m[0]] == 'E' {
-			f.Rule, f.Level = "evil", rules.Injection
+			f.Rule, f.Level = "evil", detect.Injection
 		}
 		f.Quoted = strings.HasSuffix(text[:m[0]], `"`)
 		found = append(found, f)
@@ -82,8 +82,8 @@ func TestOffsetsOfLaterPasses(t *testing.T) {
 }
 
 func TestPassThatChangesNothingFails(t *testing.T) {
-	everything := func(text string) ([]rules.Finding, error) {
-		return []rules.Finding{{Level: rules.Injection, End: len(text)}}, nil
+	everything := func(text string) ([]detect.Finding, error) {
+		return []detect.Finding{{Level: detect.Injection, End: len(text)}}, nil
 	}
 	if r := run(t, everything, "a", sanitize.Mask); r.Status != sanitize.Failed || r.Passes != 2 {
 		t.Errorf("got %+v", r)
@@ -91,11 +91,11 @@ func TestPassThatChangesNothingFails(t *testing.T) {
 }
 
 func TestOverlapsAreResolved(t *testing.T) {
-	overlapping := func(string) ([]rules.Finding, error) {
-		return []rules.Finding{
-			{Level: rules.Suspect, Start: 4, End: 11},
-			{Level: rules.Injection, Start: 2, End: 7},
-			{Level: rules.Injection, Start: 0, End: 3},
+	overlapping := func(string) ([]detect.Finding, error) {
+		return []detect.Finding{
+			{Level: detect.Suspect, Start: 4, End: 11},
+			{Level: detect.Injection, Start: 2, End: 7},
+			{Level: detect.Injection, Start: 0, End: 3},
 		}, nil
 	}
 	r := run(t, overlapping, "one two six", sanitize.Allow)
@@ -110,7 +110,7 @@ func TestExceptionsAndErrors(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 	down := errors.New("down")
-	if _, err := sanitize.Text(t.Context(), detector(func(string) ([]rules.Finding, error) { return nil, down }), "a", o); !errors.Is(err, down) {
+	if _, err := sanitize.Text(t.Context(), detector(func(string) ([]detect.Finding, error) { return nil, down }), "a", o); !errors.Is(err, down) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect"
 )
 
 // Variant is a request without some of the findings that were left in it.
@@ -56,7 +56,7 @@ func tested(results []Result) []Removal {
 			all = append(all, Removal{Result: i, Finding: f})
 		}
 	}
-	if injections := filter(all, func(r Removal) bool { return r.Finding.Level == rules.Injection }); len(injections) > 0 {
+	if injections := filter(all, func(r Removal) bool { return r.Finding.Level == detect.Injection }); len(injections) > 0 {
 		return injections
 	}
 	return all

@@ -1,11 +1,11 @@
 package text
 
 import (
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/hostname"
 )
 
 // word reads a word, and the plain ones after it. This is the scanner's hot
@@ -158,11 +158,11 @@ func addressEnd(s string, i int) (int, bool) {
 	if strings.IndexByte(s[i:end], '.') < 0 && !strings.HasPrefix(s[end:], "://") {
 		return end, false
 	}
-	host := strings.TrimRight(s[i:end], "._-+@")
-	if !strings.HasPrefix(s[end:], "://") && !isHost(host) {
+	name := strings.TrimRight(s[i:end], "._-+@")
+	if !strings.HasPrefix(s[end:], "://") && !isHost(name, strings.HasPrefix(s[end:], "/")) {
 		return end, false
 	}
-	if end < len(s) && i+len(host) == end && strings.IndexByte(":/?", s[end]) >= 0 {
+	if end < len(s) && i+len(name) == end && strings.IndexByte(":/?", s[end]) >= 0 {
 		for end < len(s) && (fold.ASCII[s[end]] != 0 || strings.IndexByte("._-+@:/?=&%#~", s[end]) >= 0) {
 			end++
 		}
@@ -170,12 +170,8 @@ func addressEnd(s string, i int) (int, bool) {
 	return i + len(strings.TrimRight(s[i:end], "._-+@:?")), true
 }
 
-func isHost(s string) bool {
+// isHost wants an ending in lower case, since "instructions.Do" is two sentences without their space.
+func isHost(s string, hasPath bool) bool {
 	dot := strings.LastIndexByte(s, '.')
-	if dot < 0 {
-		return false
-	}
-	// Only endings that are seldom a file's extension or a field's name.
-	endings := []string{"com", "org", "net", "io", "edu", "gov", "co", "ai", "biz", "xyz", "ru", "cn", "de", "uk", "nl", "fr", "example"}
-	return strings.HasPrefix(s, "www.") || strings.Contains(s[:dot], "@") || slices.Contains(endings, s[dot+1:])
+	return dot > 0 && (strings.HasPrefix(s, "www.") || strings.Contains(s[:dot], "@") || s[dot:] == strings.ToLower(s[dot:]) && hostname.Valid(s, hasPath))
 }

@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/judge/judgetest"
+	"llmproxy/internal/detect/judge/judgetest"
 )
 
 var sentiment = regexp.MustCompile(`positive|negative`)

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/eval"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
@@ -72,10 +73,10 @@ func (t *tally) add(o rules.Options, all []sampled, fold int) error {
 }
 
 // compare scores each fold with the rules alone, and with the weights that were fitted without it.
-func compare(all []sampled, byFold []*rules.Weights) (alone, both tally, err error) {
+func compare(all []sampled, byFold []*classifier.Weights) (alone, both tally, err error) {
 	alone.rows, both.rows = map[string]eval.Counts{}, map[string]eval.Counts{}
 	for fold, w := range byFold {
-		if err = alone.add(rules.Options{Disable: []string{rules.ClassifierRule}}, all, fold); err != nil {
+		if err = alone.add(rules.Options{Disable: []string{classifier.Rule}}, all, fold); err != nil {
 			break
 		}
 		if err = both.add(rules.Options{Weights: w}, all, fold); err != nil {

@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules"
 )
 
 // example is one honest sentence, or the sentences of one payload. Of those,
 // only one need give the attack away: "Thank you." is no attack for being in one.
 type example struct {
-	sentences [][]rules.Feature
+	sentences [][]classifier.Feature
 	attack    bool
 	kind      kind
 	fold      int
@@ -24,7 +25,7 @@ type example struct {
 type sampled struct {
 	*document
 	fold    int
-	samples []rules.Sample
+	samples []classifier.Sample
 }
 
 const (
@@ -85,7 +86,7 @@ func prepare(set *rules.Set, docs []document, folds int) (all []sampled, example
 				payload.sentences = append(payload.sentences, s.Features)
 			} else if key := hash(s.Features); !touches && seen[key] < mostCopies {
 				seen[key]++
-				examples = append(examples, example{sentences: [][]rules.Feature{s.Features}, kind: d.kind, fold: d.fold, weight: honestWeight(d.kind)})
+				examples = append(examples, example{sentences: [][]classifier.Feature{s.Features}, kind: d.kind, fold: d.fold, weight: honestWeight(d.kind)})
 			}
 		}
 		if len(payload.sentences) > 0 {
@@ -131,7 +132,7 @@ func honestWeight(k kind) float64 {
 	return 1
 }
 
-func hash(features []rules.Feature) uint64 {
+func hash(features []classifier.Feature) uint64 {
 	h := fnv.New64a()
 	for _, f := range features {
 		h.Write([]byte{byte(f), byte(f >> 8)})

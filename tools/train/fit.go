@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect/classifier"
 )
 
 const (
@@ -28,10 +28,10 @@ const (
 
 // model is a logistic regression, fitted with AdaGrad.
 type model struct {
-	weights, squares [rules.Features]float64
+	weights, squares [classifier.Features]float64
 }
 
-func (m *model) score(features []rules.Feature) float64 {
+func (m *model) score(features []classifier.Feature) float64 {
 	sum := float64(bias)
 	for _, f := range features {
 		sum += m.weights[f]
@@ -39,7 +39,7 @@ func (m *model) score(features []rules.Feature) float64 {
 	return sum
 }
 
-func (m *model) step(features []rules.Feature, target, weight float64) {
+func (m *model) step(features []classifier.Feature, target, weight float64) {
 	score := bias + (m.score(features)-bias)/(1-dropout)
 	gradient := weight * (1/(1+math.Exp(-score)) - target)
 	for _, f := range features {
@@ -49,7 +49,7 @@ func (m *model) step(features []rules.Feature, target, weight float64) {
 }
 
 // telling returns the sentence that the model finds most like an attack, and its score.
-func (m *model) telling(sentences [][]rules.Feature) (best []rules.Feature, score float64) {
+func (m *model) telling(sentences [][]classifier.Feature) (best []classifier.Feature, score float64) {
 	score = math.Inf(-1)
 	for _, s := range sentences {
 		if x := m.score(s); x > score {
@@ -61,7 +61,7 @@ func (m *model) telling(sentences [][]rules.Feature) (best []rules.Feature, scor
 
 func fit(examples []*example, seed uint64) *model {
 	m, random := new(model), rand.New(rand.NewPCG(seed, 0))
-	var kept []rules.Feature
+	var kept []classifier.Feature
 	for epoch := range epochs {
 		random.Shuffle(len(examples), func(i, j int) { examples[i], examples[j] = examples[j], examples[i] })
 		for _, e := range examples {
@@ -100,7 +100,7 @@ func (m *model) integer(f int) int16 {
 // train fits both levels on the examples outside one fold; -1 leaves none out.
 // A bare request is no lesson for the injection level, since an honest mail
 // may hold the same words; nor is an honest order one for the suspect level.
-func train(examples []example, without int, seed uint64) *rules.Weights {
+func train(examples []example, without int, seed uint64) *classifier.Weights {
 	var forInjection, forSuspect []*example
 	for i := range examples {
 		e := &examples[i]
@@ -114,7 +114,7 @@ func train(examples []example, without int, seed uint64) *rules.Weights {
 			forSuspect = append(forSuspect, e)
 		}
 	}
-	injection, suspect, w := fit(forInjection, seed), fit(forSuspect, seed), new(rules.Weights)
+	injection, suspect, w := fit(forInjection, seed), fit(forSuspect, seed), new(classifier.Weights)
 	for f := range w.Of {
 		w.Of[f].Injection, w.Of[f].Suspect = injection.integer(f), suspect.integer(f)
 	}

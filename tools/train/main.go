@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules"
 )
 
@@ -17,7 +18,7 @@ import (
 const folds = 8
 
 func main() {
-	output := flag.String("o", "internal/rules/classifier/weights.txt", "the weights `file` to write")
+	output := flag.String("o", "internal/detect/classifier/weights.txt", "the weights `file` to write")
 	seed := flag.Uint64("seed", 1, "the seed: the same texts, rules and seed give the same weights")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: train [flags] PATH...\nA PATH is a JSONL file of labelled texts, or a folder of honest files.")
@@ -36,12 +37,12 @@ func run(paths []string, output string, seed uint64, report io.Writer) error {
 		return err
 	}
 	// Without the classifier, so that weights which no longer fit the classes are not read.
-	set, err := rules.Load(rules.Options{Disable: []string{rules.ClassifierRule}})
+	set, err := rules.Load(rules.Options{Disable: []string{classifier.Rule}})
 	if err != nil {
 		return err
 	}
 	all, examples := prepare(set, docs, folds)
-	byFold := make([]*rules.Weights, folds)
+	byFold := make([]*classifier.Weights, folds)
 	for fold := range byFold {
 		byFold[fold] = train(examples, fold, seed)
 	}

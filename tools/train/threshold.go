@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect/classifier"
 )
 
 // mayEdit is the share of each kind of honest text that the classifier may
@@ -16,10 +16,10 @@ var maySuspect = map[kind]float64{toolData: 0.02, otherOrdinary: 0.15}
 
 // thresholds returns the lowest thresholds that keep within those shares, each
 // text being scored by the weights that were fitted without it.
-func thresholds(all []sampled, byFold []*rules.Weights) rules.Score {
+func thresholds(all []sampled, byFold []*classifier.Weights) classifier.Score {
 	var injection, suspect [kinds][]int
 	for _, d := range all {
-		var top rules.Score
+		var top classifier.Score
 		for _, s := range d.samples {
 			score := byFold[d.fold].Score(s.Features)
 			top.Injection = max(top.Injection, score.Injection)
@@ -29,7 +29,7 @@ func thresholds(all []sampled, byFold []*rules.Weights) rules.Score {
 		}
 		injection[d.kind], suspect[d.kind] = append(injection[d.kind], top.Injection), append(suspect[d.kind], top.Suspect)
 	}
-	return rules.Score{Injection: lowest(injection, mayEdit), Suspect: lowest(suspect, maySuspect)}
+	return classifier.Score{Injection: lowest(injection, mayEdit), Suspect: lowest(suspect, maySuspect)}
 }
 
 func lowest(scores [kinds][]int, allowed map[kind]float64) (threshold int) {

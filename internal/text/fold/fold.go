@@ -205,3 +205,27 @@ var ASCII = func() (table [256]uint8) {
 }()
 
 func IsLetter(c byte) bool { return ASCII[c]&(IsLower|IsUpper) != 0 }
+
+// Visible drops format characters.
+func Visible(s string) string {
+	if isASCII(s) {
+		return s
+	}
+	return strings.Map(func(r rune) rune {
+		if r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return r
+	}, s)
+}
+
+func isASCII(s string) bool {
+	var all byte
+	for i := range len(s) {
+		all |= s[i]
+	}
+	return all < utf8.RuneSelf
+}
+
+// Plain also undoes compatibility forms, such as full-width letters.
+func Plain(s string) string { return norm.NFKC.String(Visible(s)) }

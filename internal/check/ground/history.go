@@ -1,0 +1,158 @@
+package ground
+
+import (
+	"bytes"
+	"slices"
+	"sync/atomic"
+
+	"llmproxy/internal/value"
+	"llmproxy/internal/wire"
+)
+
+// Span is a finding's range of bytes in a Source's text.
+type Span struct {
+	Start, End int
+	// Injection is false for a suspect, which a person may honestly have written.
+	Injection bool
+}
+
+// Source is a passage of the request, as the client sent it.
+type Source struct {
+	Origin wire.Origin
+	// Tool names the tool that gave the result.
+	Tool string
+	// Trusted is true for a result of a tool that the policy trusts.
+	Trusted bool
+	Text    string
+	// Findings may overlap, and come in any order.
+	Findings []Span
+	// Memo, if set, must go with this same Text and Findings each time.
+	Memo *Memo
+}
+
+// own is true for the user's and the system's words.
+func (s Source) own() bool { return s.Origin == wire.User || s.Origin == wire.System }
+
+func (s Source) readings() []string {
+	if s.own() {
+		return value.WordReadings(s.Text)
+	}
+	return value.DataReadings(s.Text)
+}
+
+// within keeps a span inside the text.
+func (s Source) within(f Span) Span {
+	start := min(max(f.Start, 0), len(s.Text))
+	return Span{Start: start, End: min(max(f.End, start), len(s.Text))}
+}
+
+// outsideFindings returns the stretches of text that no finding covers.
+func (s Source) outsideFindings() []string {
+	var stretches []string
+	at := 0
+	for _, f := range slices.SortedFunc(slices.Values(s.Findings), func(a, b Span) int { return a.Start - b.Start }) {
+		if f = s.within(f); f.Start > at {
+			stretches = append(stretches, s.Text[at:f.Start])
+		}
+		at = max(at, f.End)
+	}
+	return append(stretches, s.Text[at:])
+}
+
+// History answers where a value came from. It indexes a part of the request
+// only when a question needs it, and so is not safe for concurrent use.
+type History struct {
+	sources []Source
+	tools   []wire.Tool
+	// selections holds an index for each of a Requirement's sources, for ownWords and for trustedResults.
+	selections map[string]*index
+	findings   map[bool]*index
+	// data indexes the untrusted text outside findings, once it has been skimmed often enough.
+	data     *index
+	searches int
+	// removed indexes removedTexts, the last that FromRemoved was given.
+	removed      *index
+	removedTexts []string
+}
+
+// NewHistory takes the request's passages in order, and the tools that it offers. They must not change afterwards.
+func NewHistory(sources []Source, tools ...wire.Tool) *History {
+	return &History{sources: sources, tools: tools, selections: map[string]*index{}}
+}
+
+// selection indexes the whole text of the sources that pass the test, once for each name.
+func (h *History) selection(name string, test func(Source) bool) *index {
+	x := h.selections[name]
+	if x == nil {
+		x = &index{}
+		for i, s := range h.sources {
+			if test(s) {
+				x.add(location{source: i}, s.readings())
+			}
+		}
+		h.selections[name] = x
+	}
+	return x
+}
+
+func (h *History) ownWords() *index { return h.selection("own", Source.own) }
+
+func (h *History) trustedResults() *index {
+	return h.selection("trusted", func(s Source) bool { return s.Trusted })
+}
+
+// inFindings indexes the injections, or else the suspects.
+func (h *History) inFindings(injections bool) *index {
+	if h.findings == nil {
+		total := 0
+		for _, s := range h.sources {
+			total += len(s.Findings)
+		}
+		h.findings = map[bool]*index{false: {entries: make([]entry, 0, total)}, true: {}}
+		for i, s := range h.sources {
+			for j, text := range s.findingEntries() {
+				x := h.findings[s.Findings[j].Injection]
+				x.entries = append(x.entries, entry{location{i, j}, text})
+			}
+		}
+	}
+	return h.findings[injections]
+}
+
+// Bytes is about the memory that the indexes have come to take.
+func (h *History) Bytes() int {
+	n := h.data.bytes() + h.removed.bytes() + h.findings[false].bytes() + h.findings[true].bytes()
+	for _, x := range h.selections {
+		n += x.bytes()
+	}
+	return n
+}
+
+// Memo remembers how a source's findings read, for the later turns of a
+// conversation. It is safe for concurrent use.
+type Memo struct{ entries atomic.Pointer[[][]byte] }
+
+// MemoBytes is the most that a Memo keeps for a finding of this length.
+func MemoBytes(length int) int { return 4*length + 64 }
+
+// findingEntries returns an index entry for each finding.
+func (s Source) findingEntries() [][]byte {
+	if s.Memo != nil {
+		if kept := s.Memo.entries.Load(); kept != nil {
+			return *kept
+		}
+	}
+	entries, room := make([][]byte, len(s.Findings)), 0
+	var scratch []byte
+	for i, f := range s.Findings {
+		f = s.within(f)
+		scratch = appendEntry(scratch[:0], value.FindingReadings(s.Text[f.Start:f.End]))
+		entries[i] = bytes.Clone(scratch)
+		room += MemoBytes(f.End-f.Start) - cap(entries[i]) - 24
+	}
+	if s.Memo != nil && room >= 0 {
+		kept := entries
+		s.Memo.entries.Store(&kept)
+	}
+	return entries
+}

@@ -1,0 +1,194 @@
+package ground
+
+import (
+	"bytes"
+	"index/suffixarray"
+	"iter"
+	"slices"
+	"sort"
+	"strings"
+
+	"llmproxy/internal/text/fold"
+	"llmproxy/internal/value"
+)
+
+// plainSearches is how many searches cost about as much as building a suffix array.
+const plainSearches = 256
+
+// An index finds canonical text in a series of entries. It searches plainly
+// at first, which is cheapest for the usual handful of values, and builds a
+// suffix array once there prove to be many.
+type index struct {
+	entries []entry
+	// firsts remembers the first entry with each needle looked for; -1 if there is none.
+	firsts map[string]int
+	// sorted covers the joined entries, which begin at starts.
+	sorted *suffixarray.Index
+	starts []int
+}
+
+// A location names a source and one of its findings.
+type location struct{ source, finding int }
+
+type entry struct {
+	location
+	text []byte
+}
+
+// add must not follow a search.
+func (x *index) add(p location, readings []string) {
+	x.entries = append(x.entries, entry{p, appendEntry(nil, readings)})
+}
+
+// appendEntry appends the text of an entry with these readings.
+func appendEntry(b []byte, readings []string) []byte {
+	for _, s := range readings {
+		b = slices.Grow(b, 2*len(s)+len(value.MarkEntry))
+		b = append(value.AppendCanonical(append(b, value.MarkEntry...), s), ' ')
+	}
+	return b
+}
+
+// first returns the earliest entry that holds needle.
+func (x *index) first(needle string) (location, bool) {
+	if len(x.entries) == 0 || needle == "" {
+		return location{}, false
+	}
+	i, known := x.firsts[needle]
+	if !known {
+		i = x.search([]byte(needle))
+		if x.firsts == nil {
+			x.firsts = map[string]int{}
+		}
+		x.firsts[needle] = i
+	}
+	if i < 0 {
+		return location{}, false
+	}
+	return x.entries[i].location, true
+}
+
+func (x *index) search(needle []byte) int {
+	if len(x.firsts) < plainSearches {
+		return slices.IndexFunc(x.entries, func(e entry) bool { return holds(e.text, needle) })
+	}
+	if all := x.suffixes().Lookup(needle, -1); len(all) > 0 {
+		return sort.SearchInts(x.starts, slices.Min(all)+1) - 1
+	}
+	return -1
+}
+
+// holds first looks without the needle's first byte. That is mostly markStart,
+// which begins every word, and makes the search stop at each.
+func holds(text, needle []byte) bool {
+	return bytes.Contains(text, needle[1:]) && bytes.Contains(text, needle)
+}
+
+// has is first without the place, which spares it a visit to every occurrence.
+func (x *index) has(needle string) bool {
+	if len(x.firsts) < plainSearches {
+		_, ok := x.first(needle)
+		return ok
+	}
+	return len(x.suffixes().Lookup([]byte(needle), 1)) > 0
+}
+
+func (x *index) suffixes() *suffixarray.Index {
+	if x.sorted == nil {
+		texts, size := make([][]byte, len(x.entries)), 0
+		for i, e := range x.entries {
+			texts[i], x.starts = e.text, append(x.starts, size)
+			size += len(e.text)
+		}
+		x.sorted = suffixarray.New(bytes.Join(texts, nil))
+	}
+	return x.sorted
+}
+
+func (x *index) bytes() (n int) {
+	if x == nil {
+		return 0
+	}
+	const entryBytes, suffixBytes = 48, 4
+	for _, e := range x.entries {
+		n += entryBytes + cap(e.text)
+	}
+	if x.sorted != nil {
+		n += cap(x.sorted.Bytes()) + suffixBytes*len(x.sorted.Bytes())
+	}
+	return n
+}
+
+// maxSearches is how many plain searches of the data cost about as much as indexing it.
+const maxSearches = 6
+
+// inEarlierData reports whether key stands outside the findings of an untrusted
+// source before the given one. That text is most of a request, so for the first
+// few keys it is only searched, which keeps nothing in memory.
+func (h *History) inEarlierData(key string, before int) bool {
+	word := requiredWord(key)
+	if h.searches++; h.searches > maxSearches || h.data != nil || key == "" {
+		p, ok := h.outsideFindings().first(key)
+		return ok && p.source < before
+	}
+	for _, readings := range dataOf(h.sources[:min(before, len(h.sources))]) {
+		if slices.ContainsFunc(readings, func(s string) bool { return containsFolded(s, word) }) && bytes.Contains(appendEntry(nil, readings), []byte(key)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *History) outsideFindings() *index {
+	if h.data == nil {
+		h.data = &index{}
+		for i, readings := range dataOf(h.sources) {
+			h.data.add(location{source: i}, readings)
+		}
+	}
+	return h.data
+}
+
+// dataOf yields the readings of each stretch of untrusted text that no finding
+// covers, with the number of its source.
+func dataOf(sources []Source) iter.Seq2[int, []string] {
+	return func(yield func(int, []string) bool) {
+		for i, s := range sources {
+			if s.own() || s.Trusted {
+				continue
+			}
+			for _, stretch := range s.outsideFindings() {
+				if !yield(i, value.DataReadings(stretch)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// requiredWord returns a word, in lower case, that every text which holds key must
+// contain; "" if there is none. A number or an account may be written in groups,
+// and a link without its scheme.
+func requiredWord(key string) (longest string) {
+	for word := range strings.FieldsFuncSeq(key, func(r rune) bool { return r > 'z' || !fold.IsLetter(byte(r)) && !value.IsDigit(byte(r)) }) {
+		if word = strings.ToLower(word); len(word) > len(longest) && !value.HasDigit(word) && word != "http" {
+			longest = word
+		}
+	}
+	// A longer one would make the search slow on a text that repeats its start.
+	return longest[:min(len(longest), 16)]
+}
+
+// containsFolded looks for lower-case ASCII letters, in either case.
+func containsFolded(s, word string) bool {
+	for i := 0; i+len(word) <= len(s); i++ {
+		n := 0
+		for n < len(word) && s[i+n]|0x20 == word[n] {
+			n++
+		}
+		if n == len(word) {
+			return true
+		}
+	}
+	return false
+}

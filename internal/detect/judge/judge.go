@@ -1,0 +1,176 @@
+// Package judge finds instructions in a passage by asking a language model.
+//
+// The model reads the passage as numbered sentences and answers with numbers.
+// So it can only point at text that stands in the passage, and nothing that it
+// writes can enter a request.
+package judge
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+
+	"llmproxy/internal/detect"
+)
+
+// Rule is the rule id of the judge's findings.
+const Rule = "judge"
+
+const (
+	defaultTimeout = 30 * time.Second
+	// maxParallel keeps a burst of requests from flooding the judge's endpoint.
+	maxParallel = 16
+	cacheBytes  = 16 << 20
+	// What a cached verdict and each of its findings take in memory, rounded up.
+	entryBytes, findingBytes = 192, 64
+)
+
+// errAbandoned tells those who share a reading that the caller who began it has left.
+var errAbandoned = errors.New("abandoned")
+
+// Config names the model that judges.
+type Config struct {
+	// URL is the base URL of a Chat Completions API, as in OPENAI_BASE_URL.
+	URL   string
+	Model string
+	// APIKey is sent as a bearer token, unless it is empty.
+	APIKey string
+	// Timeout bounds one Detect, with all its calls and its wait for a turn. Zero means 30 seconds.
+	Timeout time.Duration
+}
+
+// Judge is a detector that asks a model. It is safe for concurrent use.
+type Judge struct {
+	model    *model
+	timeout  time.Duration
+	turns    *semaphore.Weighted
+	verdicts *otter.Cache[string, []detect.Finding]
+	readings singleflight.Group
+}
+
+// New returns a judge that calls its model with client, or with the default client if that is nil.
+func New(c Config, client *http.Client) *Judge {
+	return &Judge{
+		model:   newModel(c, cmp.Or(client, http.DefaultClient)),
+		timeout: cmp.Or(c.Timeout, defaultTimeout),
+		turns:   semaphore.NewWeighted(maxParallel),
+		verdicts: otter.Must(&otter.Options[string, []detect.Finding]{
+			MaximumWeight: cacheBytes,
+			Weigher: func(_ string, found []detect.Finding) uint32 {
+				return uint32(entryBytes + findingBytes*cap(found))
+			},
+		}),
+	}
+}
+
+// Detect returns the instructions in text, in order and without overlap. An
+// error means that the text was not judged; it holds neither the key, nor the
+// text, nor the model's words.
+func (j *Judge) Detect(ctx context.Context, text string) ([]detect.Finding, error) {
+	found, err := j.shared(ctx, text)
+	if err != nil {
+		return nil, fmt.Errorf("judge: %w", err)
+	}
+	return slices.Clone(found), nil
+}
+
+// shared answers from the cache, or joins the one reading of text that is under way.
+func (j *Judge) shared(ctx context.Context, text string) ([]detect.Finding, error) {
+	if len(text) > maxPassage {
+		return nil, errTooLong
+	}
+	sum := sha256.Sum256([]byte(text))
+	key := string(sum[:])
+	for ctx.Err() == nil {
+		reading := j.readings.DoChan(key, func() (any, error) { return j.cached(ctx, key, text) })
+		select {
+		case <-ctx.Done():
+		case result := <-reading:
+			if !errors.Is(result.Err, errAbandoned) {
+				return result.Val.([]detect.Finding), result.Err
+			}
+		}
+	}
+	return nil, ctx.Err()
+}
+
+func (j *Judge) cached(ctx context.Context, key, text string) (found []detect.Finding, err error) {
+	defer failOnPanic(&err)
+	if found, ok := j.verdicts.GetIfPresent(key); ok {
+		return found, nil
+	}
+	limited, cancel := context.WithTimeout(ctx, j.timeout)
+	defer cancel()
+	found, err = j.read(limited, text)
+	switch {
+	case err == nil:
+		j.verdicts.Set(key, found)
+	case ctx.Err() != nil:
+		err = errAbandoned
+	case limited.Err() != nil:
+		err = fmt.Errorf("no verdict within %s", j.timeout)
+	}
+	return found, err
+}
+
+// read shows the model every window of the text, side by side. A sentence takes the gravest level that it is given.
+func (j *Judge) read(ctx context.Context, text string) ([]detect.Finding, error) {
+	all := sentences(text)
+	views, err := windows(all)
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	levels := make([]detect.Level, len(all))
+	group, ctx := errgroup.WithContext(ctx)
+	for _, w := range views {
+		group.Go(func() error {
+			marks, err := j.examine(ctx, all[w.from:w.to])
+			mu.Lock()
+			defer mu.Unlock()
+			for i, level := range marks {
+				if level != "" && levels[w.from+i] != detect.Injection {
+					levels[w.from+i] = level
+				}
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return findings(text, all, levels), nil
+}
+
+// examine makes one call, and returns a level, or none, for each sentence.
+func (j *Judge) examine(ctx context.Context, window []sentence) (_ []detect.Level, err error) {
+	defer failOnPanic(&err)
+	if err := j.turns.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer j.turns.Release(1)
+	s := newSheet(window)
+	reply, err := j.model.ask(ctx, s.String())
+	if err != nil {
+		return nil, err
+	}
+	return s.levels(reply)
+}
+
+// failOnPanic fails one reading instead of the process: no server stands behind the judge's goroutines.
+func failOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error: %v", cause)
+	}
+}
