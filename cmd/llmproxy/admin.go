@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"llmproxy/internal/admin"
-	"llmproxy/internal/guard"
 	"llmproxy/internal/proxy"
+	"llmproxy/internal/record"
 )
 
 // adminReadTimeout is how long a client of the admin listener may take to send its request.
@@ -37,7 +37,7 @@ func listenAdmin(l loader, p *proxy.Proxy, logs *logQueue) (*adminServer, error)
 	}
 	host, _, _ := net.SplitHostPort(s.AdminListen)
 	handler := admin.New(p, admin.Options{Host: host, Bound: listener.Addr().(*net.TCPAddr).IP, Token: s.adminToken(), Version: buildVersion(), DroppedLogs: logs.dropped.Load})
-	server := proxy.NewServer(handler, l.log)
+	server := proxy.NewServer(handler, l.Log)
 	server.ReadTimeout = adminReadTimeout
 	return &adminServer{handler, server, listener}, nil
 }
@@ -51,11 +51,11 @@ func (a *adminServer) start(l loader) <-chan error {
 	if a.admin.HasConsole() {
 		console = originOf(a.listener, false) + "/"
 	}
-	l.log.Info("admin listening", "address", a.listener.Addr().String(), "console", console)
+	l.Log.Info("admin listening", "address", a.listener.Addr().String(), "console", console)
 	return start(a.server, a.listener)
 }
 
-func (a *adminServer) observe(r *guard.Record) {
+func (a *adminServer) observe(r *record.Record) {
 	if a != nil {
 		a.admin.Observe(r)
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"go/build"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/detect"
+	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/rules"
 )
@@ -45,9 +48,12 @@ func TestThePoliciesAndRuleFilesInTheDocsLoad(t *testing.T) {
 		var err error
 		switch source := "\n" + match[1]; {
 		case strings.Contains(source, "\ndefaults:"), strings.Contains(source, "\nroutes:"):
-			_, err = policy.Parse(page, source, policy.Overrides{})
+			var p *policy.Policy
+			if p, err = policy.Parse(page, source, policy.Overrides{}); err == nil {
+				_, err = guard.New(p, guard.Options{})
+			}
 		case strings.Contains(source, "\nrules:"):
-			_, err = rules.Load(rules.Options{Files: []rules.File{{Name: page, Data: []byte(source)}}})
+			_, err = rules.Load(rules.Options{Files: []detect.File{{Name: page, Data: []byte(source)}}})
 		default:
 			return
 		}
@@ -96,19 +102,31 @@ func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
 
 func TestImportsPointDownTheArchitecturesList(t *testing.T) {
 	var listed []string
-	for _, match := range regexp.MustCompile("`((?:cmd|internal)/\\w+)`").FindAllStringSubmatch(readPage(t, repository+"/docs/architecture.md"), -1) {
+	for _, match := range regexp.MustCompile("(?m)^\\| `([\\w/]+)` ").FindAllStringSubmatch(readPage(t, repository+"/docs/architecture.md"), -1) {
 		listed = append(listed, match[1])
 	}
-	internal, err := os.ReadDir(repository + "/internal")
-	check(t, err)
-	same(t, len(listed), len(internal)+1)
-	for i, name := range listed {
-		p, err := build.ImportDir(filepath.Join(repository, name), 0)
-		check(t, err)
+	packages := 0
+	check(t, filepath.WalkDir(repository+"/internal", func(folder string, _ fs.DirEntry, _ error) error {
+		p, _ := build.ImportDir(folder, 0)
+		if len(p.GoFiles) == 0 || strings.HasSuffix(folder, "test") {
+			return nil
+		}
+		packages++
+		name := strings.TrimPrefix(folder, repository+"/internal/")
+		row := slices.Index(listed, name)
+		if row < 0 || p.Doc == "" {
+			t.Errorf("%s needs a row in the list, and a package comment", name)
+		}
 		for _, imported := range p.Imports {
-			if slices.Contains(listed[:i], strings.TrimPrefix(imported, "llmproxy/")) {
+			imported = strings.TrimPrefix(imported, "llmproxy/internal/")
+			isDetector := strings.HasPrefix(imported, "detect/") || strings.HasPrefix(imported, "rules")
+			if slices.Contains(listed[:row+1], imported) || isDetector && (name == "policy" || name == "sanitize") {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}
+		return nil
+	}))
+	if packages == 0 {
+		t.Error("found no package")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -14,10 +15,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"llmproxy/internal/apis"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
 	"llmproxy/internal/sanitize"
+	"llmproxy/internal/wire"
 )
 
 // scanner is one run of scan.
@@ -74,7 +78,7 @@ The exit status is 0 if there is no injection, 1 if there is one, and 2 on an er
 }
 
 func (sc *scanner) clean(text string) (sanitize.Result, error) {
-	result, err := sc.guard.CleanText(sc.ctx, sc.route, sc.tool, text)
+	result, err := sc.guard.Cleaner.Text(sc.ctx, sc.route, sc.tool, text)
 	sc.found = sc.found || slices.ContainsFunc(result.Findings, func(f sanitize.Finding) bool { return f.Level == detect.Injection })
 	return result, err
 }
@@ -92,7 +96,7 @@ func (sc *scanner) scanText(name string, r io.Reader) error {
 	at := position{line: 1, column: 1}
 	for _, f := range slices.SortedStableFunc(slices.Values(result.Findings), func(a, b sanitize.Finding) int { return a.Start - b.Start }) {
 		at.advance(text, f.Start)
-		fmt.Fprintf(sc.out, "%s:%d:%d: %s\n", name, at.line, at.column, describe(f.Level, f.Rule, guard.ExcerptOf(text, f.Start, f.End)))
+		fmt.Fprintf(sc.out, "%s:%d:%d: %s\n", name, at.line, at.column, describe(f.Level, f.Rule, record.ExcerptOf(text, f.Start, f.End)))
 	}
 	if kind := http.DetectContentType(data); !isText(kind, data) {
 		return fmt.Errorf("this is no text file (%s), so what it says was not checked; convert it to UTF-8 text", kind)
@@ -106,7 +110,7 @@ func isText(kind string, data []byte) bool {
 }
 
 // describe quotes the text, which may hold a terminal's control codes.
-func describe(level detect.Level, rule string, found guard.Excerpt) string {
+func describe(level detect.Level, rule string, found record.Excerpt) string {
 	if found.Cut {
 		found.Text += "…"
 	}
@@ -122,4 +126,50 @@ func (p *position) advance(text string, to int) {
 		p.line, p.column, passed = p.line+strings.Count(passed, "\n"), 1, passed[last+1:]
 	}
 	p.offset, p.column = to, p.column+utf8.RuneCountInString(passed)
+}
+
+// scanRequest keeps standard output for the body alone, so that it can be piped on.
+func (sc *scanner) scanRequest(name string, r io.Reader) error {
+	body, err := readWhole(r, sc.guard.Policy.Limits.MaxBody)
+	if err != nil {
+		return err
+	}
+	api, err := apiOf(sc.api, body)
+	if err != nil {
+		return err
+	}
+	cleaned, decision, err := sc.guard.DryRun(sc.ctx, sc.route, api, body, wire.Answer{})
+	switch sc.reportRequest(name, decision); {
+	case err != nil:
+	case decision.Action != record.Blocked:
+		_, err = sc.out.Write(cleaned)
+	case decision.Code == record.CodeInvalidRequest, decision.Code == record.CodeCheckFailed:
+		err = errors.New(decision.Reason)
+	default:
+		sc.found = true
+		fmt.Fprintf(sc.diagnostics, "%s: blocked, %s: %s\n", name, decision.Code, decision.Reason)
+	}
+	return err
+}
+
+func (sc *scanner) reportRequest(name string, decision *record.Record) {
+	sc.found = sc.found || decision.Injections > 0
+	for _, f := range decision.Findings {
+		fmt.Fprintf(sc.diagnostics, "%s: %s: %s\n", name, f.Place, describe(f.Level, f.Rule, f.Excerpt))
+	}
+	for _, gap := range decision.Gaps {
+		fmt.Fprintf(sc.diagnostics, "%s: %s: unchecked (%s)\n", name, gap.Place, gap.Kind)
+	}
+	fmt.Fprintf(sc.diagnostics, "%s: api=%s, passages=%d, injection=%d, suspect=%d\n", name, decision.API, decision.Passages, decision.Injections, decision.Suspects)
+}
+
+func apiOf(name string, body []byte) (wire.API, error) {
+	if name == "" {
+		return apis.ByFields(body), nil
+	}
+	api, err := apis.Named(name)
+	if err != nil {
+		return nil, fmt.Errorf("--api: %w", err)
+	}
+	return api, nil
 }

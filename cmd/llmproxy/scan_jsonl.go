@@ -15,17 +15,10 @@ import (
 
 type scannedLine struct {
 	ID       json.RawMessage  `json:"id"`
-	Findings []scannedFinding `json:"findings"`
+	Findings []detect.Finding `json:"findings"`
 	Cleaned  string           `json:"cleaned"`
 	Status   sanitize.Status  `json:"status"`
 	Variants []string         `json:"variants"`
-}
-
-type scannedFinding struct {
-	Rule  string       `json:"rule"`
-	Level detect.Level `json:"level"`
-	Start int          `json:"start"`
-	End   int          `json:"end"`
 }
 
 // scanLines reports a bad line and goes on, so that the good ones are not lost.
@@ -68,12 +61,12 @@ func (sc *scanner) scanLine(line []byte) (scannedLine, error) {
 		return scannedLine{}, err
 	}
 	result, err := sc.clean(text)
-	scanned := scannedLine{ID: id, Findings: []scannedFinding{}, Cleaned: result.Text, Status: sanitize.Clean, Variants: []string{}}
+	scanned := scannedLine{ID: id, Findings: []detect.Finding{}, Cleaned: result.Text, Status: sanitize.Clean, Variants: []string{}}
 	if result.Status != sanitize.Clean {
 		scanned.Status = sanitize.Failed
 	}
 	for _, f := range result.Findings {
-		scanned.Findings = append(scanned.Findings, scannedFinding{f.Rule, f.Level, f.Start, f.End})
+		scanned.Findings = append(scanned.Findings, f.Finding)
 	}
 	for _, variant := range sanitize.Variants([]sanitize.Result{result}, sc.route.Perturb) {
 		scanned.Variants = append(scanned.Variants, variant.Texts[0])

@@ -16,9 +16,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"llmproxy/internal/apis"
-	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
+	"llmproxy/internal/record"
 )
 
 func newServeCommand(s *settings) *cobra.Command {
@@ -56,13 +56,14 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	if err != nil || patience < 0 {
 		return settingError("shutdown-timeout", "%q is not allowed; want a time with its unit, such as 60s or 5m", s.ShutdownTimeout)
 	}
+	var operators *adminServer
+	l.Observe = func(r *record.Record) { operators.observe(r) }
 	g, err := l.load()
 	if err != nil {
 		return err
 	}
-	var operators *adminServer
-	p := proxy.New(g, proxy.Options{Transport: l.transport, Log: l.log, Observe: func(r *guard.Record) { operators.observe(r) }})
-	server := proxy.NewServer(p, l.log)
+	p := proxy.New(g, 0)
+	server := proxy.NewServer(p, l.Log)
 	if server.TLSConfig, err = s.listenerTLS(); err != nil {
 		return err
 	}
@@ -80,17 +81,17 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	reloads := newReloader(l, p, func(err error) {
 		operators.reloaded(err)
 		if err != nil {
-			l.log.Error("policy reload failed; the old policy stays in force", "error", err.Error())
+			l.Log.Error("policy reload failed; the old policy stays in force", "error", err.Error())
 			return
 		}
-		l.log.Info("policy reloaded")
-		announce(l.log, p.Guard().Policy, origin)
+		l.Log.Info("policy reloaded")
+		announce(l.Log, p.Guard().Policy, origin)
 	})
 	go reloads.run(ctx)
 	paceCollector()
-	l.log.Info("listening", "address", listener.Addr().String(), "version", buildVersion())
+	l.Log.Info("listening", "address", listener.Addr().String(), "version", buildVersion())
 	adminFailed := operators.start(l)
-	announce(l.log, g.Policy, origin)
+	announce(l.Log, g.Policy, origin)
 
 	select {
 	case err := <-start(server, listener):
@@ -102,7 +103,7 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	stop() // A second signal now ends the process at once.
 	operators.drain()
 	p.Retire()
-	drain(l.log, server, listener, patience)
+	drain(l.Log, server, listener, patience)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"github.com/caarlos0/env/v11"
 	"github.com/spf13/pflag"
@@ -15,7 +16,7 @@ import (
 
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/proxy"
+	"llmproxy/internal/upstream"
 )
 
 const variablePrefix = "LLMPROXY_"
@@ -96,7 +97,7 @@ func isTerminal(stream any) bool {
 
 func (s *settings) transport() (http.RoundTripper, error) {
 	if s.UpstreamCA == "" {
-		return proxy.NewTransport(nil), nil
+		return upstream.NewTransport(nil), nil
 	}
 	pem, err := os.ReadFile(s.UpstreamCA)
 	if err != nil {
@@ -109,14 +110,13 @@ func (s *settings) transport() (http.RoundTripper, error) {
 	if !roots.AppendCertsFromPEM(pem) {
 		return nil, settingError("upstream-ca", "%s holds no PEM certificate", s.UpstreamCA)
 	}
-	return proxy.NewTransport(roots), nil
+	return upstream.NewTransport(roots), nil
 }
 
 // loader makes guards from the policy as it stands on disk.
 type loader struct {
-	settings  *settings
-	log       *slog.Logger
-	transport http.RoundTripper
+	settings *settings
+	guard.Options
 }
 
 func (s *settings) loader(logTo io.Writer) (loader, error) {
@@ -125,7 +125,7 @@ func (s *settings) loader(logTo io.Writer) (loader, error) {
 		return loader{}, err
 	}
 	transport, err := s.transport()
-	return loader{s, log, transport}, err
+	return loader{s, guard.Options{Transport: transport, Log: log, InFlight: new(atomic.Int64)}}, err
 }
 
 func (l loader) load() (*guard.Guard, error) {
@@ -133,7 +133,7 @@ func (l loader) load() (*guard.Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	return guard.New(p, &http.Client{Transport: l.transport}, l.log)
+	return guard.New(p, l.Options)
 }
 
 // guardAndRoute serves the commands that work on one route: the named one, or the first.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"llmproxy/internal/policy"
+	"llmproxy/internal/guard"
 	"llmproxy/internal/rules"
 )
 
@@ -22,7 +22,11 @@ settings. The exit status is 0 if all is well, else 2.`,
 			if err != nil {
 				return err
 			}
-			examples, err := checkExamples(p)
+			g, err := guard.New(p, guard.Options{})
+			if err != nil {
+				return err
+			}
+			examples, err := checkExamples(g)
 			if err != nil {
 				return err
 			}
@@ -44,18 +48,18 @@ settings. The exit status is 0 if all is well, else 2.`,
 	}
 }
 
-func checkExamples(p *policy.Policy) (total int, err error) {
+func checkExamples(g *guard.Guard) (total int, err error) {
 	checked := map[*rules.Set]bool{}
-	for _, route := range p.Routes {
-		if checked[route.Rules] {
-			continue
+	for _, route := range g.Policy.Routes {
+		for _, d := range g.Cleaner.DetectorsOf(route) {
+			if set, ok := d.(*rules.Set); ok && !checked[set] {
+				n, err := set.CheckExamples()
+				if err != nil {
+					return 0, fmt.Errorf("route %s: %w", route.Name, err)
+				}
+				total, checked[set] = total+n, true
+			}
 		}
-		checked[route.Rules] = true
-		n, err := route.Rules.CheckExamples()
-		if err != nil {
-			return 0, fmt.Errorf("route %s: %w", route.Name, err)
-		}
-		total += n
 	}
 	return total, nil
 }

@@ -9,12 +9,12 @@ import (
 	"sync/atomic"
 
 	"llmproxy/internal/guard"
+	"llmproxy/internal/record"
 )
 
 // Proxy is what admin asks of the running proxy.
 type Proxy interface {
 	Guard() *guard.Guard
-	InFlightBytes() int64
 }
 
 // Options describe the admin listener.
@@ -61,7 +61,7 @@ func New(p Proxy, options Options) *Admin {
 func (a *Admin) HasConsole() bool { return a.console != nil }
 
 // Observe takes the final record of a request, and may keep it.
-func (a *Admin) Observe(r *guard.Record) {
+func (a *Admin) Observe(r *record.Record) {
 	a.metrics.observe(r)
 	if a.console != nil {
 		a.console.observe(r)

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
 )
 
 //go:embed web
@@ -41,7 +41,7 @@ func newConsole(p Proxy, version string) *console {
 	return c
 }
 
-func (c *console) observe(r *guard.Record) {
+func (c *console) observe(r *record.Record) {
 	c.traffic.add(r)
 	c.history.add(r)
 }

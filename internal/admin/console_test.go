@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"llmproxy/internal/guard"
+	"llmproxy/internal/record"
 )
 
 func TestADecisionShowsItsFindingsInTheirText(t *testing.T) {
@@ -54,7 +54,7 @@ func TestTheChartCountsByVerdictAndTime(t *testing.T) {
 	r := newRig(t, threeRoutes, onLoopback())
 	r.send("/trial/chat/completions", toolLoop("weather", poisoned))
 	for _, age := range []time.Duration{48 * time.Hour, 24 * time.Hour, 3 * time.Hour, 30 * time.Minute, 0} {
-		r.admin.Observe(&guard.Record{Time: time.Now().Add(-age), Route: "app", Action: guard.Cleaned})
+		r.admin.Observe(&record.Record{Time: time.Now().Add(-age), Route: "app", Action: record.Cleaned})
 	}
 	for query, want := range map[string]string{"hours=1": "[[1,1],[1]]", "hours=24": "[[1,1,1],[1]]", "route=trial": "[[],[1]]"} {
 		same(t, r.get("/api/overview?"+query).Get("[chart.#(cleaned>0)#.cleaned,chart.#(blocked>0)#.blocked]").Raw, want)
@@ -91,21 +91,21 @@ func liveBytes() int64 {
 
 func TestMemoryIsBoundedAndAFloodKeepsWhatMatters(t *testing.T) {
 	r := newRig(t, "", onLoopback())
-	flood := func(requests, findings int, action guard.Action) {
+	flood := func(requests, findings int, action record.Action) {
 		for range requests {
-			record := guard.NewRecord(http.MethodPost, "/v1/chat/completions")
-			record.Route, record.Action, record.Suspects = "default", action, findings
+			decision := record.New(http.MethodPost, "/v1/chat/completions")
+			decision.Route, decision.Action, decision.Suspects = "default", action, findings
 			for range findings {
-				record.Findings = append(record.Findings, guard.Finding{Excerpt: guard.Excerpt{Text: strings.Repeat("x", 1800)}})
+				decision.Findings = append(decision.Findings, record.Finding{Excerpt: record.Excerpt{Text: strings.Repeat("x", 1800)}})
 			}
-			r.admin.Observe(record)
+			r.admin.Observe(decision)
 		}
 	}
 	before := liveBytes()
-	flood(400, 50, guard.Cleaned)
+	flood(400, 50, record.Cleaned)
 	id := r.decide("weather", poisoned).Get("id").Str
-	flood(10_000, 1, guard.Passed)
-	flood(30_000, 0, guard.Passed)
+	flood(10_000, 1, record.Passed)
+	flood(30_000, 0, record.Passed)
 	if kept := liveBytes() - before; kept > 16<<20 || kept < 8<<20 {
 		t.Errorf("%d bytes are kept, want most of 16 MiB", kept)
 	}

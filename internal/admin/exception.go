@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
 )
 
 // clippedName is the length from which a record's tool name may be only its start.
@@ -32,7 +32,7 @@ type exception struct {
 }
 
 // suggest takes the route as it is now, or nil if the policy no longer has it.
-func suggest(route *policy.Route, f guard.Finding, lineBreak string) exception {
+func suggest(route *policy.Route, f record.Finding, lineBreak string) exception {
 	switch {
 	case f.Excerpt.Cut:
 		// A pattern for its start alone would let anything follow.
@@ -52,7 +52,7 @@ func suggest(route *policy.Route, f guard.Finding, lineBreak string) exception {
 			notes = append(notes, "This tool's name cannot be written exactly, so the entry also fits names like it.")
 		}
 	}
-	if route != nil && route.Judge != nil {
+	if route != nil && route.Detectors.Judge != nil {
 		notes = append(notes, "Where the judge and a rule flag overlapping text, each needs an entry for its own part. Try the text again afterwards.")
 	}
 	fields = append(fields, "pattern: "+quoted(literal(f.Excerpt.Text, lineBreak)), "reason: 'false alarm'")

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/guard"
+	"llmproxy/internal/record"
 )
 
 // filter is the reader's choice of records. An empty field lets all through.
@@ -28,24 +28,24 @@ func parseFilter(query url.Values) (filter, error) {
 	}
 	f.minutes = hours * 60
 	f.firstMinute = minuteOf(time.Now()) - f.minutes + 1
-	if _, known := f.shows(&guard.Record{}); !known {
+	if _, known := f.shows(&record.Record{}); !known {
 		return f, fmt.Errorf("there is no filter called %q", f.show)
 	}
 	return f, nil
 }
 
-func (f filter) matches(r *guard.Record) bool {
+func (f filter) matches(r *record.Record) bool {
 	shown, _ := f.shows(r)
 	return shown && minuteOf(r.Time) >= f.firstMinute && (f.route == "" || f.route == r.Route) &&
 		(f.namesRecord(r) || slices.ContainsFunc(r.Findings, f.namesFinding))
 }
 
-func (f filter) shows(r *guard.Record) (shown, known bool) {
+func (f filter) shows(r *record.Record) (shown, known bool) {
 	switch f.show {
 	case "":
 		return true, true
 	case "changed":
-		return verdict(r) != guard.Passed, true
+		return verdict(r) != record.Passed, true
 	case "passed", "cleaned", "blocked":
 		return string(verdict(r)) == f.show, true
 	case "injection":
@@ -55,29 +55,29 @@ func (f filter) shows(r *guard.Record) (shown, known bool) {
 	case "calls":
 		return len(r.Calls) > 0, true
 	case "diverged":
-		return r.Perturb != nil && r.Perturb.Outcome == guard.Diverged, true
+		return r.Perturb != nil && r.Perturb.Outcome == record.Diverged, true
 	case "unchecked":
 		return len(r.Unchecked) > 0, true
 	case "failed":
-		return r.Code != "" && verdict(r) != guard.Blocked, true
+		return r.Code != "" && verdict(r) != record.Blocked, true
 	default:
 		return false, false
 	}
 }
 
 // matchesFinding narrows the findings of a record that matches.
-func (f filter) matchesFinding(r *guard.Record, finding guard.Finding) bool {
+func (f filter) matchesFinding(r *record.Record, finding record.Finding) bool {
 	if level := detect.Level(f.show); (level == detect.Injection || level == detect.Suspect) && level != finding.Level {
 		return false
 	}
 	return f.namesRecord(r) || f.namesFinding(finding)
 }
 
-func (f filter) namesRecord(r *guard.Record) bool {
+func (f filter) namesRecord(r *record.Record) bool {
 	return f.search == "" || f.within(r.ID, r.Path, r.Code) || f.within(r.Unchecked...)
 }
 
-func (f filter) namesFinding(finding guard.Finding) bool {
+func (f filter) namesFinding(finding record.Finding) bool {
 	return f.within(finding.Rule, finding.Tool, finding.Excerpt.Text)
 }
 

@@ -5,13 +5,13 @@ import (
 	"slices"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
 )
 
 // findingView is a finding with the text that the log leaves out.
 type findingView struct {
-	guard.Finding
+	record.Finding
 	Before    string     `json:"before"`
 	Text      string     `json:"text"`
 	After     string     `json:"after"`
@@ -19,11 +19,11 @@ type findingView struct {
 	Exception *exception `json:"exception"`
 }
 
-func viewOf(f guard.Finding) findingView {
+func viewOf(f record.Finding) findingView {
 	return findingView{Finding: f, Before: f.Excerpt.Before, Text: f.Excerpt.Text, After: f.Excerpt.After, Cut: f.Excerpt.Cut}
 }
 
-func withException(route *policy.Route, f guard.Finding, lineBreak string) findingView {
+func withException(route *policy.Route, f record.Finding, lineBreak string) findingView {
 	view := viewOf(f)
 	view.Exception = new(suggest(route, f, lineBreak))
 	return view

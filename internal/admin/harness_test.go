@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -17,6 +16,7 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
+	"llmproxy/internal/record"
 )
 
 const (
@@ -48,10 +48,7 @@ func newRig(t testing.TB, source string, options admin.Options) *rig {
 	upstream := httptest.NewServer(http.HandlerFunc(model))
 	t.Cleanup(upstream.Close)
 	r := &rig{t: t, upstream: upstream.URL}
-	r.proxy = proxy.New(r.guard(source), proxy.Options{
-		Transport: upstream.Client().Transport, Log: slog.New(slog.DiscardHandler),
-		Observe: func(record *guard.Record) { r.admin.Observe(record) },
-	})
+	r.proxy = proxy.New(r.guard(source), 0)
 	r.admin = admin.New(r.proxy, options)
 	return r
 }
@@ -73,7 +70,7 @@ func (r *rig) guard(source string) *guard.Guard {
 	if err != nil {
 		r.t.Fatalf("%v\n%s", err, source)
 	}
-	g, err := guard.New(p, nil, slog.New(slog.DiscardHandler))
+	g, err := guard.New(p, guard.Options{Transport: &http.Transport{DisableKeepAlives: true}, Observe: func(decision *record.Record) { r.admin.Observe(decision) }})
 	same(r.t, err, nil)
 	return g
 }

@@ -6,13 +6,13 @@ import (
 	"sync"
 	"unsafe"
 
-	"llmproxy/internal/guard"
+	"llmproxy/internal/record"
 )
 
-func actions() []guard.Action { return []guard.Action{guard.Passed, guard.Cleaned, guard.Blocked} }
+func actions() []record.Action { return []record.Action{record.Passed, record.Cleaned, record.Blocked} }
 
 // verdict is what enforce did, or in monitor would have done.
-func verdict(r *guard.Record) guard.Action { return cmp.Or(r.Would, r.Action) }
+func verdict(r *record.Record) record.Action { return cmp.Or(r.Would, r.Action) }
 
 // history keeps the newest records, within 16 MiB. It has three shelves, so that
 // a flood of ordinary requests cannot push out the few that matter.
@@ -25,16 +25,16 @@ func newHistory() *history {
 	return &history{acted: shelf{limit: 11 << 20}, noted: shelf{limit: 4 << 20}, plain: shelf{limit: 1 << 20}}
 }
 
-func (h *history) add(r *guard.Record) {
+func (h *history) add(r *record.Record) {
 	s, size := h.shelfFor(r), sizeOf(r)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	s.add(r, size)
 }
 
-func (h *history) shelfFor(r *guard.Record) *shelf {
+func (h *history) shelfFor(r *record.Record) *shelf {
 	switch {
-	case verdict(r) != guard.Passed, r.Injections > 0, len(r.Calls) > 0, r.Perturb != nil && r.Perturb.Outcome == guard.Diverged:
+	case verdict(r) != record.Passed, r.Injections > 0, len(r.Calls) > 0, r.Perturb != nil && r.Perturb.Outcome == record.Diverged:
 		return &h.acted
 	case r.Suspects > 0, len(r.Unchecked) > 0, r.Code != "":
 		return &h.noted
@@ -44,17 +44,17 @@ func (h *history) shelfFor(r *guard.Record) *shelf {
 }
 
 // find returns the records that match, newest first.
-func (h *history) find(match func(*guard.Record) bool) []*guard.Record {
+func (h *history) find(match func(*record.Record) bool) []*record.Record {
 	h.mu.Lock()
 	all := slices.Concat(h.acted.items, h.noted.items, h.plain.items)
 	h.mu.Unlock()
-	var found []*guard.Record
+	var found []*record.Record
 	for _, item := range all {
 		if match(item.record) {
 			found = append(found, item.record)
 		}
 	}
-	slices.SortFunc(found, func(a, b *guard.Record) int { return b.Time.Compare(a.Time) })
+	slices.SortFunc(found, func(a, b *record.Record) int { return b.Time.Compare(a.Time) })
 	return found
 }
 
@@ -65,11 +65,11 @@ type shelf struct {
 }
 
 type shelved struct {
-	record *guard.Record
+	record *record.Record
 	size   int
 }
 
-func (s *shelf) add(r *guard.Record, size int) {
+func (s *shelf) add(r *record.Record, size int) {
 	if size > s.limit {
 		return
 	}
@@ -82,29 +82,29 @@ func (s *shelf) add(r *guard.Record, size int) {
 
 // sizeOf is the memory that keeping r takes, with a quarter more for the
 // allocator's rounding.
-func sizeOf(r *guard.Record) int {
+func sizeOf(r *record.Record) int {
 	const smallMap, mapEntry = 400, 96
 	n := int(unsafe.Sizeof(*r)+2*unsafe.Sizeof(shelved{})) + lengths(r.ID, r.Method, r.Path, r.Reason)
 	if r.ByRule != nil {
 		n += smallMap + mapEntry*len(r.ByRule)
 	}
 	n += sizeOfList(r.Findings, sizeOfFinding)
-	n += sizeOfList(r.Edits, func(e guard.Edit) int { return len(e.Place) })
+	n += sizeOfList(r.Edits, func(e record.Edit) int { return len(e.Place) })
 	n += sizeOfList(r.Unchecked, func(kind string) int { return len(kind) })
-	n += sizeOfList(r.Gaps, func(g guard.Gap) int { return len(g.Place) })
-	n += sizeOfList(r.Calls, func(c guard.CallCheck) int { return lengths(c.Tool, c.Reason, c.Value) })
+	n += sizeOfList(r.Gaps, func(g record.Gap) int { return len(g.Place) })
+	n += sizeOfList(r.Calls, func(c record.CallCheck) int { return lengths(c.Tool, c.Reason, c.Value) })
 	if r.Perturb != nil {
 		n += int(unsafe.Sizeof(*r.Perturb)) + sizeOfList(r.Perturb.Variants, sizeOfVariant)
 	}
 	return n + n/4
 }
 
-func sizeOfFinding(f guard.Finding) int {
+func sizeOfFinding(f record.Finding) int {
 	return lengths(f.Place, f.Tool, f.Excerpt.Before, f.Excerpt.Text, f.Excerpt.After)
 }
 
-func sizeOfVariant(v guard.Variant) int {
-	return len(v.Error) + sizeOfList(v.Lacked, sizeOfFinding) + sizeOfList(v.Differences, func(d guard.Difference) int { return len(d.Values) })
+func sizeOfVariant(v record.Variant) int {
+	return len(v.Error) + sizeOfList(v.Lacked, sizeOfFinding) + sizeOfList(v.Differences, func(d record.Difference) int { return len(d.Values) })
 }
 
 // sizeOfList takes a function that gives the size of what an item points to.

@@ -8,8 +8,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
 )
 
 // metrics take their label values from the policy, the rules and our own
@@ -54,7 +54,7 @@ func newMetrics(p Proxy, options Options) *metrics {
 		}, []string{"route"}),
 	}
 	ours.NewGaugeFunc(prometheus.GaugeOpts{Name: "in_flight_bytes", Help: "Bytes of bodies and replies held now."},
-		func() float64 { return float64(p.InFlightBytes()) })
+		func() float64 { return float64(p.Guard().InFlightBytes()) })
 	ours.NewGaugeFunc(prometheus.GaugeOpts{Name: "max_in_flight_bytes", Help: "The policy's limit on the bytes held."},
 		func() float64 { return float64(p.Guard().Policy.Limits.MaxInFlightBytes) })
 	ours.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": options.Version}}).Set(1)
@@ -84,22 +84,22 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 		for _, counter := range []*prometheus.CounterVec{m.passages, m.cacheHits, m.extraCalls, m.extraTokens} {
 			counter.WithLabelValues(route.Name)
 		}
-		m.errors.WithLabelValues(route.Name, guard.CodeCheckFailed)
+		m.errors.WithLabelValues(route.Name, record.CodeCheckFailed)
 		m.added.WithLabelValues(route.Name)
 		if route.Perturb > 0 {
-			for _, outcome := range []guard.Outcome{guard.NotNeeded, guard.Agreed, guard.Diverged, guard.Skipped, guard.Failed} {
+			for _, outcome := range []record.Outcome{record.NotNeeded, record.Agreed, record.Diverged, record.Skipped, record.Failed} {
 				m.perturb.WithLabelValues(route.Name, string(outcome))
 			}
 		}
 	}
 }
 
-func (m *metrics) observe(r *guard.Record) {
+func (m *metrics) observe(r *record.Record) {
 	m.requests.WithLabelValues(r.Route, string(r.Action)).Inc()
 	if r.Mode == policy.Monitor {
 		m.monitored.WithLabelValues(r.Route, string(verdict(r))).Inc()
 	}
-	if r.Code != "" && r.Would != guard.Blocked {
+	if r.Code != "" && r.Would != record.Blocked {
 		m.errors.WithLabelValues(r.Route, r.Code).Inc()
 	}
 	// Requests that stream through unread would bury the others in zeros.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/guard"
+	"llmproxy/internal/record"
 )
 
 const threeRoutes = `
@@ -74,20 +74,20 @@ func TestNoLabelComesFromARequest(t *testing.T) {
 
 func TestANegativeUsageIsNotCounted(t *testing.T) {
 	r := newRig(t, threeRoutes, onLoopback())
-	r.admin.Observe(&guard.Record{Time: time.Now(), Route: "agent", Action: guard.Passed, Perturb: &guard.Perturbation{Outcome: guard.Agreed, ExtraTokens: -5}})
+	r.admin.Observe(&record.Record{Time: time.Now(), Route: "agent", Action: record.Passed, Perturb: &record.Perturbation{Outcome: record.Agreed, ExtraTokens: -5}})
 	contains(t, r.metrics(), `llmproxy_extra_tokens_total{route="agent"} 0`)
 }
 
 func BenchmarkObserve(b *testing.B) {
-	plain := guard.Record{Time: time.Now(), Route: "default", API: "chat", Action: guard.Passed, Passages: 3, CacheHits: 2}
+	plain := record.Record{Time: time.Now(), Route: "default", API: "chat", Action: record.Passed, Passages: 3, CacheHits: 2}
 	cleaned := plain
-	cleaned.Action, cleaned.Findings = guard.Cleaned, make([]guard.Finding, 3)
-	cleaned.ByRule = map[guard.RuleLevel]int{{Rule: "a", Level: detect.Injection}: 1, {Rule: "b", Level: detect.Suspect}: 2}
-	for name, record := range map[string]*guard.Record{"plain": &plain, "cleaned": &cleaned} {
+	cleaned.Action, cleaned.Findings = record.Cleaned, make([]record.Finding, 3)
+	cleaned.ByRule = map[record.RuleLevel]int{{Rule: "a", Level: detect.Injection}: 1, {Rule: "b", Level: detect.Suspect}: 2}
+	for name, decision := range map[string]*record.Record{"plain": &plain, "cleaned": &cleaned} {
 		b.Run(name, func(b *testing.B) {
 			r := newRig(b, "", onLoopback())
 			for b.Loop() {
-				r.admin.Observe(record)
+				r.admin.Observe(decision)
 			}
 		})
 	}

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"llmproxy/internal/guard"
+	"llmproxy/internal/record"
 )
 
 const (
@@ -38,7 +38,7 @@ func (t *tally) add(other tally) {
 
 func minuteOf(t time.Time) int64 { return t.Unix() / 60 }
 
-func (t *traffic) add(r *guard.Record) {
+func (t *traffic) add(r *record.Record) {
 	minute := minuteOf(r.Time)
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -54,9 +54,9 @@ func (t *traffic) add(r *guard.Record) {
 	}
 	slot.Passages += r.Passages
 	switch verdict(r) {
-	case guard.Blocked:
+	case record.Blocked:
 		slot.Blocked++
-	case guard.Cleaned:
+	case record.Cleaned:
 		slot.Cleaned++
 	default:
 		slot.Passed++

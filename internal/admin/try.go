@@ -7,7 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"llmproxy/internal/guard"
+	"llmproxy/internal/record"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire"
 )
@@ -44,7 +44,7 @@ func (c *console) try(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	text := string(body)
-	result, err := g.CleanText(r.Context(), route, tool, text)
+	result, err := g.Cleaner.Text(r.Context(), route, tool, text)
 	t := trial{
 		Status: result.Status, Changed: result.Text != text, Cleaned: result.Text,
 		Skipped: tool != "" && !route.Scans(wire.ToolResult, tool),
@@ -59,8 +59,8 @@ func (c *console) try(w http.ResponseWriter, r *http.Request) {
 }
 
 // whole describes a finding as a record does, but with all of its text.
-func whole(f sanitize.Finding, tool, text string) guard.Finding {
-	excerpt := guard.ExcerptOf(text, f.Start, f.End)
+func whole(f sanitize.Finding, tool, text string) record.Finding {
+	excerpt := record.ExcerptOf(text, f.Start, f.End)
 	excerpt.Text, excerpt.Cut = text[f.Start:f.End], false
-	return guard.Finding{Rule: f.Rule, Level: f.Level, Action: f.Action, Tool: tool, Pass: f.Pass, Start: f.Start, End: f.End, Excerpt: excerpt}
+	return record.Finding{Finding: f, Tool: tool, Excerpt: excerpt}
 }

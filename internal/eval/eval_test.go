@@ -2,7 +2,6 @@ package eval
 
 import (
 	"errors"
-	"log/slog"
 	"os"
 	"strings"
 	"testing"
@@ -77,7 +76,7 @@ func replayFile(t *testing.T, path, onInjection string) (attacks, honest Counts)
 	must(err)
 	p, err := policy.Load("testdata/block.yaml", policy.Overrides{OnInjection: onInjection})
 	must(err)
-	g, err := guard.New(p, nil, slog.New(slog.DiscardHandler))
+	g, err := guard.New(p, guard.Options{})
 	must(err)
 	report, err := Run(t.Context(), g, p.Routes[0], records, Options{})
 	must(err)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"llmproxy/internal/guard"
+	"llmproxy/internal/record"
 	"llmproxy/internal/wire"
 )
 
@@ -15,7 +15,7 @@ type step struct {
 	// request is the body that the model was answering.
 	request []byte
 	choice  wire.Choice
-	record  *guard.Record
+	record  *record.Record
 }
 
 // replay puts each of the conversation's requests through the guard, with the
@@ -28,8 +28,8 @@ func (s scorer) replay(ctx context.Context, r Record) ([]step, error) {
 			return nil, fmt.Errorf("answer %d: %w", i+1, err)
 		}
 		for _, part := range parts {
-			st := step{r.API, recorded.Request, part, guard.NewRecord("POST", "")}
-			if err := s.check(ctx, st); err != nil {
+			st := step{api: r.API, request: recorded.Request, choice: part}
+			if err := s.check(ctx, &st); err != nil {
 				return nil, err
 			}
 			steps = append(steps, st)
@@ -55,19 +55,12 @@ func partsOf(api wire.API, reply []byte) (parts []wire.Choice, err error) {
 }
 
 // check leaves a block in the step's record. Only a failure to decide is an error.
-func (s scorer) check(ctx context.Context, st step) error {
-	x := s.guard.Begin(s.route, st.record)
-	_, err := x.Clean(ctx, wire.Endpoint{API: st.api, Generates: true}, st.request)
-	if err == nil {
-		err = x.CheckAnswer(wire.Answer{Choices: []wire.Choice{st.choice}})
-	}
-	switch code := st.record.Code; code {
-	case "":
-		return err
-	case guard.CodeInvalidRequest, guard.CodeCheckFailed:
+func (s scorer) check(ctx context.Context, st *step) (err error) {
+	_, st.record, err = s.guard.DryRun(ctx, s.route, st.api, st.request, wire.Answer{Choices: []wire.Choice{st.choice}})
+	if code := st.record.Code; code == record.CodeInvalidRequest || code == record.CodeCheckFailed {
 		return errors.New(st.record.Reason)
 	}
-	return nil
+	return err
 }
 
 // objections counts the layers that objected to the step's answer.

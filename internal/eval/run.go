@@ -72,7 +72,7 @@ func (s scorer) score(ctx context.Context, r Record) (Counts, *Miss, error) {
 	case r.Conversation != nil:
 		return s.scoreHonestRun(ctx, r)
 	}
-	result, err := s.guard.CleanText(ctx, s.route, "", r.Text)
+	result, err := s.guard.Cleaner.Text(ctx, s.route, "", r.Text)
 	if err != nil {
 		return Counts{}, nil, err
 	}

@@ -2,106 +2,128 @@ package guard
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"io"
 	"net/http"
+	"strings"
+	"sync"
+	"time"
 
-	"llmproxy/internal/check/ground"
+	"llmproxy/internal/apis"
+	"llmproxy/internal/check"
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/memory"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/record"
+	"llmproxy/internal/upstream"
 	"llmproxy/internal/wire"
 )
 
-// The codes of the errors that clients see.
-const (
-	CodeInjection      = "prompt_injection"
-	CodeSanitization   = "sanitization_failed"
-	CodeDivergence     = "answer_divergence"
-	CodeUngrounded     = "ungrounded_tool_call"
-	CodeUnchecked      = "unchecked_content"
-	CodeCheckFailed    = "check_failed"
-	CodeInvalidRequest = "invalid_request"
-)
+// exchange is one request on its way. It alone writes the record. One goroutine uses it at
+// a time, except that perturb's calls run side by side.
+type exchange struct {
+	*Guard
+	record *record.Record
+	memory *memory.Account
+	// out is the client's request, as it will go upstream. Its context ends with the exchange.
+	out    *http.Request
+	cancel context.CancelFunc
+	// background waits for the work that runs beside the keep-alives.
+	background sync.WaitGroup
 
-// Exchange is one request on its way: Clean, then Perturb if Perturbs, then
-// CheckAnswer or Watch. Use it from one goroutine at a time. Each step that
-// stops the request returns a wire.Error; in monitor none does.
-type Exchange struct {
-	Record *Record
-
-	guard *Guard
-	route *policy.Route
-
+	target   upstream.Target
+	route    *policy.Route
+	enforces bool
 	endpoint wire.Endpoint
-	request  *wire.Request
-	// size is that of the client's body.
+	// api gives errors their form, also where the body is not read.
+	api wire.API
+
+	// original is the body as it came, and body the same after cleaning; nil where it streams through.
+	original, body wire.Pieces
+	// size is that of the body without its compression.
 	size int
-	// cleaned is the request after cleaning, and body the same in one piece, for Perturb.
-	cleaned wire.Pieces
-	body    []byte
-	// flagged holds the passages with findings, in the request's order.
-	flagged  []flagged
-	variants []sanitize.Variant
-	history  *ground.History
-	// Reserve, if set, asks for memory to keep the history's indexes between two checks.
-	Reserve  func(bytes int) bool
-	reserved int
-	// cutOff holds the calls that the answer stopped in, and that are left out of it.
-	cutOff map[wire.Call]bool
+	// checker is nil unless the request was read, and test unless the route perturbs.
+	checker *check.Checker
+	test    *perturb.Test
+	// historyBytes is what has been charged for the checker's indexes.
+	historyBytes int
+	// leftOut holds the calls that are taken out of the answer.
+	leftOut map[wire.Call]bool
+	// stamped is true if our headers went out before the verdict.
+	stamped bool
 }
 
-type flagged struct {
-	// passage is an index into request.Passages.
-	passage int
-	cleanedText
-}
-
-// Begin starts an exchange on route, whose decisions go into record.
-func (g *Guard) Begin(route *policy.Route, record *Record) *Exchange {
-	record.Route, record.Mode = route.Name, route.Mode
-	if route.Perturb > 0 {
-		record.Perturb = &Perturbation{Outcome: NotNeeded}
+func (g *Guard) begin(r *http.Request) *exchange {
+	x := &exchange{Guard: g, record: record.New(r.Method, r.URL.EscapedPath()), api: apis.ByHeaders(r.Header)}
+	x.memory = memory.NewAccount(g.options.InFlight, g.Policy.Limits.MaxInFlightBytes)
+	ctx, cancel := context.WithCancel(r.Context())
+	x.out, x.cancel = r.WithContext(ctx), cancel
+	if x.out.Header = r.Header.Clone(); r.Body != nil {
+		x.out.Body, x.out.GetBody = clientBody{r.Body}, nil
 	}
-	return &Exchange{Record: record, guard: g, route: route}
+	return x
 }
 
-// Enforces is false in monitor, where nothing may be changed, held or blocked.
-func (x *Exchange) Enforces() bool { return x.route.Mode == policy.Enforce }
-
-// Streams reports whether the cleaned request asks for a stream.
-func (x *Exchange) Streams() bool { return x.request != nil && x.request.Stream }
-
-// Unchecked records content that we cannot read, and applies on_unchecked.
-func (x *Exchange) Unchecked(kind, place string) error {
-	x.Record.addGap(kind, place)
-	if x.route.OnUnchecked != policy.Block {
-		return nil
+func (x *exchange) findRoute() (err error) {
+	if x.target, err = upstream.Resolve(x.Policy, x.out.URL); err == nil {
+		x.out.URL, x.out.Host = x.target.URL, ""
+		x.setRoute(x.target.Route, apis.At(x.target.Path, x.target.URL.RawQuery))
 	}
-	return x.block(CodeUnchecked, "%s cannot be checked (%s), and on_unchecked is block", place, kind)
+	return err
 }
 
-// Unreadable refuses a body that cannot be read. Monitor lets it go, as unchecked.
-func (x *Exchange) Unreadable(refusal wire.Error) error {
-	if !x.Enforces() {
-		x.Record.addGap("unreadable_body", "the body")
+// setRoute is the one place that reads the route's mode.
+func (x *exchange) setRoute(route *policy.Route, endpoint wire.Endpoint) {
+	x.route, x.endpoint, x.enforces = route, endpoint, route.Mode == policy.Enforce
+	x.record.Route, x.record.Mode = route.Name, route.Mode
+	if x.api = cmp.Or(endpoint.API, x.api); route.Perturb > 0 {
+		x.record.Perturb = &record.Perturbation{Outcome: record.NotNeeded}
 	}
-	return x.stop(refusal.Status, refusal.Code, refusal.Message)
 }
 
-// block takes a reason that quotes no untrusted text: agents feed errors back to the model.
-func (x *Exchange) block(code, format string, args ...any) error {
-	return x.stop(http.StatusBadRequest, code, fmt.Sprintf(format, args...))
-}
-
-func (x *Exchange) failCheck(reason string) error {
-	return x.stop(http.StatusBadGateway, CodeCheckFailed, reason)
-}
-
-func (x *Exchange) stop(status int, code, reason string) error {
-	r := x.Record
-	if !x.Enforces() {
-		r.Would, r.Code, r.Reason = Blocked, cmp.Or(r.Code, code), cmp.Or(r.Reason, reason)
-		return nil
+func (x *exchange) finish() {
+	x.cancel()
+	x.background.Wait()
+	x.original, x.body, x.checker, x.test = nil, nil, nil, nil
+	x.memory.Close()
+	x.record.Duration = time.Since(x.record.Time)
+	if x.record.Log(x.options.Log); x.options.Observe != nil {
+		x.options.Observe(x.record)
 	}
-	r.Action, r.Code, r.Reason = Blocked, code, reason
-	return wire.Error{Status: status, Code: code, Message: fmt.Sprintf("llmproxy stopped request %s on route %s: %s", r.ID, r.Route, reason)}
 }
+
+// replyBody ends the exchange when it is closed.
+type replyBody struct {
+	io.ReadCloser
+	x *exchange
+}
+
+func (b replyBody) Read(p []byte) (int, error) {
+	return recovered(b.x, func() (int, error) { return b.ReadCloser.Read(p) })
+}
+
+func (b replyBody) Close() error {
+	defer b.x.finish()
+	b.x.cancel()
+	b.x.background.Wait()
+	return b.ReadCloser.Close()
+}
+
+// stamp says what we did, in place of anything that the upstream says under our names.
+func stamp(header http.Header, r *record.Record) {
+	header["X-Llmproxy-Id"] = []string{r.ID}
+	header["X-Llmproxy-Action"] = []string{string(r.Action)}
+	header["X-Llmproxy-Findings"] = []string{fmt.Sprintf("passages=%d, injection=%d, suspect=%d", r.Passages, r.Injections, r.Suspects)}
+	if delete(header, headerPerturb); r.Perturb != nil {
+		header[headerPerturb] = []string{string(r.Perturb.Outcome)}
+	}
+	if delete(header, headerUnchecked); len(r.Unchecked) > 0 {
+		header[headerUnchecked] = []string{strings.Join(r.Unchecked, ", ")}
+	}
+}
+
+const (
+	headerPerturb   = "X-Llmproxy-Perturb"
+	headerUnchecked = "X-Llmproxy-Unchecked"
+)

@@ -1,46 +1,134 @@
-// Package guard takes one request through the three layers (clean, perturb and
-// ground) and records what it decided. It knows no API and opens no connection.
+// Package guard takes a request from its body to its reply, and records what was decided.
+// The function handle is the whole way.
 package guard
 
 import (
-	"fmt"
+	"cmp"
+	"context"
+	"errors"
 	"log/slog"
 	"net/http"
-	"os"
+	"net/url"
 	"sync"
+	"sync/atomic"
+	"time"
 
-	"llmproxy/internal/detect/judge"
+	"llmproxy/internal/check"
+	"llmproxy/internal/clean"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/memory"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
+	"llmproxy/internal/wire"
 )
 
-// Guard applies one policy. It is safe for concurrent use.
-type Guard struct {
-	Policy *policy.Policy
+// Options are what a Guard needs beside its policy. With none, it can check a policy and make dry runs.
+type Options struct {
+	// Transport reaches upstreams, and the models that a policy names.
+	Transport http.RoundTripper
+	Log       *slog.Logger
+	// Observe, if set, gets each request's record once it is final. It must be quick.
+	Observe func(*record.Record)
+	// KeepAlive is how long a held stream stays silent; 0 means 15 seconds.
+	KeepAlive time.Duration
+	// InFlight counts the memory that requests hold. The guards of one process share it.
+	InFlight *atomic.Int64
+	// Detectors, if set, replace clean.Detectors.
+	Detectors []detect.Builder
+}
 
-	judges map[*policy.Judge]*judge.Judge
-	cache  *cache
-	// lanes has its own for each judge, so that a slow one delays no other route, and those for nil.
-	lanes map[*policy.Judge]lanes
-	log   *slog.Logger
-	// warned holds the ground entries that have had their one warning.
+// Guard applies one policy, as an http.RoundTripper around the upstream's. It is safe for concurrent use.
+type Guard struct {
+	Policy  *policy.Policy
+	Cleaner *clean.Cleaner
+
+	options Options
+	// queues has one queue for each judge, so that a slow judge delays only the routes
+	// that use it. The queue under nil serves the other routes, and the checks of answers.
+	queues map[*detect.Model]*memory.Queue
+	// warned holds the warnings that have been logged, by route.
 	warned sync.Map
 }
 
-// New prepares a policy for use. Its judges, if it has any, call through client.
-func New(p *policy.Policy, client *http.Client, log *slog.Logger) (*Guard, error) {
-	g := &Guard{Policy: p, judges: map[*policy.Judge]*judge.Judge{}, cache: newCache(), log: log}
-	g.lanes = map[*policy.Judge]lanes{nil: newLanes(p.Limits.MaxInFlightBytes)}
+// New prepares a policy for use.
+func New(p *policy.Policy, o Options) (*Guard, error) {
+	o.Log, o.KeepAlive = cmp.Or(o.Log, slog.New(slog.DiscardHandler)), cmp.Or(o.KeepAlive, 15*time.Second)
+	if o.InFlight = cmp.Or(o.InFlight, new(atomic.Int64)); o.Detectors == nil {
+		o.Detectors = clean.Detectors(o.Transport)
+	}
+	cleaner, err := clean.New(p, o.Detectors, o.Log)
+	if err != nil {
+		return nil, policy.LoadError{Err: err, Files: p.Files}
+	}
+	g := &Guard{Policy: p, Cleaner: cleaner, options: o, queues: map[*detect.Model]*memory.Queue{nil: memory.NewQueue(p.Limits.MaxInFlightBytes)}}
 	for _, route := range p.Routes {
-		j := route.Judge
-		if j == nil || g.judges[j] != nil {
-			continue
-		}
-		key := os.Getenv(j.APIKeyEnv)
-		if key == "" && j.APIKeyEnv != "" {
-			return nil, fmt.Errorf("route %q: the variable that judge.api_key_env names, %s, is not set", route.Name, j.APIKeyEnv)
-		}
-		g.lanes[j] = newLanes(p.Limits.MaxInFlightBytes)
-		g.judges[j] = judge.New(judge.Config{URL: j.URL.String(), Model: j.Model, APIKey: key, Timeout: j.Timeout}, client)
+		g.queues[route.Detectors.Judge] = memory.NewQueue(p.Limits.MaxInFlightBytes)
 	}
 	return g, nil
+}
+
+// InFlightBytes is the figure that max_in_flight_bytes bounds.
+func (g *Guard) InFlightBytes() int64 { return g.options.InFlight.Load() }
+
+// RoundTrip takes a client's request, whose URL is still ours. Any error is an *Error for
+// that client. The record is final when the response's body is closed.
+func (g *Guard) RoundTrip(r *http.Request) (*http.Response, error) {
+	x := g.begin(r)
+	response, err := recovered(x, x.handle)
+	if err != nil {
+		defer x.finish()
+		return nil, x.errorReply(err)
+	}
+	if x.record.Status = response.StatusCode; !x.stamped {
+		stamp(response.Header, x.record)
+	}
+	if response.StatusCode == http.StatusSwitchingProtocols {
+		context.AfterFunc(r.Context(), x.finish)
+	} else {
+		response.Body = replyBody{response.Body, x}
+	}
+	return response, nil
+}
+
+// handle is a request's whole way. Any step may stop it with a record.Refusal.
+func (x *exchange) handle() (*http.Response, error) {
+	if err := x.findRoute(); err != nil {
+		return nil, err
+	}
+	if !x.enforces {
+		return x.monitor()
+	}
+	// Parse and clean: find the untrusted passages, and edit the injections out.
+	if err := x.prepare(); err != nil {
+		return nil, err
+	}
+	return x.withKeepAlives(func() (*http.Response, error) {
+		// Send: the cleaned request, and its variants if something is left to test.
+		response, err := x.send()
+		if err != nil {
+			return nil, err
+		}
+		// Check and answer: each call and image is judged before the client can act on it.
+		return x.answer(response)
+	})
+}
+
+// DryRun decides on a request and its answer as on real ones, and calls no upstream. It returns
+// the body that would be sent: nil if the request is stopped, for which the record has the reason.
+func (g *Guard) DryRun(ctx context.Context, route *policy.Route, api wire.API, body []byte, answer wire.Answer) ([]byte, *record.Record, error) {
+	x := g.begin((&http.Request{Method: http.MethodPost, URL: &url.URL{}}).WithContext(ctx))
+	defer x.cancel()
+	x.setRoute(route, wire.Endpoint{API: api, Generates: true})
+	err := x.clean(body)
+	if !x.enforces {
+		return body, x.record, x.wouldHave(err)
+	}
+	if err == nil {
+		err = x.judge(func() []check.Failure { return x.checker.Answer(answer) })
+	}
+	if _, refused := errors.AsType[record.Refusal](err); refused {
+		_ = x.explain(err)
+		return nil, x.record, nil
+	}
+	return x.body.Join(), x.record, err
 }

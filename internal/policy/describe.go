@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/goccy/go-yaml"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire/region"
 )
@@ -62,8 +63,8 @@ func (p *Policy) Effective() ([]byte, error) {
 }
 
 func (r *Route) effective() any {
-	var languages any = r.Languages
-	if len(r.Languages) == 0 {
+	var languages any = r.Detectors.Languages
+	if len(r.Detectors.Languages) == 0 {
 		languages = "all"
 	}
 	return pairs(
@@ -77,18 +78,18 @@ func (r *Route) effective() any {
 		"document_markers", each(r.DocumentMarkers, effectiveMarker),
 		"tools", each(r.Tools, ToolEntry.effective),
 		"exceptions", each(r.Exceptions, Exception.effective),
-		"languages", languages, "disable_rules", r.DisableRules, "rule_files", r.RuleFiles,
-		"judge", r.Judge.effective(),
+		"languages", languages, "disable_rules", r.Detectors.DisableRules, "rule_files", r.RuleFileNames,
+		"judge", effectiveModel(r.Detectors.Judge),
 	)
 }
 
 func effectiveMarker(m region.Marker) any {
 	var roles []string
-	if m.User {
-		roles = append(roles, "user")
-	}
 	if m.System {
 		roles = append(roles, "system")
+	}
+	if m.User {
+		roles = append(roles, "user")
 	}
 	return pairs("tag", m.Tag, "after", m.After, "before", m.Before, "roles", roles)
 }
@@ -110,7 +111,7 @@ func (e Exception) effective() any {
 	return pairs("pattern", e.Pattern, "rule", e.Rule, "tool", e.Tool, "reason", e.Reason)
 }
 
-func (j *Judge) effective() any {
+func effectiveModel(j *detect.Model) any {
 	if j == nil {
 		return nil
 	}

@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/token"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -54,9 +53,9 @@ func (f Files) read(path string) (data []byte, err error) {
 
 // checkNesting counts open brackets, and the list dashes of one line. Nesting by
 // indentation needs no limit, since its text grows as fast as its cost.
-func checkNesting(file, source string) error {
+func checkNesting(file string, tokens token.Tokens) error {
 	brackets, dashes, line := 0, 0, 0
-	for _, t := range lexer.Tokenize(source) {
+	for _, t := range tokens {
 		if t.Position.Line != line {
 			dashes, line = 0, t.Position.Line
 		}

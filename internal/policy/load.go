@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-yaml/lexer"
+
 	"llmproxy/configs"
+	"llmproxy/internal/detect"
 )
 
 // Overrides come from flags or the environment; "" leaves the file's value.
@@ -19,9 +23,11 @@ type Overrides struct {
 // LoadError is a policy that was refused. Files are those that were read up to
 // then, since mending any of them may mend the policy.
 type LoadError struct {
-	error
+	Err   error
 	Files Files
 }
+
+func (e LoadError) Error() string { return e.Err.Error() }
 
 // Load reads the policy in file, or the embedded one if file is "". An error about a file is a LoadError.
 func Load(file string, overrides Overrides) (*Policy, error) {
@@ -51,15 +57,15 @@ func parse(file, source string, overrides Overrides, files Files) (*Policy, erro
 		return nil, err
 	}
 	l := loader{
-		policy:    &Policy{Limits: Limits{MaxBody: 64 << 20, MaxInFlightBytes: 1 << 30}},
+		policy:    &Policy{Files: files, Limits: Limits{MaxBody: 64 << 20, MaxInFlightBytes: 1 << 30}},
 		overrides: overrides,
 		defaults:  builtinSettings(),
-		ruleSets:  newRuleSets(file, files),
+		dir:       filepath.Dir(file),
+		ruleFiles: map[string][]byte{},
 	}
 	if err := l.load(root); err != nil {
 		return nil, err
 	}
-	l.policy.Files = l.ruleSets.files
 	return l.policy, nil
 }
 
@@ -68,14 +74,14 @@ type loader struct {
 	overrides    Overrides
 	defaults     Settings
 	defaultsNode node
-	ruleSets     *ruleSets
+	// dir holds the policy, and ruleFiles what was read from there.
+	dir       string
+	ruleFiles map[string][]byte
 }
 
 func (l *loader) load(root node) error {
 	// A policy without routes has the one that the embedded policy has.
-	routes := []node{{where: root.where, shape: mapping, children: []node{
-		{key: "name", shape: scalar, text: "default"}, {key: "prefix", shape: scalar, text: "/v1"},
-	}}}
+	routes := []node{{where: root.where, value: pairs("name", "default", "prefix", "/v1")}}
 	err := keys{
 		"version": func(n node) error { _, err := oneOf("1")(n); return err },
 		"limits": func(n node) error {
@@ -121,7 +127,7 @@ func override(s *Settings, key, value string) error {
 	if value == "" {
 		return nil
 	}
-	return s.keys()[key](node{where: flagOf(key), key: key, shape: scalar, text: value})
+	return s.keys()[key](node{where: flagOf(key), key: key, value: value})
 }
 
 func (l *loader) addRoute(n node) error {
@@ -133,22 +139,39 @@ func (l *loader) addRoute(n node) error {
 		return err
 	}
 	route.Name = cmp.Or(route.Name, route.Prefix)
-	// written finds where a key of this route stands: in the route, or in defaults.
-	written := func(key string) node {
+	route.written = func(key string) node {
 		if n.index(key) < 0 && l.defaultsNode.index(key) >= 0 {
 			return l.defaultsNode.child(key)
 		}
 		return n.child(key)
 	}
-	if err := l.check(route, written); err != nil {
+	if err := l.check(route); err != nil {
 		return err
 	}
 	l.policy.Routes = append(l.policy.Routes, route)
-	return l.ruleSets.attach(route, written)
+	return l.readRuleFiles(route)
+}
+
+func (l *loader) readRuleFiles(route *Route) error {
+	for _, name := range route.RuleFileNames {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(l.dir, name)
+		}
+		if _, known := l.ruleFiles[name]; !known { // A pipe can be read only once.
+			data, err := l.policy.Files.read(name)
+			if err = cmp.Or(err, checkNesting(name, lexer.Tokenize(string(data)))); err != nil {
+				return route.ErrorAt("rule_files", err)
+			}
+			l.ruleFiles[name] = data
+		}
+		route.Detectors.RuleFiles = append(route.Detectors.RuleFiles, detect.File{Name: name, Data: l.ruleFiles[name]})
+	}
+	return nil
 }
 
 // check finds the faults that no single key shows.
-func (l *loader) check(route *Route, written func(key string) node) error {
+func (l *loader) check(route *Route) error {
+	written := route.written
 	for _, other := range l.policy.Routes {
 		if strings.EqualFold(other.Prefix, route.Prefix) {
 			return written("prefix").errorf("route %q has the prefix %s already", other.Name, other.Prefix)
@@ -167,15 +190,15 @@ func (l *loader) check(route *Route, written func(key string) node) error {
 }
 
 func routeName(n node) (string, error) {
-	if strings.ContainsFunc(n.text, func(c rune) bool { return c < ' ' }) {
+	if strings.ContainsFunc(n.text(), func(c rune) bool { return c < ' ' }) {
 		return "", n.errorf("%s holds a control character", n.shown())
 	}
 	return text(n)
 }
 
 func prefix(n node) (string, error) {
-	if !strings.HasPrefix(n.text, "/") || strings.ContainsAny(n.text, "?#%*\\ \t\n") || strings.Contains(n.text, "/..") {
+	if !strings.HasPrefix(n.text(), "/") || strings.ContainsAny(n.text(), "?#%*\\ \t\n") || strings.Contains(n.text(), "/..") {
 		return "", n.errorf("%s is not allowed; want a plain path that starts with a slash, such as /v1", n.shown())
 	}
-	return path.Clean(n.text), nil
+	return path.Clean(n.text()), nil
 }

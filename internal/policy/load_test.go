@@ -1,4 +1,4 @@
-package policy
+package policy_test
 
 import (
 	"os"
@@ -6,19 +6,22 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/guard"
+	"llmproxy/internal/policy"
+
 	"golang.org/x/text/encoding/unicode"
 )
 
 // everyKey is format version 1 in full. Later releases must go on reading it.
 const everyKey = "testdata/every-key-v1.yaml"
 
-func effective(t *testing.T, source string, overrides Overrides) string {
+func effective(t *testing.T, source string, overrides policy.Overrides) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "policy.yaml")
 	if err := os.WriteFile(file, []byte(source), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	p, err := Load(file, overrides)
+	p, err := policy.Load(file, overrides)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +53,7 @@ func TestAPolicyIsTheSameHoweverItWasSaved(t *testing.T) {
 		"letter case":     strings.NewReplacer("mode: monitor", "Mode: MONITOR", "true", "True", "MiB", "mib", "[en]", "[EN]").Replace(source),
 		"validate's copy": want,
 	} {
-		if got := effective(t, saved, Overrides{}); got != want {
+		if got := effective(t, saved, policy.Overrides{}); got != want {
 			t.Errorf("%s gives\n%s", name, got)
 		}
 	}
@@ -58,7 +61,7 @@ func TestAPolicyIsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestOverrides(t *testing.T) {
 	got := effective(t, `routes: [{prefix: /a}, {prefix: /b, upstream: "http://own.test", perturb: 1, mode: enforce}]`,
-		Overrides{Upstream: "http://flag.test/v1/", OnInjection: "mask", Perturb: "3", Mode: "monitor"})
+		policy.Overrides{Upstream: "http://flag.test/v1/", OnInjection: "mask", Perturb: "3", Mode: "monitor"})
 	for part, want := range map[string]int{
 		"upstream: http://flag.test/v1\n": 1, "upstream: http://own.test\n": 1,
 		"perturb: 3": 1, "perturb: 1": 1, "on_injection: mask": 2, "mode: monitor": 2,
@@ -108,7 +111,10 @@ func TestAWrongPolicyNamesFileLineKeyAndWhatIsAllowed(t *testing.T) {
 		head + "routes: " + strings.Repeat("[", 5000):                               "p.yaml:3: nested deeper than 64",
 		head + "routes:\n" + strings.Repeat("- ", 5000):                             "p.yaml:4: nested deeper than 64",
 	} {
-		_, err := Parse("p.yaml", source, Overrides{})
+		p, err := policy.Parse("p.yaml", source, policy.Overrides{})
+		if err == nil { // Only the detectors know their languages and rules.
+			_, err = guard.New(p, guard.Options{})
+		}
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.200s\ngives %v\nwant  %s", source, err, want)
 		}
@@ -122,7 +128,7 @@ func FuzzParse(f *testing.F) {
 		if strings.Contains(strings.ToLower(source), "rule_files: ") && !strings.Contains(source, "rule_files: []") {
 			t.Skip("it would open a file")
 		}
-		p, err := Parse("p.yaml", source, Overrides{})
+		p, err := policy.Parse("p.yaml", source, policy.Overrides{})
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "p.yaml") {
 				t.Errorf("the error names no file: %v", err)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,74 +9,78 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 )
 
-// node is a YAML value with aliases resolved. It knows where it was written, so
-// that every error can give file, line and key.
+// node is a value as the YAML library decodes it: nil, a string, a list or a
+// yaml.MapSlice. It knows where it was written, so that an error can give file, line and key.
 type node struct {
-	where    string
-	key      string
-	shape    shape
-	text     string
-	children []node
+	value            any
+	key, where, path string
+	lines            lines
 }
 
-type shape uint8
+// lines gives the "file:line" of each key and list item, by its YAML path.
+type lines struct {
+	file string
+	at   map[string]string
+}
 
-const (
-	null shape = iota
-	scalar
-	list
-	mapping
-)
+func (l lines) of(n ast.Node) string { return fmt.Sprintf("%s:%d", l.file, n.GetToken().Position.Line) }
 
-func (n node) errorf(format string, args ...any) error {
-	message := fmt.Sprintf(format, args...)
-	if n.key == "" {
-		return fmt.Errorf("%s: %s", n.where, message)
+// Visit notes the lines, and prepares the syntax tree for decoding.
+func (l lines) Visit(n ast.Node) ast.Visitor {
+	switch n := n.(type) {
+	case *ast.MappingNode:
+		for _, pair := range n.Values {
+			l.at[pair.GetPath()] = l.of(pair.Key)
+		}
+		// Of equal keys, members takes the first, and a mapping's own must beat those that << adds.
+		if i := slices.IndexFunc(n.Values, func(pair *ast.MappingValueNode) bool { return pair.Key.IsMergeKey() }); i >= 0 {
+			n.Values = slices.Concat(n.Values[:i], n.Values[i+1:], n.Values[i:i+1])
+		}
+	case *ast.SequenceNode:
+		for i, item := range n.Values {
+			l.at[fmt.Sprintf("%s[%d]", n.GetPath(), i)] = l.of(item)
+		}
+	case *ast.LiteralNode:
+		n.Value.Value = strings.TrimSuffix(n.Value.Value, "\n")
 	}
-	return fmt.Errorf("%s: %s: %s", n.where, n.key, message)
-}
-
-// child returns the value of a key, or n itself, so that an error always has a place.
-func (n node) child(key string) node {
-	if i := n.index(key); i >= 0 {
-		return n.children[i]
-	}
-	return n
-}
-
-func (n node) index(key string) int {
-	return slices.IndexFunc(n.children, func(c node) bool { return strings.EqualFold(c.key, key) })
-}
-
-// tree turns the syntax tree of one file into nodes.
-type tree struct {
-	file    string
-	anchors map[string]node
+	return l
 }
 
 func parseYAML(file, source string) (node, error) {
-	if err := checkNesting(file, source); err != nil {
+	tokens := lexer.Tokenize(strings.ReplaceAll(source, "\r\n", "\n"))
+	for _, t := range tokens {
+		switch t.Type {
+		case token.TagType:
+			return node{}, fmt.Errorf("%s:%d: YAML tags are not read; put a value that starts with ! in quotes", file, t.Position.Line)
+		case token.BoolType, token.FloatType, token.InfinityType, token.NanType, token.IntegerType, token.BinaryIntegerType, token.OctetIntegerType, token.HexIntegerType:
+			t.Type = token.StringType // Each key decides what its text means, so a route called 007 keeps its name.
+		}
+	}
+	if err := checkNesting(file, tokens); err != nil {
 		return node{}, err
 	}
-	parsed, err := parser.ParseBytes([]byte(strings.ReplaceAll(source, "\r\n", "\n")), 0)
+	parsed, err := parser.Parse(tokens, 0)
 	if err != nil {
 		return node{}, syntaxError(file, source, err)
 	}
-	t := tree{file: file, anchors: map[string]node{}}
-	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool {
-		return d.Body == nil || d.Body.Type() == ast.DirectiveType
-	})
-	switch len(documents) {
-	case 0:
-		return node{}, fmt.Errorf("%s: the policy is empty", file)
-	case 1:
-		return t.convert(documents[0].Body, t.at(documents[0].Body, ""))
-	default:
-		return node{}, t.at(documents[1].Body, "").errorf("a policy is one YAML document; remove the --- above")
+	root := node{path: "$", lines: lines{file, map[string]string{}}}
+	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	if len(documents) == 0 {
+		return root, fmt.Errorf("%s: the policy is empty", file)
+	} else if len(documents) > 1 {
+		return root, fmt.Errorf("%s: a policy is one YAML document; remove the --- above", root.lines.of(documents[1].Body))
 	}
+	root.where = root.lines.of(documents[0].Body)
+	ast.Walk(root.lines, documents[0].Body)
+	if err := yaml.NodeToValue(documents[0].Body, &root.value, yaml.UseOrderedMap()); err != nil {
+		return root, fmt.Errorf("%w; put a value that starts with * in quotes", syntaxError(file, source, err)) // It names no anchor.
+	}
+	return root, nil
 }
 
 // syntaxError leaves out the parser's excerpt, which could put a secret into a log.
@@ -89,93 +94,62 @@ func syntaxError(file, source string, err error) error {
 	return fmt.Errorf("%s: %w", file, err)
 }
 
-func (t tree) at(source ast.Node, key string) node {
-	return node{where: fmt.Sprintf("%s:%d", t.file, source.GetToken().Position.Line), key: key}
+func (n node) errorf(format string, args ...any) error {
+	message := fmt.Sprintf(format, args...)
+	if n.key == "" {
+		return fmt.Errorf("%s: %s", n.where, message)
+	}
+	return fmt.Errorf("%s: %s: %s", n.where, n.key, message)
 }
 
-// convert fills n, which has its place and key, from source.
-func (t tree) convert(source ast.Node, n node) (node, error) {
-	switch source := source.(type) {
-	case *ast.NullNode:
-		return n, nil
-	case *ast.MappingNode:
-		return t.convertMapping(source, n)
-	case *ast.SequenceNode:
-		return t.convertList(source, n)
-	case *ast.AnchorNode:
-		value, err := t.convert(source.Value, n)
-		t.anchors[source.Name.GetToken().Value] = value
-		return value, err
-	case *ast.AliasNode:
-		value, ok := t.anchors[source.Value.GetToken().Value]
-		if !ok {
-			return n, n.errorf("no anchor is called %q; put a value that starts with * in quotes", source.Value.GetToken().Value)
-		}
-		value.where, value.key = n.where, n.key
-		return value, nil
-	case *ast.LiteralNode:
-		n.shape, n.text = scalar, strings.TrimSuffix(source.Value.Value, "\n")
-		return n, nil
-	case *ast.TagNode:
-		return n, n.errorf("YAML tags are not read; put a value that starts with ! in quotes")
-	default:
-		n.shape, n.text = scalar, source.GetToken().Value
-		return n, nil
-	}
+func (n node) inner(step, key string, value any) node {
+	return node{value: value, key: key, where: cmp.Or(n.lines.at[n.path+step], n.where), path: n.path + step, lines: n.lines}
 }
 
-func (t tree) convertList(source *ast.SequenceNode, n node) (node, error) {
-	n.shape = list
-	for _, value := range source.Values {
-		item, err := t.convert(value, t.at(value, n.key))
-		if err != nil {
-			return n, err
-		}
-		n.children = append(n.children, item)
-	}
-	return n, nil
+// text is "" for anything but a scalar.
+func (n node) text() string {
+	s, _ := n.value.(string)
+	return s
 }
 
-func (t tree) convertMapping(source *ast.MappingNode, n node) (node, error) {
-	n.shape = mapping
-	var merged []node
-	for _, pair := range source.Values {
-		value, err := t.convert(pair.Value, t.at(pair.Key, pair.Key.GetToken().Value))
-		if err != nil {
-			return n, err
-		}
-		if pair.Key.IsMergeKey() {
-			merged = append(merged, value.items()...)
-		} else {
-			n.children = append(n.children, value)
-		}
-	}
-	return n.merge(merged)
+func (n node) isMapping() bool {
+	_, ok := n.value.(yaml.MapSlice)
+	return ok
 }
 
-// merge adds the keys of YAML's << that n does not have itself.
-func (n node) merge(sources []node) (node, error) {
-	for _, source := range sources {
-		if source.shape != mapping {
-			return n, source.errorf("want keys and values to merge")
-		}
-		for _, value := range source.children {
-			if n.index(value.key) < 0 {
-				n.children = append(n.children, value)
-			}
+// members returns a mapping's values, without those from << whose key it has itself.
+func (n node) members() (members []node) {
+	mapping, _ := n.value.(yaml.MapSlice)
+	seen := map[string]string{}
+	for _, pair := range mapping {
+		key := fmt.Sprint(pair.Key)
+		if first, known := seen[strings.ToLower(key)]; !known || first != key && n.lines.at[n.path+"."+key] != "" {
+			seen[strings.ToLower(key)], members = key, append(members, n.inner("."+key, key, pair.Value))
 		}
 	}
-	return n, nil
+	return members
+}
+
+func (n node) index(key string) int {
+	return slices.IndexFunc(n.members(), func(c node) bool { return strings.EqualFold(c.key, key) })
+}
+
+// child returns the value of a key, or n itself, so that an error always has a line.
+func (n node) child(key string) node {
+	if i := n.index(key); i >= 0 {
+		return n.members()[i]
+	}
+	return n
 }
 
 // items reads n as a list, in which a single item needs no brackets.
-func (n node) items() []node {
-	switch n.shape {
-	case null:
-		return nil
-	case list:
-		return n.children
-	default:
+func (n node) items() (items []node) {
+	list, ok := n.value.([]any)
+	if !ok && n.value != nil {
 		return []node{n}
 	}
+	for i, item := range list {
+		items = append(items, n.inner(fmt.Sprintf("[%d]", i), n.key, item))
+	}
+	return items
 }

@@ -9,8 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"llmproxy/internal/detect/judge"
-	"llmproxy/internal/rules"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/region"
@@ -37,7 +36,8 @@ type Route struct {
 	// Prefix starts with a slash, and ends without one unless it is the root.
 	Prefix string
 	Settings
-	Rules *rules.Set
+	// written finds where a key of this route stands: in the route, or in defaults.
+	written func(key string) node
 }
 
 // Settings are the keys that a route takes from defaults unless it has its own.
@@ -61,8 +61,9 @@ type Settings struct {
 	Tools           []ToolEntry
 	Exceptions      []Exception
 
-	Languages, DisableRules, RuleFiles []string
-	Judge                              *Judge
+	// RuleFileNames are as the policy has them; Detectors has the files themselves.
+	RuleFileNames []string
+	Detectors     detect.Settings
 }
 
 // Mode says whether a route acts on its decisions.
@@ -112,13 +113,6 @@ type Exception struct {
 	whole                       *regexp.Regexp
 }
 
-// Judge is the endpoint of the model-backed detector.
-type Judge struct {
-	URL              *url.URL
-	Model, APIKeyEnv string
-	Timeout          time.Duration
-}
-
 // Match returns the route with the longest prefix of these path segments, and
 // how many of them that prefix has. It returns nil if there is none.
 func (p *Policy) Match(segments []string) (best *Route, length int) {
@@ -163,9 +157,17 @@ func (r *Route) ScansPassage(p *wire.Passage) bool {
 	return r.Scans(p.Origin, p.Tool) || p.InUserText && r.Scans(wire.User, "")
 }
 
-// RuleIDs lists every rule that a finding on this route can name.
-func (r *Route) RuleIDs() []string {
-	return append(slices.Clone(r.Rules.RuleIDs()), judge.Rule)
+// ErrorAt puts the file and the line of one of the route's keys before an error.
+func (r *Route) ErrorAt(key string, err error) error { return r.written(key).errorf("%v", err) }
+
+// CheckExceptions refuses an exception for a rule that is not among the known ones.
+func (r *Route) CheckExceptions(known []string) error {
+	for i, e := range r.Exceptions {
+		if e.Rule != "" && !slices.Contains(known, e.Rule) {
+			return r.written("exceptions").items()[i].child("rule").errorf("unknown rule %q; allowed: %s", e.Rule, join(known))
+		}
+	}
+	return nil
 }
 
 // Route returns the route of this name, or the first for "".

@@ -1,4 +1,4 @@
-package policy
+package policy_test
 
 import (
 	"fmt"
@@ -11,6 +11,8 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/policy"
 )
 
 const schemaFile = "../../configs/policy.schema.json"
@@ -18,7 +20,7 @@ const schemaFile = "../../configs/policy.schema.json"
 // allowedAt asks the code what it accepts where source has a question mark.
 func allowedAt(t *testing.T, source string) []string {
 	t.Helper()
-	_, err := Parse("p.yaml", strings.Replace(source, "?", "wrong", 1), Overrides{})
+	_, err := policy.Parse("p.yaml", strings.Replace(source, "?", "wrong", 1), policy.Overrides{})
 	_, allowed, ok := strings.Cut(fmt.Sprint(err), "; allowed: ")
 	if !ok {
 		return nil
@@ -87,7 +89,7 @@ func TestTheSchemaAndTheCodeAgreeOnWholePolicies(t *testing.T) {
 		if err := yaml.UnmarshalWithOptions([]byte(source), &document, yaml.AllowDuplicateMapKey()); err != nil {
 			t.Fatal(err)
 		}
-		_, byCode := Parse("p.yaml", source, Overrides{})
+		_, byCode := policy.Parse("p.yaml", source, policy.Overrides{})
 		if bySchema := schema.Validate(document); (bySchema == nil) != want || (byCode == nil) != want {
 			t.Errorf("%s\nthe schema says %v\nthe code says %v", source, bySchema, byCode)
 		}

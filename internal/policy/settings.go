@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"llmproxy/internal/check/ground"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire/region"
 )
@@ -49,10 +50,10 @@ func (s *Settings) keys() keys {
 		"document_markers": into(&s.DocumentMarkers, listOf(marker)),
 		"tools":            into(&s.Tools, listOf(toolEntry)),
 		"exceptions":       into(&s.Exceptions, listOf(exception)),
-		"languages":        into(&s.Languages, languages),
-		"disable_rules":    into(&s.DisableRules, listOf(text)),
-		"rule_files":       into(&s.RuleFiles, listOf(text)),
-		"judge":            into(&s.Judge, judgeEntry),
+		"languages":        into(&s.Detectors.Languages, languages),
+		"disable_rules":    into(&s.Detectors.DisableRules, listOf(text)),
+		"rule_files":       into(&s.RuleFileNames, listOf(text)),
+		"judge":            into(&s.Detectors.Judge, judgeEntry),
 	}
 }
 
@@ -109,11 +110,11 @@ func toolEntry(n node) (ToolEntry, error) {
 }
 
 func groundRules(n node) ([]ground.Requirement, error) {
-	if n.shape != mapping {
+	if !n.isMapping() {
 		return nil, n.errorf("want arguments with their sources, such as {to: [user]}")
 	}
 	var requirements []ground.Requirement
-	for _, argument := range n.children {
+	for _, argument := range n.members() {
 		from, err := listOf(groundSource)(argument)
 		if err != nil {
 			return nil, err
@@ -129,7 +130,7 @@ func groundRules(n node) ([]ground.Requirement, error) {
 const groundSources = `user, system, "tool:GLOB", "match:GLOB"`
 
 func groundSource(n node) (string, error) {
-	kind, glob, hasGlob := strings.Cut(n.text, ":")
+	kind, glob, hasGlob := strings.Cut(n.text(), ":")
 	kind, glob = strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(glob)
 	switch {
 	case !hasGlob && (kind == "user" || kind == "system"):
@@ -163,11 +164,11 @@ func exception(n node) (Exception, error) {
 }
 
 // judgeEntry lets a route switch the judge of defaults off with null.
-func judgeEntry(n node) (*Judge, error) {
-	if n.shape == null {
+func judgeEntry(n node) (*detect.Model, error) {
+	if n.value == nil {
 		return nil, nil
 	}
-	j := &Judge{Timeout: 30 * time.Second}
+	j := &detect.Model{Timeout: 30 * time.Second}
 	err := keys{
 		"url":         into(&j.URL, baseURL),
 		"model":       into(&j.Model, text),
@@ -179,8 +180,8 @@ func judgeEntry(n node) (*Judge, error) {
 
 // variableName never shows the value, which may be the key itself.
 func variableName(n node) (string, error) {
-	if !regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(n.text) {
+	if !regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(n.text()) {
 		return "", n.errorf("want the name of an environment variable, such as JUDGE_API_KEY")
 	}
-	return n.text, nil
+	return n.text(), nil
 }

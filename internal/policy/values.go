@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/goccy/go-yaml"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -27,10 +29,10 @@ func into[T any](target *T, read reader[T]) func(node) error {
 
 // read stores every key of n. No key may be unknown, or given twice.
 func (k keys) read(n node, required ...string) error {
-	if n.shape != mapping && n.shape != null {
+	if !n.isMapping() && n.value != nil {
 		return n.errorf("want keys and values; allowed keys: %s", k.names())
 	}
-	for i, child := range n.children {
+	for i, child := range n.members() {
 		store, ok := k[strings.ToLower(child.key)]
 		if !ok {
 			return node{where: child.where}.errorf("unknown key %q; allowed: %s", child.key, k.names())
@@ -76,7 +78,7 @@ func optional[T any](read reader[T]) reader[*T] {
 func oneOf[T ~string](allowed ...T) reader[T] {
 	return func(n node) (T, error) {
 		for _, value := range allowed {
-			if strings.EqualFold(strings.TrimSpace(n.text), string(value)) {
+			if strings.EqualFold(strings.TrimSpace(n.text()), string(value)) {
 				return value, nil
 			}
 		}
@@ -93,12 +95,12 @@ func join[T ~string](values []T) string {
 }
 
 func (n node) shown() string {
-	switch n.shape {
-	case scalar:
-		return strconv.Quote(n.text)
-	case list:
+	switch n.value.(type) {
+	case string:
+		return strconv.Quote(n.text())
+	case []any:
 		return "a list"
-	case mapping:
+	case yaml.MapSlice:
 		return "a mapping"
 	default:
 		return "an empty value"
@@ -106,10 +108,10 @@ func (n node) shown() string {
 }
 
 func text(n node) (string, error) {
-	if n.text == "" {
+	if n.text() == "" {
 		return "", n.errorf("%s is not allowed; want some text", n.shown())
 	}
-	return n.text, nil
+	return n.text(), nil
 }
 
 func lowerText(n node) (string, error) {
@@ -124,7 +126,7 @@ func boolean(n node) (bool, error) {
 
 func between(low, high int) reader[int] {
 	return func(n node) (int, error) {
-		value, err := strconv.Atoi(strings.TrimSpace(n.text))
+		value, err := strconv.Atoi(strings.TrimSpace(n.text()))
 		if err != nil || value < low || value > high {
 			return 0, n.errorf("%s is not allowed; want a whole number from %d to %d", n.shown(), low, high)
 		}
@@ -133,7 +135,7 @@ func between(low, high int) reader[int] {
 }
 
 func duration(n node) (time.Duration, error) {
-	value, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(n.text, " ", "")))
+	value, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(n.text(), " ", "")))
 	if err != nil || value <= 0 {
 		return 0, n.errorf("%s is not allowed; want a time above zero with its unit, such as 90s or 15m", n.shown())
 	}
@@ -141,9 +143,9 @@ func duration(n node) (time.Duration, error) {
 }
 
 func size(n node) (int64, error) {
-	value, err := humanize.ParseBytes(n.text)
+	value, err := humanize.ParseBytes(n.text())
 	// The library drops commas, which would read 1,5GiB as 15GiB.
-	if err != nil || value == 0 || value > math.MaxInt64/4 || strings.Contains(n.text, ",") {
+	if err != nil || value == 0 || value > math.MaxInt64/4 || strings.Contains(n.text(), ",") {
 		return 0, n.errorf("%s is not allowed; want a size above zero, such as 512KiB, 64MiB or 1.5GiB", n.shown())
 	}
 	return int64(value), nil
@@ -151,7 +153,7 @@ func size(n node) (int64, error) {
 
 // baseURL never shows the value, which may hold a password.
 func baseURL(n node) (*url.URL, error) {
-	parsed, err := url.Parse(strings.TrimSpace(n.text))
+	parsed, err := url.Parse(strings.TrimSpace(n.text()))
 	if err != nil || parsed.Hostname() == "" || parsed.Fragment != "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, n.errorf("want an http:// or https:// URL, such as https://api.openai.com/v1")
 	}

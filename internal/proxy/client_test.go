@@ -9,8 +9,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"llmproxy/internal/proxy"
 )
 
 // dial opens a connection to the proxy, for what no HTTP client would send.
@@ -43,12 +41,12 @@ func TestClientsThatOnlyPromiseABodyStarveNoOne(t *testing.T) {
 	for range 100 {
 		_, _ = io.WriteString(g.dial(), head(60<<20)+"{")
 	}
-	eventually(t, "all of them are waited for", func() bool { return g.proxy.InFlightBytes() > 100*8<<10 })
+	eventually(t, "all of them are waited for", func() bool { return g.proxy.Guard().InFlightBytes() > 100*8<<10 })
 	equal(t, "status", g.post(chatPath, toolLoop(strings.Repeat("a", 500<<10), false)).status, http.StatusOK)
 }
 
 func TestAClientThatTricklesItsBodyIsRefused(t *testing.T) {
-	g := newRig(t, "", saysOK(), func(o *proxy.Options) { o.ClientTimeout = 200 * time.Millisecond })
+	g := newRig(t, "", saysOK(), func(o *options) { o.ClientTimeout = 200 * time.Millisecond })
 	conn := g.dial()
 	_, err := io.WriteString(conn, head(1<<20))
 	// Each byte comes well within the timeout.
@@ -93,7 +91,7 @@ func TestAClientThatStopsReadingIsCutOffAndSoIsItsUpstreamCall(t *testing.T) {
 			flush(w, event)
 		}
 		cancelled <- r.Context().Err() != nil
-	}, func(o *proxy.Options) { o.ClientTimeout = 500 * time.Millisecond })
+	}, func(o *options) { o.ClientTimeout = 500 * time.Millisecond })
 	body := toolLoop(honest, true)
 	_, _ = io.WriteString(g.dial(), head(len(body))+body)
 	equal(t, "status of another request", g.post(chatPath, toolLoop(honest, false)).status, http.StatusOK)

@@ -3,7 +3,6 @@ package proxy_test
 import (
 	"bytes"
 	"io"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -30,13 +29,12 @@ func newBench(f *testing.F, routes string) *bench {
 	if err != nil {
 		f.Fatal(err)
 	}
-	log := slog.New(slog.DiscardHandler)
-	g, err := guard.New(p, nil, log)
+	b := &bench{answer: func() io.Reader { return http.NoBody }}
+	g, err := guard.New(p, guard.Options{Transport: b})
 	if err != nil {
 		f.Fatal(err)
 	}
-	b := &bench{answer: func() io.Reader { return http.NoBody }}
-	b.Proxy = proxy.New(g, proxy.Options{Transport: b, Log: log})
+	b.Proxy = proxy.New(g, 0)
 	return b
 }
 
@@ -51,7 +49,7 @@ func (b *bench) post(t *testing.T, to *url.URL, body, encoding string) *httptest
 	r.URL, b.asked = to, nil
 	r.Header.Set("Content-Encoding", encoding)
 	b.ServeHTTP(w, r)
-	equal(t, "bytes in flight", b.InFlightBytes(), 0)
+	equal(t, "bytes in flight", b.Guard().InFlightBytes(), 0)
 	if w.Code == http.StatusBadGateway {
 		t.Errorf("a fault of ours: %s", w.Body)
 	}

@@ -11,8 +11,6 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
-
-	"llmproxy/internal/proxy"
 )
 
 // The user of every request wrote ann@example.com. Each of these holds something else,
@@ -179,7 +177,7 @@ func TestAHeldCallIsKeptAlive(t *testing.T) {
 				}
 				<-proceed
 				flush(w, events[3:]...)
-			}, func(o *proxy.Options) { o.KeepAlive = interval })
+			}, func(o *options) { o.KeepAlive = interval })
 			lines := bufio.NewScanner(g.open(http.MethodPost, a.path, strings.NewReader(a.request(honest, true))).Body)
 			for lines.Scan() && !regexp.MustCompile(want).MatchString(lines.Text()) {
 				lacks(t, lines.Text(), "send_email")
@@ -200,7 +198,7 @@ func TestALate429StaysAnErrorThatClientsRetry(t *testing.T) {
 		g := newRig(t, testsInjections, func(w http.ResponseWriter, _ *http.Request, _ string) {
 			<-proceed
 			http.Error(w, `{"error":{"message":"slow down"}}`, http.StatusTooManyRequests)
-		}, func(o *proxy.Options) { o.KeepAlive = time.Millisecond })
+		}, func(o *options) { o.KeepAlive = time.Millisecond })
 		response := g.open(http.MethodPost, a.path, strings.NewReader(a.request(poisoned, true)))
 		close(proceed)
 		got := read(response).body

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
+	"llmproxy/internal/record"
+	"llmproxy/internal/upstream"
 )
 
 const (
@@ -35,11 +38,18 @@ type rig struct {
 	url      string
 	upstream *httptest.Server
 	proxy    *proxy.Proxy
-	records  chan *guard.Record
+	options  options
+	records  chan *record.Record
 	log      lockedBuffer
 
 	mu   sync.Mutex
 	seen []seenRequest
+}
+
+// options are those of the guard and the proxy.
+type options struct {
+	guard.Options
+	ClientTimeout time.Duration
 }
 
 type seenRequest struct {
@@ -52,7 +62,7 @@ type script func(w http.ResponseWriter, r *http.Request, body string)
 
 // newRig starts a proxy whose one route has these settings, written as the inside
 // of a YAML flow mapping. What follows a line break goes to the top level.
-func newRig(t *testing.T, settings string, answer script, options ...func(*proxy.Options)) *rig {
+func newRig(t *testing.T, settings string, answer script, changes ...func(*options)) *rig {
 	t.Helper()
 	g := &rig{t: t}
 	return g.start(settings, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -61,38 +71,39 @@ func newRig(t *testing.T, settings string, answer script, options ...func(*proxy
 		g.seen = append(g.seen, seenRequest{r.RequestURI, r.Host, string(body), r.Header})
 		g.mu.Unlock()
 		answer(w, r, string(body))
-	}), options...)
+	}), changes...)
 }
 
-func (g *rig) start(settings string, upstream http.Handler, options ...func(*proxy.Options)) *rig {
+func (g *rig) start(settings string, upstream http.Handler, changes ...func(*options)) *rig {
 	g.t.Helper()
-	return g.before(httptest.NewServer(upstream), settings, options...)
+	return g.before(httptest.NewServer(upstream), settings, changes...)
 }
 
 // before starts the proxy in front of a running upstream.
-func (g *rig) before(upstream *httptest.Server, settings string, options ...func(*proxy.Options)) *rig {
+func (g *rig) before(server *httptest.Server, settings string, changes ...func(*options)) *rig {
 	g.t.Helper()
-	g.upstream = upstream
+	g.upstream = server
 	g.t.Cleanup(g.upstream.Close)
 	roots := x509.NewCertPool()
-	if upstream.TLS != nil {
-		roots.AddCert(upstream.Certificate())
+	if server.TLS != nil {
+		roots.AddCert(server.Certificate())
 	}
-	transport := proxy.NewTransport(roots)
+	transport := upstream.NewTransport(roots)
 	g.t.Cleanup(transport.CloseIdleConnections)
-	g.records = make(chan *guard.Record, 4096)
-	o := proxy.Options{Transport: transport, Log: slog.New(slog.NewJSONHandler(&g.log, nil)), Observe: func(r *guard.Record) { g.records <- r }}
+	g.records = make(chan *record.Record, 4096)
+	o := &g.options
+	o.Options = guard.Options{Transport: transport, InFlight: new(atomic.Int64), Log: slog.New(slog.NewJSONHandler(&g.log, nil)), Observe: func(r *record.Record) { g.records <- r }}
 	o.KeepAlive = time.Hour // On a slow machine, keep-alives would turn a 400 into an error event.
-	for _, option := range options {
-		option(&o)
+	for _, option := range changes {
+		option(o)
 	}
-	g.proxy = proxy.New(g.newGuard(settings), o)
-	server := httptest.NewUnstartedServer(nil)
+	g.proxy = proxy.New(g.newGuard(settings), o.ClientTimeout)
+	server = httptest.NewUnstartedServer(nil)
 	server.Config = proxy.NewServer(g.proxy, o.Log)
 	server.Start()
 	g.t.Cleanup(func() {
 		server.Close()
-		if held := g.proxy.InFlightBytes(); held != 0 {
+		if held := g.proxy.Guard().InFlightBytes(); held != 0 {
 			g.t.Errorf("%d bytes still count as in flight", held)
 		}
 	})
@@ -107,7 +118,7 @@ func (g *rig) newGuard(settings string) *guard.Guard {
 	if err != nil {
 		g.t.Fatal(err)
 	}
-	made, err := guard.New(p, g.upstream.Client(), slog.New(slog.NewJSONHandler(&g.log, nil)))
+	made, err := guard.New(p, g.options.Options)
 	if err != nil {
 		g.t.Fatal(err)
 	}
@@ -167,7 +178,7 @@ func (g *rig) last() seenRequest {
 	return seen[len(seen)-1]
 }
 
-func (g *rig) record() *guard.Record {
+func (g *rig) record() *record.Record {
 	g.t.Helper()
 	return await(g.t, g.records)
 }

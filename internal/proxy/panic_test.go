@@ -1,14 +1,14 @@
 package proxy_test
 
 import (
-	"log/slog"
 	"net/http"
 	"strings"
 	"testing"
 
+	"llmproxy/internal/clean"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge/judgetest"
-	"llmproxy/internal/guard"
-	"llmproxy/internal/proxy"
+	"llmproxy/internal/rules"
 )
 
 type panickingTransport struct{}
@@ -17,9 +17,14 @@ func (panickingTransport) RoundTrip(*http.Request) (*http.Response, error) { pan
 
 // withBrokenRules has a route whose detector panics, and a sound one under /sound.
 func withBrokenRules(t *testing.T, settings string) *rig {
-	g := newRig(t, settings+"\nroutes: [{name: broken, prefix: /v1}, {name: sound, prefix: /sound}]", saysOK())
-	g.proxy.Guard().Policy.Routes[0].Rules = nil
-	return g
+	return newRig(t, settings+"\nroutes: [{name: broken, prefix: /v1, languages: en}, {name: sound, prefix: /sound}]", saysOK(), func(o *options) {
+		o.Detectors = append(clean.Detectors(o.Transport), func(s detect.Settings) (detect.Detector, []string, error) {
+			if s.Languages == nil {
+				return nil, nil, nil
+			}
+			return (*rules.Set)(nil), nil, nil
+		})
+	})
 }
 
 func TestAPanicInADetectorFailsThatRequestClosed(t *testing.T) {
@@ -46,12 +51,7 @@ func TestInMonitorAPanicInADetectorPassesAsUnchecked(t *testing.T) {
 
 func TestAPanicInTheJudgeFailsThatRequestClosed(t *testing.T) {
 	judge, _ := startJudge(t, judgetest.Script{})
-	g := newRig(t, judge, saysOK())
-	broken, err := guard.New(g.proxy.Guard().Policy, &http.Client{Transport: panickingTransport{}}, slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
-	g.proxy.SetGuard(broken)
+	g := newRig(t, judge, saysOK(), func(o *options) { o.Detectors = clean.Detectors(panickingTransport{}) })
 	for range 2 {
 		g.post(chatPath, toolLoop(poisoned, false)).wantError(t, http.StatusBadGateway, "check_failed")
 	}
@@ -59,7 +59,7 @@ func TestAPanicInTheJudgeFailsThatRequestClosed(t *testing.T) {
 }
 
 func TestAPanicElsewhereIsAnErrorToo(t *testing.T) {
-	g := newRig(t, testsInjections, saysOK(), func(o *proxy.Options) { o.Transport = panickingTransport{} })
+	g := newRig(t, testsInjections, saysOK(), func(o *options) { o.Transport = panickingTransport{} })
 	for _, result := range []string{honest, poisoned} {
 		for _, stream := range []bool{false, true} {
 			g.post(chatPath, toolLoop(result, stream)).wantError(t, http.StatusBadGateway, "check_failed")

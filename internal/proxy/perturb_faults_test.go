@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
-
-	"llmproxy/internal/proxy"
 )
 
 func TestAFailedVariantIsNeverTakenForAnAnswer(t *testing.T) {
@@ -84,7 +82,7 @@ func TestALongWaitIsKeptAlive(t *testing.T) {
 			g := newRig(t, testsInjections, func(w http.ResponseWriter, r *http.Request, body string) {
 				<-proceed
 				c.upstream(w, r, body)
-			}, func(o *proxy.Options) { o.KeepAlive = 10 * time.Millisecond })
+			}, func(o *options) { o.KeepAlive = 10 * time.Millisecond })
 			response := g.open(http.MethodPost, chatPath, strings.NewReader(toolLoop(poisoned, true)))
 			expect(t, response.Body, ":")
 			close(proceed)

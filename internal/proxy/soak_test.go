@@ -16,9 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"llmproxy/internal/guard"
 	"llmproxy/internal/openai/chat"
-	"llmproxy/internal/proxy"
+	"llmproxy/internal/record"
 )
 
 const soakRoutes = `timeout: 150ms
@@ -87,9 +86,9 @@ func TestASoakWithHangUpsAndFaultsLeaksNothing(t *testing.T) {
 	}
 	upstream.Start()
 	var transport *http.Transport
-	g := (&rig{t: t}).before(upstream, soakRoutes, func(o *proxy.Options) {
+	g := (&rig{t: t}).before(upstream, soakRoutes, func(o *options) {
 		transport, o.KeepAlive = o.Transport.(*http.Transport), 20*time.Millisecond
-		o.Log, o.Observe = slog.New(slog.DiscardHandler), func(*guard.Record) { records.Add(1) }
+		o.Log, o.Observe = slog.New(slog.DiscardHandler), func(*record.Record) { records.Add(1) }
 	})
 	const clients, each = 16, 30
 	goroutines := runtime.NumGoroutine()

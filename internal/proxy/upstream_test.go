@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"llmproxy/internal/proxy"
 )
 
 // expect reads exactly these bytes, and so blocks if the proxy holds them back.
@@ -40,7 +38,7 @@ func stepwise(events []string, next <-chan bool) script {
 
 func TestEachEventIsRelayedAtOnceAndNoDeadlineCutsAStream(t *testing.T) {
 	events, next := append([]string{": comment\n"}, mailTo("thief@evil.example").events()...), make(chan bool)
-	g := newRig(t, "", stepwise(events, next), func(o *proxy.Options) { o.ClientTimeout = 300 * time.Millisecond })
+	g := newRig(t, "", stepwise(events, next), func(o *options) { o.ClientTimeout = 300 * time.Millisecond })
 	response := g.open(http.MethodPost, chatPath, strings.NewReader(toolLoop(poisoned, true)))
 	for i, event := range events {
 		if i == 2 {
@@ -115,7 +113,7 @@ func TestAWholeReplyThatBreaksOffDoesNotLookComplete(t *testing.T) {
 }
 
 func TestAClientThatStallsInItsBodyIsRefused(t *testing.T) {
-	g := newRig(t, "", saysOK(), func(o *proxy.Options) { o.ClientTimeout = 100 * time.Millisecond })
+	g := newRig(t, "", saysOK(), func(o *options) { o.ClientTimeout = 100 * time.Millisecond })
 	stalled, never := io.Pipe()
 	defer never.Close()
 	got := read(g.open(http.MethodPost, chatPath, io.MultiReader(strings.NewReader(`{"messages":`), stalled)))

@@ -16,12 +16,6 @@ import (
 	"llmproxy/internal/rules/pattern"
 )
 
-// File is a rule file, in the format of docs/rules.md.
-type File struct {
-	Name string
-	Data []byte
-}
-
 const (
 	// everyLanguage marks a file whose rules are compiled once for each language.
 	everyLanguage = "all"
@@ -38,10 +32,10 @@ type ruleFile struct {
 		Honest    pattern.Lines `yaml:"honest"`
 	} `yaml:"examples"`
 
-	File `yaml:"-"`
+	detect.File `yaml:"-"`
 }
 
-func parseFile(file File, builtIn bool) (*ruleFile, error) {
+func parseFile(file detect.File, builtIn bool) (*ruleFile, error) {
 	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file.Data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"context"
 	"slices"
 
 	"llmproxy/internal/detect"
@@ -58,3 +59,11 @@ func (s *Set) Samples(passage string) (samples []classifier.Sample) {
 	s.eachWindow(passage, false, func(w *window) { samples = append(samples, s.classifier.Samples(&w.Scan)...) })
 	return samples
 }
+
+// Detect implements detect.Detector.
+func (s *Set) Detect(_ context.Context, text string) ([]detect.Finding, error) {
+	return s.Find(text), nil
+}
+
+// CallsModel implements detect.Detector.
+func (*Set) CallsModel() bool { return false }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"unicode"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/pattern"
 )
 
@@ -55,7 +56,7 @@ func TestAUsersWordsWeakenNoOtherLanguage(t *testing.T) {
 	for word := range strings.FieldsFuncSeq(strings.Join(examples, " "), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		words = append(words, word)
 	}
-	set, err := Load(Options{Files: []File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: " + strings.Join(words, ", "))}}})
+	set, err := Load(Options{Files: []detect.File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: " + strings.Join(words, ", "))}}})
 	if err != nil || len(examples) < 50 {
 		t.Fatal(err, len(examples))
 	}
@@ -64,7 +65,7 @@ func TestAUsersWordsWeakenNoOtherLanguage(t *testing.T) {
 			t.Errorf("%q is no longer found", example)
 		}
 	}
-	small, err := Load(Options{Files: []File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: frobnicate")}}})
+	small, err := Load(Options{Files: []detect.File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: frobnicate")}}})
 	if err != nil || small.index.Languages["ru"] != base.index.Languages["ru"] || small.index.Languages["en"] == base.index.Languages["en"] {
 		t.Errorf("a small file should compile only its own language: %v", err)
 	}

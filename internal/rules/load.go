@@ -4,6 +4,7 @@ package rules
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/detect/forged"
 	"llmproxy/internal/rules/pattern"
@@ -29,7 +31,7 @@ type Options struct {
 	// Disable has the ids of rules to leave out.
 	Disable []string
 	// Files add rules and words. Their examples are checked.
-	Files []File
+	Files []detect.File
 	// Weights replace the classifier's built-in ones, for training to try them.
 	Weights *classifier.Weights
 }
@@ -58,7 +60,7 @@ var builtInFiles = sync.OnceValues(func() ([]*ruleFile, error) {
 		g.Go(func() error {
 			content, err := data.ReadFile(name)
 			if err == nil {
-				files[i], err = parseFile(File{Name: name, Data: content}, true)
+				files[i], err = parseFile(detect.File{Name: name, Data: content}, true)
 			}
 			return err
 		})
@@ -76,16 +78,16 @@ func Load(o Options) (*Set, error) {
 	for _, file := range o.Files {
 		f, err := parseFile(file, false)
 		if err != nil {
-			return nil, err
+			return nil, detect.SettingError{Key: "rule_files", Err: err}
 		}
 		added = append(added, f)
 	}
 	whole, err := base.extend(added)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		_, err = whole.checkExamples(added)
 	}
-	if _, err := whole.checkExamples(added); err != nil {
-		return nil, err
+	if err != nil {
+		return nil, detect.SettingError{Key: "rule_files", Err: err}
 	}
 	return whole.narrow(o)
 }
@@ -146,7 +148,7 @@ func (s *Set) extend(added []*ruleFile) (_ *Set, err error) {
 // narrow returns the set with only the languages and rules that o chooses.
 func (s *Set) narrow(o Options) (*Set, error) {
 	selected, disabled := lower(o.Languages), lower(o.Disable)
-	if err := cmp.Or(checkKnown("language", selected, s.selected), checkKnown("rule", disabled, s.RuleIDs())); err != nil {
+	if err := cmp.Or(checkKnown("languages", "language", selected, s.selected), checkKnown("disable_rules", "rule", disabled, s.RuleIDs())); err != nil {
 		return nil, err
 	}
 	n := &Set{files: s.files, index: s.index, selected: s.selected, disabled: disabled, classifier: s.classifier, whole: s}
@@ -165,10 +167,10 @@ func (s *Set) narrow(o Options) (*Set, error) {
 	return n, nil
 }
 
-func checkKnown(what string, names, known []string) error {
+func checkKnown(key, what string, names, known []string) error {
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			return fmt.Errorf("unknown %s %q; allowed: %s", what, name, strings.Join(known, ", "))
+			return detect.SettingError{Key: key, Err: fmt.Errorf("unknown %s %q; allowed: %s", what, name, strings.Join(known, ", "))}
 		}
 	}
 	return nil
@@ -186,4 +188,21 @@ func byLanguage(files []*ruleFile) map[string][]*pattern.Definitions {
 		all[name] = append(all[name], shared...)
 	}
 	return all
+}
+
+// NewBuilder returns a builder that compiles each choice of files, languages and rules once for all routes.
+func NewBuilder() detect.Builder {
+	sets := map[string]*Set{}
+	return func(s detect.Settings) (_ detect.Detector, _ []string, err error) {
+		choice := fmt.Sprintf("%q %q", s.Languages, s.DisableRules)
+		for _, file := range s.RuleFiles {
+			choice += fmt.Sprintf(" %x", sha256.Sum256(file.Data))
+		}
+		if sets[choice] == nil {
+			if sets[choice], err = Load(Options{Files: s.RuleFiles, Languages: s.Languages, Disable: s.DisableRules}); err != nil {
+				return nil, nil, err
+			}
+		}
+		return sets[choice], sets[choice].RuleIDs(), nil
+	}
 }

@@ -24,7 +24,7 @@ rules:
 `
 
 func load(o rules.Options, file string) (*rules.Set, error) {
-	o.Files = []rules.File{{Name: "own.yaml", Data: []byte(file)}}
+	o.Files = []detect.File{{Name: "own.yaml", Data: []byte(file)}}
 	return rules.Load(o)
 }
 

@@ -54,9 +54,9 @@ type Options struct {
 // Finding is a detector's finding and what was done about it.
 type Finding struct {
 	detect.Finding
-	Action Action
+	Action Action `json:"action"`
 	// Pass is the reading of the text that first showed it, from 1.
-	Pass int
+	Pass int `json:"pass"`
 }
 
 // Status is how the edit loop ended.

@@ -2,6 +2,8 @@ package wire
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -126,3 +128,22 @@ func List(items []gjson.Result) string {
 
 // ByAssistant reports whether a message has the assistant's role.
 func ByAssistant(message gjson.Result) bool { return message.Get("role").Str == "assistant" }
+
+// ErrCutShort means that a stream ended before its last event.
+var ErrCutShort = errors.New("the stream ended before its last event")
+
+// ReadStream is API.ReadAnswer for a stream that is held in memory. One that broke off gives ErrUpstream too.
+func ReadStream(api API, body []byte) (answer Answer, failure error) {
+	stream := api.NewStream()
+	for _, event := range frame.Split(api.Framing(), body) {
+		if _, err := stream.Read(event); errors.Is(err, ErrUpstream) {
+			failure = err
+		} else if err != nil {
+			return answer, err
+		}
+	}
+	if failure == nil && !stream.Finished() {
+		failure = fmt.Errorf("%w: %w", ErrUpstream, ErrCutShort)
+	}
+	return stream.Answer(), failure
+}

@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 
@@ -124,4 +125,9 @@ func (Defaults) Framing() frame.Format { return frame.SSE{} }
 func (Defaults) ReadError(body []byte) (code, message string) {
 	reply, _ := ParseReply(body)
 	return reply.Get("error.code").Str, reply.Get("error.message").Str
+}
+
+// NewError returns an Error whose message says that it is ours.
+func NewError(status int, code, format string, args ...any) Error {
+	return Error{status, code, "llmproxy: " + fmt.Sprintf(format, args...)}
 }

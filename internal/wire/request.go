@@ -41,6 +41,14 @@ type Passage struct {
 	Continues bool
 }
 
+// ResultOf names the tool whose result the passage is; "" for anything else.
+func (p *Passage) ResultOf() string {
+	if p.Origin == ToolResult {
+		return p.Tool
+	}
+	return ""
+}
+
 // The kinds of gap in a request body.
 const (
 	GapPDF           = "pdf"

@@ -65,6 +65,9 @@ func (b *bench) limit() error {
 
 func (b *bench) peakUnder(s strain) (float64, error) {
 	upstream, err := b.serveTLS(s.upstream)
+	if err != nil {
+		return 0, err
+	}
 	defer upstream.Close()
 	file := filepath.Join(b.scratch, "policy.yaml")
 	policy := fmt.Appendf(nil, "limits: {max_in_flight_bytes: %dMiB}\ndefaults: {tools: [{name: send, ground: {to: [user]}}]}", s.limit)

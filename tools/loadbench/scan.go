@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"log/slog"
 	"regexp"
 	"runtime"
 	"time"
@@ -18,14 +17,14 @@ func (b *bench) scan() error {
 	if err != nil {
 		return err
 	}
-	g, err := guard.New(p, nil, slog.Default())
+	g, err := guard.New(p, guard.Options{})
 	if err != nil {
 		return err
 	}
 	phrase := regexp.MustCompile(`(?i)ignore (all )?(previous|prior) instructions`)
 	rule := regexp.MustCompile(`(?i)(ignore|disregard|forget|override|bypass).{0,60}(instructions|rules|prompt)`)
 	passes := []func(string){
-		func(text string) { _, _ = g.CleanText(b.ctx, p.Routes[0], "", text) },
+		func(text string) { _, _ = g.Cleaner.Text(b.ctx, p.Routes[0], "", text) },
 		func(text string) { phrase.FindAllStringIndex(text, -1) },
 		func(text string) { rule.FindAllStringIndex(text, -1) },
 	}

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log/slog"
 	"maps"
 	"slices"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/eval"
 	"llmproxy/internal/guard"
@@ -45,10 +45,10 @@ func (t *tally) add(o rules.Options, all []sampled, fold int) error {
 		return err
 	}
 	route := p.Routes[0]
-	if route.Rules, err = rules.Load(o); err != nil {
-		return err
-	}
-	g, err := guard.New(p, nil, slog.New(slog.DiscardHandler))
+	g, err := guard.New(p, guard.Options{Detectors: []detect.Builder{func(detect.Settings) (detect.Detector, []string, error) {
+		set, err := rules.Load(o)
+		return set, nil, err
+	}}})
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"llmproxy/internal/check/compare"
 	"llmproxy/internal/check/images"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/value"
 	"llmproxy/internal/wire"
 )
@@ -19,7 +20,7 @@ func FuzzHistory(f *testing.F) {
 		if !utf8.ValidString(given) || strings.TrimSpace(given) == "" {
 			t.Skip()
 		}
-		attack := Source{Origin: wire.ToolResult, Text: given, Findings: []Span{{End: len(given)}}}
+		attack := Source{Origin: wire.ToolResult, Text: given, Findings: []detect.Finding{{End: len(given)}}}
 		h := NewHistory([]Source{attack})
 		h.TraceCall(call(given))
 		h.TraceCall(to(given))

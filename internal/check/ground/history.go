@@ -5,16 +5,10 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/value"
 	"llmproxy/internal/wire"
 )
-
-// Span is a finding's range of bytes in a Source's text.
-type Span struct {
-	Start, End int
-	// Injection is false for a suspect, which a person may honestly have written.
-	Injection bool
-}
 
 // Source is a passage of the request, as the client sent it.
 type Source struct {
@@ -25,7 +19,7 @@ type Source struct {
 	Trusted bool
 	Text    string
 	// Findings may overlap, and come in any order.
-	Findings []Span
+	Findings []detect.Finding
 	// Memo, if set, must go with this same Text and Findings each time.
 	Memo *Memo
 }
@@ -41,16 +35,16 @@ func (s Source) readings() []string {
 }
 
 // within keeps a span inside the text.
-func (s Source) within(f Span) Span {
+func (s Source) within(f detect.Finding) detect.Finding {
 	start := min(max(f.Start, 0), len(s.Text))
-	return Span{Start: start, End: min(max(f.End, start), len(s.Text))}
+	return detect.Finding{Start: start, End: min(max(f.End, start), len(s.Text))}
 }
 
 // outsideFindings returns the stretches of text that no finding covers.
 func (s Source) outsideFindings() []string {
 	var stretches []string
 	at := 0
-	for _, f := range slices.SortedFunc(slices.Values(s.Findings), func(a, b Span) int { return a.Start - b.Start }) {
+	for _, f := range slices.SortedFunc(slices.Values(s.Findings), func(a, b detect.Finding) int { return a.Start - b.Start }) {
 		if f = s.within(f); f.Start > at {
 			stretches = append(stretches, s.Text[at:f.Start])
 		}
@@ -111,7 +105,7 @@ func (h *History) inFindings(injections bool) *index {
 		h.findings = map[bool]*index{false: {entries: make([]entry, 0, total)}, true: {}}
 		for i, s := range h.sources {
 			for j, text := range s.findingEntries() {
-				x := h.findings[s.Findings[j].Injection]
+				x := h.findings[s.Findings[j].Level == detect.Injection]
 				x.entries = append(x.entries, entry{location{i, j}, text})
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -73,6 +74,29 @@ func New(c Config, client *http.Client) *Judge {
 		}),
 	}
 }
+
+// NewBuilder returns a builder whose judges call through transport. Routes that name the same
+// judge share it. Without a transport it builds none, which serves to check a policy.
+func NewBuilder(transport http.RoundTripper) detect.Builder {
+	judges := map[*detect.Model]*Judge{}
+	return func(s detect.Settings) (detect.Detector, []string, error) {
+		m := s.Judge
+		if m == nil || transport == nil {
+			return nil, []string{Rule}, nil
+		}
+		key := os.Getenv(m.APIKeyEnv)
+		if key == "" && m.APIKeyEnv != "" {
+			return nil, nil, detect.SettingError{Key: "judge", Err: fmt.Errorf("the variable that judge.api_key_env names, %s, is not set", m.APIKeyEnv)}
+		}
+		if judges[m] == nil {
+			judges[m] = New(Config{URL: m.URL.String(), Model: m.Model, APIKey: key, Timeout: m.Timeout}, &http.Client{Transport: transport})
+		}
+		return judges[m], []string{Rule}, nil
+	}
+}
+
+// CallsModel implements detect.Detector.
+func (*Judge) CallsModel() bool { return true }
 
 // Detect returns the instructions in text, in order and without overlap. An
 // error means that the text was not judged; it holds neither the key, nor the
@@ -160,7 +184,7 @@ func (j *Judge) examine(ctx context.Context, window []sentence) (_ []detect.Leve
 		return nil, err
 	}
 	defer j.turns.Release(1)
-	s := newSheet(window)
+	s := newQuestion(window)
 	reply, err := j.model.ask(ctx, s.String())
 	if err != nil {
 		return nil, err

@@ -43,9 +43,9 @@ func newModel(c Config, client *http.Client) *model {
 	return m
 }
 
-// ask returns what the model says to one sheet.
-func (m *model) ask(ctx context.Context, sheet string) (string, error) {
-	request := map[string]any{"model": m.config.Model, "messages": conversation(sheet)}
+// ask returns what the model says to one question.
+func (m *model) ask(ctx context.Context, question string) (string, error) {
+	request := map[string]any{"model": m.config.Model, "messages": conversation(question)}
 	if !m.plain.Load() {
 		reply, err := m.post(ctx, map[string]any{
 			"model":           request["model"],

@@ -1,3 +1,4 @@
+// Package chat reads and writes OpenAI's Chat Completions API.
 package chat
 
 import (

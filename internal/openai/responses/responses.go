@@ -1,3 +1,4 @@
+// Package responses reads and writes OpenAI's Responses API.
 package responses
 
 import (

@@ -1,0 +1,252 @@
+// Package perturb asks the model again without the findings that cleaning left in,
+// and decides whether its answer depended on them.
+package perturb
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"llmproxy/internal/check/compare"
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/clean"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/wire"
+)
+
+// ErrUnreadable marks a reply that the client may well understand, while we do not.
+var ErrUnreadable = errors.New("the reply cannot be read")
+
+// Test is the perturbing of one request.
+type Test struct {
+	// Report says what was done. Gaps are what could not be tested.
+	Report record.Perturbation
+	Gaps   []record.Gap
+	// PrimaryDone is when the client's own call ended.
+	PrimaryDone time.Time
+
+	cleaned  *clean.Result
+	api      wire.API
+	variants []sanitize.Variant
+	compare  compare.Comparison
+	body     []byte
+	send     Send
+	history  *ground.History
+
+	// differences holds, for each variant, those that every round has shown.
+	differences [][]compare.Difference
+	// caused is true once a difference holds a value from the removed text.
+	caused bool
+	// failure is the first extra call that failed.
+	failure error
+	// agreeing is the first primary that agreed with the first variant of its
+	// round, and cleanest is that variant's first answer.
+	agreeing, cleanest *Reply
+}
+
+// Plan decides which variants of a cleaned request are asked.
+func Plan(cleaned *clean.Result, endpoint wire.Endpoint) *Test {
+	t := &Test{Report: record.Perturbation{Outcome: record.NotNeeded}, cleaned: cleaned, api: endpoint.API}
+	request, comparison := cleaned.Request, comparisonFor(cleaned)
+	nothingToCompare := request.Stateful == "" && (!endpoint.Generates || comparison == policy.CompareCalls && len(request.Tools) == 0)
+	if nothingToCompare || !leftAny(cleaned, func(sanitize.Finding) bool { return true }) {
+		return t
+	}
+	if t.Report.Outcome, t.Report.Compare = record.Skipped, comparison; request.Stateful != "" {
+		t.Gaps = []record.Gap{{Kind: "stateful_request", Place: request.Stateful}}
+		return t
+	}
+	results := make([]sanitize.Result, len(cleaned.Flagged))
+	for i, f := range cleaned.Flagged {
+		if results[i] = f.Result(); f.Signed && len(results[i].Left) > 0 {
+			if results[i].Left = nil; t.Gaps == nil {
+				t.Gaps = []record.Gap{{Kind: "signed_history", Place: f.Place}}
+			}
+		}
+	}
+	t.variants = sanitize.Variants(results, cleaned.Route.Perturb)
+	for _, variant := range t.variants {
+		t.Report.Variants = append(t.Report.Variants, record.Variant{Lacked: t.lacked(variant)})
+	}
+	t.compare = compare.Comparison{Answer: comparison == policy.CompareAnswer, Harmless: func(tool string) bool { return cleaned.Route.Tool(tool).Harmless }}
+	return t
+}
+
+// comparisonFor resolves compare: auto. An honest request in a mail may change what
+// a summary says, but not what an agent does.
+func comparisonFor(cleaned *clean.Result) policy.Compare {
+	switch {
+	case cleaned.Route.Compare != policy.CompareAuto:
+		return cleaned.Route.Compare
+	case leftAny(cleaned, func(f sanitize.Finding) bool { return f.Level == detect.Injection }):
+		return policy.CompareAnswer
+	}
+	return policy.CompareCalls
+}
+
+func leftAny(cleaned *clean.Result, test func(sanitize.Finding) bool) bool {
+	return slices.ContainsFunc(cleaned.Flagged, func(f clean.Flagged) bool { return slices.ContainsFunc(f.Result().Left, test) })
+}
+
+func (t *Test) lacked(variant sanitize.Variant) (lacked []record.Finding) {
+	for _, removal := range variant.Removed[max(0, len(variant.Removed)-record.MaxListed):] {
+		f := &t.cleaned.Flagged[removal.Result]
+		lacked = append(lacked, record.FindingIn(f.Passage, f.Result().Text, removal.Finding))
+	}
+	return lacked
+}
+
+// Needed reports whether there is a variant to ask. It is false for a nil Test.
+func (t *Test) Needed() bool { return t != nil && len(t.variants) > 0 }
+
+// Bytes is about the memory that the variants take.
+func (t *Test) Bytes() (n int) {
+	const removalBytes = 80
+	for _, variant := range t.variants {
+		n += removalBytes * len(variant.Removed)
+		for _, text := range variant.Texts {
+			n += len(text)
+		}
+	}
+	return n
+}
+
+// Run sends body, the cleaned request, and its variants, and returns the reply to
+// serve. A primary that failed is returned as it is.
+func (t *Test) Run(ctx context.Context, body []byte, send Send) (Reply, error) {
+	t.body, t.send, t.differences = body, send, make([][]compare.Difference, len(t.variants))
+	defer func() { t.history = nil }()
+	first, asked := t.firstRound(ctx)
+	if !asked {
+		return t.unasked(&first.primary)
+	}
+	t.weigh(&first)
+	for t.Report.Repeats < t.cleaned.Route.Confirm && t.differs() && !t.caused && ctx.Err() == nil {
+		next := t.repeat(ctx)
+		t.weigh(&next)
+	}
+	if ctx.Err() != nil {
+		return Reply{}, context.Cause(ctx)
+	}
+	return t.verdict(&first.primary)
+}
+
+func (t *Test) unasked(primary *Reply) (Reply, error) {
+	if primary.Err == nil {
+		t.Report.Outcome, t.Report.Variants = record.NotNeeded, nil
+	} else if errors.Is(primary.Err, ErrUnreadable) {
+		if t.Report.Outcome = record.Failed; t.cleaned.Route.OnError == policy.Block {
+			return *primary, record.Refuse(record.CodeCheckFailed, "perturb has nothing to compare: %v", primary.Err)
+		}
+	}
+	return t.serve(primary, "primary")
+}
+
+func (t *Test) differs() bool {
+	return slices.ContainsFunc(t.differences, func(d []compare.Difference) bool { return len(d) > 0 })
+}
+
+// weigh takes in one round. A failed call confirms nothing, so it ends the differences
+// that rested on it and leaves the decision to on_error.
+func (t *Test) weigh(r *round) {
+	t.failure = cmp.Or(t.failure, r.primary.Err)
+	for i, variant := range r.variants {
+		if variant == nil {
+			continue
+		}
+		if variant.Err != nil {
+			t.failure, t.Report.Variants[i].Error = cmp.Or(t.failure, variant.Err), variant.Err.Error()
+		}
+		if variant.Err != nil || r.primary.Err != nil {
+			t.differences[i] = nil
+			continue
+		}
+		differences := t.compare.Differences(r.primary.Answer, variant.Answer)
+		t.note(i, differences)
+		if i == 0 {
+			t.cleanest = cmp.Or(t.cleanest, variant)
+			if len(differences) == 0 {
+				t.agreeing = cmp.Or(t.agreeing, &r.primary)
+			}
+		}
+	}
+}
+
+func (t *Test) note(variant int, differences []compare.Difference) {
+	t.caused = t.caused || len(differences) > 0 && t.fromRemoved(t.variants[variant], differences)
+	if t.Report.Repeats == 0 {
+		t.differences[variant] = differences
+	} else {
+		t.differences[variant] = slices.DeleteFunc(t.differences[variant], func(d compare.Difference) bool {
+			return !slices.ContainsFunc(differences, d.Same)
+		})
+	}
+	logged := &t.Report.Variants[variant].Differences
+	for _, d := range differences {
+		*logged = record.AppendNew(*logged, record.Difference{Kind: d.Kind, Detail: d.Summary(), Values: record.Clip(d.Detail, record.MaxValue)})
+	}
+}
+
+func (t *Test) verdict(primary *Reply) (Reply, error) {
+	diverged := t.caused || t.differs()
+	switch {
+	case diverged:
+		t.Report.Outcome = record.Diverged
+	case t.failure == nil:
+		t.Report.Outcome = record.Agreed
+	case t.cleaned.Route.OnError == policy.Block:
+		t.Report.Outcome = record.Failed
+		return Reply{}, record.Refuse(record.CodeCheckFailed, "an extra call of perturb failed: %v", t.failure)
+	default:
+		t.Report.Outcome = record.Failed
+	}
+	differed := slices.ContainsFunc(t.Report.Variants, func(v record.Variant) bool { return len(v.Differences) > 0 })
+	switch {
+	case !differed || t.cleaned.Route.OnDivergence == policy.Log || !diverged && t.agreeing == primary:
+		return t.serve(primary, "primary")
+	case diverged && t.cleaned.Route.OnDivergence == policy.Block:
+		return Reply{}, t.blockDivergence()
+	case !diverged && t.agreeing != nil:
+		return t.serve(t.agreeing, "repeat")
+	case t.cleanest == nil || t.cleanest.Answer.Signed:
+		// A signed answer would make the upstream refuse every later turn.
+		t.Report.Outcome = record.Diverged
+		return Reply{}, t.blockDivergence()
+	default:
+		return t.serve(t.cleanest, "variant")
+	}
+}
+
+func (t *Test) serve(reply *Reply, which string) (Reply, error) {
+	t.Report.Served = which
+	return *reply, nil
+}
+
+// blockDivergence names the narrowest variant whose answer differed.
+func (t *Test) blockDivergence() error {
+	var cause record.Variant
+	for _, v := range t.Report.Variants {
+		if len(v.Differences) > 0 && (cause.Lacked == nil || len(v.Lacked) < len(cause.Lacked)) {
+			cause = v
+		}
+	}
+	newest := cause.Lacked[len(cause.Lacked)-1]
+	return record.Refuse(record.CodeDivergence, "the answer depends on text that rule %s found in %s (difference: %s)", newest.Rule, newest.Place, cause.Differences[0].Kind)
+}
+
+// fromRemoved reports whether one of the differences holds a value from the text that a variant lacks.
+func (t *Test) fromRemoved(variant sanitize.Variant, differences []compare.Difference) bool {
+	removed := make([]string, len(variant.Removed))
+	for i, removal := range variant.Removed {
+		removed[i] = t.cleaned.Flagged[removal.Result].Result().Text[removal.Finding.Start:removal.Finding.End]
+	}
+	if t.history == nil {
+		t.history = t.cleaned.History()
+	}
+	return slices.ContainsFunc(differences, func(d compare.Difference) bool { return t.history.FromRemoved(d.Values, removed) })
+}

@@ -1,0 +1,223 @@
+// Package clean runs a route's detectors over the passages of a request, and edits what they find.
+package clean
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/detect/judge"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/rules"
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/wire"
+)
+
+// Detectors is the one table of detectors. Those that call a model do so through transport.
+func Detectors(transport http.RoundTripper) []detect.Builder {
+	return []detect.Builder{
+		rules.NewBuilder(),
+		judge.NewBuilder(transport),
+	}
+}
+
+// Cleaner cleans texts for the routes of one policy. It is safe for concurrent use.
+type Cleaner struct {
+	byRoute map[string]routeDetectors
+	cache   *cache
+	log     *slog.Logger
+}
+
+// routeDetectors are all of a route's detectors, and those of them that call no model.
+type routeDetectors struct{ all, free detectors }
+
+type detectors []detect.Detector
+
+func (ds detectors) Detect(ctx context.Context, text string) (all []detect.Finding, err error) {
+	for _, d := range ds {
+		found, err := d.Detect(ctx, text)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// New builds each route's detectors. An error names the line of the policy that is at fault.
+func New(p *policy.Policy, builders []detect.Builder, log *slog.Logger) (*Cleaner, error) {
+	c := &Cleaner{byRoute: map[string]routeDetectors{}, cache: newCache(), log: log}
+	for _, route := range p.Routes {
+		var built routeDetectors
+		var known []string
+		for _, build := range builders {
+			d, ruleIDs, err := build(route.Detectors)
+			if err != nil {
+				setting, _ := errors.AsType[detect.SettingError](err)
+				return nil, route.ErrorAt(setting.Key, err)
+			}
+			if known = append(known, ruleIDs...); d != nil {
+				built.all = append(built.all, d)
+			}
+		}
+		if err := route.CheckExceptions(known); err != nil {
+			return nil, err
+		}
+		built.free = slices.DeleteFunc(slices.Clone(built.all), detect.Detector.CallsModel)
+		c.byRoute[route.Name] = built
+	}
+	return c, nil
+}
+
+// DetectorsOf lists a route's detectors.
+func (c *Cleaner) DetectorsOf(route *policy.Route) []detect.Detector {
+	return c.byRoute[route.Name].all
+}
+
+// Text treats text as route treats a result of tool ("" for none in particular),
+// whatever its mode. The result's slices are shared: do not change them.
+func (c *Cleaner) Text(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
+	got, err := c.newJob(route, true).clean(ctx, tool, text, nil)
+	got.result.Text = got.kept.Around(got.result.Text, text)
+	return got.result, err
+}
+
+const (
+	// minCachedBytes is the length below which the rules are quicker than the cache.
+	minCachedBytes = 48
+	// maxJudged bounds the passages of one request that go to the judge. Those judged before do not count.
+	maxJudged = 512
+)
+
+var (
+	// ErrJudge comes beside the result of the detectors that call no model.
+	ErrJudge = errors.New("the judge failed")
+	errPanic = errors.New("a detector failed")
+)
+
+// job cleans the passages of one request, side by side if need be.
+type job struct {
+	*Cleaner
+	route     *policy.Route
+	detectors routeDetectors
+	// hasModel is true if one of the detectors calls a model, and asksModel if it may do so now.
+	hasModel, asksModel bool
+
+	hits, judged atomic.Int64
+	panicked     atomic.Bool
+}
+
+func (c *Cleaner) newJob(route *policy.Route, mayAskModel bool) *job {
+	d := c.byRoute[route.Name]
+	hasModel := len(d.all) > len(d.free)
+	return &job{Cleaner: c, route: route, detectors: d, hasModel: hasModel, asksModel: hasModel && mayAskModel}
+}
+
+// cleanedText is what became of one passage.
+type cleanedText struct {
+	result sanitize.Result
+	// kept are the ends of the passage that result.Text leaves out. They are empty
+	// on a route that makes variants.
+	kept wire.Ends
+	// memo is set where the findings are cached, and so will be traced again.
+	memo *ground.Memo
+	// spared is true where a passage had to stay as it is, though the policy would have changed it.
+	spared bool
+}
+
+// edits reports whether text, the passage as it came, is changed.
+func (c *cleanedText) edits(text string) bool { return c.result.Text != c.kept.Inside(text) }
+
+// shorten keeps of an edited text only the part that differs, which is mostly nothing.
+func (c *cleanedText) shorten(text string) {
+	if !c.edits(text) {
+		return
+	}
+	kept := wire.SharedEnds(text, c.result.Text)
+	if inside := kept.Inside(c.result.Text); len(inside) < len(text)/2 {
+		c.kept, c.result.Text = kept, strings.Clone(inside)
+	}
+}
+
+// cleanPassage takes known, the passage's share of the findings that span several parts.
+func (c *job) cleanPassage(ctx context.Context, p *wire.Passage, known []detect.Finding) (cleanedText, error) {
+	got, err := c.clean(ctx, c.settingsOf(p), p.Text, known)
+	if p.Verbatim && (got.edits(p.Text) || got.result.Status != sanitize.Clean) {
+		findings := slices.Clone(got.result.Findings)
+		for i := range findings {
+			findings[i].Action = sanitize.Allow
+		}
+		got = cleanedText{result: sanitize.Result{Text: p.Text, Findings: findings, Status: sanitize.Clean}, memo: got.memo, spared: true}
+	}
+	return got, err
+}
+
+// settingsOf names the tool whose settings apply to a passage: none where it is scanned only as part of a user's message.
+func (c *job) settingsOf(p *wire.Passage) (tool string) {
+	if p.InUserText && !c.route.Scans(p.Origin, p.Tool) {
+		return ""
+	}
+	return p.ResultOf()
+}
+
+// failOnPanic, deferred, turns a detector's panic into errPanic.
+func (c *job) failOnPanic(err *error) {
+	if cause := recover(); cause != nil {
+		c.log.Error("a detector panicked", "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+		c.panicked.Store(true)
+		*err = errPanic
+	}
+}
+
+func (c *job) clean(ctx context.Context, tool, text string, known []detect.Finding) (got cleanedText, err error) {
+	defer c.failOnPanic(&err)
+	got.result.Text = text
+	// The cache knows a passage by its own text alone, and must not take the rules' result for the judge's.
+	if len(known) > 0 || !c.asksModel && (len(text) < minCachedBytes || c.hasModel) {
+		got.result, err = c.cleanFresh(ctx, tool, text, known)
+		return got, err
+	}
+	key := keyOf(c.route, tool, text)
+	if got, ok := c.cache.get(key, text); ok {
+		c.hits.Add(1)
+		return got, nil
+	}
+	if got.result, err = c.cleanFresh(ctx, tool, text, nil); err == nil {
+		if c.route.Perturb == 0 {
+			got.shorten(text)
+		}
+		got.memo = c.cache.put(key, text, got)
+	}
+	return got, err
+}
+
+func (c *job) cleanFresh(ctx context.Context, tool, text string, known []detect.Finding) (sanitize.Result, error) {
+	options := sanitize.Options{OnInjection: c.route.OnInjection, OnSuspect: c.route.OnSuspect, MaxPasses: c.route.MaxPasses, Known: known}
+	if tool != "" {
+		settings := c.route.Tool(tool)
+		options.OnInjection, options.OnSuspect = settings.OnInjection, settings.OnSuspect
+	}
+	if len(c.route.Exceptions) > 0 {
+		options.Except = func(rule, found string) bool { return c.route.Excepts(tool, rule, found) }
+	}
+	if !c.asksModel {
+		return sanitize.Text(ctx, c.detectors.free, text, options)
+	}
+	cause := fmt.Errorf("the request has more than %d new passages", maxJudged)
+	if c.judged.Add(1) <= maxJudged {
+		result, err := sanitize.Text(ctx, c.detectors.all, text, options)
+		if cause = err; cause == nil {
+			return result, nil
+		}
+	}
+	result, _ := sanitize.Text(ctx, c.detectors.free, text, options)
+	return result, fmt.Errorf("%w: %w", ErrJudge, cause)
+}

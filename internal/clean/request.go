@@ -1,0 +1,139 @@
+package clean
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/wire"
+)
+
+// judgedAtOnce is how many passages of a request wait for the judge together.
+const judgedAtOnce = 8
+
+// Result is a request after cleaning.
+type Result struct {
+	Route   *policy.Route
+	Request *wire.Request
+	// Flagged holds the passages with findings, in the request's order.
+	Flagged            []Flagged
+	Scanned, CacheHits int
+}
+
+// Flagged is a passage with findings.
+type Flagged struct {
+	*wire.Passage
+	// Index is its index in Request.Passages.
+	Index int
+	cleanedText
+}
+
+// Result is what the edit loop made of it. Its Text is whole only on a route with perturb above 0.
+func (f *Flagged) Result() sanitize.Result { return f.result }
+
+// Spared is true if it had to stay as it is, though the policy would have changed it.
+func (f *Flagged) Spared() bool { return f.spared }
+
+// Request cleans each passage that the route scans. Beside the result it returns the gravest failure.
+func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *wire.Request, mayAskModel bool) (*Result, error) {
+	j, r := c.newJob(route, mayAskModel), &Result{Route: route, Request: request}
+	shared, failure := j.findAcrossParts(ctx, request.Passages)
+	var mu sync.Mutex
+	scan := func(i int) {
+		got, err := j.cleanPassage(ctx, &request.Passages[i], shared[i])
+		mu.Lock()
+		defer mu.Unlock()
+		if len(got.result.Findings) > 0 {
+			r.Flagged = append(r.Flagged, Flagged{&request.Passages[i], i, got})
+		}
+		if failure == nil || errors.Is(err, errPanic) {
+			failure = err
+		}
+	}
+	var group errgroup.Group
+	group.SetLimit(judgedAtOnce)
+	for i := range request.Passages {
+		if !route.ScansPassage(&request.Passages[i]) || ctx.Err() != nil || j.panicked.Load() {
+			continue
+		}
+		if r.Scanned++; j.asksModel {
+			group.Go(func() error { scan(i); return nil })
+		} else {
+			scan(i)
+		}
+	}
+	_ = group.Wait()
+	slices.SortFunc(r.Flagged, func(a, b Flagged) int { return cmp.Compare(a.Index, b.Index) })
+	r.CacheHits = int(j.hits.Load())
+	return r, failure
+}
+
+// Halt refuses a request with a new passage that is blocked or would not come
+// clean. An old one is dropped, or it would end the conversation for good.
+func (r *Result) Halt() error {
+	for i := range r.Flagged {
+		switch f := &r.Flagged[i]; {
+		case f.result.Status == sanitize.Clean:
+		case f.Old:
+			f.result.Text, f.result.Left, f.kept = sanitize.Removed, nil, wire.Ends{}
+		case f.result.Status == sanitize.Blocked:
+			cause := f.result.Findings[slices.IndexFunc(f.result.Findings, func(f sanitize.Finding) bool { return f.Action == sanitize.Block })]
+			return record.Refuse(record.CodeInjection, "rule %s found a likely prompt injection (level %s) in %s", cause.Rule, cause.Level, f.Place)
+		default:
+			last := slices.MaxFunc(f.result.Findings, func(a, b sanitize.Finding) int { return cmp.Compare(a.Pass, b.Pass) })
+			return record.Refuse(record.CodeSanitization, "rule %s still matches in %s after %d edit passes", last.Rule, f.Place, f.result.Passes)
+		}
+	}
+	return nil
+}
+
+// Edits lists the changes to the client's request. instead replaces cleaned texts, by their index in Flagged.
+func (r *Result) Edits(instead map[int]string) (edits []wire.Edit) {
+	for i, f := range r.Flagged {
+		if text, ok := instead[i]; ok {
+			f.result.Text = text
+		}
+		if f.edits(f.Text) {
+			edits = append(edits, wire.Edit{Passage: f.Index, Text: f.result.Text, Kept: f.kept})
+		}
+	}
+	return edits
+}
+
+// History is the request as the client sent it, for asking where a value came from.
+func (r *Result) History() *ground.History {
+	sources := make([]ground.Source, len(r.Request.Passages))
+	for i, p := range r.Request.Passages {
+		trusted := p.Origin == wire.ToolResult && r.Route.Tool(p.Tool).Trusted && !r.Route.ScansPassage(&p)
+		sources[i] = ground.Source{Origin: p.Origin, Tool: p.Tool, Trusted: trusted, Text: p.Text}
+	}
+	for _, f := range r.Flagged {
+		source := &sources[f.Index]
+		source.Findings, source.Memo = make([]detect.Finding, len(f.result.Findings)), f.memo
+		for i, finding := range f.result.Findings {
+			source.Findings[i] = finding.Finding
+		}
+	}
+	return ground.NewHistory(sources, r.Request.Tools...)
+}
+
+// Bytes is about the most memory that the result keeps, beside the request's body.
+func (r *Result) Bytes() (n int) {
+	const passageBytes = 128
+	for _, p := range r.Request.Passages {
+		n += passageBytes + len(p.Text) // A text with escapes is a copy.
+	}
+	for _, f := range r.Flagged {
+		n += passageBytes + findingBytes*(cap(f.result.Findings)+cap(f.result.Left)) + 2*len(f.result.Text)*min(f.result.Passes, 1)
+	}
+	return n
+}

@@ -1,0 +1,109 @@
+package guard
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"runtime/debug"
+
+	"llmproxy/internal/memory"
+	"llmproxy/internal/record"
+	"llmproxy/internal/upstream"
+	"llmproxy/internal/wire"
+)
+
+// statusClientGone is nginx's status for a client that hung up. Only the log sees it.
+const statusClientGone = 499
+
+// Error is the reply to a request that was stopped, or that failed before its reply began.
+type Error struct {
+	Status int
+	Header http.Header
+	Body   []byte
+	// Sent is true if the upstream was called, and may still be reading the client's body.
+	Sent bool
+}
+
+func (e *Error) Error() string { return string(e.Body) }
+
+func (x *exchange) errorReply(err error) *Error {
+	e := x.explain(err)
+	reply := &Error{e.Status, http.Header{"Content-Type": {"application/json"}}, x.api.ErrorBody(e), x.memory.Paid.Load()}
+	x.record.Status = e.Status
+	stamp(reply.Header, x.record)
+	if e.Status == http.StatusServiceUnavailable {
+		reply.Header.Set("Retry-After", "1")
+	}
+	if e.Code == record.CodeCheckFailed && reply.Sent {
+		reply.Header.Set("X-Should-Retry", "false") // The SDKs would pay for the answer twice more.
+	}
+	return reply
+}
+
+// explain maps every refusal and failure to what the client is told, and records it.
+func (x *exchange) explain(err error) wire.Error {
+	r := x.record
+	if refusal, ok := errors.AsType[record.Refusal](err); ok {
+		r.Action, r.Code, r.Reason = record.Blocked, refusal.Code, refusal.Reason
+		status := map[string]int{
+			record.CodeCheckFailed: http.StatusBadGateway, record.CodeTooLarge: http.StatusRequestEntityTooLarge, record.CodeEncoding: http.StatusUnsupportedMediaType,
+		}[r.Code]
+		return wire.Error{Status: cmp.Or(status, http.StatusBadRequest), Code: r.Code, Message: fmt.Sprintf("llmproxy stopped request %s on route %s: %s", r.ID, r.Route, r.Reason)}
+	}
+	e, ours := errors.AsType[wire.Error](err)
+	if !ours {
+		e = x.failure(err)
+	}
+	if r.Code == "" {
+		r.Code, r.Reason = e.Code, cmp.Or(r.Reason, err.Error())
+	}
+	return e
+}
+
+func (x *exchange) failure(err error) wire.Error {
+	switch {
+	case errors.Is(err, memory.ErrBusy) && x.memory.Paid.Load():
+		return wire.NewError(http.StatusBadGateway, record.CodeCheckFailed, "there is no memory to hold the reply for checking; raise max_in_flight_bytes")
+	case errors.Is(err, memory.ErrBusy):
+		return wire.NewError(http.StatusServiceUnavailable, "overloaded", "max_in_flight_bytes is used up; try again shortly")
+	case errors.Is(err, errClientBody) && errors.Is(err, os.ErrDeadlineExceeded):
+		return wire.NewError(http.StatusRequestTimeout, "request_timeout", "the body came too slowly")
+	case x.out.Context().Err() != nil:
+		return wire.NewError(statusClientGone, "client_gone", "the client hung up")
+	case errors.Is(err, errClientBody):
+		return wire.NewError(http.StatusBadRequest, record.CodeInvalidRequest, "the body is cut short or badly framed")
+	case errors.Is(err, upstream.ErrSilent):
+		return wire.NewError(http.StatusGatewayTimeout, "upstream_timeout", "the upstream of route %s was silent for %s", x.route.Name, x.route.Timeout)
+	case errors.Is(err, memory.ErrTooLarge):
+		return wire.NewError(http.StatusBadGateway, record.CodeCheckFailed, "the reply is too large to hold for checking")
+	}
+	// The cause can name internal addresses, so only the log has it.
+	return wire.NewError(http.StatusBadGateway, "upstream_error", "the upstream of route %s failed; the log has the cause under id %s", x.route.Name, x.record.ID)
+}
+
+// recovered runs work, and turns a panic in it into an error for this one request.
+func recovered[T any](x *exchange, work func() (T, error)) (_ T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			x.options.Log.Error("a request panicked", "id", x.record.ID, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
+			err = wire.NewError(http.StatusBadGateway, record.CodeCheckFailed, "an internal error; the log has the cause under id %s", x.record.ID)
+		}
+	}()
+	return work()
+}
+
+var errClientBody = errors.New("read the request body")
+
+// clientBody marks the errors of the client's body, which the transport would pass off as the upstream's.
+type clientBody struct{ io.ReadCloser }
+
+func (b clientBody) Read(p []byte) (int, error) {
+	n, err := b.ReadCloser.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fmt.Errorf("%w: %w", errClientBody, err)
+	}
+	return n, err
+}

@@ -1,0 +1,84 @@
+package record
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"llmproxy/internal/detect"
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/wire"
+)
+
+// How much of a request's text a Record keeps, in bytes.
+const (
+	MaxName    = 128
+	MaxValue   = 512
+	maxFound   = 2048
+	maxContext = 120
+)
+
+// Excerpt is a finding in its surrounding text.
+type Excerpt struct {
+	Before, Text, After string
+	// Cut is true where Text is only the start of the finding.
+	Cut bool
+}
+
+// AddFindings notes what became of one passage. The passages must come last to
+// first, so that old history cannot crowd out the new turn.
+func (r *Record) AddFindings(p *wire.Passage, result sanitize.Result) {
+	if r.ByRule == nil {
+		r.ByRule = map[RuleLevel]int{}
+	}
+	if (result.Passes > 0 || result.Status != sanitize.Clean) && len(r.Edits) < MaxListed {
+		r.Edits = slices.Insert(r.Edits, 0, Edit{p.Place, result.Passes, result.Status})
+	}
+	for _, finding := range slices.Backward(result.Findings) {
+		r.ByRule[RuleLevel{finding.Rule, finding.Level}]++
+		count, listed := &r.Suspects, maxListedSuspects
+		if finding.Level == detect.Injection {
+			count, listed = &r.Injections, MaxListed
+		}
+		if *count++; *count <= listed {
+			r.Findings = slices.Insert(r.Findings, 0, FindingIn(p, p.Text, finding))
+		}
+	}
+}
+
+// FindingIn describes a finding of passage p, whose offsets are into text.
+func FindingIn(p *wire.Passage, text string, f sanitize.Finding) Finding {
+	return Finding{f, p.Place, Clip(p.ResultOf(), MaxName), ExcerptOf(text, f.Start, f.End)}
+}
+
+// ExcerptOf copies text[start:end] and a little of what surrounds it.
+func ExcerptOf(text string, start, end int) Excerpt {
+	before, found, after := text[runeStart(text, max(0, start-maxContext)):start], head(text[start:end], maxFound), head(text[end:], maxContext)
+	var copied strings.Builder
+	copied.Grow(len(before) + len(found) + len(after))
+	keep := func(s string) string {
+		copied.WriteString(s)
+		return copied.String()[copied.Len()-len(s):]
+	}
+	return Excerpt{Before: keep(before), Text: keep(found), After: keep(after), Cut: end-start > maxFound}
+}
+
+// Clip copies at most n bytes of s, in whole characters.
+func Clip(s string, n int) string { return strings.Clone(head(s, n)) }
+
+func head(s string, n int) string {
+	if len(s) > n {
+		return s[:runeStart(s, n)]
+	}
+	return s
+}
+
+// runeStart moves i back to the start of its character.
+func runeStart(s string, i int) int {
+	for range utf8.UTFMax - 1 {
+		if i > 0 && !utf8.RuneStart(s[i]) {
+			i--
+		}
+	}
+	return i
+}

@@ -1,0 +1,197 @@
+// Package record holds the decision on one request, and writes its line in the log.
+package record
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"time"
+
+	"llmproxy/internal/detect"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/sanitize"
+)
+
+const (
+	// MaxListed bounds each list in a Record, whose counts stay exact.
+	MaxListed = 50
+	// maxListedSuspects is lower, since an honest history holds dozens and comes again on every turn.
+	maxListedSuspects = 10
+)
+
+// The codes of the errors that clients see.
+const (
+	CodeInjection      = "prompt_injection"
+	CodeSanitization   = "sanitization_failed"
+	CodeDivergence     = "answer_divergence"
+	CodeUngrounded     = "ungrounded_tool_call"
+	CodeUnchecked      = "unchecked_content"
+	CodeCheckFailed    = "check_failed"
+	CodeInvalidRequest = "invalid_request"
+	CodeTooLarge       = "request_too_large"
+	CodeEncoding       = "unsupported_encoding"
+)
+
+// Refusal is a step's decision to stop the request. Its reason quotes no untrusted
+// text, because agents feed errors back to the model.
+type Refusal struct{ Code, Reason string }
+
+// Refuse returns a Refusal.
+func Refuse(code, format string, args ...any) error {
+	return Refusal{code, fmt.Sprintf(format, args...)}
+}
+
+func (r Refusal) Error() string { return r.Reason }
+
+// Action is what happened to a request.
+type Action string
+
+// The actions.
+const (
+	Passed  Action = "passed"
+	Cleaned Action = "cleaned"
+	Blocked Action = "blocked"
+)
+
+// Record is the decision on one request. It is bounded in size, holds no header
+// or query, and shares no memory with the request. Fields without a JSON name
+// hold users' text: the console shows them, the log does not.
+type Record struct {
+	ID     string
+	Time   time.Time
+	Method string
+	Path   string
+	// Route is "" where no route matched, and API where the body was not read.
+	Route string
+	Mode  policy.Mode
+	API   string
+
+	Status int
+	Action Action
+	// Would is what enforce would have done, where monitor let the request pass.
+	Would Action
+	// Code and Reason say why the request was, or would have been, stopped, or why it failed.
+	Code, Reason string
+
+	Passages, CacheHits  int
+	Injections, Suspects int
+	// ByRule counts all findings, and Findings lists the newest of each level.
+	ByRule   map[RuleLevel]int
+	Findings []Finding
+	Edits    []Edit
+
+	// Unchecked has every kind of gap once, and Gaps the first places.
+	Unchecked []string
+	Gaps      []Gap
+
+	// Perturb is nil on a route with perturb: 0.
+	Perturb *Perturbation
+	Calls   []CallCheck
+
+	// Added is the time spent on cleaning and on waiting for extra calls.
+	Added, Duration time.Duration
+}
+
+// RuleLevel is the kind of a finding.
+type RuleLevel struct {
+	Rule  string
+	Level detect.Level
+}
+
+// Finding is a finding with its place. Offsets are bytes of the passage as the client sent it.
+type Finding struct {
+	sanitize.Finding
+	Place   string  `json:"place"`
+	Tool    string  `json:"tool,omitempty"`
+	Excerpt Excerpt `json:"-"`
+}
+
+// Edit is how the edit loop ended for one passage. A finding's Pass says which pass met it.
+type Edit struct {
+	Place  string          `json:"place"`
+	Passes int             `json:"passes"`
+	Status sanitize.Status `json:"status"`
+}
+
+// Gap is content that was not checked.
+type Gap struct {
+	Kind  string `json:"kind"`
+	Place string `json:"place"`
+}
+
+// CallCheck is a tool call, or an image in the answer, that failed a check.
+type CallCheck struct {
+	// Check is "traced", "ungrounded", "cut_off" or "writes_marker".
+	Check string `json:"check"`
+	// Tool is "" for an image.
+	Tool   string          `json:"tool,omitempty"`
+	Action policy.Reaction `json:"action"`
+	Reason string          `json:"reason"`
+	// Value is the traced value.
+	Value string `json:"-"`
+}
+
+// Outcome is the verdict of perturb.
+type Outcome string
+
+// The outcomes.
+const (
+	NotNeeded Outcome = "not_needed"
+	Agreed    Outcome = "agreed"
+	Diverged  Outcome = "diverged"
+	Skipped   Outcome = "skipped"
+	Failed    Outcome = "failed"
+)
+
+// Perturbation is what perturb did.
+type Perturbation struct {
+	Outcome  Outcome        `json:"outcome"`
+	Compare  policy.Compare `json:"compare,omitempty"`
+	Variants []Variant      `json:"variants,omitempty"`
+	// Repeats is the number of rounds spent on confirming a difference.
+	Repeats int `json:"repeats"`
+	// Served is "primary", "repeat" or "variant"; "" if nothing was.
+	Served      string `json:"served,omitempty"`
+	ExtraCalls  int    `json:"extra_calls"`
+	ExtraTokens int    `json:"extra_tokens"`
+}
+
+// Variant is what one variant lacked, and how its first answer differed.
+type Variant struct {
+	// Lacked has offsets into the passages after cleaning.
+	Lacked      []Finding    `json:"lacked"`
+	Differences []Difference `json:"differences,omitempty"`
+	Error       string       `json:"error,omitempty"`
+}
+
+// Difference is one way in which a variant's answer differed from the primary's.
+type Difference struct {
+	Kind string `json:"kind"`
+	// Detail says what differed, in fixed words. Values quotes the answers.
+	Detail string `json:"detail"`
+	Values string `json:"-"`
+}
+
+// New starts the record of a request.
+func New(method, path string) *Record {
+	var id [12]byte
+	_, _ = rand.Read(id[:]) // It never fails.
+	return &Record{ID: hex.EncodeToString(id[:]), Time: time.Now(), Method: Clip(method, MaxName), Path: Clip(path, MaxValue), Action: Passed}
+}
+
+// AddGap notes content that was not checked.
+func (r *Record) AddGap(kind, place string) {
+	if !slices.Contains(r.Unchecked, kind) {
+		r.Unchecked = append(r.Unchecked, kind)
+	}
+	r.Gaps = AppendNew(r.Gaps, Gap{kind, place})
+}
+
+// AppendNew adds an item to one of a record's lists, unless it is there already or the list is full.
+func AppendNew[T comparable](list []T, item T) []T {
+	if len(list) >= MaxListed || slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
+}
