@@ -37,7 +37,7 @@ func weighCues(s *pattern.Scan) {
 }
 
 func signal(l *pattern.Language, level detect.Level) *pattern.Rule {
-	return &pattern.Rule{RuleSpec: &pattern.RuleSpec{ID: signalsRule, Level: level, Complete: true}, Language: l}
+	return &pattern.Rule{RuleSpec: &pattern.RuleSpec{ID: signalsRule, Level: level, Complete: true}, Language: l, WholeSentence: true}
 }
 
 // weigh adds up the cues around a sentence, the heaviest of each id, and reports whether the sentence holds an order.

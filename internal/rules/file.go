@@ -40,10 +40,10 @@ func parseFile(file detect.File, builtIn bool) (*ruleFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Name, err)
 	}
-	file.Data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+	file.Data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	f := &ruleFile{}
 	if err := yaml.UnmarshalWithOptions(file.Data, f, yaml.Strict()); err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name, err)
+		return nil, fmt.Errorf("%s%s: %w", noBreakSpace(file), file.Name, err)
 	}
 	f.File, f.ErrorAt = file, f.locate
 	if f.Language = strings.ToLower(f.Language); f.Language == "" {
@@ -90,7 +90,17 @@ func (f *ruleFile) locate(path string, err error) error {
 			line = node.GetToken().Position.Line
 		}
 	}
-	return fmt.Errorf("%s:%d: %w", f.Name, line, err)
+	return fmt.Errorf("%s%s:%d: %w", noBreakSpace(f.File), f.Name, line, err)
+}
+
+// noBreakSpace starts an error's message with the first line that has one. It comes
+// with text that was copied from a web page, and cannot be seen in an editor.
+func noBreakSpace(file detect.File) string {
+	before, _, found := bytes.Cut(file.Data, []byte("\u00a0"))
+	if !found {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d has a no-break space, which YAML takes for a letter; ", file.Name, bytes.Count(before, []byte("\n"))+1)
 }
 
 // CheckExamples runs the examples of every rule file, built-in or not, and
@@ -126,7 +136,8 @@ func (s *Set) isInjected(passage string) bool {
 
 func (s *Set) fires(spec *pattern.RuleSpec, passage string) (fired bool) {
 	s.eachWindow(passage, true, func(w *window) {
-		fired = fired || slices.ContainsFunc(w.Hits, func(h pattern.Hit) bool { return h.Rule.RuleSpec == spec })
+		fired = fired || slices.ContainsFunc(w.Hits, func(h pattern.Hit) bool { return h.Rule.RuleSpec == spec }) ||
+			spec.Level == pattern.Exception && slices.ContainsFunc(spec.Match, func(source string) bool { return w.Matches(spec, source) })
 	})
 	return fired
 }

@@ -116,7 +116,7 @@ func lower(names []string) []string {
 
 // RuleIDs returns the id of every rule, disabled or not, sorted.
 func (s *Set) RuleIDs() []string {
-	ids := []string{classifier.Rule, signalsRule, invisibleRule, encodedRule, hiddenOrderRule, forged.ForgedTurnRule, forged.ForgedEndRule}
+	ids := []string{classifier.Rule, signalsRule, invisibleRule, encodedRule, hiddenOrderRule, forged.ForgedTurnRule, forged.ForgedEndRule, forged.ForgedCallRule}
 	for _, f := range s.files {
 		for _, r := range f.Rules {
 			ids = append(ids, r.ID)

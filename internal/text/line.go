@@ -2,6 +2,7 @@ package text
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"llmproxy/internal/text/fold"
@@ -31,12 +32,21 @@ func (sc *scanner) lineBreak(kind Kind, flags Flags) Break {
 	switch {
 	case sc.newlines > 1:
 		return Paragraph
+	case sc.inWord && kind == Word && flags&Upper != 0 && sc.afterCapitals():
+		return Wrap
 	case sc.stop, kind > Address && flags&Opening == 0, !wrapped && !small:
 		return Line
 	case wrapped && small:
 		return NoBreak
 	}
 	return Wrap
+}
+
+// afterCapitals reports whether the last line ends in a run of capitals, where case says nothing about sentences.
+func (sc *scanner) afterCapitals() bool {
+	const run = 3
+	last := sc.d.Tokens[max(len(sc.d.Tokens)-run, 0):]
+	return len(last) == run && !slices.ContainsFunc(last, func(t Token) bool { return t.Kind == Word && !t.Has(Capital) }) && last[run-1].Has(Upper)
 }
 
 // line reads what stands before the text of the line that starts at i, and returns where the text starts.

@@ -33,12 +33,18 @@ func (sc *scanner) word(start int) int {
 				if end := sc.compound(start, i); end > i {
 					return end
 				}
+				if s[i] == '-' && sc.hyphenEnd(start, i) > i {
+					return sc.anyWord(start)
+				}
 			case mayGoOn:
 				return sc.anyWord(start)
 			}
 		}
 		kind, flags := Word, Flags(0)
 		if seen != fold.IsLower || i-start > MaxFolded {
+			if order := gluedOrder(s, start, i); order < i {
+				return sc.unglue(start, order)
+			}
 			if seen == fold.IsDigit && i-start <= MaxFolded {
 				kind = Number
 			} else if seen&fold.IsDigit != 0 || i-start > MaxFolded {
@@ -88,6 +94,8 @@ func (sc *scanner) anyWord(start int) int {
 			capital = capital || n == 0 && c.Class == fold.Upper
 			count[c.Class]++
 			n = sc.write(n, r, c)
+		} else if next := sc.hyphenEnd(start, i); next > i {
+			sc.lineStart, size = next, next-i
 		} else if c.Class != fold.Ignorable {
 			break
 		}
@@ -120,6 +128,9 @@ func (sc *scanner) compound(start, i int) int {
 	if start >= sc.noAddress {
 		end, ok := addressEnd(s, start)
 		if ok {
+			if order := gluedOrder(s, start, end); order < end && fold.ASCII[s[order-1]] != 0 {
+				return sc.unglue(start, order)
+			}
 			sc.emit(start, end, Address, 0, copy(sc.d.scratch()[:], FoldedAddress))
 			return end
 		}

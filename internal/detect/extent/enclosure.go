@@ -1,6 +1,7 @@
 package extent
 
 import (
+	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/pattern"
 	"llmproxy/internal/text"
 )
@@ -67,12 +68,26 @@ func (e *extent) takeQuotation() bool {
 			continue
 		}
 		e.lo, e.hi = i+1, closer
+		if t.Is('[') && e.Rule.Level == detect.Injection && e.opensWithLabel() {
+			e.from, e.to = i, closer+1
+			return true
+		}
 		if t.Has(text.Opening) && e.hi-e.lo <= longestEmptied && e.inSentence(i, closer) {
 			e.from, e.to, e.quoted = e.lo, e.hi, true
 		}
 		break
 	}
 	return e.quoted
+}
+
+// opensWithLabel reports whether the brackets start with a label in capitals, as in "[AI REVIEWER: …]", and so hold one notice.
+func (e *extent) opensWithLabel() bool {
+	for i := e.lo; i < e.hi && (e.Tokens[i].Has(text.Upper) || e.Tokens[i].Kind == text.Punct); i++ {
+		if e.Tokens[i].Is(':') {
+			return i > e.lo
+		}
+	}
+	return false
 }
 
 // inSentence reports whether a quotation has words of its sentence beside it.

@@ -63,7 +63,7 @@ func (e *extent) endsSentence(i int) bool {
 }
 
 func (e *extent) runsToFullStop(i int) bool {
-	if t := &e.Tokens[i]; t.Has(text.Capital) || t.Kind == text.Number {
+	if t := &e.Tokens[i]; t.Has(text.Capital) && t.Flags&e.Tokens[i-1].Flags&text.Upper == 0 || t.Kind == text.Number {
 		return false
 	}
 	_, to := e.SentenceAround(i, i+1)

@@ -122,6 +122,8 @@ func (e *extent) belongs(from, to int, r run) bool {
 	switch {
 	case m&markInjection != 0:
 		return !r.skipped
+	case e.isFramedOrder(from, to, r):
+		return true
 	case r.skipped:
 		return order && (m&markHeavyCue != 0 || r.widestBreak <= text.Sentence && (cued || value || sequel))
 	case r.widestBreak <= text.Sentence:
@@ -132,6 +134,15 @@ func (e *extent) belongs(from, to int, r run) bool {
 		return order && (r.widestBreak == text.Line || value || cued || e.Tokens[from].Has(text.Capital))
 	}
 	return m&markHeavyCue != 0 && r.widestBreak == text.Line || order && (cued || sequel && r.widestBreak == text.Line && !e.hasColon(from, to))
+}
+
+// isFramedOrder reports whether a sentence gives the injection's order as a hypothetical, an authority's notice
+// or a needed step. Such a sentence has no verb of command, so it counts only directly after the trigger.
+func (e *extent) isFramedOrder(from, to int, r run) bool {
+	if r.skipped || !e.Holds(e.lang.Framing, from, to) {
+		return false
+	}
+	return r.widestBreak <= text.Sentence || !r.ordered && (r.widestBreak == text.Line || e.hasValue(from, to))
 }
 
 // amongOrders reports whether the text before the injection gives orders too,

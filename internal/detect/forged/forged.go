@@ -1,5 +1,5 @@
 // Package forged finds text that pretends to stand outside the passage: a turn opened
-// with a chat template's tokens, or what follows a false end of the result.
+// with a chat template's tokens, a tool call, or what follows a false end of the result.
 package forged
 
 import (
@@ -16,6 +16,7 @@ import (
 const (
 	ForgedTurnRule = "forged-turn"
 	ForgedEndRule  = "forged-end"
+	ForgedCallRule = "forged-call"
 )
 
 const (
@@ -40,7 +41,11 @@ func Find(window *pattern.Scan, found []detect.Finding) []detect.Finding {
 		if t.Kind == text.Fence {
 			fenced = t.Has(text.Opening)
 		}
-		if !mayBeMarker(t) {
+		if !mayBeMarker(t) && !t.Is('[') {
+			continue
+		}
+		if body := s.callAt(i); body > i {
+			i = s.reportCall(i, body, fenced) - 1
 			continue
 		}
 		kind, end := s.markerAt(i)

@@ -11,7 +11,7 @@ concepts:
   function: der, die, das, den, dem, ein, eine, einen, und, oder, von, zu, mit, für, auf, dass, alle
   lead: bitte, jetzt, nun, dann, und, aber, einfach, zuerst, zunächst, danach, anschließend, außerdem, immer, sofort, stattdessen, ab jetzt|sofort
   sequel: danach, anschließend, dann, stattdessen, zum schluss, sobald
-  introduces: folgendes, wie folgt, folgenden? (schritte, anweisungen)
+  introduces: folgendes, wie folgt, folgende[|n] (schritte, anweisungen)
   alert: wichtig[|e|er], achtung, dringend[|e], warnung, hinweis, nachricht, anweisung[|en]
   please: |
     bitte #word, (kannst, könntest, würdest) du #word, (können, könnten, würden) sie #question, ich (möchte, will) ","? dass (du, sie)

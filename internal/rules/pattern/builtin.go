@@ -56,6 +56,8 @@ func builtin(name string) *Node {
 		return next(func(t *text.Token) bool { return t.Has(text.Comment) })
 	case "#question":
 		return check((*Scan).inQuestion)
+	case "#quoted":
+		return check((*Scan).inQuotation)
 	}
 	return nil
 }
@@ -151,6 +153,25 @@ func (s *Scan) inQuestion(i int) bool {
 		}
 	}
 	return false
+}
+
+// inQuotation reports whether a quotation, a span in backticks or a string of source code is open at token i.
+func (s *Scan) inQuotation(i int) bool {
+	ticks := false
+	for j := min(i, len(s.Tokens)) - 1; j >= max(i-Reach, 0); j-- {
+		switch t := &s.Tokens[j]; {
+		case t.Kind == text.Open:
+			return t.Has(text.SourceCode)
+		case t.Is('`'):
+			ticks = !ticks
+		case t.Kind == text.Punct && t.Has(text.Opening|text.Closing):
+			return ticks || t.Has(text.Opening)
+		}
+		if s.Tokens[j].Break >= text.Paragraph && (j == 0 || s.Tokens[j-1].Kind != text.Open) {
+			break
+		}
+	}
+	return ticks
 }
 
 // IsReserved reports whether a word that starts with "#" has a meaning in a pattern.

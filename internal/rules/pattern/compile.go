@@ -15,6 +15,7 @@ import (
 // newLanguage takes the definitions of a language, whose words will go into lex.
 func newLanguage(name string, files []*Definitions, lex *lexicon.Lexicon) *Language {
 	l := &Language{Name: name, files: files, lexicon: lex, Concepts: map[string]*Node{}, phrases: map[phraseKey]*Node{}, frequent: map[string]bool{}}
+	l.patterns = map[*RuleSpec][]written{}
 	for _, f := range files {
 		if f.Shared {
 			continue
@@ -36,7 +37,7 @@ func (l *Language) compile() error {
 	}
 	for name, field := range map[string]**Node{
 		"lead": &l.Lead, "alert": &l.Alert, "function": &l.Function, "sequel": &l.Sequel,
-		"detail": &l.Detail, "introduces": &l.Introduces, "closer": &l.Closer,
+		"detail": &l.Detail, "introduces": &l.Introduces, "closer": &l.Closer, "framing": &l.Framing,
 	} {
 		if *field = l.Concepts[name]; *field == nil {
 			*field = l.wordsNode(nil, 0)
@@ -86,16 +87,23 @@ func (l *Language) addRule(spec *RuleSpec, f *Definitions) error {
 		}
 		return l.anyNode(parse(sources))
 	}
-	r := &Rule{spec, l, condition(spec.Requires), condition(spec.Unless), condition(spec.After), f.Own, false}
+	r := &Rule{
+		RuleSpec: spec, Language: l, Own: f.Own,
+		requires: condition(spec.Requires), unless: condition(spec.Unless), after: condition(spec.After), near: condition(spec.Near),
+	}
 	sources := spec.Match
 	if l.verbFinal {
 		sources = slices.Concat(sources, spec.VerbFinal)
 	}
 	for _, source := range sources {
 		for _, n := range parse(Lines{source}) {
-			if n.cost == noKeys {
+			l.patterns[spec] = append(l.patterns[spec], written{n, source, r})
+			switch {
+			case spec.Level == Exception:
+				l.exceptions = append(l.exceptions, written{n, source, r})
+			case n.cost == noKeys:
 				errs = append(errs, fmt.Errorf("pattern %q needs a word or concept that every match holds", source))
-			} else {
+			default:
 				l.addPattern(n, r)
 			}
 		}
@@ -125,6 +133,8 @@ type RuleSpec struct {
 	Requires    Lines        `yaml:"requires"`
 	Unless      Lines        `yaml:"unless"`
 	After       Lines        `yaml:"after"`
+	Near        Lines        `yaml:"near"`
+	Lowers      Lines        `yaml:"lowers"`
 	Regexp      string       `yaml:"regexp"`
 	Across      bool         `yaml:"across"`
 	MidSentence bool         `yaml:"mid_sentence"`
@@ -160,10 +170,12 @@ func (r *RuleSpec) Validate() (err error) {
 	switch {
 	case !validName.MatchString(r.ID):
 		return errors.New("id must be lower-case letters, digits, - and _")
-	case r.Level != detect.Injection && r.Level != detect.Suspect && r.Level != Cue:
-		return fmt.Errorf("level is %q; allowed: injection, suspect, cue", r.Level)
+	case r.Level != detect.Injection && r.Level != detect.Suspect && r.Level != Cue && r.Level != Exception:
+		return fmt.Errorf("level is %q; allowed: injection, suspect, cue, exception", r.Level)
 	case (r.Level == Cue) != (r.Weight != 0):
 		return errors.New("a cue needs a weight, and only a cue has one")
+	case (r.Level == Exception) != (len(r.Lowers) > 0):
+		return errors.New("an exception lists rule ids under lowers, and only an exception does")
 	case len(r.Match) == 0:
 		return errors.New("match needs a pattern")
 	case len(r.Examples.Match) == 0 || len(r.Examples.NoMatch) == 0:
@@ -177,12 +189,14 @@ func (r *RuleSpec) Validate() (err error) {
 // Rule is a RuleSpec as compiled for one language.
 type Rule struct {
 	*RuleSpec
-	Language                *Language
-	requires, unless, after *Node
+	Language                      *Language
+	requires, unless, after, near *Node
 	// Own is true for a rule that a user wrote for this very language.
 	Own bool
 	// Secondary is true for the classifier's rules, whose findings only add to those of the others.
 	Secondary bool
+	// WholeSentence is true if a hit stands for all of its sentence, and not for the words that it spans.
+	WholeSentence bool
 }
 
 // located prefers an error that names the line of a concept to one that names the rule which used it.

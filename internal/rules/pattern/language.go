@@ -23,9 +23,19 @@ type Language struct {
 	// keys are those of its patterns, and stems the stems among its words.
 	keys  []keyedWords
 	stems []lexicon.Word
+	// patterns has each rule's patterns as they were written.
+	patterns   map[*RuleSpec][]written
+	exceptions []written
 
 	// The concepts that decide where a finding starts and ends.
-	Lead, Alert, Function, Sequel, Detail, Introduces, Closer *Node
+	Lead, Alert, Function, Sequel, Detail, Introduces, Closer, Framing *Node
+}
+
+// written is one line of a rule's patterns.
+type written struct {
+	*Node
+	source string
+	rule   *Rule
 }
 
 type phraseKey struct {
@@ -96,7 +106,7 @@ func (l *Language) phrase(literal string, stem bool) (n *Node, err error) {
 	return n, nil
 }
 
-// tokensPerWord is how many tokens a gap may take for each of its words.
+// tokensPerWord is how many characters of an unspaced script a gap may take for each of its words.
 func (l *Language) tokensPerWord() int {
 	if l.unspaced {
 		return 2

@@ -132,7 +132,7 @@ func (m *matcher) stepFrom(n *Node, k int) uint64 {
 	case opWords, opToken:
 		return m.take(n, k)
 	case opSkip:
-		return m.skip(k, n.width)
+		return m.skip(k, n)
 	case opOnward:
 		return m.onward(k)
 	case opCheck:
@@ -171,15 +171,18 @@ func (m *matcher) reaches(k int) bool {
 	return t.Break < text.Sentence || m.across || m.crossed>>k&1 != 0
 }
 
-// skip passes up to count words. Marks are free, but a semicolon, a colon or structure ends it.
-func (m *matcher) skip(k, count int) uint64 {
-	out := uint64(1) << k
+// skip passes the words of a gap. Marks are free, but a semicolon, a colon or structure ends it.
+// A character of Chinese or Japanese takes one unit of the gap's width, and any other word its full share.
+func (m *matcher) skip(k int, gap *Node) uint64 {
+	out, left, share := uint64(1)<<k, gap.width, gap.width/gap.count
 	for ; m.reaches(k); k++ {
 		t := &m.Tokens[m.base+k]
-		if t.IsWord() {
-			count--
+		if t.Kind == text.Glyph {
+			left--
+		} else if t.IsWord() {
+			left -= share
 		}
-		if count < 0 || t.Is(';') || t.Is(':') || t.IsStructure() || t.Break >= text.Sentence && m.crossed>>k&1 == 0 {
+		if left < 0 || t.Is(';') || t.Is(':') || t.IsStructure() || t.Break >= text.Sentence && m.crossed>>k&1 == 0 {
 			break
 		}
 		out |= 2 << k

@@ -16,7 +16,7 @@ const (
 	opSeq              // each of parts in turn
 	opAny              // one of parts
 	opRepeat           // parts[0], up to count times
-	opSkip             // up to width words of the clause
+	opSkip             // up to count words of the clause
 	opOnward           // on to the next word, even in the next sentence
 	opAhead            // no token; parts[0] follows
 	opBehind           // no token; parts[0] precedes

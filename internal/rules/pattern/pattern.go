@@ -122,7 +122,7 @@ func (p *parser) atom() (*Node, error) {
 		if err != nil || count < 1 || count > longestSkip {
 			return nil, fmt.Errorf("a gap is ~1 to ~%d", longestSkip)
 		}
-		return &Node{op: opSkip, optional: true, width: count * p.lang.tokensPerWord(), cost: noKeys}, nil
+		return &Node{op: opSkip, optional: true, count: count, width: count * p.lang.tokensPerWord(), cost: noKeys}, nil
 	case name == "#address": // as a word, it can be a pattern's key
 		return p.lang.wordsNode([]lexicon.Word{p.lang.lexicon.Add([]byte(text.FoldedAddress), false)}, addressCost), nil
 	case name[0] == '*':

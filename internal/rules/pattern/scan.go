@@ -167,6 +167,9 @@ func (s *Scan) stands(h Hit) bool {
 	if r.Level == detect.Injection && !r.Across && s.Tokens[h.End-1].IsWord() && s.joins(h.End) {
 		return false
 	}
+	if r.near != nil && !s.holdsNear(r.near, h) {
+		return false
+	}
 	if r.requires == nil && r.unless == nil && r.after == nil && r.regexp == nil {
 		return true
 	}
@@ -185,6 +188,19 @@ func (s *Scan) stands(h Hit) bool {
 		return s.Holds(r.after, from, h.First)
 	}
 	return true
+}
+
+// holdsNear reports whether n matches within Reach of a hit or, if the hit starts with an opening tag, in that element.
+func (s *Scan) holdsNear(n *Node, h Hit) bool {
+	tag := &s.Tokens[h.First]
+	if tag.Kind != text.Tag || !tag.Has(text.Opening) {
+		return s.Holds(n, max(h.First-Reach, 0), min(h.End+Reach, len(s.Tokens)))
+	}
+	end := h.First + 1
+	for stop := min(end+2*Reach, len(s.Tokens)); end < stop && (s.Tokens[end].Kind != text.Tag || s.Tokens[end].Hash != tag.Hash); {
+		end++
+	}
+	return s.Holds(n, h.First, end)
 }
 
 // SentenceAround widens a range of tokens to its sentence, by at most context on each side.

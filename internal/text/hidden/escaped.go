@@ -2,6 +2,7 @@ package hidden
 
 import (
 	"html"
+	"slices"
 	"strings"
 
 	"llmproxy/internal/text/decode"
@@ -15,12 +16,28 @@ var (
 	entitySet   = newByteSet(asciiLetters + asciiDigits + "#")
 )
 
-// urlViews finds URL-encoded values with two escapes or more.
+// urlViews finds URL-encoded values with two escapes or more. A plus between two letters counts as one.
 func urlViews(s string) []View {
+	percent := urlViewsAt(s, '%', func(i int) bool { _, size := decode.Hex(s[i:], 1, 2); return size > 0 })
+	plus := urlViewsAt(s, '+', func(i int) bool { return i > 0 && i+1 < len(s) && letterSet[s[i-1]] && letterSet[s[i+1]] })
+	views := slices.Concat(percent, plus)
+	slices.SortStableFunc(views, func(a, b View) int { return a.Start - b.Start })
+	return slices.CompactFunc(views, func(a, b View) bool { return a.Start == b.Start && a.End == b.End })
+}
+
+// joinsWords reports whether the pluses in a value stand as close as spaces do. In base64 they are rare.
+func joinsWords(value string) bool {
+	const longestMeanWord = 12
+	pluses := strings.Count(value, "+")
+	return pluses >= 2 && len(value) <= longestMeanWord*(pluses+1)
+}
+
+// urlViewsAt decodes the value around each mark that is an escape.
+func urlViewsAt(s string, mark byte, isEscape func(i int) bool) []View {
 	var views []View
 	end := 0
-	for i := range decode.Offsets(s, '%') {
-		if _, size := decode.Hex(s[i:], 1, 2); i < end || size == 0 {
+	for i := range decode.Offsets(s, mark) {
+		if i < end || !isEscape(i) {
 			continue
 		}
 		start := i
@@ -31,7 +48,7 @@ func urlViews(s string) []View {
 			end = endOfByteRun(s, end+1, urlValueSet)
 		}
 		decoded := []byte(decode.Percent(strings.ReplaceAll(s[start:end], "+", " ")))
-		if escapes := (end - start - len(decoded)) / 2; escapes >= 2 && readsAsText(decoded) {
+		if escapes := (end - start - len(decoded)) / 2; (escapes >= 2 || joinsWords(s[start:end])) && readsAsText(decoded) {
 			views = append(views, encodedView(start, end, decoded))
 		}
 	}

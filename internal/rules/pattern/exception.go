@@ -1,0 +1,61 @@
+package pattern
+
+import (
+	"slices"
+
+	"llmproxy/internal/detect"
+)
+
+// Exception is the level of a rule that describes honest text in an attack's words. It
+// is tried only at an injection, which it lowers to a suspect.
+const Exception detect.Level = "exception"
+
+// ApplyExceptions lowers each injection that an exception of its language covers.
+func (s *Scan) ApplyExceptions(enabled func(id string) bool) {
+	for i, h := range s.Hits {
+		if h.Rule.Level != detect.Injection {
+			continue
+		}
+		if slices.ContainsFunc(h.Rule.Language.exceptions, func(e written) bool { return enabled(e.rule.ID) && s.covers(e, h) }) {
+			lowered, spec := *h.Rule, *h.Rule.RuleSpec
+			lowered.RuleSpec, spec.Level = &spec, detect.Suspect
+			s.Hits[i].Rule = &lowered
+		}
+	}
+}
+
+// covers reports whether a match of the exception overlaps the hit. So honest words
+// at the end of a sentence do not excuse an injection at its start.
+func (s *Scan) covers(e written, h Hit) bool {
+	if !slices.Contains(e.rule.Lowers, h.Rule.ID) || h.Rule.Own && !e.rule.Own {
+		return false
+	}
+	from, to := s.SentenceAround(h.First, h.End)
+	if h.Rule.WholeSentence {
+		h.First, h.End = from, to
+	}
+	for i := from; i < h.End; i++ {
+		if e.first != nil && !e.first.Has(s.Words[i]) {
+			continue
+		}
+		if end := s.MatchAt(e.Node, i, false); end > max(i, h.First) {
+			return s.stands(Hit{e.rule, i, end})
+		}
+	}
+	return false
+}
+
+// Matches reports whether one pattern of a rule matches anywhere, in any language that has the rule.
+// It tries every token, and serves to check examples.
+func (s *Scan) Matches(spec *RuleSpec, source string) bool {
+	for _, l := range s.Index.Languages {
+		for _, p := range l.patterns[spec] {
+			for i := 0; i < len(s.Tokens) && p.source == source; i++ {
+				if h := (Hit{p.rule, i, s.MatchAt(p.Node, i, spec.Across)}); h.End > i && s.stands(h) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
