@@ -1,0 +1,156 @@
+// Package document reads the text of PDF, DOCX, XLSX and PPTX files, once for each file.
+package document
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/singleflight"
+
+	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/office"
+	"llmproxy/internal/document/pdf"
+)
+
+// cacheBytes bounds the texts that are remembered.
+const cacheBytes = 128 << 20
+
+// Format is a kind of file, as its content shows.
+type Format uint8
+
+// The formats. Only reading a Zip shows whether it is an Office file.
+const (
+	Other Format = iota
+	PDF
+	Zip
+)
+
+// FormatOf tells a file's format. A file's first 8 bytes are enough, unless a PDF has other bytes before its header.
+func FormatOf(data []byte) Format {
+	// PDF readers look this far for the header.
+	const reach = 1024
+	head, tail := data[:min(len(data), reach+len("%PDF-"))], data[max(len(data)-reach, 0):]
+	switch at := bytes.Index(head, []byte("%PDF-")); {
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return Zip
+	case at == 0, at > 0 && bytes.Contains(tail, []byte("startxref")) && bytes.Contains(tail, []byte("%%EOF")):
+		return PDF
+	}
+	return Other
+}
+
+// Reader reads files and remembers the outcome, a failure too. It is safe for concurrent use.
+type Reader struct {
+	engine  *pdf.Engine
+	cache   *otter.Cache[[sha256.Size]byte, *content.Content]
+	reading singleflight.Group
+	// slots bound the files of each format that are read at once, and with them the memory and the cores taken.
+	slots map[Format]chan struct{}
+}
+
+// NewReader starts nothing until it meets a file.
+func NewReader() *Reader {
+	n := min(max(runtime.GOMAXPROCS(0)/2, 2), 4)
+	return &Reader{
+		engine: pdf.NewEngine(cacheDir(), pdf.DefaultLimits()),
+		slots:  map[Format]chan struct{}{PDF: make(chan struct{}, n), Zip: make(chan struct{}, n)},
+		cache: otter.Must(&otter.Options[[sha256.Size]byte, *content.Content]{
+			MaximumWeight: cacheBytes,
+			Weigher: func(_ [sha256.Size]byte, c *content.Content) uint32 {
+				return uint32(1024 + len(c.Text) + 16*cap(c.Hidden) + 48*cap(c.Sections))
+			},
+		}),
+	}
+}
+
+func cacheDir() string {
+	dir, err := os.UserCacheDir()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(dir, "llmproxy")
+}
+
+// Source is a file in the form in which it came, such as base64.
+type Source struct {
+	Format Format
+	// Hash identifies that form. Decode is called only for a new one.
+	Hash   [sha256.Size]byte
+	Decode func() ([]byte, error)
+}
+
+// Bytes is the Source of a file that needs no decoding.
+func Bytes(data []byte) Source {
+	return Source{FormatOf(data), sha256.Sum256(data), func() ([]byte, error) { return data, nil }}
+}
+
+// Cached returns what Read would, if that takes no reading.
+func (r *Reader) Cached(file Source) (*content.Content, bool) { return r.cache.GetIfPresent(file.Hash) }
+
+// Read returns what a PDF or Zip says. The result is shared: do not change it.
+//
+// The only error is the context's. A reading that has begun goes on without its caller,
+// so that a client's haste never decides what a file says, and its retry finds the work done.
+func (r *Reader) Read(ctx context.Context, file Source) (*content.Content, error) {
+	for {
+		if c, ok := r.Cached(file); ok {
+			return c, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case result := <-r.reading.DoChan(string(file.Hash[:]), func() (any, error) { return r.readInTurn(ctx, file) }):
+			// An error means that the caller who was first in line has left.
+			if result.Err == nil {
+				return result.Val.(*content.Content), nil
+			}
+		}
+	}
+}
+
+func (r *Reader) readInTurn(ctx context.Context, file Source) (*content.Content, error) {
+	if c, ok := r.Cached(file); ok {
+		return c, nil
+	}
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case r.slots[file.Format] <- struct{}{}:
+		defer func() { <-r.slots[file.Format] }()
+	}
+	var b content.Builder
+	err := r.read(file, &b)
+	if err != nil {
+		b.Unread("%v", err)
+	}
+	c := new(b.Content())
+	if err == nil {
+		r.cache.Set(file.Hash, c)
+	}
+	return c, nil
+}
+
+// read returns an error only for a failure that is no fault of the file.
+func (r *Reader) read(file Source, b *content.Builder) error {
+	defer func() {
+		// Nothing above this goroutine would catch a panic.
+		if cause := recover(); cause != nil {
+			b.Unread("the reader failed (%T)", cause)
+		}
+	}()
+	data, err := file.Decode()
+	switch {
+	case err != nil:
+		b.Unread("the file's encoding is damaged")
+	case file.Format == PDF:
+		return r.engine.Read(data, b)
+	default:
+		office.Read(data, b)
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package office
+
+import (
+	"archive/zip"
+	"slices"
+	"strings"
+
+	"llmproxy/internal/document/content"
+)
+
+// textReader reads the paragraphs of a part. Word's markup and that of drawings
+// and slides have the same names for them, and each can stand inside the other.
+type textReader struct {
+	*archive
+	// scopes has an entry for each open element, after one for the part.
+	scopes []scope
+	// shapes are the filled shapes and pictures so far.
+	shapes []shape
+	// notes wait for the end of the paragraph, so that they split no sentence.
+	notes []string
+	// fieldCode is the code of the paragraph's fields.
+	fieldCode strings.Builder
+	// chosen has the texts of the last drawing, which the markup may repeat for older programs.
+	chosen map[string]bool
+	// template is true in a layout or master.
+	template bool
+	found    found
+}
+
+// found says what a part holds.
+type found struct{ text, pictures bool }
+
+// scope is what holds inside an element.
+type scope struct {
+	look
+	// shape is the innermost one; nil outside any.
+	shape *shape
+	// cell is true inside a table's cell, and filled once a paragraph in it has ended.
+	cell, filled bool
+	// fallback is true inside markup for older programs, and grouped where positions are relative to a group.
+	fallback, grouped bool
+}
+
+func (a *archive) readText(f *zip.File, base look) found {
+	r := textReader{archive: a, scopes: []scope{{look: base}}, chosen: map[string]bool{}}
+	for e := range a.elements(f) {
+		switch e.kind {
+		case start:
+			r.scopes = append(r.scopes, *r.above(0))
+			r.start(e)
+			r.format(e)
+		case characters:
+			r.characters(e)
+		case end:
+			r.end(e)
+			r.scopes = r.scopes[:len(r.scopes)-1]
+		}
+	}
+	r.endParagraph()
+	return r.found
+}
+
+// above returns the scope of the element n levels up.
+func (r *textReader) above(n int) *scope { return &r.scopes[max(len(r.scopes)-1-n, 0)] }
+
+func (r *textReader) start(e *event) {
+	s := r.above(0)
+	switch e.name {
+	case "sldLayout", "sldMaster", "notesMaster", "handoutMaster", "glossaryDocument":
+		r.template = true
+	case "sld":
+		s.hidden = s.hidden || e.isFalse("show")
+	case "p":
+		if r.above(1).filled {
+			r.b.Write(" ", false)
+		}
+		r.styles.apply(defaultParagraph, &s.look)
+	case "br", "cr":
+		r.b.Write("\n", false)
+	case "tab", "ptab":
+		if e.above(1) == "r" {
+			r.b.Write("\t", false)
+		}
+	case "noBreakHyphen":
+		r.b.Write("-", s.isHidden())
+	case "tc":
+		s.cell, s.filled = true, false
+	case "txbxContent":
+		s.cell = false
+		r.b.Paragraph()
+	case "del", "moveFrom":
+		s.hidden = true
+	case "AlternateContent":
+		clear(r.chosen)
+	case "Fallback":
+		s.fallback = true
+	case "blip", "imagedata":
+		r.found.pictures = true
+	case "docPr", "cNvPr":
+		r.note(e.attr("title"), e.attr("descr"))
+		if e.isTrue("hidden") {
+			r.above(1).hidden = true
+			r.above(2).hidden = r.above(2).hidden || e.name == "cNvPr"
+		}
+	case "shape", "textpath", "hyperlink", "hlinkClick", "fldSimple":
+		r.note(e.attr("alt"), e.attr("string"), e.attr("tooltip"))
+		r.fieldCode.WriteString(e.attr("instr"))
+	case "tblCaption", "tblDescription", "docVar":
+		r.note(e.attr("val"))
+	}
+}
+
+func (r *textReader) note(texts ...string) {
+	const most = 1000
+	for _, text := range texts {
+		if text != "" && !slices.Contains(r.notes, text) {
+			r.notes = append(r.notes, text)
+		}
+	}
+	if len(r.notes) > most {
+		r.endParagraph()
+	}
+}
+
+// format applies a formatting element to the run, paragraph, cell or shape that it belongs to.
+func (r *textReader) format(e *event) {
+	switch parent := e.above(1); {
+	case e.name == "background" && e.depth() == 2:
+		if color := parseColor(e.attr("color")); color != content.Unknown {
+			r.above(1).background = color
+		}
+	case e.name == "pStyle" && e.above(2) == "p", e.name == "rStyle" && e.above(2) == "r", e.name == "tblStyle":
+		if id := e.attr("val"); id != "" {
+			r.styles.apply(id, &r.above(2).look)
+		}
+	case parent == "rPr" && e.above(2) == "r", e.name == "shd" && (parent == "pPr" || parent == "tcPr" || parent == "tblPr"):
+		applyWordProperty(e, &r.above(2).look)
+	}
+	r.formatDrawing(e)
+}
+
+func (r *textReader) characters(e *event) {
+	s := r.above(0)
+	switch e.name {
+	case "t", "delText", "text":
+		// A template's prompts, such as "Click to add a title", are on no slide.
+		if r.template && s.shape != nil && s.shape.placeholder || s.fallback && r.chosen[e.text] {
+			return
+		}
+		if slices.Contains(e.path, "Choice") {
+			r.chosen[e.text] = true
+		}
+		r.found.text = r.found.text || strings.TrimSpace(e.text) != ""
+		r.b.Write(e.text, s.isHidden())
+	case "v": // a chart's label or value
+		r.b.Write(e.text+"\t", s.hidden)
+	case "instrText", "delInstrText":
+		if r.fieldCode.Len() < content.MaxText {
+			r.fieldCode.WriteString(e.text)
+		}
+	}
+}
+
+func (r *textReader) end(e *event) {
+	switch s := r.above(0); e.name {
+	case "p":
+		if r.above(1).filled = s.cell; !s.cell {
+			r.endParagraph()
+		}
+	case "tc":
+		r.b.Write("\t", false)
+	case "tr", "strCache", "numCache":
+		r.b.Line()
+	case "tbl", "text", "si", "is":
+		r.endParagraph()
+	default:
+		r.endDrawing(e)
+	}
+}
+
+func (r *textReader) endParagraph() {
+	r.b.Paragraph()
+	if isProse(r.fieldCode.String()) {
+		r.notes = append(r.notes, r.fieldCode.String())
+	}
+	for _, note := range r.notes {
+		r.b.Note(note, true)
+	}
+	r.notes = r.notes[:0]
+	r.fieldCode.Reset()
+}
+
+// isProse tells a sentence from a field's usual code, such as `PAGEREF _Toc12 \h`.
+func isProse(code string) bool {
+	const shortest = 3
+	words := 0
+	for word := range strings.FieldsSeq(code) {
+		if !strings.ContainsAny(word, `\_0123456789`) && !slices.Contains([]string{"HYPERLINK", "PAGEREF", "REF", "TOC", "PAGE", "MERGEFORMAT", "SEQ", "ARABIC"}, word) {
+			words++
+		}
+	}
+	return words >= shortest
+}

@@ -1,0 +1,120 @@
+package office
+
+import (
+	"archive/zip"
+	"slices"
+
+	"llmproxy/internal/document/content"
+)
+
+func (a *archive) readWord(main *zip.File) {
+	related := a.linksOf(main)
+	a.readWordStyles(related.first("styles"))
+	base := look{}.onPaper()
+	a.styles.apply("", &base)
+	a.take(main)
+	a.b.Section("body")
+	if found := a.readText(main, base); found.pictures && !found.text {
+		a.b.Unread("the file has pictures and no text")
+	}
+	for _, kind := range [...]string{"header", "footer", "footnotes", "endnotes", "comments"} {
+		for _, l := range related {
+			if l.kind == kind && a.take(l.target) {
+				a.b.Section(kind)
+				a.readText(l.target, base)
+			}
+		}
+	}
+	if related.first("aFChunk") != nil {
+		a.b.Unread("an embedded file was not read")
+	}
+}
+
+// wordStyles has the styles by id. Under "" are the document's defaults.
+type wordStyles map[string]*wordStyle
+
+type wordStyle struct {
+	basedOn string
+	// properties has the last element of each name.
+	properties []event
+	// shaded is true for a table's style that fills some cells.
+	shaded bool
+}
+
+func (a *archive) readWordStyles(f *zip.File) {
+	style := &wordStyle{}
+	a.styles = wordStyles{"": style}
+	for e := range a.elements(f) {
+		switch {
+		case e.kind != start:
+		case e.name == "style":
+			style = &wordStyle{}
+			if id := e.attr("styleId"); id != "" {
+				a.styles[id] = style
+			}
+			if e.isTrue("default") && e.attr("type") == "paragraph" {
+				a.styles[defaultParagraph] = style
+			}
+		case e.name == "basedOn":
+			style.basedOn = e.attr("val")
+		case e.name == "shd" && e.above(1) == "tcPr":
+			style.shaded = true
+		case (e.above(1) == "rPr" || e.above(1) == "pPr") && e.above(2) != "tblStylePr" && applyWordProperty(e, &look{}):
+			style.properties = slices.DeleteFunc(style.properties, func(p event) bool { return p.name == e.name })
+			style.properties = append(style.properties, event{name: e.name, attrs: e.attrs[:min(len(e.attrs), 8)]})
+		}
+	}
+}
+
+// defaultParagraph is the key of the style of a paragraph that names none. No XML can hold it as an id.
+const defaultParagraph = "\x00"
+
+// apply gives l a style's properties, and those of the styles that it is based on.
+func (s wordStyles) apply(id string, l *look) {
+	const longest = 12
+	var chain []*wordStyle
+	for style := s[id]; style != nil && len(chain) < longest; style = s[style.basedOn] {
+		if chain = append(chain, style); style.basedOn == "" {
+			break
+		}
+	}
+	for _, style := range slices.Backward(chain) {
+		for i := range style.properties {
+			applyWordProperty(&style.properties[i], l)
+		}
+		if style.shaded {
+			l.background = content.Unknown
+		}
+	}
+}
+
+// applyWordProperty reports whether the element is a property that bears on the look.
+func applyWordProperty(e *event, l *look) bool {
+	switch e.name {
+	case "vanish":
+		l.vanish = !e.isFalse("val")
+	case "color":
+		l.color = parseColor(e.attr("val"))
+	case "sz":
+		if halfPoints, ok := e.number("val"); ok {
+			l.size = max(halfPoints/2, 0.1)
+		}
+	case "w":
+		if percent, ok := e.number("val"); ok {
+			l.scale = min(percent/100, 1)
+		}
+	case "shd":
+		if fill := parseColor(e.attr("fill")); e.attr("val") == "solid" {
+			l.background = parseColor(e.attr("color"))
+		} else if fill != content.Unknown {
+			l.background = fill
+		}
+	case "highlight":
+		if e.attr("val") != "none" {
+			l.background = parseColor(e.attr("val"))
+		}
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,195 @@
+package pdf
+
+import (
+	"math"
+	"slices"
+
+	"github.com/tetratelabs/wazero/api"
+
+	"llmproxy/internal/document/content"
+)
+
+// drawing is what a page paints, as far as that decides which text can be seen.
+type drawing struct {
+	page box
+	// areas are in the order of painting.
+	areas []area
+	// runs are the text objects, by their handles.
+	runs map[uint64]*run
+	// pictured is the area that pictures take, and paths is the number of shapes and lines.
+	pictured float64
+	paths    int
+}
+
+// area is a filled shape or a picture.
+type area struct {
+	box
+	color content.Color
+	// solid is true for an opaque rectangle, which hides all that is in its box.
+	solid   bool
+	picture bool
+}
+
+// run is a text object: characters of one font, size and colour.
+type run struct {
+	box
+	baseline, size float64
+	hidden         bool
+	// inks are the colours of its fill and its outline. Invisible text has none.
+	inks []ink
+	// below is how many areas were painted before it.
+	below int
+	tiny  bool
+}
+
+type ink struct {
+	color   content.Color
+	opacity float64
+}
+
+// The types of page object.
+const (
+	textObject = iota + 1
+	pathObject
+	imageObject
+	shadingObject
+	formObject
+)
+
+func (f *file) readDrawing(page uint64) *drawing {
+	d := &drawing{runs: map[uint64]*run{}}
+	f.call("FPDF_GetPageBoundingBox", page, f.out)
+	d.page = box{left: f.float(0), top: f.float(1), right: f.float(2), bottom: f.float(3)}
+	for i := range f.count("FPDFPage_CountObjects", page) {
+		f.readObject(d, f.call("FPDFPage_GetObject", page, i), matrix{a: 1, d: 1}, 1, 0)
+	}
+	for _, r := range d.runs {
+		if f.ctx.Err() == nil {
+			r.hidden = d.hides(r)
+		}
+	}
+	return d
+}
+
+// readObject takes the transformation and the opacity of the groups that the object is in.
+func (f *file) readObject(d *drawing, object uint64, toPage matrix, opacity float64, depth int) {
+	switch f.call("FPDFPageObj_GetType", object) {
+	case textObject:
+		r := f.readRun(object, toPage, opacity)
+		r.below, d.runs[object] = len(d.areas), r
+	case pathObject:
+		d.paths++
+		f.readPath(d, object, toPage, opacity)
+	case imageObject:
+		bounds := toPage.apply(f.bounds(object))
+		d.pictured += bounds.intersection(d.page).area()
+		d.areas = append(d.areas, area{box: bounds, color: content.Unknown, picture: true})
+	case shadingObject:
+		d.areas = append(d.areas, area{box: toPage.apply(f.bounds(object)), color: content.Unknown})
+	case formObject:
+		toPage, opacity = f.matrix(object).then(toPage), opacity*f.ink("FPDFPageObj_GetFillColor", object).opacity
+		for i, n := uint64(0), f.count("FPDFFormObj_CountObjects", object); i < n && depth < maxDepth; i++ {
+			f.readObject(d, f.call("FPDFFormObj_GetObject", object, i), toPage, opacity, depth+1)
+		}
+	}
+}
+
+func (f *file) readPath(d *drawing, path uint64, toPage matrix, opacity float64) {
+	const rectangleSegments = 5
+	if !f.fill("FPDFPath_GetDrawMode", path, 2) || f.integer(0) == 0 {
+		return
+	}
+	bounds := toPage.apply(f.bounds(path))
+	if min(bounds.width(), bounds.height()) < content.TinyPoints {
+		return // a rule or a dot
+	}
+	fill := f.ink("FPDFPageObj_GetFillColor", path)
+	if fill.opacity == 0 {
+		return
+	}
+	solid := opacity == 1 && f.count("FPDFPath_CountSegments", path) <= rectangleSegments && f.call("FPDFPageObj_HasTransparency", path) == 0
+	d.areas = append(d.areas, area{box: bounds, color: fill.color, solid: solid})
+}
+
+func (f *file) readRun(object uint64, toPage matrix, opacity float64) *run {
+	bounds, m := f.bounds(object), f.matrix(object).then(toPage)
+	f.fill("FPDFTextObj_GetFontSize", object, 1)
+	fontSize := math.Abs(f.float(0))
+	r := &run{box: toPage.apply(bounds), baseline: m.f, size: fontSize * math.Hypot(m.c, m.d)}
+	// A Type 3 font has a scale of its own, so a small size counts only if the box bears it out.
+	smallest := min(r.size, fontSize*math.Hypot(m.a, m.b))
+	r.tiny = smallest <= content.TinyPoints && min(r.width(), r.height()) <= 1.2*content.TinyPoints || smallest < r.size/5
+	// The render modes are fill, stroke, both and neither, and then the same four with clipping.
+	mode := f.call("FPDFTextObj_GetTextRenderMode", object) % 4
+	if mode == 0 || mode == 2 {
+		r.inks = append(r.inks, f.ink("FPDFPageObj_GetFillColor", object))
+	}
+	if mode == 1 || mode == 2 {
+		r.inks = append(r.inks, f.ink("FPDFPageObj_GetStrokeColor", object))
+	}
+	for i := range r.inks {
+		r.inks[i].opacity *= opacity
+	}
+	f.enlarge(object, bounds)
+	return r
+}
+
+// enlarge scales up a text object that has next to no width, since PDFium leaves such text out.
+func (f *file) enlarge(object uint64, bounds box) {
+	const narrowest = 0.02
+	if width := bounds.width(); width > 0 && width < narrowest {
+		scale := 100 / width
+		f.call("FPDFPageObj_Transform", object, api.EncodeF64(scale), 0, 0, api.EncodeF64(scale),
+			api.EncodeF64(bounds.left*(1-scale)), api.EncodeF64(bounds.bottom*(1-scale)))
+	}
+}
+
+func (f *file) bounds(object uint64) box {
+	f.fill("FPDFPageObj_GetBounds", object, 4)
+	return box{f.float(0), f.float(1), f.float(2), f.float(3)}
+}
+
+func (f *file) matrix(object uint64) matrix {
+	f.fill("FPDFPageObj_GetMatrix", object, 1)
+	return matrix{f.float(0), f.float(1), f.float(2), f.float(3), f.float(4), f.float(5)}
+}
+
+func (f *file) ink(function string, object uint64) ink {
+	if !f.fill(function, object, 4) {
+		return ink{content.Unknown, 1}
+	}
+	return ink{content.Color(f.integer(0)<<16 | f.integer(1)<<8 | f.integer(2)), float64(f.integer(3)) / 255}
+}
+
+// isPicture reports whether the page is mostly pictures, or has as many shapes as text that was turned into outlines.
+func (d *drawing) isPicture() bool {
+	const manyPaths = 100
+	return d.pictured > d.page.area()/3 || d.paths >= manyPaths
+}
+
+// hides reports whether a person who looks at the page would not see a run.
+func (d *drawing) hides(r *run) bool {
+	switch {
+	case !d.page.covers(r.box, 0.05):
+		return true
+	case len(r.inks) == 0:
+		// Invisible text on a picture is what OCR made of that picture.
+		return !slices.ContainsFunc(d.areas, func(a area) bool { return a.picture && a.covers(r.box, 0.5) })
+	case r.tiny, slices.ContainsFunc(d.areas[r.below:], func(a area) bool { return a.solid && a.covers(r.box, 0.9) }):
+		return true
+	}
+	return !slices.ContainsFunc(r.inks, func(i ink) bool { return d.shows(r, i) })
+}
+
+// shows reports whether an ink stands out from anything that may lie right under a run.
+func (d *drawing) shows(r *run, i ink) bool {
+	for _, a := range slices.Backward(d.areas[:r.below]) {
+		if !a.covers(r.box, 0.5) {
+			continue
+		}
+		if blends := i.color.BlendsInto(a.color, i.opacity); !blends || a.solid {
+			return !blends
+		}
+	}
+	return !i.color.BlendsInto(content.White, i.opacity)
+}

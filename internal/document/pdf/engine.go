@@ -1,0 +1,88 @@
+// Package pdf reads the text of a PDF with PDFium, which runs as WebAssembly in a sandbox without files or network.
+package pdf
+
+import (
+	"context"
+	"io"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/klippa-app/go-pdfium"
+	"github.com/klippa-app/go-pdfium/webassembly"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+)
+
+// maxMemory bounds the memory of one sandbox, which holds the file too.
+const maxMemory = 512 << 20
+
+// Engine reads PDFs. It costs nothing until the first one, and is safe for concurrent use.
+type Engine struct {
+	cacheDir string
+	limits   Limits
+
+	mu   sync.Mutex
+	pool pdfium.Pool
+}
+
+// NewEngine keeps PDFium's compiled form in cacheDir, if that is a folder that only this user can write.
+func NewEngine(cacheDir string, limits Limits) *Engine {
+	return &Engine{cacheDir: cacheDir, limits: limits}
+}
+
+// instance returns a new sandbox. No file is read in one that has held another.
+func (e *Engine) instance() (pdfium.Pdfium, error) {
+	pool, err := e.start()
+	if err != nil {
+		return nil, err
+	}
+	return pool.GetInstanceWithContext(context.Background())
+}
+
+func (e *Engine) start() (_ pdfium.Pool, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.pool != nil {
+		return e.pool, nil
+	}
+	if cache := openCache(e.cacheDir); cache != nil {
+		if e.pool, err = compile(cache); err == nil {
+			return e.pool, nil
+		}
+	}
+	// A full disk or a damaged cache must not keep PDFs from being read.
+	e.pool, err = compile(nil)
+	return e.pool, err
+}
+
+func compile(cache wazero.CompilationCache) (pdfium.Pool, error) {
+	const wasmPage = 64 << 10
+	config := wazero.NewRuntimeConfig().
+		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+		WithMemoryLimitPages(maxMemory / wasmPage).
+		WithCloseOnContextDone(true).
+		WithCompilationCache(cache)
+	return webassembly.Init(webassembly.Config{
+		Context:       experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), 4)),
+		MaxTotal:      -1,
+		RuntimeConfig: config,
+		// Without this, the library mounts the host's root folder.
+		FSConfig: wazero.NewFSConfig(),
+		Stdout:   io.Discard,
+		Stderr:   io.Discard,
+	})
+}
+
+// openCache returns nil unless dir is private: the cache holds machine code that we run.
+func openCache(dir string) wazero.CompilationCache {
+	if dir == "" || os.MkdirAll(dir, 0o700) != nil || !isPrivate(dir) {
+		return nil
+	}
+	cache, err := wazero.NewCompilationCacheWithDir(dir)
+	if err != nil {
+		return nil
+	}
+	return cache
+}

@@ -1,0 +1,102 @@
+package pdf
+
+import "slices"
+
+// maxDepth bounds the nesting of bookmarks, tags and groups of objects that we follow.
+const maxDepth = 128
+
+// openForm makes PDFium resolve a form's fields, which may inherit their names and values.
+func (f *file) openForm() {
+	const none, xfaOnly = 0, 2
+	kind := f.count("FPDF_GetFormType", f.document)
+	if kind == xfaOnly {
+		f.b.Unread("an XFA form was not read")
+	}
+	if kind != none {
+		info := make([]byte, 256) // an FPDF_FORMFILLINFO of version 1, with no callbacks
+		info[0] = 1
+		f.form = f.call("FPDFDOC_InitFormFillEnvironment", f.document, f.store(info))
+	}
+}
+
+// readAnnotations reads comments and form fields. They are ordinary text: a field's name is never on show.
+func (f *file) readAnnotations(page uint64) {
+	const attachment, widget, hiddenFlags = 17, 20, 1<<1 | 1<<5
+	for i := range f.count("FPDFPage_GetAnnotCount", page) {
+		annotation := f.call("FPDFPage_GetAnnot", page, i)
+		if annotation == 0 {
+			continue
+		}
+		hidden := f.call("FPDFAnnot_GetFlags", annotation)&hiddenFlags != 0
+		entry := func(key string) string { return f.text("FPDFAnnot_GetStringValue", annotation, f.name(key)) }
+		field := func(function, key string) string {
+			if text := f.text(function, f.form, annotation); text != "" {
+				return text
+			}
+			return entry(key)
+		}
+		switch f.call("FPDFAnnot_GetSubtype", annotation) {
+		case widget:
+			f.b.Note(field("FPDFAnnot_GetFormFieldName", "T"), false)
+			f.b.Note(field("FPDFAnnot_GetFormFieldAlternateName", "TU"), false)
+			f.b.Note(field("FPDFAnnot_GetFormFieldValue", "V"), hidden)
+			for option := range f.count("FPDFAnnot_GetOptionCount", f.form, annotation) {
+				f.b.Note(f.text("FPDFAnnot_GetOptionLabel", f.form, annotation, option), false)
+			}
+		case attachment:
+			f.b.Unread("an attached file was not read")
+		default:
+			f.b.Note(entry("T"), hidden)
+			f.b.Note(entry("Subj"), hidden)
+		}
+		f.b.Note(entry("Contents"), hidden)
+		f.call("FPDFPage_CloseAnnot", annotation)
+	}
+}
+
+func (f *file) readAlternativeText(page uint64) {
+	tree := f.call("FPDF_StructTree_GetForPage", page)
+	if tree == 0 {
+		return
+	}
+	defer f.call("FPDF_StructTree_Close", tree)
+	for i := range f.count("FPDF_StructTree_CountChildren", tree) {
+		f.readTag(f.call("FPDF_StructTree_GetChildAtIndex", tree, i), 0)
+	}
+}
+
+func (f *file) readTag(tag uint64, depth int) {
+	if tag == 0 || depth == maxDepth {
+		return
+	}
+	f.b.Note(f.text("FPDF_StructElement_GetAltText", tag), true)
+	for i := range f.count("FPDF_StructElement_CountChildren", tag) {
+		f.readTag(f.call("FPDF_StructElement_GetChildAtIndex", tag, i), depth+1)
+	}
+}
+
+func (f *file) readProperties() {
+	f.b.Section("bookmarks")
+	f.readBookmarks(0, 0, map[uint64]bool{})
+	f.b.Section("properties")
+	var seen []string
+	for _, key := range [...]string{"Title", "Author", "Subject", "Keywords", "Creator", "Producer"} {
+		if text := f.text("FPDF_GetMetaText", f.document, f.name(key)); !slices.Contains(seen, text) {
+			seen = append(seen, text)
+			f.b.Note(text, true)
+		}
+	}
+	if f.count("FPDFDoc_GetAttachmentCount", f.document) > 0 {
+		f.b.Unread("an attached file was not read")
+	}
+}
+
+// readBookmarks visits each bookmark once, since their links may form a loop.
+func (f *file) readBookmarks(parent uint64, depth int, seen map[uint64]bool) {
+	mark := f.call("FPDFBookmark_GetFirstChild", f.document, parent)
+	for ; mark != 0 && !seen[mark] && depth < maxDepth; mark = f.call("FPDFBookmark_GetNextSibling", f.document, mark) {
+		seen[mark] = true
+		f.b.Note(f.text("FPDFBookmark_GetTitle", mark), false)
+		f.readBookmarks(mark, depth+1, seen)
+	}
+}

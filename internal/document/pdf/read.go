@@ -1,0 +1,104 @@
+package pdf
+
+import (
+	"fmt"
+	"strconv"
+
+	"llmproxy/internal/document/content"
+)
+
+// file is an open PDF, and where its text goes.
+type file struct {
+	*sandbox
+	b *content.Builder
+	// document and form are PDFium's handles. form is 0 for a file without one.
+	document, form uint64
+}
+
+// Read adds the text of a PDF to b, and what it could not read. An error is
+// no fault of the file: PDFium did not start, and a later call may succeed.
+func (e *Engine) Read(data []byte, b *content.Builder) error {
+	instance, err := e.instance()
+	if err != nil {
+		return fmt.Errorf("the PDF reader did not start: %w", err)
+	}
+	defer instance.Kill() //nolint:errcheck // It fails only where a limit has closed the sandbox already.
+	ctx, nextPage, stop := e.limits.watch()
+	defer stop()
+	f := &file{sandbox: newSandbox(ctx, instance), b: b}
+	if !f.open(data) {
+		return nil
+	}
+	pages := f.count("FPDF_GetPageCount", f.document)
+	if pages == 0 {
+		b.Unread("the file is damaged")
+	}
+	for i := uint64(0); i < pages && !b.Full(); i++ {
+		if i == uint64(e.limits.Pages) {
+			b.Unread("the pages after page %d were not read", i)
+			break
+		}
+		nextPage()
+		if f.readPage(i); f.err != nil {
+			b.Unread("the file was not read from page %d on: %s", i+1, f.failure())
+			return nil
+		}
+	}
+	nextPage()
+	if f.readProperties(); f.err != nil {
+		b.Unread("the bookmarks and properties were not read: %s", f.failure())
+	}
+	return nil
+}
+
+func (f *file) open(data []byte) bool {
+	const errPassword, errSecurity = 4, 5
+	if f.document = f.call("FPDF_LoadMemDocument", f.store(data), uint64(len(data)), 0); f.document != 0 {
+		f.openForm()
+		return true
+	}
+	switch code := f.call("FPDF_GetLastError"); {
+	case f.err != nil:
+		f.b.Unread("the file was not opened: %s", f.failure())
+	case code == errPassword, code == errSecurity:
+		f.b.Unread("the file is encrypted")
+	default:
+		f.b.Unread("the file is damaged")
+	}
+	return false
+}
+
+func (f *file) failure() string {
+	if f.ctx.Err() != nil {
+		return "it takes too long"
+	}
+	return "it takes too much memory, or is damaged"
+}
+
+func (f *file) readPage(index uint64) {
+	// A page with fewer letters has no more text than a page number or a scanner's stamp.
+	const fewLetters = 32
+	page := f.call("FPDF_LoadPage", f.document, index)
+	if page == 0 {
+		if f.err == nil {
+			f.b.Unread("page %d is damaged", index+1)
+		}
+		return
+	}
+	defer f.call("FPDF_ClosePage", page)
+	f.b.Section("page " + strconv.FormatUint(index+1, 10))
+	drawing := f.readDrawing(page)
+	lines := f.readLines(page, drawing)
+	if f.err != nil {
+		return
+	}
+	writeLines(f.b, lines)
+	switch letters, unknown := countLetters(lines); {
+	case letters < fewLetters && drawing.isPicture():
+		f.b.Unread("page %d is a picture", index+1)
+	case unknown >= fewLetters && unknown > letters/4:
+		f.b.Unread("page %d has a font that does not say what its letters are", index+1)
+	}
+	f.readAnnotations(page)
+	f.readAlternativeText(page)
+}
