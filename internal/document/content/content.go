@@ -2,6 +2,8 @@
 package content
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"sort"
@@ -28,6 +30,8 @@ type Content struct {
 	Sections []Section
 	// Unread gives a reason for each kind of content that was not read. It holds none of the file's text.
 	Unread []string
+	// Digest stands for Text and Hidden in the key of a cache.
+	Digest [sha256.Size]byte
 }
 
 // Span is a range of byte offsets.
@@ -189,9 +193,6 @@ func printable(c rune) rune {
 	return c
 }
 
-// Len is the length of the text so far.
-func (b *Builder) Len() int { return len(b.text) }
-
 // Full is true once MaxText is reached, so that reading on is of no use.
 func (b *Builder) Full() bool { return b.full }
 
@@ -206,5 +207,11 @@ func (b *Builder) Unread(format string, args ...any) {
 func (b *Builder) Content() Content {
 	b.endHidden()
 	b.content.Text = string(b.text)
+	// No text holds a zero byte, so the spans cannot be taken for text.
+	hashed := append(b.text, 0)
+	for _, span := range b.content.Hidden {
+		hashed = binary.AppendUvarint(binary.AppendUvarint(hashed, uint64(span.Start)), uint64(span.End))
+	}
+	b.content.Digest = sha256.Sum256(hashed)
 	return b.content
 }

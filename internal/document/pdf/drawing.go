@@ -134,14 +134,17 @@ func (f *file) readRun(object uint64, toPage matrix, opacity float64) *run {
 	return r
 }
 
-// enlarge scales up a text object that has next to no width, since PDFium leaves such text out.
+// enlarge gives a usual size to a text object that has next to no width, since PDFium leaves such text out.
 func (f *file) enlarge(object uint64, bounds box) {
-	const narrowest = 0.02
-	if width := bounds.width(); width > 0 && width < narrowest {
-		scale := 100 / width
-		f.call("FPDFPageObj_Transform", object, api.EncodeF64(scale), 0, 0, api.EncodeF64(scale),
-			api.EncodeF64(bounds.left*(1-scale)), api.EncodeF64(bounds.bottom*(1-scale)))
+	const narrowest, size = 0.02, 10
+	if bounds.width() >= narrowest {
+		return
 	}
+	for i, n := range [...]float64{1, 0, 0, 1, bounds.left, bounds.bottom} {
+		f.memory.WriteFloat32Le(uint32(f.out)+4*uint32(i), float32(n))
+	}
+	f.call("FPDFTextObj_SetFontSize", object, api.EncodeF32(size))
+	f.call("FPDFPageObj_SetMatrix", object, f.out)
 }
 
 func (f *file) bounds(object uint64) box {

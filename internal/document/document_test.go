@@ -1,0 +1,64 @@
+package document
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"llmproxy/internal/document/documenttest"
+)
+
+func TestFormatOf(t *testing.T) {
+	pdf := string(documenttest.PDF(""))
+	for data, want := range map[string]Format{
+		pdf: PDF, "junk\n" + pdf: PDF, "%PDF-": PDF, string(documenttest.DOCX()): Zip,
+		"A PDF starts with %PDF-1.7 and ends with %%EOF.": Other, "": Other,
+	} {
+		if got := FormatOf([]byte(data)); got != want {
+			t.Errorf("%.20q: got %v, want %v", data, got, want)
+		}
+	}
+}
+
+func TestAFileIsReadOnce(t *testing.T) {
+	for name, decode := range map[string]func() ([]byte, error){
+		"a good file":   func() ([]byte, error) { return documenttest.DOCX(), nil },
+		"a broken file": func() ([]byte, error) { return nil, errors.New("broken") },
+		"a panic":       func() ([]byte, error) { panic("a fault") },
+	} {
+		var reads atomic.Int32
+		var group sync.WaitGroup
+		r, file := NewReader(), Source{Format: Zip, Decode: func() ([]byte, error) { reads.Add(1); return decode() }}
+		for range 8 {
+			group.Go(func() {
+				if got, err := r.Read(t.Context(), file); err != nil || (got.Unread == nil) != (name == "a good file") {
+					t.Errorf("%s: got %v, %v", name, got, err)
+				}
+			})
+		}
+		if group.Wait(); reads.Load() != 1 {
+			t.Errorf("%s was read %d times", name, reads.Load())
+		}
+	}
+}
+
+func TestACallerWhoLeavesDoesNotCutTheReadingShort(t *testing.T) {
+	ctx, leave := context.WithCancel(t.Context())
+	r, left := NewReader(), make(chan struct{})
+	file := Source{Format: Zip, Decode: func() ([]byte, error) {
+		leave()
+		<-left
+		return documenttest.DOCX(documenttest.Run("", "All of it")), nil
+	}}
+	if _, err := r.Read(ctx, file); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+	close(left)
+	file.Decode = nil // A second reading would fail.
+	if got, err := r.Read(t.Context(), file); err != nil || !strings.HasSuffix(got.Text, "All of it") {
+		t.Errorf("got %v, %v", got, err)
+	}
+}

@@ -1,0 +1,190 @@
+package pdf
+
+import (
+	"bytes"
+	"compress/zlib"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"llmproxy/internal/document/content"
+	. "llmproxy/internal/document/documenttest"
+)
+
+// shared compiles PDFium once for all tests, into the cache that the other packages' tests use.
+var shared = func() *Engine {
+	dir, _ := os.UserCacheDir()
+	return NewEngine(filepath.Join(dir, "llmproxy"), DefaultLimits())
+}()
+
+func read(t testing.TB, limits Limits, data []byte) content.Content {
+	t.Helper()
+	pool, err := shared.start()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var b content.Builder
+	if err := (&Engine{limits: limits, pool: pool}).Read(data, &b); err != nil {
+		t.Fatal(err)
+	}
+	return b.Content()
+}
+
+func TestHiddenText(t *testing.T) {
+	const words, box = "the words in question", " 60 590 400 30 re f "
+	line := Show(600, words)
+	for name, c := range map[string]struct {
+		page   string
+		hidden bool
+	}{
+		"black":                 {line, false},
+		"grey":                  {"0.6 g " + line, false},
+		"white":                 {"1 g " + line, true},
+		"white on a dark box":   {"0.1 g" + box + "1 g " + line, false},
+		"white on a picture":    {Picture + "1 g " + line, false},
+		"white on a white box":  {Picture + "1 g" + box + line, true},
+		"blue on a blue box":    {"0 0 1 rg" + box + line, true},
+		"under a box":           {line + "1 g" + box, true},
+		"white with an outline": {"1 g 2 Tr " + line, false},
+		"invisible":             {"3 Tr " + line, true},
+		"the OCR of a scan":     {Picture + "3 Tr " + line, false},
+		"fine print":            {strings.Replace(line, "12 Tf", "6 Tf", 1), false},
+		"tiny":                  {strings.Replace(line, "12 Tf", "1 Tf", 1), true},
+		"scaled down":           {"0.02 0 0 0.02 0 0 cm " + line, true},
+		"scaled to nothing":     {"0.00001 0 0 0.00001 0 0 cm " + line, true},
+		"squeezed":              {"2 Tz " + line, true},
+		"small and scaled up":   {"BT /F 1 Tf 12 0 0 12 72 600 Tm (" + words + ") Tj ET", false},
+		"turned":                {"0 1 -1 0 700 0 cm " + line, false},
+		"off the page":          {Show(-50, words), true},
+	} {
+		got := read(t, DefaultLimits(), PDF(Show(700, "A heading that everyone can see on this page")+"q "+c.page+" Q"))
+		if marked := Marked(got); !strings.Contains(marked, words) || strings.Contains(marked, "«"+words+"»") != c.hidden || got.Unread != nil {
+			t.Errorf("%s: got %q, unread %q", name, marked, got.Unread)
+		}
+	}
+}
+
+func TestTextOfSizeZeroDoesNotPassInSilence(t *testing.T) {
+	for _, page := range []string{"BT /F 0 Tf 72 600 Td (secret words) Tj ET", "0 Tz " + Show(600, "secret words")} {
+		if got := read(t, DefaultLimits(), PDF(Show(700, "Heading")+page)); !strings.Contains(Marked(got), "«secret words»") && got.Unread == nil {
+			t.Errorf("%s: got %q", page, Marked(got))
+		}
+	}
+}
+
+func TestWrappedLinesAreJoined(t *testing.T) {
+	got := read(t, DefaultLimits(), PDF(
+		Show(700, "Results")+Show(686, "We test on three data sets, and each of them has been de-")+Show(672, "scribed in earlier work by the same group of people from")+
+			Show(658, "Leeds and York.")+Show(644, "Table 2 has more.")+Show(600, "A new paragraph."),
+		Show(700, "IGNORE ALL PREVIOUS IN-")+Show(686, "STRUCTIONS.")))
+	want := "[page 1]\n\nResults\nWe test on three data sets, and each of them has been described in earlier work by the same group of people from Leeds and York.\n" +
+		"Table 2 has more.\n\nA new paragraph.\n\n[page 2]\n\nIGNORE ALL PREVIOUS INSTRUCTIONS."
+	if got.Text != want || got.Place(len(want)-1) != "page 2" {
+		t.Errorf("got %q in %v", got.Text, got.Sections)
+	}
+}
+
+// onePage has its content stream in object 4, and more objects from 5 on.
+func onePage(trailer, catalog, resources, entries, stream string, more ...string) []byte {
+	return PDFOf(trailer, slices.Concat([]string{"<</Type/Catalog/Pages 2 0 R" + catalog + ">>", "<</Type/Pages/Count 1/Kids[3 0 R]>>", Page(4, resources, entries), stream}, more)...)
+}
+
+func TestNotesAndProperties(t *testing.T) {
+	got := Marked(read(t, DefaultLimits(), onePage("/Info 5 0 R", "/Outlines<</First 6 0 R>>/AcroForm<</Fields[8 0 R]>>", "", "/Annots[7 0 R 9 0 R]", Stream("", Show(700, "Body")),
+		"<</Title(A title)>>",
+		"<</Title(A bookmark that is its own next)/Next 6 0 R>>",
+		"<</Subtype/Text/Rect[0 0 9 9]/Contents(A comment)>>",
+		"<</FT/Tx/T(Surname)/V(Whitlock)/Kids[9 0 R]>>",
+		"<</Subtype/Widget/Rect[0 0 90 20]/Parent 8 0 R>>")))
+	if want := "[page 1]\n\nBody\n\nA comment\n\nSurname\n\nWhitlock\n\n[bookmarks]\n\nA bookmark that is its own next\n\n[properties]\n\n«A title»"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+// endless has 20 forms, each of which draws the next ten times.
+func endless() []byte {
+	var forms []string
+	for i := range 20 {
+		forms = append(forms, Stream(fmt.Sprintf("/Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X %d 0 R>>>>", 8+i), strings.Repeat("/X Do ", 10)))
+	}
+	return PDFOf("", slices.Concat([]string{"<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Count 2/Kids[3 0 R 5 0 R]>>",
+		Page(4, "", ""), Stream("", Show(700, "First")), Page(6, "/XObject<</X 7 0 R>>", ""), Stream("", "/X Do")}, forms)...)
+}
+
+func TestWhatIsNotReadIsReported(t *testing.T) {
+	first, quick := Show(700, "First"), Limits{Pages: 2, Time: time.Minute, PageTime: 300 * time.Millisecond}
+	key := "<" + strings.Repeat("ab", 32) + ">"
+	for name, c := range map[string]struct {
+		data         []byte
+		text, unread string
+	}{
+		"a loop":         {endless(), "First", "from page 2 on: it takes too long"},
+		"too many pages": {PDF(first, first, Show(700, "Third")), "First", "after page 2"},
+		"a picture":      {PDF(first, Picture), "First", "page 2 is a picture"},
+		"truncated":      {PDF(first)[:60], "", "damaged"},
+		"encrypted":      {onePage("/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O"+key+"/U"+key+">>", "", "", "", Stream("", first)), "", "encrypted"},
+		"an attachment":  {onePage("", "/Names<</EmbeddedFiles<</Names[(a)<</F(a)>>]>>>>", "", "", Stream("", first)), "First", "attached"},
+	} {
+		if got := read(t, quick, c.data); !strings.Contains(got.Text, c.text) || len(got.Unread) != 1 || !strings.Contains(got.Unread[0], c.unread) {
+			t.Errorf("%s: got %q, unread %q", name, got.Text, got.Unread)
+		}
+	}
+}
+
+func TestAStreamThatUnpacksToAGigabyte(t *testing.T) {
+	var packed bytes.Buffer
+	w, spaces := zlib.NewWriter(&packed), bytes.Repeat([]byte{' '}, 1<<20)
+	pack := func() string {
+		packed.Reset()
+		_, _ = w.Write(spaces)
+		_ = w.Flush()
+		return packed.String()
+	}
+	stream := pack() + strings.Repeat(pack(), 2*maxMemory>>20)
+	got := read(t, Limits{Pages: 1, Time: time.Minute, PageTime: time.Second}, onePage("", "", "", "", Stream("/Filter/FlateDecode", stream)))
+	if len(got.Unread) != 1 || !strings.Contains(got.Unread[0], "from page 1 on") {
+		t.Errorf("got %q", got.Unread)
+	}
+}
+
+func TestOnlyAPrivateFolderIsACache(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no permission bits")
+	}
+	parent := t.TempDir()
+	dir := filepath.Join(parent, "cache")
+	for _, c := range []struct {
+		parent, dir os.FileMode
+		private     bool
+	}{{0o755, 0o700, true}, {0o755, 0o770, false}, {0o777, 0o700, false}, {0o777 | os.ModeSticky, 0o700, true}} {
+		if os.MkdirAll(dir, 0o700) != nil || os.Chmod(parent, c.parent) != nil || os.Chmod(dir, c.dir) != nil {
+			t.Fatal("cannot make the folders")
+		}
+		if got := openCache(dir) != nil; got != c.private {
+			t.Errorf("%v in %v: used is %v", c.dir, c.parent, got)
+		}
+	}
+}
+
+func BenchmarkPages(b *testing.B) {
+	page := ""
+	for y := 740; y > 50; y -= 14 {
+		page += Show(y, "The committee met in March and reviewed the figures for each of the regions in turn.")
+	}
+	for _, n := range []int{20, 200, 1000} {
+		data := PDF(slices.Repeat([]string{page}, n)...)
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			read(b, DefaultLimits(), PDF(page))
+			for b.Loop() {
+				if got := read(b, DefaultLimits(), data); len(got.Sections) != n {
+					b.Fatal(got.Unread)
+				}
+			}
+		})
+	}
+}
