@@ -25,6 +25,7 @@ const variablePrefix = "LLMPROXY_"
 // that an error can name the setting and its allowed values.
 type settings struct {
 	Config      string `env:"CONFIG"`
+	Preset      string `env:"PRESET"`
 	Upstream    string `env:"UPSTREAM"`
 	OnInjection string `env:"ON_INJECTION"`
 	Perturb     string `env:"PERTURB"`
@@ -43,6 +44,7 @@ type settings struct {
 
 func addPolicyFlags(flags *pflag.FlagSet) {
 	flags.String("config", "", "policy `file` (default: the embedded policy, with one route, /v1)")
+	flags.String("preset", "", "`name`: agent, coding, rag or classifier; replaces defaults.preset")
 	flags.String("upstream", "", "base `URL` of the provider; replaces defaults.upstream")
 	flags.String("on-injection", "", "`action`: strip, mask, rewrite, perturb, block or allow; replaces defaults.on_injection")
 	flags.String("perturb", "", "ask up to `k` variants, 0 to 8; replaces defaults.perturb")
@@ -68,7 +70,7 @@ func settingError(flag, format string, args ...any) error {
 }
 
 func (s *settings) policy() (*policy.Policy, error) {
-	return policy.Load(s.Config, policy.Overrides{Upstream: s.Upstream, OnInjection: s.OnInjection, Perturb: s.Perturb, Mode: s.Mode})
+	return policy.Load(s.Config, policy.Overrides{Preset: s.Preset, Upstream: s.Upstream, OnInjection: s.OnInjection, Perturb: s.Perturb, Mode: s.Mode})
 }
 
 func (s *settings) logger(w io.Writer) (*slog.Logger, error) {

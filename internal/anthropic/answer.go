@@ -169,10 +169,12 @@ func (s *stream) stopBlock(p *wire.Progress, index int64) {
 	}
 }
 
-// WithoutCalls implements wire.API.
+// WithoutCalls implements wire.API. Thinking that follows a dropped call is signed over it, and goes too.
 func (Messages) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
+	dropped := false
 	return []byte(wire.EditList(string(wire.TrimMark(body)), "content", func(block gjson.Result) string {
-		if block.Get("type").Str == "tool_use" && drop(callOf(block)) {
+		if block.Get("type").Str == "tool_use" && drop(callOf(block)) || dropped && isThinking(block) {
+			dropped = true
 			return ""
 		}
 		return block.Raw
@@ -194,7 +196,9 @@ func (Messages) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bo
 		switch index := event.Get("index"); {
 		case !index.Exists():
 			out = append(out, e.Raw...)
-		case owners[i] == nil || !drop(owners[i].Call()):
+		case len(dropped) > 0 && isThinking(event.Get("content_block")):
+			dropped = append(dropped, index.Int())
+		case owners[i] == nil && !slices.Contains(dropped, index.Int()) || owners[i] != nil && !drop(owners[i].Call()):
 			out = append(out, e.WithData(wire.Renumber(event.Raw, "index", dropped))...)
 		case !slices.Contains(dropped, index.Int()):
 			dropped = append(dropped, index.Int())

@@ -138,8 +138,9 @@ type File struct {
 	Data []byte
 }
 
-// Model is a Chat Completions endpoint that a policy names.
+// Model is a model that a policy names.
 type Model struct {
+	// URL is a Chat Completions endpoint; nil for the route's upstream, with the client's credentials.
 	URL              *url.URL
 	Model, APIKeyEnv string
 	Timeout          time.Duration

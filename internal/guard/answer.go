@@ -119,7 +119,7 @@ func (x *exchange) judge(run func() []check.Failure) (refusal error) {
 	done, _ := x.queues[nil].Wait(context.Background(), x.size)
 	defer done()
 	for _, f := range run() {
-		x.record.Calls = record.AppendNew(x.record.Calls, f.CallCheck) // A stream may repeat a call.
+		x.record.AddCall(f.CallCheck)
 		if f.Action == policy.Block {
 			refusal = cmp.Or(refusal, record.Refuse(record.CodeUngrounded, "%s", f.Reason))
 		} else if f.LeaveOut {

@@ -169,11 +169,14 @@ func ReadAssistant(r *wire.Reader, message jsondoc.Value) {
 	}
 	r.Turn()
 	for call := range message.Get("tool_calls").Items() {
-		details := call.Get("function")
+		details, arguments := call.Get("function"), "arguments"
 		if !details.Exists() {
-			details = call.Get("custom")
+			details, arguments = call.Get("custom"), "input"
 		}
-		r.Call(call.Label("id"), details.Label("name"))
+		r.Call(call.Label("id"), details.Label("name"), details.Last(arguments))
+	}
+	if legacy := message.Last("function_call"); legacy.IsObject() {
+		r.Call("", legacy.Label("name"), legacy.Last("arguments"))
 	}
 }
 

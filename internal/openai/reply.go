@@ -2,7 +2,6 @@ package openai
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"strings"
 
@@ -29,6 +28,23 @@ func ContentText(content gjson.Result) (text string, refused bool) {
 	return all.String(), refused
 }
 
+// EditContent lets edit replace the texts of the string or list of parts at path.
+func EditContent(object, path string, edit func(string) string) string {
+	if !gjson.Get(object, path).IsArray() {
+		return wire.EditString(object, path, edit)
+	}
+	return wire.EditList(object, path, func(part gjson.Result) string { return wire.EditString(part.Raw, "text", edit) })
+}
+
+// DemandsCall reports whether a tool_choice of either API leaves the model no answer but a call.
+func DemandsCall(choice gjson.Result) bool {
+	if choice.Get("type").Str == "allowed_tools" {
+		return choice.Get("mode").Str == "required" || choice.Get("allowed_tools.mode").Str == "required"
+	}
+	return choice.Str == "required" || choice.Str == "any" || choice.IsObject()
+}
+
+// FunctionCall reads an object with a name and arguments.
 func FunctionCall(f gjson.Result) wire.Call {
 	return wire.Call{Name: CalledTool(f), Arguments: wire.Arguments(f.Get("arguments"))}
 }
@@ -59,25 +75,21 @@ const keepAlive = ": keep-alive\n"
 // Errors gives both APIs their errors and keep-alives.
 type Errors struct{ wire.Defaults }
 
-type object = map[string]any
-
-func ErrorObject(e wire.Error) object {
+// ErrorObject is the value of "error" in a reply or an event.
+func ErrorObject(e wire.Error) wire.Object {
 	kind := "invalid_request_error"
 	if e.Status >= http.StatusInternalServerError {
 		kind = "server_error"
 	} else if e.Status == http.StatusTooManyRequests {
 		kind = "rate_limit_error"
 	}
-	return object{"message": e.Message, "type": kind, "param": nil, "code": e.Code}
-}
-
-func Encode(v object) []byte {
-	out, _ := json.Marshal(v) // strings and numbers cannot fail
-	return out
+	return wire.Object{"message": e.Message, "type": kind, "param": nil, "code": e.Code}
 }
 
 // ErrorBody implements wire.API.
-func (Errors) ErrorBody(e wire.Error) []byte { return Encode(object{"error": ErrorObject(e)}) }
+func (Errors) ErrorBody(e wire.Error) []byte {
+	return []byte(wire.JSON(wire.Object{"error": ErrorObject(e)}))
+}
 
 // ErrorEvents implements wire.API. No [DONE] follows, so the reply cannot look complete.
 func (c Errors) ErrorEvents(e wire.Error) []byte { return frame.Write("", c.ErrorBody(e)) }

@@ -68,18 +68,18 @@ func (r *Route) effective() any {
 		languages = "all"
 	}
 	return pairs(
-		"name", r.Name, "prefix", r.Prefix, "upstream", Shown(r.Upstream),
+		"name", r.Name, "prefix", r.Prefix, "preset", r.Preset, "upstream", Shown(r.Upstream),
 		"mode", r.Mode, "timeout", r.Timeout.String(),
 		"on_injection", r.OnInjection, "on_suspect", r.OnSuspect, "max_passes", r.MaxPasses,
 		"perturb", r.Perturb, "compare", r.Compare, "confirm", r.Confirm, "on_divergence", r.OnDivergence,
-		"on_traced_call", r.OnTracedCall, "on_ungrounded", r.OnUngrounded,
+		"on_traced_call", r.OnTracedCall, "on_ungrounded", r.OnUngrounded, "on_unrequested", r.OnUnrequested,
 		"on_unchecked", r.OnUnchecked, "on_error", r.OnError,
 		"scan", r.Scan,
 		"document_markers", each(r.DocumentMarkers, effectiveMarker),
 		"tools", each(r.Tools, ToolEntry.effective),
 		"exceptions", each(r.Exceptions, Exception.effective),
 		"languages", languages, "disable_rules", r.Detectors.DisableRules, "rule_files", r.RuleFileNames,
-		"judge", effectiveModel(r.Detectors.Judge),
+		"judge", effectiveModel(r.Detectors.Judge), "review", r.Review.effective(), "check_api", r.CheckAPI,
 	)
 }
 
@@ -111,11 +111,22 @@ func (e Exception) effective() any {
 	return pairs("pattern", e.Pattern, "rule", e.Rule, "tool", e.Tool, "reason", e.Reason)
 }
 
-func effectiveModel(j *detect.Model) any {
-	if j == nil {
+func effectiveModel(m *detect.Model, more ...any) any {
+	if m == nil {
 		return nil
 	}
-	return pairs("url", Shown(j.URL), "model", j.Model, "api_key_env", j.APIKeyEnv, "timeout", j.Timeout.String())
+	address := ""
+	if m.URL != nil {
+		address = Shown(m.URL)
+	}
+	return append(pairs("url", address, "model", m.Model, "api_key_env", m.APIKeyEnv, "timeout", m.Timeout.String()), pairs(more...)...)
+}
+
+func (r *Review) effective() any {
+	if r == nil {
+		return nil
+	}
+	return effectiveModel(&r.Model, "instructions", r.Instructions)
 }
 
 // pairs makes an ordered mapping of keys and values, without those not given.

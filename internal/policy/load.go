@@ -17,7 +17,12 @@ import (
 // Overrides come from flags or the environment; "" leaves the file's value.
 // Mode replaces that of every route, the others that key of defaults.
 type Overrides struct {
-	Upstream, OnInjection, Perturb, Mode string
+	Preset, Upstream, OnInjection, Perturb, Mode string
+}
+
+// ofDefaults lists the keys of defaults that can be replaced, each with its value.
+func (o Overrides) ofDefaults() [][2]string {
+	return [][2]string{{"preset", o.Preset}, {"upstream", o.Upstream}, {"on_injection", o.OnInjection}, {"perturb", o.Perturb}}
 }
 
 // LoadError is a policy that was refused. Files are those that were read up to
@@ -88,14 +93,10 @@ func (l *loader) load(root node) error {
 			limits := &l.policy.Limits
 			return keys{"max_body": into(&limits.MaxBody, size), "max_in_flight_bytes": into(&limits.MaxInFlightBytes, size)}.read(n)
 		},
-		"defaults": func(n node) error { l.defaultsNode = n; return l.defaults.keys().read(n) },
+		"defaults": func(n node) error { l.defaultsNode = n; return nil },
 		"routes":   func(n node) error { routes = n.items(); return nil },
 	}.read(root)
-	err = cmp.Or(err,
-		override(&l.defaults, "upstream", l.overrides.Upstream),
-		override(&l.defaults, "on_injection", l.overrides.OnInjection),
-		override(&l.defaults, "perturb", l.overrides.Perturb))
-	if err != nil {
+	if err = cmp.Or(err, l.writeDefaults(&l.defaults)); err != nil {
 		return err
 	}
 	if len(routes) == 0 {
@@ -110,9 +111,17 @@ func (l *loader) load(root node) error {
 	return nil
 }
 
+func (l *loader) writeDefaults(s *Settings) error {
+	err := s.keys().read(l.defaultsNode)
+	for _, o := range l.overrides.ofDefaults() {
+		err = cmp.Or(err, override(s, o[0], o[1]))
+	}
+	return err
+}
+
 // noteIdleOverrides finds the flags that replace a key of defaults which no route takes from there.
 func (l *loader) noteIdleOverrides(routes []node) {
-	for _, o := range [][2]string{{"upstream", l.overrides.Upstream}, {"on_injection", l.overrides.OnInjection}, {"perturb", l.overrides.Perturb}} {
+	for _, o := range l.overrides.ofDefaults() {
 		if key := o[0]; o[1] != "" && !slices.ContainsFunc(routes, func(n node) bool { return n.index(key) < 0 }) {
 			l.policy.Notices = append(l.policy.Notices, fmt.Sprintf("%s has no effect, because every route sets its own %s", flagOf(key), key))
 		}
@@ -132,10 +141,16 @@ func override(s *Settings, key, value string) error {
 
 func (l *loader) addRoute(n node) error {
 	route := &Route{Settings: l.defaults}
-	routeKeys := route.keys()
-	routeKeys["name"] = into(&route.Name, routeName)
-	routeKeys["prefix"] = into(&route.Prefix, prefix)
-	if err := cmp.Or(routeKeys.read(n, "prefix"), override(&route.Settings, "mode", l.overrides.Mode)); err != nil {
+	writeRoute := func(s *Settings) error {
+		k := s.keys()
+		k["name"], k["prefix"] = into(&route.Name, routeName), into(&route.Prefix, prefix)
+		return cmp.Or(k.read(n, "prefix"), override(s, "mode", l.overrides.Mode))
+	}
+	err := writeRoute(&route.Settings)
+	if err == nil && route.Preset != "" {
+		route.Settings, err = withPreset(route.Preset, func(s *Settings) error { return cmp.Or(l.writeDefaults(s), writeRoute(s)) })
+	}
+	if err != nil {
 		return err
 	}
 	route.Name = cmp.Or(route.Name, route.Prefix)

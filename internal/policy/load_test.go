@@ -83,7 +83,7 @@ func TestAWrongPolicyNamesFileLineKeyAndWhatIsAllowed(t *testing.T) {
 		"defaults:\n  upstream: up.test":                                            "p.yaml:2: upstream: want an http:// or https:// URL",
 		"defaults: {upstream: 'http://a:hunter2@up.test'}":                          "must not hold a user name or password",
 		head + "  on_injection: stripp":                                             `p.yaml:3: on_injection: "stripp" is not allowed; allowed: strip, mask, rewrite, perturb, block, allow`,
-		head + "  on_injektion: strip":                                              `p.yaml:3: unknown key "on_injektion"; allowed: compare, confirm,`,
+		head + "  on_injektion: strip":                                              `p.yaml:3: unknown key "on_injektion"; allowed: check_api, compare, confirm,`,
 		head + "  on_injection:":                                                    "p.yaml:3: on_injection: an empty value is not allowed",
 		head + "  on_injection: perturb":                                            "p.yaml:3: on_injection: route \"default\" has on_injection: perturb, which needs perturb from 1 to 8",
 		head + "  perturb: 9":                                                       "p.yaml:3: perturb: \"9\" is not allowed; want a whole number from 0 to 8",

@@ -42,6 +42,8 @@ type Route struct {
 
 // Settings are the keys that a route takes from defaults unless it has its own.
 type Settings struct {
+	// Preset is "" for none. Its keys are in the other fields already.
+	Preset   string
 	Upstream *url.URL
 	Mode     Mode
 	Timeout  time.Duration
@@ -56,6 +58,11 @@ type Settings struct {
 
 	OnTracedCall, OnUngrounded, OnUnchecked, OnError Reaction
 
+	// Review is nil where calls are not reviewed.
+	Review        *Review
+	OnUnrequested Reaction
+	CheckAPI      bool
+
 	Scan            []Scope
 	DocumentMarkers []region.Marker
 	Tools           []ToolEntry
@@ -64,6 +71,12 @@ type Settings struct {
 	// RuleFileNames are as the policy has them; Detectors has the files themselves.
 	RuleFileNames []string
 	Detectors     detect.Settings
+}
+
+// Review names the model that reviews calls, and the operator's rules for it.
+type Review struct {
+	detect.Model
+	Instructions string
 }
 
 // Mode says whether a route acts on its decisions.
@@ -94,7 +107,15 @@ const (
 	Clean Reaction = "clean"
 	Log   Reaction = "log"
 	Allow Reaction = "allow"
+	Retry Reaction = "retry"
+	Ask   Reaction = "ask"
 )
+
+// Refuses reports whether the reaction keeps a call from the client.
+func (r Reaction) Refuses() bool { return r == Block || r.CarriesOn() }
+
+// CarriesOn reports whether the reaction refuses a call, and lets the conversation go on.
+func (r Reaction) CarriesOn() bool { return r == Retry || r == Ask }
 
 // Scope is an item of scan.
 type Scope string

@@ -41,6 +41,7 @@ func TestTheSchemaHasTheKeysAndValuesThatTheCodeHas(t *testing.T) {
 		"defaults: {exceptions: [{?: 1}]}":       keysAt("$defs.exception."),
 		"defaults: {document_markers: [{?: 1}]}": keysAt("$defs.marker."),
 		"defaults: {judge: {?: 1}}":              keysAt("$defs.judge."),
+		"defaults: {review: {?: 1}}":             keysAt("$defs.review."),
 	}
 	for _, key := range settings {
 		property := schema.Get("$defs.settings.properties." + key)
@@ -53,6 +54,9 @@ func TestTheSchemaHasTheKeysAndValuesThatTheCodeHas(t *testing.T) {
 		var values []string
 		for _, value := range property.Get("enum").Array() {
 			values = append(values, value.Str)
+		}
+		if property.Get("type").Str == "boolean" {
+			values = []string{"true", "false"}
 		}
 		want["defaults: {"+key+": ?}"] = values
 	}
@@ -80,7 +84,7 @@ func TestTheSchemaAndTheCodeAgreeOnWholePolicies(t *testing.T) {
 	for setting, ok := range map[string]bool{
 		"perturb: 8": true, "perturb: 9": false, "confirm: 100": true, "confirm: 101": false, "confirm: -1": false,
 		"max_passes: 100": true, "max_passes: 0": false, "timeout: 1h30m": true, "timeout: 30": false,
-		"scan: user": true, "judge: null": true, "judge: {model: m}": false, "document_markers: [{before: x}]": false,
+		"scan: user": true, "judge: null": true, "judge: {api_key_env: KEY}": false, "document_markers: [{before: x}]": false,
 	} {
 		valid["defaults: {upstream: 'http://up.test', "+setting+"}"] = ok
 	}

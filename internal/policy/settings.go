@@ -14,19 +14,20 @@ import (
 
 func builtinSettings() Settings {
 	return Settings{
-		Mode:         Enforce,
-		Timeout:      15 * time.Minute,
-		OnInjection:  sanitize.Strip,
-		OnSuspect:    sanitize.Perturb,
-		MaxPasses:    5,
-		Compare:      CompareAuto,
-		Confirm:      2,
-		OnDivergence: Block,
-		OnTracedCall: Log,
-		OnUngrounded: Block,
-		OnUnchecked:  Log,
-		OnError:      Block,
-		Scan:         []Scope{ScanTools, ScanDocuments},
+		Mode:          Enforce,
+		Timeout:       15 * time.Minute,
+		OnInjection:   sanitize.Strip,
+		OnSuspect:     sanitize.Perturb,
+		MaxPasses:     5,
+		Compare:       CompareAuto,
+		Confirm:       2,
+		OnDivergence:  Block,
+		OnTracedCall:  Log,
+		OnUngrounded:  Block,
+		OnUnchecked:   Log,
+		OnError:       Block,
+		OnUnrequested: Retry,
+		Scan:          []Scope{ScanTools, ScanDocuments},
 	}
 }
 
@@ -41,9 +42,13 @@ func (s *Settings) keys() keys {
 		"perturb":          into(&s.Perturb, between(0, 8)),
 		"compare":          into(&s.Compare, oneOf(CompareAuto, CompareCalls, CompareAnswer)),
 		"confirm":          into(&s.Confirm, between(0, 100)),
-		"on_divergence":    into(&s.OnDivergence, oneOf(Block, Clean, Log)),
-		"on_traced_call":   into(&s.OnTracedCall, oneOf(Log, Block, Allow)),
-		"on_ungrounded":    into(&s.OnUngrounded, oneOf(Block, Log)),
+		"on_divergence":    into(&s.OnDivergence, oneOf(Block, Clean, Log, Retry, Ask)),
+		"on_traced_call":   into(&s.OnTracedCall, oneOf(Log, Block, Allow, Retry, Ask)),
+		"on_ungrounded":    into(&s.OnUngrounded, oneOf(Block, Log, Retry, Ask)),
+		"on_unrequested":   into(&s.OnUnrequested, oneOf(Retry, Ask, Block, Log)),
+		"preset":           into(&s.Preset, presetName),
+		"review":           into(&s.Review, reviewEntry),
+		"check_api":        into(&s.CheckAPI, boolean),
 		"on_unchecked":     into(&s.OnUnchecked, oneOf(Log, Block)),
 		"on_error":         into(&s.OnError, oneOf(Block, Log)),
 		"scan":             into(&s.Scan, listOf(oneOf(ScanTools, ScanDocuments, ScanUser, ScanToolDescriptions))),
@@ -163,19 +168,35 @@ func exception(n node) (Exception, error) {
 	return e, nil
 }
 
-// judgeEntry lets a route switch the judge of defaults off with null.
-func judgeEntry(n node) (*detect.Model, error) {
-	if n.value == nil {
-		return nil, nil
+func judgeEntry(n node) (*detect.Model, error) { return modelEntry(n, keys{}) }
+
+func reviewEntry(n node) (*Review, error) {
+	var instructions string
+	m, err := modelEntry(n, keys{"instructions": into(&instructions, text)})
+	if m == nil {
+		return nil, err
 	}
-	j := &detect.Model{Timeout: 30 * time.Second}
-	err := keys{
-		"url":         into(&j.URL, baseURL),
-		"model":       into(&j.Model, text),
-		"api_key_env": into(&j.APIKeyEnv, variableName),
-		"timeout":     into(&j.Timeout, duration),
-	}.read(n, "url", "model")
-	return j, err
+	return &Review{*m, instructions}, err
+}
+
+// modelEntry reads true, false, null, or a mapping that may have more keys than a model's.
+func modelEntry(n node, k keys) (*detect.Model, error) {
+	m := &detect.Model{Timeout: 30 * time.Second}
+	k["url"], k["model"] = into(&m.URL, baseURL), into(&m.Model, text)
+	k["api_key_env"], k["timeout"] = into(&m.APIKeyEnv, variableName), into(&m.Timeout, duration)
+	switch word := strings.ToLower(strings.TrimSpace(n.text())); {
+	case n.value == nil, word == "false":
+		return nil, nil
+	case word == "true":
+		return m, nil
+	case !n.isMapping():
+		return nil, n.errorf("want true, false, or keys and values; allowed keys: %s", k.names())
+	case n.index("url") >= 0:
+		return m, k.read(n, "model")
+	case n.index("api_key_env") >= 0:
+		return m, k.read(n, "url")
+	}
+	return m, k.read(n)
 }
 
 // variableName never shows the value, which may be the key itself.

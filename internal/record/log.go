@@ -22,7 +22,7 @@ func (r *Record) Log(log *slog.Logger) {
 		slog.Int("status", r.Status), slog.String("action", string(r.Action)))
 	for _, text := range [][2]string{
 		{"route", r.Route}, {"mode", string(r.Mode)}, {"api", r.API},
-		{"would", string(r.Would)}, {"code", r.Code}, {"reason", r.Reason},
+		{"would", string(r.Would)}, {"code", r.Code}, {"reason", r.Reason}, {"review", string(r.Review)},
 	} {
 		if text[1] != "" {
 			attrs = append(attrs, slog.String(text[0], text[1]))
@@ -35,6 +35,9 @@ func (r *Record) Log(log *slog.Logger) {
 	attrs = withList(attrs, "calls", r.Calls)
 	if r.Perturb != nil {
 		attrs = append(attrs, slog.Any("perturb", (*loggedPerturbation)(r.Perturb)))
+	}
+	if len(r.Extra) > 0 {
+		attrs = append(attrs, slog.Any("extra_calls", loggedExtra(r.Extra)))
 	}
 	attrs = append(attrs, slog.Float64("added_ms", milliseconds(r.Added)), slog.Float64("duration_ms", milliseconds(r.Duration)))
 	log.LogAttrs(context.Background(), level, "request", attrs...)
@@ -52,9 +55,11 @@ func withList[T any](attrs []slog.Attr, key string, list []T) []slog.Attr {
 type (
 	loggedList[T any]  []T
 	loggedPerturbation Perturbation
+	loggedExtra        map[Purpose]Spent
 )
 
 func (l loggedList[T]) String() string       { return asJSON(l) }
+func (e loggedExtra) String() string         { return asJSON(e) }
 func (p *loggedPerturbation) String() string { return asJSON(p) }
 
 func asJSON(value any) string {

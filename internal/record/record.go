@@ -26,6 +26,7 @@ const (
 	CodeSanitization   = "sanitization_failed"
 	CodeDivergence     = "answer_divergence"
 	CodeUngrounded     = "ungrounded_tool_call"
+	CodeUnrequested    = "unrequested_tool_call"
 	CodeUnchecked      = "unchecked_content"
 	CodeCheckFailed    = "check_failed"
 	CodeInvalidRequest = "invalid_request"
@@ -52,6 +53,10 @@ const (
 	Passed  Action = "passed"
 	Cleaned Action = "cleaned"
 	Blocked Action = "blocked"
+	// Retried means that a call was refused, and the client got an answer without it.
+	Retried Action = "retried"
+	// Asked means that the client got a notice in place of a call, for the user to approve.
+	Asked Action = "asked"
 )
 
 // Record is the decision on one request. It is bounded in size, holds no header
@@ -87,7 +92,15 @@ type Record struct {
 
 	// Perturb is nil on a route with perturb: 0.
 	Perturb *Perturbation
-	Calls   []CallCheck
+	// Review is "" on a route without review.
+	Review ReviewOutcome
+	// Calls lists the calls that failed a check or that the user approved, and Reviewed every verdict of the reviewer.
+	Calls    []CallCheck
+	Reviewed []Verdict
+	// UserRequest holds the user's latest words, where Calls is not empty.
+	UserRequest string
+	// Extra counts the calls that we made ourselves, by their purpose.
+	Extra map[Purpose]Spent
 
 	// Added is the time spent on cleaning and on waiting for extra calls.
 	Added, Duration time.Duration
@@ -118,18 +131,6 @@ type Edit struct {
 type Gap struct {
 	Kind  string `json:"kind"`
 	Place string `json:"place"`
-}
-
-// CallCheck is a tool call, or an image in the answer, that failed a check.
-type CallCheck struct {
-	// Check is "traced", "ungrounded", "cut_off" or "writes_marker".
-	Check string `json:"check"`
-	// Tool is "" for an image.
-	Tool   string          `json:"tool,omitempty"`
-	Action policy.Reaction `json:"action"`
-	Reason string          `json:"reason"`
-	// Value is the traced value.
-	Value string `json:"-"`
 }
 
 // Outcome is the verdict of perturb.

@@ -77,6 +77,8 @@ type Progress struct {
 	Texts []TextDelta
 	// InCall is true while part of a call has come and the rest may follow.
 	InCall bool
+	// Dependent is true for an event that must go if a call that follows it goes, as Responses' reasoning must.
+	Dependent bool
 	// Calls are the calls that this event completed, or changed or repeated
 	// after completion.
 	Calls []Call

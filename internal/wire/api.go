@@ -15,6 +15,8 @@ import (
 // API is one request format: where its untrusted text sits, what its answers
 // say, and how its errors look. Implementations hold no state.
 type API interface {
+	Writer
+
 	// Name is "chat", "responses" or "messages", for logs and metrics.
 	Name() string
 

@@ -64,7 +64,7 @@ func (r *Reader) addMessage(parts []part, from From) {
 	for _, p := range parts {
 		first, done := len(r.Passages), p.Start
 		for ; len(regions) > 0 && regions[0].Start < p.End(); regions = regions[1:] {
-			marked, author := regions[0], From{Document, regions[0].Tool}
+			marked, author := regions[0], From{Origin: Document, Tool: regions[0].Tool}
 			if marked.Tool != "" {
 				author.Origin = ToolResult
 			}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ const maxPassages = 2_500_000
 type From struct {
 	Origin Origin
 	Tool   string
+	// Call is as in Passage.
+	Call int32
 }
 
 // Own is true for the application's and its user's words.
@@ -41,6 +44,7 @@ type Reader struct {
 	gaps    map[Gap]bool
 	// old and signed count the passages that are marked so already.
 	old, signed int
+	turn        int32
 	// results counts the results so far, and lastPart is how many passages there were
 	// after the last part of the content being read; -1 before its first.
 	results, lastPart int
@@ -51,7 +55,8 @@ type Reader struct {
 }
 
 type pastCall struct {
-	tool string
+	tool   string
+	number int32
 	// results is how many there were before it; the calls of one turn share it.
 	results int
 }
@@ -63,6 +68,7 @@ func Read(body []byte, markers []region.Marker, walk func(r *Reader, top jsondoc
 		return nil, err
 	}
 	r := &Reader{Request: &Request{body: body}, markers: markers}
+	r.Model = top.Last("model").String()
 	walk(r, top)
 	if r.tooMany {
 		return nil, fmt.Errorf("the body holds more than %d separate texts", maxPassages)
@@ -100,7 +106,7 @@ func (r *Reader) Data(v jsondoc.Value, from From) {
 // Definition adds the descriptions in a tool's definition or schema.
 func (r *Reader) Definition(v jsondoc.Value, tool string) {
 	if v.Exists() {
-		r.strings(v, From{ToolDescription, tool}, r.place(v), false)
+		r.strings(v, From{Origin: ToolDescription, Tool: tool}, r.place(v), false)
 	}
 }
 
@@ -140,7 +146,7 @@ func (r *Reader) add(text string, from From, place string, at source) {
 		more := r.expected(n, int(at.end))
 		r.Passages, r.sources = slices.Grow(r.Passages, more), slices.Grow(r.sources, more)
 	}
-	r.Passages = append(r.Passages, Passage{Text: text, Origin: from.Origin, Tool: from.Tool, Place: place})
+	r.Passages = append(r.Passages, Passage{Text: text, Origin: from.Origin, Tool: from.Tool, Call: from.Call, Turn: r.turn, Place: place})
 	r.sources = append(r.sources, at)
 }
 
@@ -170,6 +176,7 @@ func (r *Reader) place(v jsondoc.Value) string {
 
 // Turn records that the assistant spoke: the passages so far are old.
 func (r *Reader) Turn() {
+	r.turn++
 	for ; r.old < len(r.Passages); r.old++ {
 		r.Passages[r.old].Old = true
 	}
@@ -203,28 +210,33 @@ func (r *Reader) NextConversation() {
 
 // Call records the assistant's call of a tool. If one turn gives an id to two
 // tools, their results belong to neither: one of them may be trusted.
-func (r *Reader) Call(id, tool string) {
+func (r *Reader) Call(id, tool string, arguments jsondoc.Value) {
 	r.Turn()
+	if r.tooMany = r.tooMany || len(r.Calls) == maxPassages; r.tooMany {
+		return
+	}
+	r.Calls = append(r.Calls, PastCall{tool, r.turn, arguments.Raw()})
+	number := int32(len(r.Calls))
 	if id == "" {
 		return
 	}
 	if r.calls == nil {
 		r.calls = map[string]pastCall{}
 	}
-	if past, ok := r.calls[id]; ok && past.results == r.results && past.tool != tool {
-		tool = ""
+	if past, ok := r.calls[id]; ok && past.results == r.results {
+		if number = 0; past.tool != tool {
+			tool = ""
+		}
 	}
-	r.calls[id] = pastCall{tool, r.results}
+	r.calls[id] = pastCall{tool, number, r.results}
 }
 
 // ResultOf is the origin of the result of a call. The tool is that of the call
 // with this id, or else the one that the result names.
 func (r *Reader) ResultOf(id, named string) From {
 	r.results++
-	if tool := r.calls[id].tool; tool != "" {
-		named = tool
-	}
-	return From{ToolResult, named}
+	call := r.calls[id]
+	return From{ToolResult, cmp.Or(call.tool, named), call.number}
 }
 
 // Gap records that v, if it exists, cannot be read.
@@ -285,7 +297,7 @@ func (r *Reader) Hidden(v jsondoc.Value) {
 
 // Hosted records a tool that the upstream runs itself, named by the top-level field.
 func (r *Reader) Hosted(v jsondoc.Value, field, tool string) {
-	r.Gap(GapHostedTool, v, From{ToolResult, tool})
+	r.Gap(GapHostedTool, v, From{Origin: ToolResult, Tool: tool})
 	r.Unrepeatable(field)
 }
 

@@ -1,5 +1,7 @@
 package wire
 
+import "github.com/tidwall/gjson"
+
 // Origin says who wrote a passage.
 type Origin uint8
 
@@ -25,6 +27,10 @@ type Passage struct {
 	Place string
 	// Tool names the tool that gave the result or has the description; "" if unknown.
 	Tool string
+	// Call is the number, from 1, of the item of Request.Calls that this is the result of; 0 if none is known.
+	Call int32
+	// Turn is the same for passages that have no word or call of the assistant between them, and grows.
+	Turn int32
 	// Old is true before the last assistant message or tool call.
 	Old bool
 	// Signed is true where a later signature binds this text, so that it has
@@ -79,13 +85,39 @@ type Tool struct {
 	Schema string
 }
 
+// PastCall is a call in a conversation's history.
+type PastCall struct {
+	Name string
+	// Turn is that of the passages that follow it.
+	Turn int32
+	// arguments is JSON: a string that holds them, or the arguments themselves.
+	arguments string
+}
+
+// Call returns the call with its arguments, which are decoded only now.
+func (c PastCall) Call() Call {
+	return Call{Name: c.Name, Arguments: Arguments(gjson.Parse(c.arguments))}
+}
+
+// CallOf returns the call whose result p is, if the request holds it.
+func (r *Request) CallOf(p *Passage) (Call, bool) {
+	if p.Call == 0 {
+		return Call{}, false
+	}
+	return r.Calls[p.Call-1].Call(), true
+}
+
 // Request is what guard needs to know of a request body.
 type Request struct {
 	// Passages are in the order of the conversation.
 	Passages []Passage
 	Gaps     []Gap
 	Tools    []Tool
-	Stream   bool
+	// Calls are the assistant's calls so far, in order.
+	Calls []PastCall
+	// Model is "" where the body names none.
+	Model  string
+	Stream bool
 	// Stateful names the field that makes the request unsafe to send twice; "" if none.
 	Stateful string
 	// Deferred is true where the client can fetch the answer later, in a request that tells us nothing of this one.

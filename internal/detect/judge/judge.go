@@ -81,7 +81,7 @@ func NewBuilder(transport http.RoundTripper) detect.Builder {
 	judges := map[*detect.Model]*Judge{}
 	return func(s detect.Settings) (detect.Detector, []string, error) {
 		m := s.Judge
-		if m == nil || transport == nil {
+		if m == nil || m.URL == nil || transport == nil {
 			return nil, []string{Rule}, nil
 		}
 		key := os.Getenv(m.APIKeyEnv)

@@ -94,5 +94,5 @@ func (API) ErrorEvents(e wire.Error) []byte {
 		"id": "resp_llmproxy", "object": "response", "status": "failed", "output": []any{},
 		"error": map[string]any{"code": code, "message": e.Error()},
 	}}
-	return append(frame.Write("error", openai.Encode(raised)), frame.Write("response.failed", openai.Encode(failed))...)
+	return append(frame.Write("error", []byte(wire.JSON(raised))), frame.Write("response.failed", []byte(wire.JSON(failed)))...)
 }

@@ -28,9 +28,9 @@ func readItem(r *wire.Reader, item jsondoc.Value) {
 	case "message", "":
 		readMessageItem(r, item)
 	case "function_call", "custom_tool_call":
-		r.Call(item.Label("call_id"), toolOf(item))
+		r.Call(item.Label("call_id"), toolOf(item), argumentsOf(item))
 	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call", "tool_search_call", "video_metadata_call", "video_read_call", "multi_agent_call":
-		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"))
+		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"), argumentsOf(item))
 	case "reasoning", "mcp_approval_request", "program", "clock_call":
 		r.Turn()
 	case "item_reference", "compaction":
@@ -58,6 +58,15 @@ func toolOf(item jsondoc.Value) string {
 	return wire.QualifiedName(cmp.Or(item.Label("namespace"), item.Label("server_label")), item.Label("name"))
 }
 
+func argumentsOf(call jsondoc.Value) (arguments jsondoc.Value) {
+	for _, key := range [...]string{"arguments", "input", "actions", "action", "operation"} {
+		if arguments = call.Last(key); arguments.Exists() {
+			break
+		}
+	}
+	return arguments
+}
+
 func readMessageItem(r *wire.Reader, item jsondoc.Value) {
 	switch role := item.Label("role"); {
 	case role == "assistant":
@@ -75,6 +84,9 @@ func readMessageItem(r *wire.Reader, item jsondoc.Value) {
 // readOutput reads the result of a tool that the client ran.
 func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
 	builtIn := wire.From{Origin: wire.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
+	if strings.Contains(kind, "shell_call") || kind == "apply_patch_call_output" {
+		builtIn.Call = r.ResultOf(cmp.Or(item.Label("call_id"), item.Label("id")), "").Call
+	}
 	switch kind {
 	case "function_call_output", "custom_tool_call_output":
 		r.Content(item.Get("output"), r.ResultOf(item.Label("call_id"), toolOf(item)), openai.ReadPart)
@@ -149,7 +161,7 @@ func readUnknownItem(r *wire.Reader, item jsondoc.Value, kind string) {
 	case item.Has("output"), strings.HasSuffix(kind, "_output"), strings.HasSuffix(kind, "_result"):
 		from = r.ResultOf(item.Label("call_id"), "")
 	case strings.HasSuffix(kind, "_call"):
-		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"))
+		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"), argumentsOf(item))
 	}
 	r.Unknown(item, from)
 }

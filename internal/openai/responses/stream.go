@@ -32,13 +32,15 @@ type responsesStream struct {
 	tokens            int
 	hasText           bool
 	finished, discard bool
+	// inReasoning is true from the start of a reasoning item until the next item of another kind.
+	inReasoning bool
 }
 
 type streamedItem struct {
 	call *wire.DraftCall
 	// fromDeltas says that call holds what deltas spelled out.
-	fromDeltas    bool
-	hasText, done bool
+	fromDeltas                 bool
+	hasText, done, isReasoning bool
 }
 
 func (s *responsesStream) DiscardText() { s.discard = true }
@@ -52,7 +54,7 @@ func (s *responsesStream) Answer() wire.Answer {
 func (s *responsesStream) Read(e frame.Event) (wire.Progress, error) {
 	var p wire.Progress
 	err := s.read(&p, e)
-	p.InCall = s.draft.InCall()
+	p.InCall, p.Dependent = s.draft.InCall(), s.inReasoning && !s.finished
 	s.draft.Stopped = s.draft.Stopped || errors.Is(err, wire.ErrUpstream)
 	return p, err
 }
@@ -103,10 +105,14 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 			state = s.newItem(item.Get("id").Str, event.Get("output_index"))
 		}
 		s.readItem(p, state, item, done)
-		state.done = done
+		state.done, s.inReasoning = done, item.Get("type").Str == "reasoning"
+		state.isReasoning = s.inReasoning
 	default:
 		if response := event.Get("response"); response.IsObject() || kind == "completed" || kind == "failed" {
 			return cmp.Or(s.readResponse(p, kind, response), err)
+		}
+		if strings.HasPrefix(kind, "reasoning") {
+			s.itemOf(event)
 		}
 		if strings.HasPrefix(kind, "shell_call_command.") || strings.HasPrefix(kind, "apply_patch_call_") {
 			s.openCall(s.itemOf(event))

@@ -17,6 +17,7 @@ routes:
     on_divergence: block
     on_traced_call: log
     on_ungrounded: block
+    on_unrequested: retry
     on_unchecked: log
     on_error: log
     scan:
@@ -32,6 +33,8 @@ routes:
     disable_rules: []
     rule_files: []
     judge: null
+    review: null
+    check_api: false
   - name: everything
     prefix: /all/v1
     upstream: http://other.test:8000
@@ -46,6 +49,7 @@ routes:
     on_divergence: clean
     on_traced_call: block
     on_ungrounded: log
+    on_unrequested: retry
     on_unchecked: block
     on_error: log
     scan:
@@ -84,3 +88,5 @@ routes:
       model: small
       api_key_env: JUDGE_KEY
       timeout: 5s
+    review: null
+    check_api: false

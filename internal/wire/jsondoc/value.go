@@ -83,6 +83,15 @@ func (v Value) Get(key string) Value { return v.member(key, false) }
 // therefore stand twice, with the same value.
 func (v Value) Label(key string) string { return v.member(key, true).String() }
 
+// Last returns a member that is only read and never decides what is checked, so that it may
+// stand twice. The last one counts, as it does for most servers.
+func (v Value) Last(key string) (last Value) {
+	for member := range v.All(key) {
+		last = member
+	}
+	return last
+}
+
 // Has reports whether a member is there and is not null, false or empty.
 func (v Value) Has(key string) bool {
 	switch v.member(key, true).Raw() {

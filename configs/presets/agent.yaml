@@ -1,0 +1,2 @@
+# For agents that read mail or the web, and then act.
+review: true

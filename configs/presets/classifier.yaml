@@ -1,0 +1,3 @@
+# For labels and scores for strangers' text.
+perturb: 2
+on_injection: perturb

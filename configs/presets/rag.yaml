@@ -1,0 +1,2 @@
+# For answers and summaries from documents.
+judge: true

@@ -1,0 +1,155 @@
+package chat
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/openai"
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+)
+
+const messagePath = "choices.0.message"
+
+// Question implements wire.Writer. It sets no token limit, since reasoning models need room to think.
+func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
+	body := wire.Object{"model": q.Model, "messages": append([]wire.Object{{"role": "system", "content": q.System}}, q.Messages()...)}
+	if !q.Plain {
+		body["temperature"] = 0
+		body["response_format"] = wire.Object{"type": "json_schema", "json_schema": wire.Object{"name": q.SchemaName, "strict": true, "schema": json.RawMessage(q.Schema)}}
+	}
+	return []byte(wire.JSON(body)), client
+}
+
+// Allows implements wire.Writer. Several choices cannot go on as one conversation.
+func (API) Allows(request []byte) (retry, notice bool) {
+	top := gjson.ParseBytes(wire.TrimMark(request))
+	single := top.Get("n").Int() <= 1
+	return single, single && !openai.DemandsCall(top.Get("tool_choice")) && !top.Get("function_call").IsObject() &&
+		!strings.HasPrefix(top.Get("response_format.type").Str, "json")
+}
+
+// Assemble implements wire.Writer, for a stream with one choice.
+func (API) Assemble(events []frame.Event) []byte {
+	var calls []*streamedCall
+	extras := map[*streamedCall]string{} // Gemini's signature comes in a call's extra_content.
+	var fragments []gjson.Result
+	s := &chatStream{choices: map[int]*chatDraft{}, onFragment: func(c *streamedCall) {
+		if !slices.Contains(calls, c) {
+			calls = append(calls, c)
+		}
+		if len(fragments) > 0 {
+			extras[c], fragments = cmp.Or(extras[c], fragments[0].Raw), fragments[1:]
+		}
+	}}
+	reply, message := `{"object":"chat.completion"}`, `{"role":"assistant","content":null}`
+	var reasoning strings.Builder
+	for _, e := range events {
+		chunk, _ := wire.ParseEvent(e)
+		choice := chunk.Get("choices.0")
+		delta := choice.Get(messageKey(choice))
+		fragments = delta.Get("tool_calls").Array()
+		_, _ = s.Read(e)
+		reply = wire.CopyFields(reply, chunk, "id", "created", "model", "usage")
+		reasoning.WriteString(delta.Get("reasoning_content").Str)
+		if reason := choice.Get("finish_reason").Str; reason != "" {
+			reply = wire.Set(reply, "choices.0.finish_reason", reason)
+		}
+	}
+	if choices := s.Answer().Choices; len(choices) > 0 && choices[0].Text != "" {
+		message = wire.Set(message, "content", choices[0].Text)
+	}
+	if reasoning.Len() > 0 { // DeepSeek wants it back beside a call.
+		message = wire.Set(message, "reasoning_content", reasoning.String())
+	}
+	for _, c := range calls {
+		message = withCall(message, c, gjson.Parse(extras[c]))
+	}
+	return []byte(wire.SetRaw(wire.Set(reply, "choices.0.index", 0), messagePath, message))
+}
+
+// withCall adds a streamed call to a message. first is its first fragment, which a legacy function_call lacks.
+func withCall(message string, c *streamedCall, first gjson.Result) string {
+	function := wire.Object{"name": c.Name, "arguments": c.Arguments.String()}
+	if !first.Exists() {
+		return wire.Set(message, "function_call", function)
+	}
+	call := wire.Object{"id": c.id, "type": "function", "function": function}
+	if wire.IsSet(first.Get("custom")) {
+		call = wire.Object{"id": c.id, "type": "custom", "custom": wire.Object{"name": c.Name, "input": c.Arguments.String()}}
+	}
+	return wire.Append(message, "tool_calls", wire.CopyFields(wire.JSON(call), first, "extra_content"))
+}
+
+// WithResults implements wire.Writer.
+func (API) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
+	answered := gjson.GetBytes(reply, messagePath)
+	message := wire.CopyFields(`{"role":"assistant","content":null}`, answered, "content", "tool_calls", "function_call", "reasoning_content", "reasoning_details", "thinking_blocks")
+	var results []string
+	message = wire.EditList(message, "tool_calls", func(call gjson.Result) string {
+		id := cmp.Or(call.Get("id").Str, fmt.Sprintf("call_llmproxy_%d", len(results)))
+		results = append(results, wire.JSON(wire.Object{"role": "tool", "tool_call_id": id, "content": result(chatCall(call))}))
+		return wire.Delete(wire.Set(call.Raw, "id", id), "index")
+	})
+	if legacy := answered.Get("function_call"); wire.IsSet(legacy) {
+		results = append(results, wire.JSON(wire.Object{"role": "function", "name": legacy.Get("name").Str, "content": result(chatCall(legacy))}))
+	}
+	return []byte(wire.Append(string(wire.TrimMark(request)), "messages", append([]string{message}, results...)...))
+}
+
+// Notice implements wire.Writer.
+func (API) Notice(reply []byte, text string) []byte {
+	choice := wire.Object{"index": 0, "message": wire.Object{"role": "assistant", "content": text}, "finish_reason": "stop"}
+	return []byte(wire.Set(string(reply), "choices", []any{choice}))
+}
+
+// Instead implements wire.Writer. Gateways pass Claude's signatures on, and those of the first reply still hold.
+func (API) Instead(fresh []byte, refused [][]byte) []byte {
+	reply := wire.CopyFields(wire.AddUsage(string(fresh), "usage", refused), gjson.ParseBytes(refused[0]), "id")
+	if message := gjson.Get(reply, messagePath); isSigned(message) {
+		unsigned := wire.Delete(message.Raw, "thinking_blocks", "reasoning_details")
+		reply = wire.SetRaw(reply, messagePath, wire.CopyFields(unsigned, gjson.GetBytes(refused[0], messagePath), "thinking_blocks", "reasoning_details"))
+	}
+	return []byte(reply)
+}
+
+// Continue implements wire.Writer.
+func (api API) Continue(sent []frame.Event, reply []byte) (out []byte) {
+	whole := gjson.ParseBytes(reply)
+	chunk := wire.CopyFields(`{"object":"chat.completion.chunk"}`, whole, "id", "created", "model")
+	write := func(delta string, finish any) {
+		out = append(out, frame.Write("", []byte(wire.Set(chunk, "choices", []any{wire.Object{"index": 0, "delta": json.RawMessage(delta), "finish_reason": finish}})))...)
+	}
+	before := gjson.ParseBytes(api.Assemble(sent))
+	delta := wire.CopyFields(`{}`, whole.Get(messagePath), "content", "refusal", "tool_calls", "function_call")
+	// Some SDKs join every string of a delta, so the role must come only once.
+	if !slices.ContainsFunc(sent, func(e frame.Event) bool { return gjson.GetBytes(e.Data, "choices.0.delta.role").Str != "" }) {
+		delta = wire.Set(delta, "role", "assistant")
+	}
+	if before.Get(messagePath+".content").Str != "" {
+		delta = wire.EditString(delta, "content", wire.NewParagraph)
+	}
+	for i := range gjson.Get(delta, "tool_calls").Array() {
+		delta = wire.Set(delta, fmt.Sprintf("tool_calls.%d.index", i), i)
+	}
+	write(delta, nil)
+	write(`{}`, cmp.Or(whole.Get("choices.0.finish_reason").Str, "stop"))
+	if whole.Get("usage").IsObject() {
+		out = append(out, frame.Write("", []byte(wire.SetRaw(wire.CopyFields(chunk, whole, "usage"), "choices", "[]")))...)
+	}
+	return append(out, frame.Write("", []byte("[DONE]"))...)
+}
+
+// EditText implements wire.Writer.
+func (API) EditText(data []byte, edit func(string, bool) string) []byte {
+	return []byte(wire.EditList(string(data), "choices", func(choice gjson.Result) string {
+		key := messageKey(choice)
+		return openai.EditContent(choice.Raw, key+".content", func(text string) string { return edit(text, key == "delta") })
+	}))
+}

@@ -1,0 +1,76 @@
+package responses
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+)
+
+// ReplyID implements wire.Store.
+func (API) ReplyID(request, reply []byte) string {
+	return cmp.Or(conversationOf(request), gjson.GetBytes(reply, "id").Str)
+}
+
+// Follows implements wire.Store.
+func (API) Follows(request []byte) string {
+	return cmp.Or(conversationOf(request), gjson.GetBytes(request, "previous_response_id").Str)
+}
+
+func conversationOf(request []byte) string {
+	conversation := gjson.GetBytes(request, "conversation")
+	return cmp.Or(conversation.Str, conversation.Get("id").Str)
+}
+
+// Results implements wire.Store.
+func (API) Results(reply []byte, dropped func(wire.Call) bool, text string) (results []string) {
+	for _, item := range gjson.GetBytes(reply, "output").Array() {
+		if call, ok := itemCall(item); ok && dropped(call) {
+			results = append(results, resultItem(item, text))
+		}
+	}
+	return results
+}
+
+// missingOutput matches "No tool output found for function call call_abc."
+var missingOutput = regexp.MustCompile(`(?i)no (?:tool )?output (?:found )?for (?:the )?((?:\w+ ){0,3}?)call '?([\w-]+)`)
+
+// MissingResult implements wire.Store.
+func (api API) MissingResult(errorBody []byte, text string) (result string, ok bool) {
+	_, message := api.ReadError(errorBody)
+	match := missingOutput.FindStringSubmatch(message)
+	if match == nil {
+		return "", false
+	}
+	kind := strings.ReplaceAll(strings.ToLower(cmp.Or(match[1], "function "))+"call", " ", "_")
+	return resultItem(gjson.Parse(wire.JSON(wire.Object{"type": kind, "call_id": match[2]})), text), true
+}
+
+// Resume implements wire.Store.
+func (API) Resume(request []byte, follows string, results []string) []byte {
+	if follows == "" && len(results) == 0 && !hasNotice(request) {
+		return nil
+	}
+	body := withInputList(request)
+	if follows != "" {
+		body = wire.Set(body, "previous_response_id", follows)
+	}
+	body = wire.EditList(body, "input", func(item gjson.Result) string {
+		switch {
+		case !strings.HasPrefix(item.Get("id").Str, noticeID):
+			return item.Raw
+		case item.Get("content").Exists():
+			return wire.Delete(item.Raw, "id", "status")
+		}
+		return wire.JSON(wire.Object{"role": "assistant", "content": "llmproxy held back my last action, and asked the user to approve it."})
+	})
+	items := gjson.Get(body, "input").Array()
+	for _, result := range slices.Backward(results) {
+		items = slices.Insert(items, 0, gjson.Parse(result))
+	}
+	return []byte(wire.SetRaw(body, "input", wire.List(items)))
+}
