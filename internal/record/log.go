@@ -22,6 +22,7 @@ func (r *Record) Log(log *slog.Logger) {
 		slog.Int("status", r.Status), slog.String("action", string(r.Action)))
 	for _, text := range [][2]string{
 		{"route", r.Route}, {"mode", string(r.Mode)}, {"api", r.API},
+		{"model", r.Model}, {"trace_id", r.TraceID}, {"request_id", r.RequestID},
 		{"would", string(r.Would)}, {"code", r.Code}, {"reason", r.Reason}, {"review", string(r.Review)},
 	} {
 		if text[1] != "" {

@@ -2,10 +2,13 @@
 package record
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/hex"
 	"fmt"
+	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"llmproxy/internal/detect"
@@ -59,9 +62,10 @@ const (
 	Asked Action = "asked"
 )
 
-// Record is the decision on one request. It is bounded in size, holds no header
+// Record is the decision on one request. It is bounded in size, holds no credential
 // or query, and shares no memory with the request. Fields without a JSON name
-// hold users' text: the console shows them, the log does not.
+// hold users' text: the console shows them, the log does not. A recording stores
+// each field under its Go name, so to rename one changes that format.
 type Record struct {
 	ID     string
 	Time   time.Time
@@ -71,6 +75,8 @@ type Record struct {
 	Route string
 	Mode  policy.Mode
 	API   string
+	// Model, TraceID and RequestID join the record to the application's own. The client chooses them.
+	Model, TraceID, RequestID string
 
 	Status int
 	Action Action
@@ -110,6 +116,16 @@ type Record struct {
 type RuleLevel struct {
 	Rule  string
 	Level detect.Level
+}
+
+// MarshalText writes "rule:level", so that a RuleLevel can be a key in JSON.
+func (k RuleLevel) MarshalText() ([]byte, error) { return []byte(k.Rule + ":" + string(k.Level)), nil }
+
+// UnmarshalText reads what MarshalText wrote.
+func (k *RuleLevel) UnmarshalText(text []byte) error {
+	colon := bytes.LastIndexByte(text, ':')
+	k.Rule, k.Level = string(text[:max(0, colon)]), detect.Level(text[colon+1:])
+	return nil
 }
 
 // Finding is a finding with its place. Offsets are bytes of the passage as the client sent it.
@@ -179,6 +195,25 @@ func New(method, path string) *Record {
 	var id [12]byte
 	_, _ = rand.Read(id[:]) // It never fails.
 	return &Record{ID: hex.EncodeToString(id[:]), Time: time.Now(), Method: Clip(method, MaxName), Path: Clip(path, MaxValue), Action: Passed}
+}
+
+// Identify notes the ids that the client gave its request.
+func (r *Record) Identify(header http.Header) {
+	if ids := header["X-Request-Id"]; len(ids) > 0 {
+		r.RequestID = Clip(ids[0], MaxName)
+	}
+	if parents := header["Traceparent"]; len(parents) > 0 {
+		r.TraceID = traceIDOf(parents[0])
+	}
+}
+
+// traceIDOf reads a W3C traceparent, "version-trace-parent-flags". It returns "" if that has no valid trace id.
+func traceIDOf(traceparent string) string {
+	fields := strings.SplitN(traceparent, "-", 4)
+	if len(fields) < 4 || len(fields[1]) != 32 || strings.Trim(fields[1], "0123456789abcdef") != "" || strings.Trim(fields[1], "0") == "" {
+		return ""
+	}
+	return strings.Clone(fields[1])
 }
 
 // AddGap notes content that was not checked.
