@@ -61,6 +61,18 @@ func (a *adminServer) observe(r *record.Record) {
 	}
 }
 
+func (a *adminServer) restore(r *record.Record) {
+	if a != nil {
+		a.admin.Restore(r)
+	}
+}
+
+func (a *adminServer) serving(origin string) {
+	if a != nil {
+		a.admin.Serving(origin)
+	}
+}
+
 func (a *adminServer) reloaded(err error) {
 	if a != nil {
 		a.admin.Reloaded(err)

@@ -68,6 +68,21 @@ func (a *Admin) Observe(r *record.Record) {
 	}
 }
 
+// Restore takes a decision from a recording, oldest first. The console shows it, and the metrics do not count it.
+func (a *Admin) Restore(r *record.Record) {
+	if a.console != nil {
+		a.console.observe(r)
+	}
+}
+
+// Serving takes the address that applications connect to, as in http://127.0.0.1:8080.
+// Call it before the first request.
+func (a *Admin) Serving(origin string) {
+	if a.console != nil {
+		a.console.origin = origin
+	}
+}
+
 // Reloaded takes the result of a policy reload: nil if the new policy is in force.
 func (a *Admin) Reloaded(err error) {
 	a.metrics.reloaded(a.proxy.Guard().Policy, err)

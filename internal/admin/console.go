@@ -23,6 +23,7 @@ const maxRows = 200
 type console struct {
 	proxy   Proxy
 	version string
+	origin  string
 	history *history
 	traffic traffic
 	reload  atomic.Pointer[reload]

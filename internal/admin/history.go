@@ -1,18 +1,12 @@
 package admin
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 	"unsafe"
 
 	"llmproxy/internal/record"
 )
-
-func actions() []record.Action { return []record.Action{record.Passed, record.Cleaned, record.Blocked} }
-
-// verdict is what enforce did, or in monitor would have done.
-func verdict(r *record.Record) record.Action { return cmp.Or(r.Would, r.Action) }
 
 // history keeps the newest records, within 16 MiB. It has three shelves, so that
 // a flood of ordinary requests cannot push out the few that matter.
