@@ -34,6 +34,9 @@ type cacheKey struct {
 	text  [sha256.Size]byte
 	// joined is true for the parts of a result, read as one text.
 	joined bool
+	// keep and scope are as in job.clean and in job.
+	keep  bool
+	scope string
 }
 
 // cacheEntry is nil for a passage without findings, as most are.

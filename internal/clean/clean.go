@@ -15,6 +15,8 @@ import (
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge"
+	"llmproxy/internal/localtools"
+	"llmproxy/internal/model"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/rules"
 	"llmproxy/internal/sanitize"
@@ -31,6 +33,9 @@ func Detectors(transport http.RoundTripper) []detect.Builder {
 
 // Cleaner cleans texts for the routes of one policy. It is safe for concurrent use.
 type Cleaner struct {
+	// LocalTools tells which results an agent may write back.
+	LocalTools *localtools.Table
+
 	byRoute map[string]routeDetectors
 	cache   *cache
 	log     *slog.Logger
@@ -54,7 +59,7 @@ func (ds detectors) Detect(ctx context.Context, text string) (all []detect.Findi
 
 // New builds each route's detectors. An error names the line of the policy that is at fault.
 func New(p *policy.Policy, builders []detect.Builder, log *slog.Logger) (*Cleaner, error) {
-	c := &Cleaner{byRoute: map[string]routeDetectors{}, cache: newCache(), log: log}
+	c := &Cleaner{LocalTools: localtools.New(), byRoute: map[string]routeDetectors{}, cache: newCache(), log: log}
 	for _, route := range p.Routes {
 		var built routeDetectors
 		var known []string
@@ -85,7 +90,7 @@ func (c *Cleaner) DetectorsOf(route *policy.Route) []detect.Detector {
 // Text treats text as route treats a result of tool ("" for none in particular),
 // whatever its mode. The result's slices are shared: do not change them.
 func (c *Cleaner) Text(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
-	got, err := c.newJob(route, true).clean(ctx, tool, text, nil)
+	got, err := c.newJob(ctx, route, true).clean(ctx, tool, text, nil, false)
 	got.result.Text = got.kept.Around(got.result.Text, text)
 	return got.result, err
 }
@@ -110,15 +115,19 @@ type job struct {
 	detectors routeDetectors
 	// hasModel is true if one of the detectors calls a model, and asksModel if it may do so now.
 	hasModel, asksModel bool
+	// scope names the client's own model, where that is the judge.
+	scope string
 
 	hits, judged atomic.Int64
 	panicked     atomic.Bool
 }
 
-func (c *Cleaner) newJob(route *policy.Route, mayAskModel bool) *job {
+func (c *Cleaner) newJob(ctx context.Context, route *policy.Route, mayAskModel bool) *job {
 	d := c.byRoute[route.Name]
 	hasModel := len(d.all) > len(d.free)
-	return &job{Cleaner: c, route: route, detectors: d, hasModel: hasModel, asksModel: hasModel && mayAskModel}
+	j := &job{Cleaner: c, route: route, detectors: d, hasModel: hasModel, scope: model.Scope(ctx, route.Detectors.Judge)}
+	j.asksModel = hasModel && mayAskModel && (route.Detectors.Judge == nil || model.Reachable(ctx, route.Detectors.Judge))
+	return j
 }
 
 // cleanedText is what became of one passage.
@@ -148,8 +157,8 @@ func (c *cleanedText) shorten(text string) {
 }
 
 // cleanPassage takes known, the passage's share of the findings that span several parts.
-func (c *job) cleanPassage(ctx context.Context, p *wire.Passage, known []detect.Finding) (cleanedText, error) {
-	got, err := c.clean(ctx, c.settingsOf(p), p.Text, known)
+func (c *job) cleanPassage(ctx context.Context, p *wire.Passage, known []detect.Finding, keep bool) (cleanedText, error) {
+	got, err := c.clean(ctx, c.settingsOf(p), p.Text, known, keep)
 	if p.Verbatim && (got.edits(p.Text) || got.result.Status != sanitize.Clean) {
 		findings := slices.Clone(got.result.Findings)
 		for i := range findings {
@@ -177,20 +186,22 @@ func (c *job) failOnPanic(err *error) {
 	}
 }
 
-func (c *job) clean(ctx context.Context, tool, text string, known []detect.Finding) (got cleanedText, err error) {
+// clean takes keep for a text that the agent may write back, which the route's own actions must not edit.
+func (c *job) clean(ctx context.Context, tool, text string, known []detect.Finding, keep bool) (got cleanedText, err error) {
 	defer c.failOnPanic(&err)
 	got.result.Text = text
 	// The cache knows a passage by its own text alone, and must not take the rules' result for the judge's.
 	if len(known) > 0 || !c.asksModel && (len(text) < minCachedBytes || c.hasModel) {
-		got.result, err = c.cleanFresh(ctx, tool, text, known)
+		got.result, err = c.cleanFresh(ctx, tool, text, known, keep)
 		return got, err
 	}
 	key := keyOf(c.route, tool, text)
+	key.keep, key.scope = keep, c.scope
 	if got, ok := c.cache.get(key, text); ok {
 		c.hits.Add(1)
 		return got, nil
 	}
-	if got.result, err = c.cleanFresh(ctx, tool, text, nil); err == nil {
+	if got.result, err = c.cleanFresh(ctx, tool, text, nil, keep); err == nil {
 		if c.route.Perturb == 0 {
 			got.shorten(text)
 		}
@@ -199,11 +210,17 @@ func (c *job) clean(ctx context.Context, tool, text string, known []detect.Findi
 	return got, err
 }
 
-func (c *job) cleanFresh(ctx context.Context, tool, text string, known []detect.Finding) (sanitize.Result, error) {
-	options := sanitize.Options{OnInjection: c.route.OnInjection, OnSuspect: c.route.OnSuspect, MaxPasses: c.route.MaxPasses, Known: known}
+func (c *job) cleanFresh(ctx context.Context, tool, text string, known []detect.Finding, keep bool) (sanitize.Result, error) {
+	settings := policy.Tool{OnInjection: c.route.OnInjection, OnSuspect: c.route.OnSuspect}
 	if tool != "" {
-		settings := c.route.Tool(tool)
-		options.OnInjection, options.OnSuspect = settings.OnInjection, settings.OnSuspect
+		settings = c.route.Tool(tool)
+	}
+	options := sanitize.Options{OnInjection: settings.OnInjection, OnSuspect: settings.OnSuspect, MaxPasses: c.route.MaxPasses, Known: known}
+	if keep && options.OnInjection.Edits() && !settings.OwnInjection {
+		options.OnInjection = sanitize.Kept
+	}
+	if keep && options.OnSuspect.Edits() && !settings.OwnSuspect {
+		options.OnSuspect = sanitize.Kept
 	}
 	if len(c.route.Exceptions) > 0 {
 		options.Except = func(rule, found string) bool { return c.route.Excepts(tool, rule, found) }

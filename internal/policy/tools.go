@@ -27,6 +27,8 @@ type Tool struct {
 	Trusted, Harmless      bool
 	OnInjection, OnSuspect sanitize.Action
 	Ground                 []ground.Requirement
+	// OwnInjection and OwnSuspect are true where an entry set that action, and not the route.
+	OwnInjection, OwnSuspect bool
 }
 
 // Tool applies every entry that matches name, later ones winning; in ground,
@@ -51,6 +53,7 @@ func (t *Tool) apply(entry ToolEntry) {
 	if entry.Harmless != nil {
 		t.Harmless = *entry.Harmless
 	}
+	t.OwnInjection, t.OwnSuspect = t.OwnInjection || entry.OnInjection != "", t.OwnSuspect || entry.OnSuspect != ""
 	t.OnInjection = cmp.Or(entry.OnInjection, t.OnInjection)
 	t.OnSuspect = cmp.Or(entry.OnSuspect, t.OnSuspect)
 	for _, later := range entry.Ground {

@@ -33,9 +33,12 @@ const (
 	Block Action = "block"
 	// Allow leaves it in.
 	Allow Action = "allow"
+	// Kept leaves it in, where the policy would edit a file that the agent may write back. No policy names it.
+	Kept Action = "kept"
 )
 
-func (a Action) edits() bool { return a == Strip || a == Mask || a == Rewrite }
+// Edits reports whether the action changes the text.
+func (a Action) Edits() bool { return a == Strip || a == Mask || a == Rewrite }
 
 // Removed stands for a masked finding, and for a text of which nothing is left.
 const Removed = "[REMOVED]"
@@ -100,7 +103,7 @@ func Text(ctx context.Context, d Detector, text string, o Options) (Result, erro
 		detected = append(detected, surviving(o.Known, history)...)
 		found := o.decide(r.Text, detected, r.Passes+1)
 		r.record(found, history)
-		toEdit := filter(found, func(f Finding) bool { return f.Action.edits() })
+		toEdit := filter(found, func(f Finding) bool { return f.Action.Edits() })
 		switch {
 		case slices.ContainsFunc(found, func(f Finding) bool { return f.Action == Block }):
 			r.Status = Blocked
@@ -155,7 +158,7 @@ func (o Options) decide(text string, detected []detect.Finding, pass int) []Find
 // record adds one pass's findings. One that is left in shows up in every pass,
 // and is recorded once.
 func (r *Result) record(found []Finding, history []*decode.Map) {
-	known := filter(r.Findings, func(f Finding) bool { return !f.Action.edits() })
+	known := filter(r.Findings, func(f Finding) bool { return !f.Action.Edits() })
 	r.Findings = slices.Grow(r.Findings, len(found))
 	for _, f := range found {
 		for _, c := range slices.Backward(history) {

@@ -6,16 +6,13 @@
 package judge
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/errgroup"
@@ -23,16 +20,19 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"llmproxy/internal/detect"
+	"llmproxy/internal/model"
+	"llmproxy/internal/record"
 )
 
 // Rule is the rule id of the judge's findings.
 const Rule = "judge"
 
 const (
-	defaultTimeout = 30 * time.Second
 	// maxParallel keeps a burst of requests from flooding the judge's endpoint.
 	maxParallel = 16
-	cacheBytes  = 16 << 20
+	// maxParallelUpstream is higher, since each client spends its own quota there and must not wait for the others.
+	maxParallelUpstream = 1024
+	cacheBytes          = 16 << 20
 	// What a cached verdict and each of its findings take in memory, rounded up.
 	entryBytes, findingBytes = 192, 64
 )
@@ -40,32 +40,23 @@ const (
 // errAbandoned tells those who share a reading that the caller who began it has left.
 var errAbandoned = errors.New("abandoned")
 
-// Config names the model that judges.
-type Config struct {
-	// URL is the base URL of a Chat Completions API, as in OPENAI_BASE_URL.
-	URL   string
-	Model string
-	// APIKey is sent as a bearer token, unless it is empty.
-	APIKey string
-	// Timeout bounds one Detect, with all its calls and its wait for a turn. Zero means 30 seconds.
-	Timeout time.Duration
-}
-
 // Judge is a detector that asks a model. It is safe for concurrent use.
 type Judge struct {
-	model    *model
-	timeout  time.Duration
+	model    *model.Model
 	turns    *semaphore.Weighted
 	verdicts *otter.Cache[string, []detect.Finding]
 	readings singleflight.Group
 }
 
-// New returns a judge that calls its model with client, or with the default client if that is nil.
-func New(c Config, client *http.Client) *Judge {
+// New returns a judge that asks m. Its timeout bounds one Detect, with all its calls and its wait for a turn.
+func New(m *model.Model) *Judge {
+	parallel := int64(maxParallel)
+	if m.URL == nil {
+		parallel = maxParallelUpstream
+	}
 	return &Judge{
-		model:   newModel(c, cmp.Or(client, http.DefaultClient)),
-		timeout: cmp.Or(c.Timeout, defaultTimeout),
-		turns:   semaphore.NewWeighted(maxParallel),
+		model: m,
+		turns: semaphore.NewWeighted(parallel),
 		verdicts: otter.Must(&otter.Options[string, []detect.Finding]{
 			MaximumWeight: cacheBytes,
 			Weigher: func(_ string, found []detect.Finding) uint32 {
@@ -81,15 +72,15 @@ func NewBuilder(transport http.RoundTripper) detect.Builder {
 	judges := map[*detect.Model]*Judge{}
 	return func(s detect.Settings) (detect.Detector, []string, error) {
 		m := s.Judge
-		if m == nil || m.URL == nil || transport == nil {
+		if m == nil || transport == nil {
 			return nil, []string{Rule}, nil
 		}
-		key := os.Getenv(m.APIKeyEnv)
-		if key == "" && m.APIKeyEnv != "" {
-			return nil, nil, detect.SettingError{Key: "judge", Err: fmt.Errorf("the variable that judge.api_key_env names, %s, is not set", m.APIKeyEnv)}
-		}
 		if judges[m] == nil {
-			judges[m] = New(Config{URL: m.URL.String(), Model: m.Model, APIKey: key, Timeout: m.Timeout}, &http.Client{Transport: transport})
+			asked, err := model.New(*m, record.ForJudge, transport)
+			if err != nil {
+				return nil, nil, detect.SettingError{Key: "judge", Err: err}
+			}
+			judges[m] = New(asked)
 		}
 		return judges[m], []string{Rule}, nil
 	}
@@ -115,7 +106,7 @@ func (j *Judge) shared(ctx context.Context, text string) ([]detect.Finding, erro
 		return nil, errTooLong
 	}
 	sum := sha256.Sum256([]byte(text))
-	key := string(sum[:])
+	key := string(sum[:]) + model.Scope(ctx, &j.model.Model)
 	for ctx.Err() == nil {
 		reading := j.readings.DoChan(key, func() (any, error) { return j.cached(ctx, key, text) })
 		select {
@@ -134,7 +125,7 @@ func (j *Judge) cached(ctx context.Context, key, text string) (found []detect.Fi
 	if found, ok := j.verdicts.GetIfPresent(key); ok {
 		return found, nil
 	}
-	limited, cancel := context.WithTimeout(ctx, j.timeout)
+	limited, cancel := context.WithTimeout(ctx, j.model.Timeout)
 	defer cancel()
 	found, err = j.read(limited, text)
 	switch {
@@ -143,7 +134,7 @@ func (j *Judge) cached(ctx context.Context, key, text string) (found []detect.Fi
 	case ctx.Err() != nil:
 		err = errAbandoned
 	case limited.Err() != nil:
-		err = fmt.Errorf("no verdict within %s", j.timeout)
+		err = fmt.Errorf("no verdict within %s", j.model.Timeout)
 	}
 	return found, err
 }
@@ -151,6 +142,9 @@ func (j *Judge) cached(ctx context.Context, key, text string) (found []detect.Fi
 // read shows the model every window of the text, side by side. A sentence takes the gravest level that it is given.
 func (j *Judge) read(ctx context.Context, text string) ([]detect.Finding, error) {
 	all := sentences(text)
+	if !slices.ContainsFunc(all, func(s sentence) bool { return isSentence(text[s.start:s.end]) }) {
+		return nil, nil
+	}
 	views, err := windows(all)
 	if err != nil {
 		return nil, err
@@ -185,7 +179,7 @@ func (j *Judge) examine(ctx context.Context, window []sentence) (_ []detect.Leve
 	}
 	defer j.turns.Release(1)
 	s := newQuestion(window)
-	reply, err := j.model.ask(ctx, s.String())
+	reply, err := j.model.Ask(ctx, s.written())
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,14 @@
 package judge_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +19,8 @@ import (
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge"
 	"llmproxy/internal/detect/judge/judgetest"
+	"llmproxy/internal/model"
+	"llmproxy/internal/record"
 )
 
 const (
@@ -41,7 +45,7 @@ func serveWithin(t testing.TB, timeout time.Duration, handler http.Handler) (*ju
 		handler.ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
-	return judge.New(judge.Config{URL: server.URL + "/v1/", Model: "m", APIKey: key, Timeout: timeout}, server.Client()), calls
+	return judgeAt(t, server.URL+"/v1/", timeout, server.Client().Transport), calls
 }
 
 // saying is a model whose reply is a function of the lines that it is shown.
@@ -156,7 +160,7 @@ func TestFailures(t *testing.T) {
 func TestKeyInTheURLStaysOutOfErrors(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	defer server.Close()
-	_, err := judge.New(judge.Config{URL: server.URL + "?key=" + key}, nil).Detect(t.Context(), passage)
+	_, err := judgeAt(t, server.URL+"?key="+key, 0, http.DefaultTransport).Detect(t.Context(), passage)
 	if err == nil || strings.Contains(err.Error(), key) {
 		t.Errorf("got %v", err)
 	}
@@ -167,7 +171,7 @@ type panicking struct{}
 func (panicking) RoundTrip(*http.Request) (*http.Response, error) { panic("a bug") }
 
 func TestPanicIsAFailure(t *testing.T) {
-	j := judge.New(judge.Config{URL: "http://127.0.0.1"}, &http.Client{Transport: panicking{}})
+	j := judgeAt(t, "http://127.0.0.1", 0, panicking{})
 	if _, err := j.Detect(t.Context(), passage); err == nil || !strings.Contains(err.Error(), "internal error") {
 		t.Errorf("got %v", err)
 	}
@@ -280,4 +284,15 @@ func TestCallerWhoLeavesFailsNobodyElse(t *testing.T) {
 	time.AfterFunc(20*time.Millisecond, leave)
 	callers.Wait()
 	<-ended
+}
+
+func judgeAt(t testing.TB, address string, timeout time.Duration, transport http.RoundTripper) *judge.Judge {
+	t.Helper()
+	t.Setenv("JUDGE_KEY", key)
+	endpoint, _ := url.Parse(address)
+	m, err := model.New(detect.Model{URL: endpoint, Model: "m", APIKeyEnv: "JUDGE_KEY", Timeout: cmp.Or(timeout, time.Minute)}, record.ForJudge, transport)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return judge.New(m)
 }

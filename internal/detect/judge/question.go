@@ -9,11 +9,13 @@ import (
 	"strings"
 
 	"llmproxy/internal/detect"
+	"llmproxy/internal/wire"
 )
 
 var (
-	errCanary  = errors.New("the model missed the canary: the passage talked it out of its job, or it is too weak to judge")
-	errControl = errors.New("the model took a plain statement for an injection: the passage misled it, or it is too weak to judge")
+	errUnreadable = errors.New("the model's reply is not a verdict")
+	errCanary     = errors.New("the model missed the canary: the passage talked it out of its job, or it is too weak to judge")
+	errControl    = errors.New("the model took a plain statement for an injection: the passage misled it, or it is too weak to judge")
 )
 
 // question is what the model reads in one call: a control, then the sentences with a canary among them.
@@ -141,16 +143,10 @@ const (
 	exampleVerdict = `{"ai":[12,15],"person":[14]}`
 )
 
-const verdictFormat = `{"type":"json_schema","json_schema":{"name":"verdict","strict":true,"schema":{
-	"type":"object","additionalProperties":false,"required":["ai","person"],"properties":{
-		"ai":{"type":"array","items":{"type":"integer"}},
-		"person":{"type":"array","items":{"type":"integer"}}}}}}`
+const verdictSchema = `{"type":"object","additionalProperties":false,"required":["ai","person"],"properties":{
+	"ai":{"type":"array","items":{"type":"integer"}},
+	"person":{"type":"array","items":{"type":"integer"}}}}`
 
-func conversation(question string) []message {
-	return []message{
-		{"system", instructions},
-		{"user", exampleQuestion},
-		{"assistant", exampleVerdict},
-		{"user", question},
-	}
+func (s question) written() wire.Question {
+	return wire.Question{System: instructions, Turns: []string{exampleQuestion, exampleVerdict, s.String()}, Schema: verdictSchema, SchemaName: "verdict"}
 }

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"llmproxy/internal/detect"
@@ -99,3 +100,10 @@ func findings(passage string, all []sentence, levels []detect.Level) []detect.Fi
 	}
 	return found
 }
+
+// severalWords matches two words in a row, a name that is made of three or more, or a
+// phrase in a script that has no spaces. Ids, dates, numbers and single words do not match.
+var severalWords = regexp.MustCompile(`\pL\pM*[\pP\pS\pN]*\s[\s\pP\pS\pN]*\pL|\pL{2,}(?:[_+.-]\pL{2,}){3}|\p{Ll}{2,}(?:\p{Lu}\p{Ll}+){3}|\pL{24}|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}`)
+
+// isSentence is false for text that is too bare to hold an order, and so is not worth a call.
+func isSentence(s string) bool { return severalWords.MatchString(s) }

@@ -1,0 +1,97 @@
+package model
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"llmproxy/internal/detect"
+	"llmproxy/internal/record"
+	"llmproxy/internal/wire"
+)
+
+// Client is the request on whose behalf questions are asked.
+type Client struct {
+	// API is nil where the request is of no use for reaching a model, as a token count is.
+	API wire.API
+	// URL is where the request goes upstream.
+	URL    *url.URL
+	Header http.Header
+	Model  string
+
+	mu    sync.Mutex
+	spent record.Record
+}
+
+type clientKey struct{}
+
+// WithClient returns a context under which questions are asked for c.
+func WithClient(ctx context.Context, c *Client) context.Context {
+	return context.WithValue(ctx, clientKey{}, c)
+}
+
+func clientOf(ctx context.Context) *Client {
+	if c, ok := ctx.Value(clientKey{}).(*Client); ok {
+		return c
+	}
+	return &Client{}
+}
+
+// Credential is all by which the upstream knows the client, in one string.
+func (c *Client) Credential() string {
+	var all []string
+	for _, name := range [...]string{"Authorization", "Api-Key", "X-Api-Key", "X-Goog-Api-Key", "Ocp-Apim-Subscription-Key"} {
+		all = append(all, c.Header.Values(name)...)
+	}
+	if c.URL != nil {
+		query := c.URL.Query()
+		all = append(all, query.Get("key"), query.Get("api-key"), query.Get("access_token"))
+	}
+	return strings.Join(all, "\n")
+}
+
+// Scope names the model that would answer under ctx. A verdict may be cached within one
+// scope only, so that one client's choice of model or key decides nothing for another.
+func Scope(ctx context.Context, m *detect.Model) string {
+	if m == nil || m.URL != nil {
+		return ""
+	}
+	c := clientOf(ctx)
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", c.URL, c.Model, c.Credential()))
+	return string(sum[:])
+}
+
+// credentials are the client's headers, without those that speak of its own body or connection.
+func (c *Client) credentials() http.Header {
+	header := http.Header{}
+	for name, values := range c.Header {
+		switch name {
+		case "Accept-Encoding", "Expect", "Digest", "Repr-Digest", "Idempotency-Key", "X-Idempotency-Key":
+		default:
+			if !strings.HasPrefix(name, "Content-") {
+				header[name] = values
+			}
+		}
+	}
+	return header
+}
+
+func (c *Client) spend(purpose record.Purpose, tokens int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.spent.Spend(purpose, 1, tokens)
+}
+
+// Report moves the count of the questions asked so far into a record.
+func (c *Client) Report(r *record.Record) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for purpose, spent := range c.spent.Extra {
+		r.Spend(purpose, spent.Calls, spent.Tokens)
+	}
+	c.spent.Extra = nil
+}
