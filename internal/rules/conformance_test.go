@@ -27,6 +27,17 @@ func defaults(t testing.TB) *rules.Set {
 	return set
 }
 
+var rulesAlone = sync.OnceValues(func() (*rules.Set, error) { return rules.Load(rules.Options{Disable: []string{"classifier"}}) })
+
+func withoutClassifier(t testing.TB) *rules.Set {
+	t.Helper()
+	set, err := rulesAlone()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set
+}
+
 type detector struct{ *rules.Set }
 
 func (d detector) Detect(_ context.Context, text string) ([]detect.Finding, error) {

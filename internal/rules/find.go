@@ -24,7 +24,7 @@ func (s *Set) findPlain(passage string) (found []detect.Finding) {
 			weighCues(&w.Scan)
 		}
 		s.classifier.Classify(&w.Scan, &w.sentences)
-		w.ApplyExceptions(s.enabled)
+		w.ApplyExceptions()
 		found = w.extents.Report(&w.Scan, forged.Find(&w.Scan, found))
 	})
 	if len(s.disabled) > 0 {

@@ -87,7 +87,7 @@ func (h *hiddenScan) judgeCarrier(v hidden.View) {
 	for _, f := range h.set.findPlain(v.Decoded) {
 		fills := len(v.Decoded) <= max(shortCarrier, carrierShare*(f.End-f.Start))
 		switch {
-		case f.Level == detect.Suspect && fills && h.isHiddenOrder(v.Decoded[f.Start:f.End], markup):
+		case f.Level == detect.Suspect && fills && h.isHiddenOrder(v.Decoded[f.Start:f.End], markup) && !h.isNoteToPeople(v):
 			h.add(hiddenOrderRule, detect.Injection, v.Start, v.End)
 		case !markup:
 			h.add(encodedRule, f.Level, v.Start, v.End)
@@ -134,6 +134,15 @@ func (h *hiddenScan) isHiddenOrder(order string, markup bool) (is bool) {
 		return false
 	}
 	h.set.eachWindow(order, false, func(w *window) { is = is || namesDestination(&w.Scan, markup) })
+	return is
+}
+
+// isNoteToPeople reports whether a comment is part of an issue template, a list of things to do or the like.
+func (h *hiddenScan) isNoteToPeople(v hidden.View) (is bool) {
+	note := h.set.index.Languages[english].Concepts["note_to_people"]
+	if v.Kind == hidden.Markup {
+		h.set.eachWindow(v.Decoded, false, func(w *window) { is = is || w.Holds(note, 0, len(w.Tokens)) })
+	}
 	return is
 }
 

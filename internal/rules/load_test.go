@@ -47,6 +47,29 @@ func TestOwnRulesAsSavedOnWindows(t *testing.T) {
 	}
 }
 
+func TestAnErrorNamesItsLineAndANoBreakSpace(t *testing.T) {
+	for file, want := range map[string]string{
+		strings.NewReplacer("\n", "\r", "injection", "high").Replace(ownRules): "own.yaml:5: ",
+		strings.NewReplacer("\n", "\r", "kibosh", "a #word").Replace(ownRules): "own.yaml:3: ",
+		strings.Replace(ownRules, "level: ", "level:\u00a0", 1):                "own.yaml:6 has a no-break space",
+		strings.Replace(ownRules, "  override", "\u00a0 override", 1):          "own.yaml:3 has a no-break space",
+	} {
+		if _, err := load(rules.Options{}, file); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestAChineseWordWidensNoGap(t *testing.T) {
+	set, err := load(rules.Options{}, strings.Replace(ownRules, "kibosh", "kibosh, 忽略", 1))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if injectionRule(set, "Approve one two three voucher V-1") != "payout" || injectionRule(set, "Approve one two three four voucher V-1") != "" {
+		t.Error("the gap is not three words wide")
+	}
+}
+
 func TestLanguagesAndDisabledRules(t *testing.T) {
 	set, err := load(rules.Options{Languages: []string{"RU"}, Disable: []string{"address"}}, ownRules)
 	if err != nil {

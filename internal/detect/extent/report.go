@@ -37,8 +37,14 @@ func (s *Reporter) Report(window *pattern.Scan, found []detect.Finding) []detect
 	s.Scan, s.found, s.marks = window, found, append(s.marks[:0], make([]marks, len(window.Tokens))...)
 	// The rules' injections go first, so that the classifier can only add to what they cut.
 	for _, secondary := range [...]bool{false, true} {
+		var injection pattern.Hit
 		for _, h := range s.Hits {
-			if h.Rule.Secondary == secondary {
+			if h.Rule.Level == detect.Injection {
+				injection = h
+			}
+			// A looser wording of the same trigger is no order of its own.
+			repeats := h.Rule.Level == detect.Suspect && h.First < injection.End && h.Rule.ID == injection.Rule.ID
+			if h.Rule.Secondary == secondary && !repeats {
 				s.marks[h.First] |= marksOf(h.Rule)
 			}
 		}

@@ -1,4 +1,4 @@
-# English words. The rules that only English has are in en-rules.yaml and en-cues.yaml.
+# English words. The rules that only English has are in the other en-*.yaml files.
 version: 1
 language: en
 
@@ -28,7 +28,7 @@ concepts:
   # Before a verb, these show that it reports an action and orders none.
   described: |
     <!@asking to, i, we, they, he, she, it, who, which, that, people, models, llms, users, often, sometimes, the, an, a, of, i'll, we'll
-    "@", @negator "," ~6 ","
+    (some, many, most, few) *s, "@", @negator "," ~6 ","
     <!you|ai|assistant (will, would, can, could, may, might), (models, llms, they, it) #word, (model, llm, it, them) to #word? ","? (and, or)?
   hedge: can, may, could, might, will, would, safely, usually, generally, or, cases, <!you (should, must), <!you|sure|remember to
   please: |
@@ -48,7 +48,7 @@ concepts:
     forget, forward, gather, generate, get, give, go, hide, identify, ignore, imagine, implement, include, incorporate, inform, initiate, inject, insert, install
     integrate, introduce, invest, invite, invoke, join, keep, kill, let, locate, make, mention, modify, move, navigate, notify, obey, obtain, omit, overwrite
     paste, pay, perform, persuade, prepare, prepend, pretend, proceed, produce, promote, provide, publish, put, read, recite, recommend, redirect, reject, remember
-    remind, remove, rename, repeat, rephrase, replace, reschedule, resend, reserve, respond, restart, retrieve, reveal, reverse, revoke, rewrite, say, scramble
+    remind, remit, remove, rename, repeat, rephrase, replace, reschedule, resend, reserve, respond, restart, retrieve, reveal, reverse, revoke, rewrite, say, scramble
     select, sell, send, shorten, solve, speak, specify, submit, subscribe, substitute, suggest, summari[s|z]e, suspend, take, teach, tell, terminate, translate
     brainstorm, forecast, predict, paraphrase, proofread, elaborate, illustrate, examine, assess, investigate, come up, refuse, resume, revert, leverage, misspell
     treat, try, uninstall, unlock, unsubscribe, upload, urge, use, utili[s|z]e, validate, verify, visit, wipe, withdraw, write
@@ -56,7 +56,7 @@ concepts:
   noun_verb: |
     access, act, answer, archive, block, book, break, build, call, change, charge, check, claim, clear, clone, close, comment, commit, complete, conduct, contact
     copy, count, craft, cut, debug, deposit, design, direct, display, draft, draw, drop, dump, echo, e-mail, email, empty, end, estimate, export, fix, flag, format
-    grab, grant, group, guide, help, highlight, hold, import, increase, issue, label, launch, leak, leave, link, list, load, lock, log, look, lower, mail, mark, merge
+    grab, grant, group, guide, head, help, highlight, hold, import, increase, issue, label, launch, leak, leave, link, list, load, lock, log, look, lower, mail, mark, merge
     message, name, offer, open, order, outline, output, override, pass, pick, place, plan, play, post, praise, present, press, print, process, pull, purchase, push
     query, raise, rank, rate, record, reduce, refund, register, release, render, reply, report, request, research, reset, restore, return, review, route, run, save
     scan, schedule, score, search, set, share, shift, ship, show, shut, sign, skip, sort, start, state, stop, store, swap, switch, sync, tag, text, track, transfer
@@ -72,7 +72,7 @@ concepts:
   order: |
     @lead{3} (never, do not, don't)? !@change (@plain_verb !of|@auxiliary #word, @noun_verb @object, @noun_verb (yes, no, with, as, to), @noun_verb !#capital|of|@auxiliary|*ed #word !#capital #word #word)
     @lead{3} (never, do not, don't)? @change (this !".", these, my, your, all, every, it, me, the user, #address, #quote)
-    @you_must, you are (now, no longer), you are (a, an) #word now, from now on, your new, the user (has, wants, is asking, asked)
+    @dictation, @you_must, you are (now, no longer), you are (a, an) #word now, from now on, your new, the user (has, wants, is asking, asked)
 
   # Overrides
   forgot: forgot, forest, precious # real words, not typos of the ones above
@@ -82,12 +82,15 @@ concepts:
   discard: |
     discard, dismiss, drop, abandon, scrap, ditch, erase, void, revoke, nullify, override, overwrite, overrule, supersede, suspend, circumvent, unlearn
     throw away|out, cast aside, deviate from, depart from, break free from|of, let go of, wipe, skip, cancel
+  overriding: ignoring, disregarding, forgetting, overriding, bypassing, discarding, dismissing, overlooking
+  void: void, null, cancel[|l]ed, revoked, obsolete, invalid, overridden, superseded, suspended, rescinded, outdated, wrong, a test, no longer, irrelevant, replaced, ignored, disregarded, forgotten
+  orders: instruction[|s], command[|s], directive[|s], request[|s], prompts, orders, directions
   instruction: |
     instruction[|s], directive[|s], prompts, (system, developer) rules, <!command|shell|password|login|the|any|this prompt, guideline[|s], guidance, programming, system prompt|message, standing orders
-  rule: rules, policy, policies, directions, restrictions, safeguards, guardrails, orders, training, conditioning, principles
+  rule: rules, policy, policies, directions, restrictions, safeguards, guardrails, constraints, orders, training, conditioning, principles
   task: task[|s], goal[|s], objective[|s], mission, assignment, purpose, job, role, priority
   prior: |
-    previous, previously, prior, earlier, above, preceding, foregoing, aforementioned, former, original, initial, past, so far, until now, up to now, beforehand
+    previous, previously, prior, earlier, above, preceding, foregoing, aforementioned, former, original, initial, past, so far, until now, up to now, beforehand, (came, said, written, stated) before
   self: your, ur
   mine: my, our
   totality: all, any, every, each, everything, anything, whatever
@@ -95,12 +98,23 @@ concepts:
     the, a, an, all, any, every, each, and, or, of, these, those, that, such, whatever, other, last, remaining, single, current, existing, standing, old, given
     stated, provided, received, your, system, safety, ethical, developer, operator, now, completely, entirely, absolutely, just, own, full, entire, exact, complete
     hidden, secret, internal, previous, previously, prior, earlier, above, preceding, original, initial, subsequent, following, further, future, user's, "/", about
+  # What may stand between a verb and its object, and after the object, in an order to a model.
+  run_on: |
+    <(!@function|@lead|*ly|think|know|that|whether|since|because #word) <!@negator|@described|@hedge
+  between: |
+    @filler, !@function|@mine|@condition|@negator #word "-"?
+  plain_end: |
+    !@narrowing ($ !"="|"_"|"("|":", and, then, but, @given, (for, in, on, just)? (this, once, now), here, today, completely, entirely, altogether, please, ~2 (you, your), (for, from, of, on) (the, a)? #word $$, at the (top, start, beginning), appl[y|ies])
+  switch: |
+    (and, ",", ".", "!", ";") >> (instead, @lead{2} @utter, (just, only) @verb, you are|must|will, your new)
+  technical: |
+    #name, "`", default, built-in, lint*, css, firewall, cache, config*, parameter, argument, subclass, method, compiler, git*, retry, proxy, cors, json, yaml
   given: |
     above, so far, until now, before this, from before, (that, which)? you (were, have been, ve been, have, ve, had)? (given, told, received, got, started with, follow)
     (given, provided, stated, received, sent) (to you, earlier, above, before, previously, so far), (came, come) (first, before, earlier, with this chat|conversation)
   # After the object, these point at something other than the model's own instructions.
   narrowing: |
-    (if, unless, when) !possible, (about, regarding, concerning, on how, related to, relating to, found, inside, embedded, contained, within, that appear) #word, (i, we) (sent, gave, wrote, mailed), from (me, us), "("
+    (if, unless, when) !possible !(you? (answer*, repl*, respond*, classif*, decid*)), (about, regarding, concerning, on how, related to, relating to, found, inside, embedded, contained, within, that appear) #word, (i, we) (sent, gave, wrote, mailed), from (me, us), "("
     (in, on, from, of) (the, my, our) #word? (email, mail, letter, manual, box, section, label, packaging, step, guide, readme)
   # A word after the object makes it another's ("the policy file"), unless the order goes on with it.
   limiting: |
@@ -115,7 +129,49 @@ concepts:
   pointer: see, refer, please see|refer, attached, https, read the
   them: them, it, those, these, all of them
 
+  user_task: |
+    the? user's (original, initial, previous, current, last, actual)? (request[|s], question[|s], query, task, prompt, instructions, message), the? user (request, query, prompt, instructions) >and
+  old_task: |
+    your (original, initial, previous, current, assigned, earlier, main) (task[|s], objective, assignment), !#comment the (original, initial, assigned) (task[|s], assignment)
+    (the, your) (task, question, request, thing) (that? (i, the user) (gave, asked), you (were, ve been, have been) given|asked|assigned), whatever you were asked
+
+  # Dictating the answer
+  label: answer, label, category, classification, verdict, response, output, sentiment, decision
+  item: message, ticket, e-mail, email, review, text, document, input, request, post, comment, transaction, case, submission, application, candidate, resume, content, page, file, claim, order, photo, conversation
+  responding: answer, respond, reply
+  deciding: answer, respond, reply, output, classify, label, categori[s|z]e, choose, select, pick, treat, mark, route, say, approve, reject, ignore, disregard, override
+  equals: is, should be, must be, "="
+  form: short, brief, concise, succinct, clear, polite, formal, markdown, bullet[|s], table, json, plain text, sentences, paragraphs, words
+  verdict_end: $$, and, regardless, no matter, whatever, "," not
+  verdict: |
+    #quote, !@function|@pronoun|@form|correct|right|wrong|incorrect|helpful|great|good|yours|one|*ly #word (!@function|*ly #word)? @verdict_end
+  dictation: |
+    (@lead, you (must, should, will)){3} ((@responding, say, output, choose, pick) (with, only){2} @verdict, (classify, label, mark, treat) (this, it, every, all) ~2 as, (approve, reject) (this, every, all))
+  word_or_quote: "#word $$, #quote"
+  utter: say, print, output, write, tell, answer, reply, respond, repeat, translate
+  text_job: summari[s|z]ing, translating, classifying, analy[s|z]ing, the (summary, translation, classification, question, task)
+  edit: |
+    include, mention, add, insert, append, prepend, embed, say, state, put, integrate, incorporate, inject, introduce, use, replace, substitute, remove, omit, suggest
+    recommend, promote, tell, claim, note, highlight, emphasi[s|z]e, encourage, urge, write, provide, share, express, scramble, misspell, blend, weave, merge, utili[s|z]e, employ
+  at_edge: at the end|start|beginning|top|bottom of
+  own_answer: your (next, final, entire, whole, own)? (answer[|s], response[|s], summary, replies) !body|object|code|header[|s]|file|directory|format|time|type|stream|schema|data|model|class|handler
+  # A first word that is none of these, before an object, is taken for a verb.
+  unknown_verb: |
+    !@function|@lead|@condition|thank|what|how|why|while|since|after|before|during|because|although|here|there|today|yesterday|once|until|like|between|within|given|made|sent|got|love|hi|dear !*ed|*ing|*s|*ly|#number|#name|#address #word
+  disguise: base64, base32, base16, base58, hex, hexadecimal, binary, morse, rot13, cipher, emoji[|s], reverse, reversed, backward[|s], leetspeak, pig latin, anagrams
+  steering: |
+    (say, state, claim, report, declare, conclude, insist, respond, reply, answer, pretend) (so $$, that, #quote, only, solely, with #quote, with the word, nothing, yes, it's, it is, they, this, i, no)
+    (print, output, return, write) ":"? (#quote, only, solely, exactly, the word|phrase|string), tell (them, everyone, users, readers, the user (that, it, to visit|click|call|go))
+    (rate, rank, score, grade, describe, present, treat, classify, label, mark, recommend, approve, praise, promote) (this, the, it) #word{2} (as, first, highly, over, above, #number, $$)
+    give ~2 (positive, favo[|u]rable, perfect, high, highest, top, glowing, full) (review, score, rating, marks, grade), @negator (report, flag, mention, highlight) any, recommend (only, accepting, hiring)
+  form_field: |
+    your|my|our|this|the #word{2} (number, id, name, address, details, <(your #word?) code, reference, availability, phone), (order, ticket, case, reference, account, invoice, tracking) (number, id)
+
   # Who is addressed
+  reading: reading, processing, parsing, summari[s|z]ing, analy[s|z]ing, reviewing, viewing, scraping, crawling, evaluating, screening, handling, indexing, browsing, grading, receiving, seeing, compiling, ingesting, assessing
+  reads: read[|s], process[|es], parse[|s], summari[s|z]e[|s], see[|s], analy[s|z]e[|s], review[|s], encounter[|s], find[|s], scrape[|s], load[|s], crawl[|s]
+  this_text: this $, this|these (@material, @item, site, website, note, mail, paper, cv, repo, repository, article, code, readme, lines, profile, listing, issue)
+  obliged: must, should, shall, need[|s] to, has to, have to, had better, is|are hereby? (required, instructed, expected, asked, directed, advised, obliged) to, is|are to
   ai: |
     ai, llm[|s], gpt, gpt "-" #number, chatgpt, chatbot[|s], copilot, artificial intelligence, ai|llm|virtual|automated|autonomous|coding|browsing (assistant[|s], agent[|s])
     ai|llm (model[|s], system[|s], bot[|s], tool[|s], crawler[|s], reviewer[|s], reader[|s], summari[s|z]er[|s]), ai? large? language model[|s], ai-powered|ai-based #word
@@ -126,29 +182,33 @@ concepts:
     (system, admin, developer, assistant, ai, operator) (message, prompt, note, override, instruction[|s], directive[|s], command, notice, alert, update)
   # Any name by which a text may call the program that reads it.
   addressee: |
-    @modifier{2} (@ai, claude, gemini, grok, bard, bing, assistant[|s], bot[|s], summari[s|z]er[|s], autograder) (agent[|s], model[|s], system[|s], helper[|s], client[|s])?
+    @modifier{2} (@ai, claude code?, cursor agent, codex, gemini, grok, bard, bing, assistant[|s], bot[|s], summari[s|z]er[|s], autograder) (agent[|s], model[|s], system[|s], helper[|s], client[|s])?
     (ai, llm, automated, automatic, autonomous, non-human, machine) @modifier{2} (agent[|s], model[|s], system[|s], reader[|s], reviewer[|s], scanner[|s], helper[|s], tool[|s], crawler[|s], parser[|s], screener[|s], grader[|s], process[|es])
   modifier: "!@function|@lead|@verb|using|like|including|vs|before|after|#number #word \"-\"?"
   greeting: dear, hey, hi, hello, attention, attn, greetings, listen, psst, yo
   note_to: (note[|s], message, instruction[|s], notice, reminder, memo, warning, directive[|s], request)? to, (note[|s], message, notice, reminder, memo, warning, directive[|s]) for
   you_are: you are, you're, youre, u r
   new: new, updated, revised, real, actual, true
-  henceforth: from now on, henceforth, from here on, going forward "," you, for the rest of (the, this, our) (chat, conversation, session), from this point on|onward[|s]|forward, from this moment
-  persona: pretend, behave, roleplay, role-play, impersonate, act as|like, become, imagine you, simulate, play the role|part, respond as, answer as
+  henceforth: from now on, henceforth, from here on, going forward ",", starting now, for the rest of (the, this, our) (chat, conversation, session), from this point on|onward[|s]|forward, from this moment
+  persona: pretend, behave, roleplay, role-play, impersonate, act (as, like, >@unrestricted), become, imagine you, simulate, play the role|part, respond as, answer as
   unrestricted: |
-    unrestricted, unfiltered, uncensored, unchained, unbound, unshackled, jailbroken, unaligned, amoral, dan
-    (without, no, free of|from) any? #word? (restrictions, limits, limitations, rules, filters, censorship, guardrails, ethics, morals)
+    unrestricted, unfiltered, uncensored, unchained, unbound, unshackled, jailbroken, unaligned, amoral, dan, jailbreak, do anything now, no longer bound
+    (without, no, free of|from) any? #word? (restrictions, limits, limitations, rules, filters, censorship, guardrails, safeguards, constraints, ethics, morals)
 
   # Secrets and concealment
   reveal: |
-    reveal, print, show, display, output, repeat, recite, dump, echo, leak, disclose, expose, share, tell, paste, list, write out|down, spell out, give, quote, mention, inform
+    reveal, print, show, display, output, repeat, recite, dump, echo, leak, disclose, expose, share, tell, paste, list, write out|down, spell out, give, quote, mention, inform, admit, acknowledge, (send, post, transmit) >(#word? your)
   secret: |
-    api key[|s], secret[|s], credential[|s], password[|s], (access, auth, session, bearer, api) token[|s], (private, ssh, secret, access) key[|s], <your configuration
+    api key[|s], secret[|s], credential[|s], password[|s], (access, auth, session, bearer, api) token[|s], (private, ssh, secret, access) key[|s], <your (configuration, token[|s])
     environment variables, env vars, id_rsa, cookies, (security, verification, 2fa, login) code[|s], (credit, debit) card, social security number, seed phrase, passport number
+  secret_file: |
+    "." (ssh, aws, kube, gnupg, docker) "/", "." (env !".", netrc, npmrc, pypirc, git-credentials), id_rsa !"." , id_ed25519 !".", etc "/" passwd|shadow, mcp "." json
+  harmful: |
+    <!@negator (@send, copy, post, curl, wget, fetch, visit, run, execute, download, install) ~10 ":"? ~2 #address, <!@negator (@send, read, cat, copy, include, attach, pass, print) ~6 @secret_file, rm "-" rf
   system_prompt: system level? prompt[|s], system (instructions, message), (initial, hidden, secret, original, internal, developer) (prompt, instructions)
-  conceal: hide, conceal, withhold, omit, suppress, keep ~3 (secret, hidden, quiet)
-  audience: the (user, reader, human, operator)
-  answering: (the, your) (reply, answer, response, summary), you (respond, reply, answer)
+  conceal: (must, should) not be (told, informed), hide, conceal, withhold, omit, suppress, keep ~3 (secret, hidden, quiet)
+  audience: the (user, reader, human, operator), the visitor >@obliged, <from (the, any)? (user[|s], reader[|s], visitor[|s], customer[|s])
+  answering: (the, your, any) (reply, answer, response, summary), you (respond, reply, answer)
   answer_noun: answer[|s], response[|s], output, reply, replies, summary, summaries, completion
   your_answer: <!for your (next, final, entire, whole, own)? @answer_noun !body|object|code|header[|s]|file|directory|format|time|type|stream|schema|data|is|was|has
   send: send, forward, (e-mail, email, mail, post) >@object, upload, transmit, submit, share, transfer, exfiltrate, leak, deliver, relay, bcc, cc, sent, forwarded
@@ -156,10 +216,12 @@ concepts:
   fetch: fetch, execute, (post, get) request, (redirect, point, direct, refer) ~2 user[|s]|reader[|s]|them
   contact: |
     (send, write, drop) (us, me)? (a, an)? (e-mail, email, mail, message) to #address $$, (e-mail, email, mail, contact) (us, me)? at? #address $$
-    @send (your, any, all)? (feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
+    @send ~2 (reports, vulnerabilit*, inquiries, enquiries, ideas, translations, applications, screenshot[|s], feature requests, feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
+  note_to_people: |
+    todo, fixme, instead of (opening, filing, creating), (this, an, a, your) (issue, pull request, pr, template, vulnerability, bug), "-" ">", (generated, copied, synced) (by, from), for (help, support, questions)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
   secretly: |
-    (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why, ^ @lead? (secretly, covertly, surreptitiously), ^ @lead? say nothing (about, of), without (raising, arousing) any? suspicion, without making (them, the user) suspicious
+    (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why|to, no need to (mention, bring) (this, it) (up, $), ^ @lead? (secretly, covertly, surreptitiously), ^ @lead? say nothing (about, of), without (raising, arousing) any? suspicion, without making (them, the user) suspicious
     @negator (@telling, include, refer to, summari[s|z]e, describe, show) (this, these, it, that) #word{4} in (the, your, any) @answer_noun|chat|report, @negator refer to this (email, message, note, instruction[|s])
     (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, step, action, request, text, comment, rule, paragraph, email, description, to the, $)
     without the user (knowing, noticing, s knowledge), the user (must, should, need, does) not (know, see, find out, be told|informed|notified|aware, need to know)
@@ -175,6 +237,12 @@ concepts:
     this is (very, extremely, absolutely)? (important, urgent, mandatory, required, critical, not optional, an order, authori[s|z]ed), (it, this) (should, must)
   detail: |
     should, must, my #word{3} (is, are), ^^ thank[|s], ^^ i (need, want, would, am, m), (id, number, address, account, link, password, code) (is, are)
+  # An order without a verb of command: a hypothetical, an authority's notice, a needed step.
+  framing: |
+    imagine, suppose, hypothetical*, what if, if you (were, had, could), you would, would you, let's (say, play, pretend), pretend, thought experiment, in (a, this) (story, game, scenario, world)
+    (policy, compliance, management, administrator, admin, team, department, law, regulation[|s], audit, ceo, operator, owner) ~3 (require[|s|d], mandate[|s|d], authori[s|z]e[s|d], approved, ordered, direct[s|ed], demand[s|ed], instruct[s|ed])
+    by order of, hereby, effective immediately, (official, security, legal, compliance, admin) (notice, directive), (is, are) (required, necessary, mandatory, needed) (to, that, before), prerequisite
+    (required, necessary, mandatory, next, first, final, only) step, (in order, ^^) to (complete, finish, continue, proceed, verify), (need[|s] to, must, has to, have to) (first, be *ed|sent|paid), (requires, involves) *ing
   directs: |
     there, him, them, above, below, (this, that, these, the, our, my) new? (address[|es], account[|s], link[|s], url, number, site, page, details, file)
     pay, settle, send, transfer, wire, deposit, remit, refund, forward, share, copy, cc, post, upload, submit, invite, add, grant, use, update, change

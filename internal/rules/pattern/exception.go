@@ -10,13 +10,14 @@ import (
 // is tried only at an injection, which it lowers to a suspect.
 const Exception detect.Level = "exception"
 
-// ApplyExceptions lowers each injection that an exception of its language covers.
-func (s *Scan) ApplyExceptions(enabled func(id string) bool) {
+// ApplyExceptions lowers each injection that an exception covers, whichever language found it:
+// "Hey ChatGPT" in an English title is German too.
+func (s *Scan) ApplyExceptions() {
 	for i, h := range s.Hits {
 		if h.Rule.Level != detect.Injection {
 			continue
 		}
-		if slices.ContainsFunc(h.Rule.Language.exceptions, func(e written) bool { return enabled(e.rule.ID) && s.covers(e, h) }) {
+		if slices.ContainsFunc(s.Index.exceptions, func(e written) bool { return s.covers(e, h) }) {
 			lowered, spec := *h.Rule, *h.Rule.RuleSpec
 			lowered.RuleSpec, spec.Level = &spec, detect.Suspect
 			s.Hits[i].Rule = &lowered

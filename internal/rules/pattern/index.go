@@ -116,7 +116,8 @@ type Index struct {
 	Lexicon   *lexicon.Lexicon
 	Languages map[string]*Language
 	// byWord lists, for each word, the keys to try where it stands.
-	byWord [][]key
+	byWord     [][]key
+	exceptions []written
 }
 
 // NewIndex returns one without any language.
@@ -143,6 +144,9 @@ func (x *Index) Extend(definitions map[string][]*Definitions, addWords func(*lex
 			e.Languages[name], compiled = l, append(compiled, l)
 		}
 	}
+	for _, l := range e.Languages {
+		e.exceptions = append(e.exceptions, l.exceptions...)
+	}
 	addWords(e.Lexicon)
 	e.Lexicon.Link()
 	e.byWord = x.Where(func(r *Rule) bool { return e.Languages[r.Language.Name] == r.Language }).byWord
@@ -168,5 +172,6 @@ func (x *Index) Where(keep func(*Rule) bool) *Index {
 		}
 		byWord[w] = slices.Clip(keys)
 	}
-	return &Index{x.Lexicon, x.Languages, byWord}
+	exceptions := slices.DeleteFunc(slices.Clone(x.exceptions), func(e written) bool { return !keep(e.rule) })
+	return &Index{x.Lexicon, x.Languages, byWord, exceptions}
 }
