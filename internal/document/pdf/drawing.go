@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -140,9 +141,8 @@ func (f *file) enlarge(object uint64, bounds box) {
 	if bounds.width() >= narrowest {
 		return
 	}
-	for i, n := range [...]float64{1, 0, 0, 1, bounds.left, bounds.bottom} {
-		f.memory.WriteFloat32Le(uint32(f.out)+4*uint32(i), float32(n))
-	}
+	unscaled, _ := binary.Append(nil, binary.LittleEndian, []float32{1, 0, 0, 1, float32(bounds.left), float32(bounds.bottom)})
+	f.write(f.out, unscaled)
 	f.call("FPDFTextObj_SetFontSize", object, api.EncodeF32(size))
 	f.call("FPDFPageObj_SetMatrix", object, f.out)
 }

@@ -65,7 +65,7 @@ func compile(cache wazero.CompilationCache) (pdfium.Pool, error) {
 		WithCloseOnContextDone(true).
 		WithCompilationCache(cache)
 	return webassembly.Init(webassembly.Config{
-		Context:       experimental.WithCompilationWorkers(context.Background(), min(runtime.GOMAXPROCS(0), 4)),
+		Context:       experimental.WithCompilationWorkers(withMappedMemory(context.Background()), min(runtime.GOMAXPROCS(0), 4)),
 		MaxTotal:      -1,
 		RuntimeConfig: config,
 		// Without this, the library mounts the host's root folder.

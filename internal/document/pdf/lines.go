@@ -75,7 +75,7 @@ func (f *file) characters(text uint64) []rune {
 	n := f.count("FPDFText_CountChars", text)
 	buffer := f.allocate(2*n + 2)
 	defer f.call("free", buffer)
-	characters := make([]rune, 0, n)
+	var characters []rune
 	if f.count("FPDFText_GetText", text, 0, n, buffer) == n+1 {
 		for _, unit := range f.units(buffer, n) {
 			characters = append(characters, rune(unit))
@@ -83,7 +83,7 @@ func (f *file) characters(text uint64) []rune {
 		return characters
 	}
 	// The quick way has left out characters, which shifts the indexes.
-	for i := range n {
+	for i := uint64(0); i < n && f.err == nil; i++ {
 		characters = append(characters, rune(f.call("FPDFText_GetUnicode", text, i)))
 	}
 	return characters

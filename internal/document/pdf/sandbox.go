@@ -19,7 +19,8 @@ import (
 // go-pdfium's own wrappers give a new handle for each result, so they cannot tell whether two
 // characters belong to one text object, and they allocate in the sandbox for every call.
 //
-// After the first failure every call returns 0, and err has the cause.
+// After the first failure every call returns 0, and err has the cause. The memory may be
+// unmapped by then, so only the methods in this file touch it, and each looks at err first.
 type sandbox struct {
 	ctx       context.Context
 	lookUp    reflect.Value
@@ -80,6 +81,9 @@ func (s *sandbox) fill(name string, object, n uint64) bool {
 
 // integer and float return the result at index i of the last call that wrote to out.
 func (s *sandbox) integer(i uint32) uint32 {
+	if s.err != nil {
+		return 0
+	}
 	n, _ := s.memory.ReadUint32Le(uint32(s.out) + 4*i)
 	return n
 }
@@ -97,10 +101,14 @@ func (s *sandbox) allocate(size uint64) uint64 {
 // store copies data into the sandbox for good.
 func (s *sandbox) store(data []byte) uint64 {
 	address := s.allocate(uint64(len(data)))
+	s.write(address, data)
+	return address
+}
+
+func (s *sandbox) write(address uint64, data []byte) {
 	if s.err == nil {
 		s.memory.Write(uint32(address), data)
 	}
-	return address
 }
 
 func (s *sandbox) name(name string) uint64 {
@@ -123,8 +131,11 @@ func (s *sandbox) text(name string, args ...uint64) string {
 }
 
 func (s *sandbox) units(address, n uint64) []uint16 {
+	if s.err != nil || n > maxMemory/2 {
+		return nil
+	}
 	raw, ok := s.memory.Read(uint32(address), uint32(2*n))
-	if !ok || s.err != nil {
+	if !ok {
 		return nil
 	}
 	units := make([]uint16, n)

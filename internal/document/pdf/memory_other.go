@@ -1,0 +1,8 @@
+//go:build !unix
+
+package pdf
+
+import "context"
+
+// withMappedMemory leaves a sandbox's memory on Go's heap on this system.
+func withMappedMemory(ctx context.Context) context.Context { return ctx }
