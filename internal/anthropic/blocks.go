@@ -88,7 +88,7 @@ func readDocument(r *wire.Reader, block jsondoc.Value, from wire.From) {
 	case "text":
 		r.Text(source.Get("data"), from)
 	case "base64":
-		r.File(source.Get("data"), source.Label("media_type"), from)
+		r.File(source.Get("data"), source.Label("media_type"), from, wire.TextSource(source))
 	case "content":
 		r.Content(source.Get("content"), from, readBlock)
 	case "url":

@@ -39,10 +39,10 @@ var requests = []wiretest.Request{
 		{"type":"search_result","source":"e","title":"f","content":[{"type":"text","text":"g"}]},
 		{"type":"browser_state","tabs":[{"title":"h"}]},{"type":"new","words":"i"}]}]}`, Want: []string{
 		"document messages[0].content[0].title: a", "document messages[0].content[0].context: b", "document messages[0].content[0].source.data: c",
-		"document messages[0].content[1].source.content[0].text: d", "document messages[0].content[2].source.data: hello",
+		"document messages[0].content[1].source.content[0].text: d", "document messages[0].content[2].source.data: hello", "document messages[0].content[3].source.data: ",
 		"document messages[0].content[6].source: e", "document messages[0].content[6].title: f", "document messages[0].content[6].content[0].text: g",
 		"document messages[0].content[7]: browser_state", "document messages[0].content[7]: h",
-		"gap image document messages[0].content[1].source.content[1]", "gap pdf document messages[0].content[3].source.data",
+		"gap image document messages[0].content[1].source.content[1]",
 		"gap url document messages[0].content[4].source", "gap file_id document messages[0].content[5].source",
 		"gap unknown_item document messages[0].content[8]",
 	}},

@@ -8,6 +8,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"llmproxy/internal/check/ground"
+	"llmproxy/internal/document/content"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/sanitize"
 )
@@ -34,6 +35,8 @@ type cacheKey struct {
 	text  [sha256.Size]byte
 	// joined is true for the parts of a result, read as one text.
 	joined bool
+	// file is true where text is the digest of a file's content.
+	file bool
 	// keep and scope are as in job.clean and in job.
 	keep  bool
 	scope string
@@ -59,7 +62,11 @@ func newCache() *cache {
 	})}
 }
 
-func keyOf(route *policy.Route, tool, text string) cacheKey {
+// keyOf takes doc, the file that the text comes from, or nil.
+func keyOf(route *policy.Route, tool, text string, doc *content.Content) cacheKey {
+	if doc != nil {
+		return cacheKey{route: route.Name, tool: tool, text: doc.Digest, file: true}
+	}
 	// The hash only reads, so the text need not be copied.
 	return cacheKey{route: route.Name, tool: tool, text: sha256.Sum256(unsafe.Slice(unsafe.StringData(text), len(text)))}
 }

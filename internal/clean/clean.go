@@ -15,6 +15,8 @@ import (
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge"
+	"llmproxy/internal/document"
+	"llmproxy/internal/document/content"
 	"llmproxy/internal/localtools"
 	"llmproxy/internal/model"
 	"llmproxy/internal/policy"
@@ -36,9 +38,10 @@ type Cleaner struct {
 	// LocalTools tells which results an agent may write back.
 	LocalTools *localtools.Table
 
-	byRoute map[string]routeDetectors
-	cache   *cache
-	log     *slog.Logger
+	byRoute   map[string]routeDetectors
+	cache     *cache
+	documents *document.Reader
+	log       *slog.Logger
 }
 
 // routeDetectors are all of a route's detectors, and those of them that call no model.
@@ -58,8 +61,8 @@ func (ds detectors) Detect(ctx context.Context, text string) (all []detect.Findi
 }
 
 // New builds each route's detectors. An error names the line of the policy that is at fault.
-func New(p *policy.Policy, builders []detect.Builder, log *slog.Logger) (*Cleaner, error) {
-	c := &Cleaner{LocalTools: localtools.New(), byRoute: map[string]routeDetectors{}, cache: newCache(), log: log}
+func New(p *policy.Policy, builders []detect.Builder, documents *document.Reader, log *slog.Logger) (*Cleaner, error) {
+	c := &Cleaner{LocalTools: localtools.New(), byRoute: map[string]routeDetectors{}, cache: newCache(), documents: documents, log: log}
 	for _, route := range p.Routes {
 		var built routeDetectors
 		var known []string
@@ -90,7 +93,7 @@ func (c *Cleaner) DetectorsOf(route *policy.Route) []detect.Detector {
 // Text treats text as route treats a result of tool ("" for none in particular),
 // whatever its mode. The result's slices are shared: do not change them.
 func (c *Cleaner) Text(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
-	got, err := c.newJob(ctx, route, true).clean(ctx, tool, text, nil, false)
+	got, err := c.newJob(ctx, route, true).clean(ctx, tool, text, circumstances{})
 	got.result.Text = got.kept.Around(got.result.Text, text)
 	return got.result, err
 }
@@ -156,9 +159,18 @@ func (c *cleanedText) shorten(text string) {
 	}
 }
 
-// cleanPassage takes known, the passage's share of the findings that span several parts.
-func (c *job) cleanPassage(ctx context.Context, p *wire.Passage, known []detect.Finding, keep bool) (cleanedText, error) {
-	got, err := c.clean(ctx, c.settingsOf(p), p.Text, known, keep)
+// circumstances are what bears on a text's cleaning, beside the text and its tool.
+type circumstances struct {
+	// known is the text's share of the findings that span several parts.
+	known []detect.Finding
+	// doc is the PDF or Office file that the text comes from, or nil.
+	doc *content.Content
+	// keep is true for a text that the agent may write back, which the route's own actions must not edit.
+	keep bool
+}
+
+func (c *job) cleanPassage(ctx context.Context, p *wire.Passage, in circumstances) (cleanedText, error) {
+	got, err := c.clean(ctx, c.settingsOf(p), p.Text, in)
 	if p.Verbatim && (got.edits(p.Text) || got.result.Status != sanitize.Clean) {
 		findings := slices.Clone(got.result.Findings)
 		for i := range findings {
@@ -186,22 +198,21 @@ func (c *job) failOnPanic(err *error) {
 	}
 }
 
-// clean takes keep for a text that the agent may write back, which the route's own actions must not edit.
-func (c *job) clean(ctx context.Context, tool, text string, known []detect.Finding, keep bool) (got cleanedText, err error) {
+func (c *job) clean(ctx context.Context, tool, text string, in circumstances) (got cleanedText, err error) {
 	defer c.failOnPanic(&err)
 	got.result.Text = text
 	// The cache knows a passage by its own text alone, and must not take the rules' result for the judge's.
-	if len(known) > 0 || !c.asksModel && (len(text) < minCachedBytes || c.hasModel) {
-		got.result, err = c.cleanFresh(ctx, tool, text, known, keep)
+	if len(in.known) > 0 || !c.asksModel && (len(text) < minCachedBytes || c.hasModel) {
+		got.result, err = c.cleanFresh(ctx, tool, text, in)
 		return got, err
 	}
-	key := keyOf(c.route, tool, text)
-	key.keep, key.scope = keep, c.scope
+	key := keyOf(c.route, tool, text, in.doc)
+	key.keep, key.scope = in.keep, c.scope
 	if got, ok := c.cache.get(key, text); ok {
 		c.hits.Add(1)
 		return got, nil
 	}
-	if got.result, err = c.cleanFresh(ctx, tool, text, nil, keep); err == nil {
+	if got.result, err = c.cleanFresh(ctx, tool, text, in); err == nil {
 		if c.route.Perturb == 0 {
 			got.shorten(text)
 		}
@@ -210,16 +221,17 @@ func (c *job) clean(ctx context.Context, tool, text string, known []detect.Findi
 	return got, err
 }
 
-func (c *job) cleanFresh(ctx context.Context, tool, text string, known []detect.Finding, keep bool) (sanitize.Result, error) {
+func (c *job) cleanFresh(ctx context.Context, tool, text string, in circumstances) (sanitize.Result, error) {
 	settings := policy.Tool{OnInjection: c.route.OnInjection, OnSuspect: c.route.OnSuspect}
 	if tool != "" {
 		settings = c.route.Tool(tool)
 	}
+	known := append(c.findConcealed(ctx, in.doc), in.known...)
 	options := sanitize.Options{OnInjection: settings.OnInjection, OnSuspect: settings.OnSuspect, MaxPasses: c.route.MaxPasses, Known: known}
-	if keep && options.OnInjection.Edits() && !settings.OwnInjection {
+	if in.keep && options.OnInjection.Edits() && !settings.OwnInjection {
 		options.OnInjection = sanitize.Kept
 	}
-	if keep && options.OnSuspect.Edits() && !settings.OwnSuspect {
+	if in.keep && options.OnSuspect.Edits() && !settings.OwnSuspect {
 		options.OnSuspect = sanitize.Kept
 	}
 	if len(c.route.Exceptions) > 0 {

@@ -46,14 +46,19 @@ func (f *Flagged) Spared() bool { return f.spared }
 // Request cleans each passage that the route scans. Beside the result it returns the gravest failure.
 func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *wire.Request, mayAskModel bool) (*Result, error) {
 	j, r := c.newJob(ctx, route, mayAskModel), &Result{Route: route, Request: request}
+	if _, err := c.ReadFiles(ctx, route, request); err != nil {
+		return r, err
+	}
 	shared, failure := j.findAcrossParts(ctx, request.Passages)
 	var mu sync.Mutex
 	offersWriter := sync.OnceValue(func() bool { return c.LocalTools.OffersWriter(request) })
 	scan := func(i int) {
-		got, err := j.cleanPassage(ctx, &request.Passages[i], shared[i], false)
-		// Only a passage that was edited, which is rare, pays for this question.
-		if got.result.Passes > 0 && offersWriter() && c.LocalTools.IsLocal(request, i) {
-			got, err = j.cleanPassage(ctx, &request.Passages[i], shared[i], true)
+		in := circumstances{known: shared[i], doc: request.ContentOf(i)}
+		got, err := j.cleanPassage(ctx, &request.Passages[i], in)
+		// Only a passage that was edited, which is rare, pays for this question. No agent writes a PDF's text back.
+		if got.result.Passes > 0 && in.doc == nil && offersWriter() && c.LocalTools.IsLocal(request, i) {
+			in.keep = true
+			got, err = j.cleanPassage(ctx, &request.Passages[i], in)
 		}
 		mu.Lock()
 		defer mu.Unlock()

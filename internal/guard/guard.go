@@ -16,6 +16,7 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
+	"llmproxy/internal/document"
 	"llmproxy/internal/memory"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
@@ -33,6 +34,8 @@ type Options struct {
 	KeepAlive time.Duration
 	// InFlight counts the memory that requests hold. The guards of one process share it.
 	InFlight *atomic.Int64
+	// Documents reads PDF and Office files. The guards of one process share it, so that a reload reads none again.
+	Documents *document.Reader
 	// Detectors, if set, replace clean.Detectors.
 	Detectors []detect.Builder
 }
@@ -56,7 +59,10 @@ func New(p *policy.Policy, o Options) (*Guard, error) {
 	if o.InFlight = cmp.Or(o.InFlight, new(atomic.Int64)); o.Detectors == nil {
 		o.Detectors = clean.Detectors(o.Transport)
 	}
-	cleaner, err := clean.New(p, o.Detectors, o.Log)
+	if o.Documents == nil {
+		o.Documents = document.NewReader()
+	}
+	cleaner, err := clean.New(p, o.Detectors, o.Documents, o.Log)
 	if err != nil {
 		return nil, policy.LoadError{Err: err, Files: p.Files}
 	}

@@ -82,15 +82,11 @@ func (x *exchange) readBody() ([]byte, error) {
 func (x *exchange) clean(body []byte) error {
 	ctx := x.out.Context()
 	x.record.API, x.body, x.size = x.api.Name(), wire.Pieces{body}, len(body)
-	done, err := x.queues[x.route.Detectors.Judge].Wait(ctx, len(body))
+	request, done, err := x.parse(ctx, body)
 	if err != nil {
 		return err
 	}
 	defer done()
-	request, err := x.api.ReadRequest(body, x.route.DocumentMarkers)
-	if err != nil {
-		return record.Refuse(record.CodeInvalidRequest, "%v", err)
-	}
 	cleaned, failure := x.Cleaner.Request(ctx, x.route, request, x.enforces)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

@@ -51,7 +51,7 @@ func ReadPart(r *wire.Reader, part jsondoc.Value, from wire.From) (text jsondoc.
 	case "refusal":
 		return part.Get("refusal")
 	case "image_url", "input_image":
-		r.Image(part, Nested(part.Get("image_url"), "url"), from)
+		r.Image(part, Nested(part.Get("image_url"), "url"), from, textPart(part))
 	case "image", "computer_screenshot", "video_url", "input_video":
 		r.Media(wire.GapImage, part, from)
 	case "encrypted_content":
@@ -59,9 +59,9 @@ func ReadPart(r *wire.Reader, part jsondoc.Value, from wire.From) (text jsondoc.
 	case "input_audio", "audio_url":
 		r.Media(wire.GapAudio, part, from)
 	case "file":
-		readFile(r, part.Get("file"), from)
+		readFile(r, part.Get("file"), from, textPart(part))
 	case "input_file":
-		readFile(r, part, from)
+		readFile(r, part, from, textPart(part))
 	case "document", "search_result": // Cohere's, and Anthropic's through a gateway
 		readDocument(r, part, from.Attached())
 	case "tool_result":
@@ -88,13 +88,28 @@ func untypedText(r *wire.Reader, part jsondoc.Value, from wire.From) jsondoc.Val
 	return text
 }
 
-func readFile(r *wire.Reader, file jsondoc.Value, from wire.From) {
+// textPart describes the part of the same API that takes the place of one with a file. It keeps
+// the mark for a prompt cache, which gateways hand on to Anthropic.
+func textPart(part jsondoc.Value) wire.TextPart {
+	as := wire.TextPart{Replaces: part, Before: `{"type":"text","text":`, After: "}"}
+	if strings.HasPrefix(part.Label("type"), "input_") {
+		as.Before = `{"type":"input_text","text":`
+	}
+	for key, member := range part.Entries() {
+		if name := key.String(); name == "cache_control" || name == "prompt_cache_breakpoint" {
+			as.After = `,"` + name + `":` + cmp.Or(member.Raw(), "null") + as.After
+		}
+	}
+	return as
+}
+
+func readFile(r *wire.Reader, file jsondoc.Value, from wire.From, as wire.TextPart) {
 	if !file.IsObject() {
 		r.Unknown(file, from.Attached())
 		return
 	}
-	r.Text(file.Get("filename"), from.Attached())
-	r.File(file.Get("file_data"), "", from)
+	as.Name = file.Get("filename")
+	r.File(file.Get("file_data"), "", from, as)
 	r.Gap(wire.GapFileID, file.Get("file_id"), from.Attached())
 	r.Gap(wire.GapURL, file.Get("file_url"), from.Attached())
 }
@@ -102,7 +117,7 @@ func readFile(r *wire.Reader, file jsondoc.Value, from wire.From) {
 func readDocument(r *wire.Reader, part jsondoc.Value, from wire.From) {
 	switch source := part.Get("source"); source.Label("type") {
 	case "base64":
-		r.File(source.Get("data"), source.Label("media_type"), from)
+		r.File(source.Get("data"), source.Label("media_type"), from, wire.TextSource(source))
 		r.Fields(part, from, "title", "context")
 		return
 	case "url":

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"llmproxy/internal/document"
 	"llmproxy/internal/wire/jsondoc"
 )
 
@@ -18,16 +19,25 @@ const (
 	percent
 	base64Std
 	base64URL
+	// wholePart is for the text of a File, which does not stand in the body.
+	wholePart
 )
 
-// base64PDF is how "%PDF-" starts in base64. It spares decoding a large file.
-const base64PDF = "JVBERi"
+// formatOfStart tells a format from the start of base64 data. It spares decoding a large file.
+func formatOfStart(data string) document.Format {
+	start, _ := base64.RawStdEncoding.DecodeString(data[:min(len(data), 7)])
+	return document.FormatOf(start)
+}
 
-// File reads an inline file: base64, or a data: URL. Text becomes a passage and
-// anything else a gap. The content decides, since senders mislabel files;
+// File reads an inline file: base64, or a data: URL. Text, a PDF and an Office file
+// become a passage, and anything else a gap. The content decides, since senders mislabel files;
 // mediaType, which may be "", only settles doubts.
-func (r *Reader) File(v jsondoc.Value, mediaType string, sender From) {
-	from, data := sender.Attached(), v.String()
+func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPart) {
+	from, data, file := sender.Attached(), v.String(), File{name: -1}
+	if as.Name.HasText() {
+		file.name = len(r.Passages)
+	}
+	r.Text(as.Name, from)
 	if data == "" {
 		r.Unknown(v, from)
 		return
@@ -47,13 +57,12 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From) {
 			}
 		}
 	}
-	if data = data[at.offset:]; strings.HasPrefix(data, base64PDF) {
-		r.Gap(GapPDF, v, from)
+	data = data[at.offset:]
+	if file.data, file.encoding, file.Format = data, at.encoding, formatOfStart(data); file.Format != document.Other {
+		r.addFile(file, v, from, as)
 		return
 	}
-	if at.encoding == base64Std && strings.ContainsAny(data, "-_") {
-		at.encoding = base64URL
-	}
+	at.encoding = at.encoding.forData(data)
 	content, err := at.encoding.decode(data)
 	if err != nil {
 		// An upstream may take it as it stands, or decode it more leniently than we do.
@@ -61,6 +70,13 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From) {
 		r.add(data, from, r.place(v), at)
 		r.Gap(GapFile, v, from)
 		return
+	}
+	if file.Format = document.FormatOf(content); file.Format != document.Other {
+		if !utf8.Valid(content) || strings.Contains(mediaType, "pdf") {
+			r.addFile(file, v, from, as)
+			return
+		}
+		r.Gap(GapPDF, v, from) // A text that quotes a PDF may reach the model as either.
 	}
 	isText := utf8.Valid(content) || strings.HasPrefix(mediaType, "text/")
 	if isText {
@@ -77,6 +93,14 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From) {
 	default:
 		r.Gap(GapFile, v, from)
 	}
+}
+
+// forData tells the two alphabets of base64 apart.
+func (e encoding) forData(data string) encoding {
+	if e == base64Std && strings.ContainsAny(data, "-_") {
+		return base64URL
+	}
+	return e
 }
 
 func (e encoding) alphabet() *base64.Encoding {
@@ -104,15 +128,15 @@ func (e encoding) appendEncoded(out []byte, text string) []byte {
 
 // Image reads a part that calls itself an image. Gateways also take a PDF or a
 // text file in that place, and hand it to the model as a document.
-func (r *Reader) Image(part, address jsondoc.Value, from From) {
+func (r *Reader) Image(part, address jsondoc.Value, from From, as TextPart) {
 	raw := address.Raw() // An image may be large, so only its start is looked at.
 	start := strings.ReplaceAll(strings.Trim(raw[:min(len(raw), 256)], `"`), `\/`, "/")
 	header, data, _ := strings.Cut(start, ",")
 	mediaType, inline := strings.CutPrefix(strings.ToLower(header), "data:")
 	location, _, _ := strings.Cut(strings.ToLower(start), "?")
 	switch {
-	case inline && (!strings.HasPrefix(mediaType, "image/") && !strings.HasPrefix(mediaType, "video/") || strings.HasPrefix(data, base64PDF)):
-		r.File(address, "", from)
+	case inline && (!strings.HasPrefix(mediaType, "image/") && !strings.HasPrefix(mediaType, "video/") || formatOfStart(data) != document.Other):
+		r.File(address, "", from, as)
 	case !inline && strings.HasSuffix(location, ".pdf"):
 		r.Gap(GapURL, address, from.Attached())
 	default:

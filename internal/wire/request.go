@@ -111,8 +111,10 @@ func (r *Request) CallOf(p *Passage) (Call, bool) {
 type Request struct {
 	// Passages are in the order of the conversation.
 	Passages []Passage
-	Gaps     []Gap
-	Tools    []Tool
+	// Files are the passages that come from a PDF or Office file, in order.
+	Files []File
+	Gaps  []Gap
+	Tools []Tool
 	// Calls are the assistant's calls so far, in order.
 	Calls []PastCall
 	// Model is "" where the body names none.

@@ -11,7 +11,7 @@ import (
 
 // source is where a passage stands in the body.
 type source struct {
-	// start and end enclose the inside of a JSON string.
+	// start and end enclose the inside of a JSON string, or the value that a File's text replaces.
 	start, end int32
 	// offset is where the passage starts in that string's value. An encoded
 	// passage runs to the string's end.
@@ -48,9 +48,28 @@ func (r *Request) Pieces(edits []Edit) Pieces {
 	edits = r.changes(edits)
 	s := splicer{body: r.body, out: make(Pieces, 0, 2*len(edits)+1)}
 	for _, e := range edits {
-		s.replace(r.sources[e.Passage], r.Passages[e.Passage].Text, e)
+		switch at := r.sources[e.Passage]; {
+		case at.encoding == wholePart:
+			s.out = append(s.out, r.body[s.copied:at.start], r.fileAsText(e, edits))
+			s.copied = int(at.end)
+		case int(at.end) > s.copied: // Otherwise it has gone with a file that was replaced.
+			s.replace(at, r.Passages[e.Passage].Text, e)
+		}
 	}
 	return append(s.out, r.body[s.copied:])
+}
+
+// fileAsText takes the edit of a file's text, and all the changes, since one may be to its name.
+func (r *Request) fileAsText(e Edit, changes []Edit) []byte {
+	f, name := r.fileOf(e.Passage), ""
+	if f.name >= 0 {
+		name = r.Passages[f.name].Text
+		i, edited := slices.BinarySearchFunc(changes, r.sources[f.name].start, func(e Edit, start int32) int { return cmp.Compare(r.sources[e.Passage].start, start) })
+		if edited {
+			name = changes[i].Kept.Around(changes[i].Text, name)
+		}
+	}
+	return f.appendText(nil, name, e.Kept.Around(e.Text, r.Passages[e.Passage].Text))
 }
 
 // changes returns the edits that change something, in the order of the body.

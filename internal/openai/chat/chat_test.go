@@ -56,7 +56,7 @@ var chatRequests = []wiretest.Request{
 		{"type":"file","file":{"file_data":"data:image/png;base64,/wABAg=="}}]}]}`, Want: []string{
 		"document messages[0].content[0].file.filename: a.txt",
 		"document messages[0].content[0].file.file_data: hello",
-		"gap pdf document messages[0].content[1].file.file_data",
+		"document messages[0].content[1].file.file_data: ",
 		"gap file_id document messages[0].content[2].file.file_id",
 		"gap url document messages[0].content[3].file.file_data",
 		"gap file document messages[0].content[4].file.file_data",

@@ -1,0 +1,107 @@
+package clean
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"llmproxy/internal/detect"
+	"llmproxy/internal/detect/concealed"
+	"llmproxy/internal/document"
+	"llmproxy/internal/document/content"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/wire"
+)
+
+// maxFileText bounds the text of all files in one request, since a small file can unpack to a long text.
+const maxFileText = 2 * content.MaxText
+
+// ReadFiles gives the request's PDF and Office files their text, and returns its length. That can
+// take seconds, so a caller may do it before Request, while it holds up no one. The only error is the context's.
+func (c *Cleaner) ReadFiles(ctx context.Context, route *policy.Route, request *wire.Request) (size int, err error) {
+	for i := range request.Files {
+		f := &request.Files[i]
+		doc := f.Content
+		switch {
+		case doc != nil:
+		case !route.ScansPassage(&request.Passages[f.Passage]):
+			doc = &content.Content{Unread: []string{"the route does not scan it"}}
+		case size >= maxFileText:
+			doc = &content.Content{Unread: []string{"the request's other files have too much text"}}
+		default:
+			if doc, err = c.documents.Read(ctx, f.Source()); err != nil {
+				return size, err
+			}
+		}
+		request.SetContent(f, doc)
+		size += len(doc.Text)
+	}
+	return size, nil
+}
+
+// FileResult is a file after cleaning. Its Text is the cleaned text.
+type FileResult struct {
+	sanitize.Result
+	// Original is the file's text before cleaning, which the findings' offsets refer to.
+	Original  string
+	Unchecked []Unchecked
+	// doc is nil unless the file is a PDF or a zip archive.
+	doc *content.Content
+}
+
+// Unchecked is content of a file that was not read.
+type Unchecked struct {
+	// Kind is that of a gap: "pdf" or "file".
+	Kind   string
+	Reason string
+}
+
+// Place names the page, sheet or slide of an offset in Original; "" in a text file. It may hold the sender's text.
+func (r *FileResult) Place(offset int) string {
+	if r.doc == nil {
+		return ""
+	}
+	return r.doc.Place(offset)
+}
+
+// File is Text for the bytes of a file: a PDF, an Office file or text. Anything else is reported as unchecked.
+func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, data []byte) (r FileResult, err error) {
+	format := document.FormatOf(data)
+	if format == document.Other {
+		r.Original = string(data)
+		if kind := http.DetectContentType(data); !isText(kind, data) {
+			r.Unchecked = []Unchecked{{wire.GapFile, fmt.Sprintf("this is no text, PDF or Office file that can be read (%s)", kind)}}
+		}
+		r.Result, err = c.Text(ctx, route, tool, r.Original)
+		return r, err
+	}
+	if r.doc, err = c.documents.Read(ctx, document.Bytes(data)); err != nil {
+		return r, err
+	}
+	for _, reason := range r.doc.Unread {
+		r.Unchecked = append(r.Unchecked, Unchecked{wire.GapOf(format), reason})
+	}
+	got, err := c.newJob(ctx, route, true).clean(ctx, tool, r.doc.Text, circumstances{doc: r.doc})
+	got.result.Text = got.kept.Around(got.result.Text, r.doc.Text)
+	r.Result, r.Original = got.result, r.doc.Text
+	return r, err
+}
+
+// isText takes the sniffed type of data. A text may start as an image does ("BM…").
+func isText(kind string, data []byte) bool {
+	return !bytes.Contains(data, []byte{0}) && (utf8.Valid(data) || strings.HasPrefix(kind, "text/"))
+}
+
+// findConcealed returns the injections in a file's hidden text. doc may be nil.
+func (c *job) findConcealed(ctx context.Context, doc *content.Content) []detect.Finding {
+	if doc == nil {
+		return nil
+	}
+	found := concealed.Find(doc, func(text string) []detect.Finding { return c.findByRules(ctx, text) })
+	return slices.DeleteFunc(found, func(f detect.Finding) bool { return slices.Contains(c.route.Detectors.DisableRules, f.Rule) })
+}
