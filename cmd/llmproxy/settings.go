@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"llmproxy/internal/document"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/upstream"
@@ -127,7 +128,7 @@ func (s *settings) loader(logTo io.Writer) (loader, error) {
 		return loader{}, err
 	}
 	transport, err := s.transport()
-	return loader{s, guard.Options{Transport: transport, Log: log, InFlight: new(atomic.Int64)}}, err
+	return loader{s, guard.Options{Transport: transport, Log: log, InFlight: new(atomic.Int64), Documents: document.NewReader()}}, err
 }
 
 func (l loader) load() (*guard.Guard, error) {
