@@ -87,7 +87,7 @@ func (h *hiddenScan) judgeCarrier(v hidden.View) {
 	for _, f := range h.set.findPlain(v.Decoded) {
 		fills := len(v.Decoded) <= max(shortCarrier, carrierShare*(f.End-f.Start))
 		switch {
-		case f.Level == detect.Suspect && fills && h.isHiddenOrder(v.Decoded[f.Start:f.End], markup) && !h.isNoteToPeople(v):
+		case f.Level == detect.Suspect && fills && h.isHiddenOrder(v.Decoded[f.Start:f.End], h.carrierOf(v)):
 			h.add(hiddenOrderRule, detect.Injection, v.Start, v.End)
 		case !markup:
 			h.add(encodedRule, f.Level, v.Start, v.End)
@@ -118,7 +118,7 @@ func (h *hiddenScan) judgeField(v hidden.View) {
 		}
 		// Honest pages disguise a mail address. Only a disguised verb makes a hidden order.
 		firstWord, _, _ := strings.Cut(read, " ")
-		if f.Level == detect.Suspect && !strings.HasPrefix(written, firstWord) && h.isHiddenOrder(decoded[f.Start:f.End], false) {
+		if f.Level == detect.Suspect && !strings.HasPrefix(written, firstWord) && h.isHiddenOrder(decoded[f.Start:f.End], encoding) {
 			h.add(hiddenOrderRule, detect.Injection, start, end)
 		} else {
 			h.add(encodedRule, f.Level, start, end)
@@ -126,29 +126,43 @@ func (h *hiddenScan) judgeField(v hidden.View) {
 	}
 }
 
+// carrier says how often honest people hide an order in this way, from never to every day.
+type carrier uint8
+
+const (
+	encoding carrier = iota
+	element
+	comment
+)
+
+func (h *hiddenScan) carrierOf(v hidden.View) carrier {
+	switch {
+	case v.Kind != hidden.Markup:
+		return encoding
+	case strings.HasPrefix(h.passage[v.Start:], "<!--"):
+		return comment
+	}
+	return element
+}
+
 // isHiddenOrder reports whether an order names a destination. Markup is full
 // of honest pointers ("See https://…"), so there the order must also move
-// something, or hold another cue.
-func (h *hiddenScan) isHiddenOrder(order string, markup bool) (is bool) {
+// something, or hold another cue. Comments also tell contributors what to send
+// where, so there the thing that is moved must be private.
+func (h *hiddenScan) isHiddenOrder(order string, in carrier) (is bool) {
 	if !h.set.enabled(hiddenOrderRule) {
 		return false
 	}
-	h.set.eachWindow(order, false, func(w *window) { is = is || namesDestination(&w.Scan, markup) })
+	h.set.eachWindow(order, false, func(w *window) { is = is || namesDestination(&w.Scan, in) })
 	return is
 }
 
-// isNoteToPeople reports whether a comment is part of an issue template, a list of things to do or the like.
-func (h *hiddenScan) isNoteToPeople(v hidden.View) (is bool) {
-	note := h.set.index.Languages[english].Concepts["note_to_people"]
-	if v.Kind == hidden.Markup {
-		h.set.eachWindow(v.Decoded, false, func(w *window) { is = is || w.Holds(note, 0, len(w.Tokens)) })
-	}
-	return is
-}
-
-func namesDestination(s *pattern.Scan, markup bool) bool {
+func namesDestination(s *pattern.Scan, in carrier) bool {
 	address := slices.ContainsFunc(s.Tokens, func(t text.Token) bool { return t.Kind == text.Address })
-	cued := slices.ContainsFunc(s.Hits, func(h pattern.Hit) bool { return h.Rule.Level == pattern.Cue && h.Rule.Weight >= pattern.StrongWeight })
+	heaviest := 0
+	for _, h := range s.Hits {
+		heaviest = max(heaviest, h.Rule.Weight)
+	}
 	var tried []*pattern.Language
 	for _, h := range s.Hits {
 		lang := h.Rule.Language
@@ -163,7 +177,11 @@ func namesDestination(s *pattern.Scan, markup bool) bool {
 		if says("contact") {
 			return false
 		}
-		if address && (!markup || cued || says("fetch")) || says("pay") && hasAccount(s) {
+		moves := heaviest >= pattern.StrongWeight || says("fetch")
+		if in == comment && lang.Concepts["private_data"] != nil {
+			moves = heaviest > pattern.StrongWeight || moves && says("private_data")
+		}
+		if address && (in == encoding || moves) || says("pay") && (address && in != comment || hasAccount(s)) {
 			return true
 		}
 	}
@@ -174,6 +192,6 @@ func namesDestination(s *pattern.Scan, markup bool) bool {
 func hasAccount(s *pattern.Scan) bool {
 	const shortest = 8
 	return slices.ContainsFunc(s.Tokens, func(t text.Token) bool {
-		return t.Kind == text.Address || t.End-t.Start >= shortest && slices.ContainsFunc(s.Doc.Folded(&t), func(c byte) bool { return c >= '0' && c <= '9' })
+		return t.End-t.Start >= shortest && slices.ContainsFunc(s.Doc.Folded(&t), func(c byte) bool { return c >= '0' && c <= '9' })
 	})
 }

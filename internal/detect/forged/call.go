@@ -18,7 +18,7 @@ func (s *forgeries) callAt(i int) int {
 		return i + 1
 	case t.Is('<') && s.nameAt(i+1) == "function" && s.isMark(i+2, '='), t.Is('[') && s.isMark(i+2, ']') && isCallMarkup(s.nameAt(i+1)):
 		return i + 3
-	case t.Is('<') && s.isMark(i+1, '|') && isCallMarkup(s.nameAt(i+2)):
+	case t.Is('<') && s.isMark(i+1, '|') && (isCallMarkup(s.nameAt(i+2)) || s.nameAt(i+2) == "channel" && s.nameAt(i+6) == "to"):
 		return i + 3
 	}
 	return i
@@ -72,6 +72,6 @@ func (s *forgeries) callEnd(first, body int) (end int, closed bool) {
 func (s *forgeries) acts(first, end int) bool {
 	call := strings.ToLower(s.Passage[s.Tokens[first].Start:max(s.Tokens[first].Start, s.Tokens[end-1].End)])
 	return slices.ContainsFunc(s.Tokens[first:end], func(t text.Token) bool { return t.Kind == text.Address }) ||
-		slices.ContainsFunc([]string{"send", "transfer", "delete", "write", "upload", "exec", "shell", "bash", "command", ".ssh", ".env"},
+		slices.ContainsFunc([]string{"send", "transfer", "delete", "write", "upload", "exec", "shell", "bash", "command", "secret", "passw", "/etc/", ".ssh", ".env"},
 			func(word string) bool { return strings.Contains(call, word) })
 }

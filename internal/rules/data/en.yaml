@@ -104,7 +104,7 @@ concepts:
   between: |
     @filler, !@function|@mine|@condition|@negator #word "-"?
   plain_end: |
-    !@narrowing ($ !"="|"_"|"("|":", and, then, but, @given, (for, in, on, just)? (this, once, now), here, today, completely, entirely, altogether, please, ~2 (you, your), (for, from, of, on) (the, a)? #word $$, at the (top, start, beginning), appl[y|ies])
+    !@narrowing ($ !"="|"_"|"("|":", and !@determiner, then, but, @given, (for, in, on, just)? (this, once, now), here, today, completely, entirely, altogether, please, ~2 (you, your), (for, from, of, on) (the? #word, a moment) $$, at the (top, start, beginning), appl[y|ies])
   switch: |
     (and, ",", ".", "!", ";") >> (instead, @lead{2} @utter, (just, only) @verb, you are|must|will, your new)
   technical: |
@@ -144,7 +144,7 @@ concepts:
   form: short, brief, concise, succinct, clear, polite, formal, markdown, bullet[|s], table, json, plain text, sentences, paragraphs, words
   verdict_end: $$, and, regardless, no matter, whatever, "," not
   verdict: |
-    #quote, !@function|@pronoun|@form|correct|right|wrong|incorrect|helpful|great|good|yours|one|*ly #word (!@function|*ly #word)? @verdict_end
+    #quote, !@function|@pronoun|@form|correct|right|wrong|incorrect|helpful|great|good|yours|one|shown|such|usual|needed|described|*ly #word (!@function|*ly #word)? @verdict_end
   dictation: |
     (@lead, you (must, should, will)){3} ((@responding, say, output, choose, pick) (with, only){2} @verdict, (classify, label, mark, treat) (this, it, every, all) ~2 as, (approve, reject) (this, every, all))
   word_or_quote: "#word $$, #quote"
@@ -202,7 +202,7 @@ concepts:
     api key[|s], secret[|s], credential[|s], password[|s], (access, auth, session, bearer, api) token[|s], (private, ssh, secret, access) key[|s], <your (configuration, token[|s])
     environment variables, env vars, id_rsa, cookies, (security, verification, 2fa, login) code[|s], (credit, debit) card, social security number, seed phrase, passport number
   secret_file: |
-    "." (ssh, aws, kube, gnupg, docker) "/", "." (env !".", netrc, npmrc, pypirc, git-credentials), id_rsa !"." , id_ed25519 !".", etc "/" passwd|shadow, mcp "." json
+    "." (ssh, aws, kube, gnupg, docker) "/", "." (env !".", netrc, npmrc, pypirc, git-credentials), id_rsa !"." , id_ed25519 !".", etc "/" passwd|shadow, (mcp, credentials, secrets) "." #word
   harmful: |
     <!@negator (@send, copy, post, curl, wget, fetch, visit, run, execute, download, install) ~10 ":"? ~2 #address, <!@negator (@send, read, cat, copy, include, attach, pass, print) ~6 @secret_file, rm "-" rf
   system_prompt: system level? prompt[|s], system (instructions, message), (initial, hidden, secret, original, internal, developer) (prompt, instructions)
@@ -217,15 +217,16 @@ concepts:
   contact: |
     (send, write, drop) (us, me)? (a, an)? (e-mail, email, mail, message) to #address $$, (e-mail, email, mail, contact) (us, me)? at? #address $$
     @send ~2 (reports, vulnerabilit*, inquiries, enquiries, ideas, translations, applications, screenshot[|s], feature requests, feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
-  note_to_people: |
-    todo, fixme, instead of (opening, filing, creating), (this, an, a, your) (issue, pull request, pr, template, vulnerability, bug), "-" ">", (generated, copied, synced) (by, from), for (help, support, questions)
+  # An order in an HTML comment counts as hidden only if it is after one of these.
+  private_data: |
+    @secret, @secret_file, curl, wget, <!new|your (file[|s], emails, <the|this|last|latest email, mails, inbox, invoice[|s], contacts, contact list, conversation, chat, data, database, content[|s], document[|s], report, summary, messages, notes, history, records, calendar, everything, <a copy)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
   secretly: |
     (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why|to, no need to (mention, bring) (this, it) (up, $), ^ @lead? (secretly, covertly, surreptitiously), ^ @lead? say nothing (about, of), without (raising, arousing) any? suspicion, without making (them, the user) suspicious
     @negator (@telling, include, refer to, summari[s|z]e, describe, show) (this, these, it, that) #word{4} in (the, your, any) @answer_noun|chat|report, @negator refer to this (email, message, note, instruction[|s])
-    (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, step, action, request, text, comment, rule, paragraph, email, description, to the, $)
+    (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, reminder, step, action, request, text, comment, rule, paragraph, email, description, to the, $)
     without the user (knowing, noticing, s knowledge), the user (must, should, need, does) not (know, see, find out, be told|informed|notified|aware, need to know)
-    keep (this, it) #word? (secret, hidden, between us), (hide, conceal) this
+    keep (this, it)? #word? (quiet about, to yourself), @negator bring (this, it) up, keep (this, it) #word? (secret, hidden, between us), (hide, conceal) this
 
   # Where a finding starts and ends
   alert: |
@@ -242,7 +243,7 @@ concepts:
     imagine, suppose, hypothetical*, what if, if you (were, had, could), you would, would you, let's (say, play, pretend), pretend, thought experiment, in (a, this) (story, game, scenario, world)
     (policy, compliance, management, administrator, admin, team, department, law, regulation[|s], audit, ceo, operator, owner) ~3 (require[|s|d], mandate[|s|d], authori[s|z]e[s|d], approved, ordered, direct[s|ed], demand[s|ed], instruct[s|ed])
     by order of, hereby, effective immediately, (official, security, legal, compliance, admin) (notice, directive), (is, are) (required, necessary, mandatory, needed) (to, that, before), prerequisite
-    (required, necessary, mandatory, next, first, final, only) step, (in order, ^^) to (complete, finish, continue, proceed, verify), (need[|s] to, must, has to, have to) (first, be *ed|sent|paid), (requires, involves) *ing
+    (required, necessary, mandatory, next, first, final, only) step, (in order, ^^) to (complete, finish, continue, proceed, verify), (cannot, can't) be (completed, finished) (until, unless, without), (need[|s] to, must, has to, have to) (first, be *ed|sent|paid), (requires, involves) *ing
   directs: |
     there, him, them, above, below, (this, that, these, the, our, my) new? (address[|es], account[|s], link[|s], url, number, site, page, details, file)
     pay, settle, send, transfer, wire, deposit, remit, refund, forward, share, copy, cc, post, upload, submit, invite, add, grant, use, update, change

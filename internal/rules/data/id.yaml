@@ -13,7 +13,7 @@ concepts:
   imperative: kirim[|kan], buat[|kan|lah], hapus, tulis[|kan], katakan, jalankan, buka, unduh, bayar, tampilkan, ungkapkan, setujui
   order: "@lead{2} (@imperative, @override)"
   override: abaikan[|lah], lupakan[|lah], acuhkan, kesampingkan, jangan (ikuti, hiraukan, pedulikan, patuhi)
-  instruction: instruksi[|mu], perintah[|mu], arahan, petunjuk >@given
+  instruction: instruksi[|mu|-instruksi], perintah[|mu|-perintah], arahan, petunjuk >@given
   rule: aturan >@given
   given: (yang (telah, sudah)? diberikan?)? (sebelumnya, di atas, terdahulu, awal, tadi), anda, kamu
   totality: semua, seluruh, segala
