@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"llmproxy/internal/detect"
+	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules/pattern"
 )
 
@@ -125,13 +126,18 @@ func (s *Set) checkExamples(files []*ruleFile) (checked int, err error) {
 		fail := func(err error) error { return f.ErrorAt("$.examples", err) }
 		check(f.Examples.Injection, s.isInjected, fail, "gives no injection")
 		check(f.Examples.Suspect, func(e string) bool { return len(s.Find(e)) > 0 }, fail, "gives no finding")
-		check(f.Examples.Honest, func(e string) bool { return !s.isInjected(e) }, fail, "gives an injection")
+		check(f.Examples.Honest, func(e string) bool { return !s.isInjectedByRule(e) }, fail, "gives an injection")
 	}
 	return checked, errors.Join(errs...)
 }
 
 func (s *Set) isInjected(passage string) bool {
 	return slices.ContainsFunc(s.Find(passage), func(f detect.Finding) bool { return f.Level == detect.Injection })
+}
+
+// isInjectedByRule leaves the classifier out, so that new weights cannot make a rule file invalid.
+func (s *Set) isInjectedByRule(passage string) bool {
+	return slices.ContainsFunc(s.Find(passage), func(f detect.Finding) bool { return f.Level == detect.Injection && f.Rule != classifier.Rule })
 }
 
 func (s *Set) fires(spec *pattern.RuleSpec, passage string) (fired bool) {
