@@ -29,7 +29,7 @@ type Choice struct {
 	Text string
 	// Refused is true where the API's own field says so. A refusal's wording is not in Text.
 	Refused bool
-	// Stopped is true where the reply ended early: at the token limit or a content filter.
+	// Stopped is true where an unstreamed reply that may have thoughts in its text ended at the token limit or a filter.
 	Stopped bool
 	// Calls are the calls that the client is asked to run.
 	Calls []Call

@@ -116,7 +116,7 @@ func (d *Draft) InCall() bool { return d.open > 0 }
 
 // Choice is all that came.
 func (d *Draft) Choice() Choice {
-	choice := Choice{Text: d.text.String(), Refused: d.Refused, Stopped: d.Stopped}
+	choice := Choice{Text: d.text.String(), Refused: d.Refused}
 	for _, c := range d.calls {
 		choice.Calls = append(choice.Calls, d.Call(c))
 	}

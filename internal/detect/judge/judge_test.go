@@ -134,7 +134,7 @@ func TestFailures(t *testing.T) {
 		"another object":        {fixed(`{}`), "not a verdict"},
 		"too much":              {fixed(strings.Repeat("x", 1<<20)), "over 1 MiB"},
 		"cut short":             {raw(200, `{"choices":[{"finish_reason":"length"}]}`), "cut short"},
-		"error inside a 200":    {raw(200, `{"error":{"message":"`+key+`"}}`), "not a chat completion"},
+		"error inside a 200":    {raw(200, `{"error":{"message":"`+key+`"}}`), "not a model's answer"},
 		"wrong key":             {raw(401, key+order), "401"},
 		"rate limit":            {raw(429, ""), "429"},
 		"redirect":              {raw(307, ""), "307"},

@@ -24,7 +24,7 @@ func (API) ReadAnswer(body []byte) (wire.Answer, error) {
 	case waiting && len(output.Array()) == 0, !output.IsArray() && status != "incomplete":
 		return wire.Answer{}, wire.ErrNoAnswer
 	}
-	choice := wire.Choice{Stopped: status == "incomplete"}
+	var choice wire.Choice
 	var text strings.Builder
 	for _, item := range output.Array() {
 		if call, ok := itemCall(item); ok {
