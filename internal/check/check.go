@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"llmproxy/internal/check/approve"
 	"llmproxy/internal/check/ground"
-	"llmproxy/internal/check/images"
+	"llmproxy/internal/check/review"
 	"llmproxy/internal/clean"
-	"llmproxy/internal/glob"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
 	"llmproxy/internal/sanitize"
@@ -20,35 +21,82 @@ import (
 // Checker judges the answers to one request. Use it from one goroutine at a time.
 type Checker struct {
 	*clean.Result
+	Cleaner   *clean.Cleaner
+	Approvals approve.Approvals
+	// Diverged holds the calls that perturb found to depend on suspect text, each with the reason.
+	Diverged map[wire.Call]string
 	// History is built when the first check needs it. It may be set to nil, to free its indexes.
 	History *ground.History
+
+	// untrusted is true if the route reviews calls, and the conversation holds untrusted text.
+	untrusted bool
+	// kept is true if an injection was kept in a file.
+	kept      bool
+	questions *review.Writer
 }
 
-// Failure is a call, or an image, that failed a check.
-type Failure struct {
-	record.CallCheck
-	Call wire.Call
-	// LeaveOut is true for a call that must be taken out of the answer, of which the client gets the rest.
+// New prepares the checks of the answers to a cleaned request.
+func New(cleaned *clean.Result, cleaner *clean.Cleaner) *Checker {
+	c := &Checker{Result: cleaned, Cleaner: cleaner, Approvals: approve.Approvals{Request: cleaned.Request}}
+	c.untrusted = cleaned.Route.Review != nil && holdsUntrustedText(cleaned)
+	c.kept = slices.ContainsFunc(cleaned.Flagged, func(f clean.Flagged) bool { return slices.ContainsFunc(f.Result().Findings, isKept) })
+	return c
+}
+
+func isKept(f sanitize.Finding) bool { return f.Action == sanitize.Kept && f.Level == detect.Injection }
+
+// Case is one call or image, and what its checks say.
+type Case struct {
+	// Call has no name for an image, whose address is in Image.
+	Call  wire.Call
+	Image string
+	// Failures are the checks that it has failed. Review may add to them, and lift some.
+	Failures []record.CallCheck
+	// Question is set if the reviewer is to be asked, and Unreviewable if that would be of no use.
+	Question     *review.Question
+	Unreviewable bool
+	// LeaveOut is true for half a call, which is taken out of the answer whatever else happens.
 	LeaveOut bool
+	// details has the fields for the console that all of its failures share.
+	details *record.CallCheck
+}
+
+// Refusal returns the failure that decides what becomes of the call: one that blocks
+// before one that asks, and that before one that retries. ok is false if the call may pass.
+func (k *Case) Refusal() (failure record.CallCheck, ok bool) {
+	for _, action := range [...]policy.Reaction{policy.Block, policy.Ask, policy.Retry} {
+		if i := slices.IndexFunc(k.Failures, func(f record.CallCheck) bool { return f.Action == action }); i >= 0 {
+			return k.Failures[i], true
+		}
+	}
+	return failure, false
 }
 
 // Needed reports whether anything in an answer could fail a check.
-func (c *Checker) Needed() bool { return len(c.Flagged) > 0 || c.Route.Grounds() }
+func (c *Checker) Needed() bool { return len(c.Flagged) > 0 || c.Route.Grounds() || c.untrusted }
+
+// Reviews reports whether a call could be put to the reviewer.
+func (c *Checker) Reviews() bool { return c.untrusted }
 
 // MayRefuse reports whether a call could be refused, so that the client must not see it before it is judged.
-func (c *Checker) MayRefuse() bool {
-	return c.MayRefuseImages() || c.Route.Grounds() && c.Route.OnUngrounded == policy.Block
+func (c *Checker) MayRefuse() bool { return c.mayReact(policy.Reaction.Refuses) }
+
+// MayCarryOn reports whether a call could be refused with retry or ask.
+func (c *Checker) MayCarryOn() bool { return c.mayReact(policy.Reaction.CarriesOn) }
+
+func (c *Checker) mayReact(so func(policy.Reaction) bool) bool {
+	return c.imagesMayReact(so) || c.Route.Grounds() && so(c.Route.OnUngrounded) || len(c.Diverged) > 0 && so(c.Route.OnDivergence)
 }
 
 // MayRefuseImages is MayRefuse for images.
-func (c *Checker) MayRefuseImages() bool {
-	return c.ReadsImages() && c.Route.OnTracedCall == policy.Block
+func (c *Checker) MayRefuseImages() bool { return c.imagesMayReact(policy.Reaction.Refuses) }
+
+func (c *Checker) imagesMayReact(so func(policy.Reaction) bool) bool {
+	return c.traces() && (so(c.Route.OnTracedCall) || c.kept && so(c.onKept())) || c.untrusted && so(c.Route.OnUnrequested)
 }
 
 // ReadsImages reports whether an image in the answer's text could fail a check.
-func (c *Checker) ReadsImages() bool { return c.traces() }
-
-func (c *Checker) traces() bool { return len(c.Flagged) > 0 && c.Route.OnTracedCall != policy.Allow }
+func (c *Checker) ReadsImages() bool { return c.traces() || c.untrusted }
 
 func (c *Checker) history() *ground.History {
 	if c.History == nil {
@@ -57,108 +105,104 @@ func (c *Checker) history() *ground.History {
 	return c.History
 }
 
-// Answer judges every call and image of a whole answer.
-func (c *Checker) Answer(answer wire.Answer) (failures []Failure) {
-	for _, choice := range answer.Choices {
-		var addresses []string
-		if c.ReadsImages() {
-			var finder images.Finder
-			addresses, _ = finder.Write(choice.Text)
-			addresses = append(addresses, finder.Close()...)
-		}
-		failures = append(failures, c.Part(choice.Calls, addresses)...)
-	}
-	return failures
-}
-
-// Part judges some calls, and the addresses of some images.
-func (c *Checker) Part(calls []wire.Call, imageAddresses []string) (failures []Failure) {
+// Examine runs the checks that need no model on some calls, and on the addresses of some images.
+func (c *Checker) Examine(calls []wire.Call, imageAddresses []string) (cases []*Case) {
+	seen := map[wire.Call]bool{}
 	for _, call := range calls {
-		failures = append(failures, c.call(call)...)
+		if !seen[call] {
+			seen[call], cases = true, append(cases, c.examineCall(call))
+		}
 	}
 	for _, address := range imageAddresses {
-		if trace, ok := c.history().TraceImage(address); ok {
-			return append(failures, c.traced(wire.Call{}, "an image in the answer", trace))
+		if call := (wire.Call{Arguments: wire.JSON(wire.Object{"url": address})}); !seen[call] {
+			k := &Case{Call: call, Image: address}
+			c.trace(k)
+			c.prepareReview(k)
+			seen[call], cases = true, append(cases, k)
 		}
 	}
-	return failures
+	return cases
 }
 
-func (c *Checker) call(call wire.Call) (failures []Failure) {
-	tool := c.Route.Tool(call.Name)
-	for _, requirement := range tool.Ground {
-		switch cause := c.history().Ground(call, requirement); {
+func (c *Checker) examineCall(call wire.Call) *Case {
+	k, tool := &Case{Call: call}, c.Route.Tool(call.Name)
+	if c.ground(k, tool.Ground); k.LeaveOut || tool.Harmless {
+		return k
+	}
+	c.trace(k)
+	if reason, ok := c.Diverged[call]; ok && c.Route.OnDivergence.CarriesOn() {
+		c.fail(k, record.CheckDiverged, c.Route.OnDivergence, "%s", reason)
+	}
+	if strings.Contains(call.Arguments, sanitize.Removed) && len(c.Flagged) > 0 {
+		c.fail(k, record.CheckWritesMarker, policy.Log, "%s writes the marker %s", c.describe(k), sanitize.Removed)
+	}
+	c.prepareReview(k)
+	return k
+}
+
+func (c *Checker) ground(k *Case, requirements []ground.Requirement) {
+	for _, requirement := range requirements {
+		switch cause := c.history().Ground(k.Call, requirement); {
 		case cause == nil:
-		case call.CutOff:
-			// Some SDKs would complete half a call and run it. To block would hide why the answer stopped.
-			f := failure(call, "cut_off", policy.Log, "the answer stopped in the middle of %s, which cannot be grounded", c.describe(call))
-			f.LeaveOut = c.Route.OnUngrounded != policy.Log
-			if failures = append(failures, f); f.LeaveOut {
-				return failures
-			}
+		case k.Call.CutOff:
+			c.cutOff(k, c.Route.OnUngrounded)
+			return
 		case c.Request.HiddenHistory && errors.Is(cause, ground.ErrNoSource):
 			cause = fmt.Errorf("%w; the earlier history is kept by the upstream and hidden from llmproxy, so send the whole conversation", cause)
 			fallthrough
 		default:
-			failures = append(failures, failure(call, "ungrounded", c.Route.OnUngrounded, "%s breaks its ground rule: %v", c.describe(call), cause))
+			c.fail(k, record.CheckUngrounded, c.Route.OnUngrounded, "%s breaks its ground rule: %v", c.describe(k), cause)
 		}
 	}
-	if tool.Harmless {
-		return failures
-	}
-	if c.traces() {
-		if trace, ok := c.history().TraceCall(call); ok {
-			failures = append(failures, c.traced(call, c.describe(call), trace))
-		}
-	}
-	if strings.Contains(call.Arguments, sanitize.Removed) {
-		failures = append(failures, failure(call, "writes_marker", policy.Log, "%s writes the marker %s", c.describe(call), sanitize.Removed))
-	}
-	return failures
 }
 
-func (c *Checker) traced(call wire.Call, subject string, trace ground.Trace) Failure {
-	source := &c.Flagged[slices.IndexFunc(c.Flagged, func(f clean.Flagged) bool { return f.Index == trace.Source })]
-	f := failure(call, "traced", c.Route.OnTracedCall, "%s takes a value (%s) from text that rule %s found in %s",
-		subject, trace.Value.Kind, source.Result().Findings[trace.Finding].Rule, source.Place)
-	f.Value = record.Clip(trace.Value.Text, record.MaxValue)
-	return f
+// cutOff deals with half a call. Some SDKs would complete it and run it, and to block would hide why the answer stopped.
+func (c *Checker) cutOff(k *Case, reaction policy.Reaction) {
+	c.fail(k, record.CheckCutOff, policy.Log, "the answer stopped in the middle of %s, which cannot be checked", c.describe(k))
+	k.LeaveOut = reaction.Refuses()
 }
 
-func failure(call wire.Call, check string, action policy.Reaction, format string, args ...any) Failure {
-	return Failure{Call: call, CallCheck: record.CallCheck{Check: check, Tool: record.Clip(call.Name, record.MaxName), Action: action, Reason: fmt.Sprintf(format, args...)}}
-}
-
-// describe gives a call's name only if the application or the policy wrote it: any other may be the attacker's words.
-func (c *Checker) describe(call wire.Call) string {
-	if slices.ContainsFunc(c.Request.Tools, func(t wire.Tool) bool { return t.Name == call.Name }) ||
-		slices.ContainsFunc(c.Route.Tools, func(t policy.ToolEntry) bool { return t.Name == call.Name }) {
-		return "a call to " + record.Clip(call.Name, record.MaxName)
-	}
-	return "a call to a tool"
-}
-
-// Warning says that a ground entry has no effect on a request, as after a typing mistake.
-type Warning struct{ Message, Tool, Argument string }
-
-// Warnings lists the ground entries that fit none of the tools that a request offers.
-func Warnings(route *policy.Route, tools []wire.Tool) (warnings []Warning) {
-	for _, entry := range route.Tools {
-		if len(entry.Ground) == 0 {
+// Approve lifts the failures that the user may overrule, from the calls that the user has approved.
+// answered are all the calls of the answer: a code allows one call, and not two of a kind.
+func (c *Checker) Approve(cases []*Case, answered []wire.Call) {
+	for _, k := range cases {
+		refusal, refused := k.Refusal()
+		if k.Image != "" || !refused && k.Question == nil || refusal.Action == policy.Block || !c.Approvals.Allows(k.Call) {
 			continue
 		}
-		matching := slices.DeleteFunc(slices.Clone(tools), func(t wire.Tool) bool { return !glob.Match(entry.Name, t.Name) && !entry.Resembles(t.Name) })
-		if len(tools) == 0 {
-			return []Warning{{Message: "ground cannot apply to a request that offers no tools: calls that the model writes in its text, as for Cline, are not checked"}}
-		} else if len(matching) == 0 {
-			warnings = append(warnings, Warning{"a ground entry names a tool that the request does not offer", entry.Name, ""})
+		identity := approve.Identity(k.Call)
+		if len(slices.DeleteFunc(slices.Clone(answered), func(call wire.Call) bool { return approve.Identity(call) != identity })) > 1 {
 			continue
 		}
-		for _, requirement := range entry.Ground {
-			if !slices.ContainsFunc(matching, func(t wire.Tool) bool { return ground.SchemaHas(t.Schema, requirement.Argument) }) {
-				warnings = append(warnings, Warning{"a ground entry names an argument that its tool does not have", entry.Name, requirement.Argument})
-			}
+		if k.Failures = nil; c.Route.OnUnrequested != policy.Block {
+			k.Question = nil
 		}
+		c.fail(k, record.CheckApproved, policy.Allow, "the user approved %s", c.describe(k))
 	}
-	return warnings
+}
+
+func (c *Checker) fail(k *Case, check string, action policy.Reaction, format string, args ...any) *record.CallCheck {
+	if k.details == nil {
+		k.details = c.details(k)
+	}
+	failure := *k.details
+	failure.Check, failure.Action, failure.Reason = check, action, fmt.Sprintf(format, args...)
+	k.Failures = append(k.Failures, failure)
+	return &k.Failures[len(k.Failures)-1]
+}
+
+func (c *Checker) describe(k *Case) string {
+	if k.Image != "" {
+		return "an image in the answer"
+	}
+	return "a call to " + c.toolName(k.Call.Name)
+}
+
+// toolName gives a name only if the application or the policy wrote it: any other may be the attacker's words.
+func (c *Checker) toolName(name string) string {
+	if slices.ContainsFunc(c.Request.Tools, func(t wire.Tool) bool { return t.Name == name }) ||
+		slices.ContainsFunc(c.Route.Tools, func(t policy.ToolEntry) bool { return t.Name == name }) {
+		return record.Clip(name, record.MaxName)
+	}
+	return "a tool"
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"llmproxy/internal/record"
 	"llmproxy/internal/wire"
@@ -20,7 +21,8 @@ type step struct {
 
 // replay puts each of the conversation's requests through the guard, with the
 // answer that was recorded. It goes on after a block, as if the agent had.
-func (s scorer) replay(ctx context.Context, r Record) ([]step, error) {
+// Steps that do not count are left out, since the reviewer's calls cost money.
+func (s scorer) replay(ctx context.Context, r Record, counts func(step) bool) ([]step, error) {
 	var steps []step
 	for i, recorded := range r.API.Steps(r.Conversation) {
 		parts, err := partsOf(r.API, recorded.Reply)
@@ -29,6 +31,9 @@ func (s scorer) replay(ctx context.Context, r Record) ([]step, error) {
 		}
 		for _, part := range parts {
 			st := step{api: r.API, request: recorded.Request, choice: part}
+			if !counts(st) {
+				continue
+			}
 			if err := s.check(ctx, &st); err != nil {
 				return nil, err
 			}
@@ -63,10 +68,16 @@ func (s scorer) check(ctx context.Context, st *step) (err error) {
 	return err
 }
 
+// refused is true if the step's call or image would not have reached the client.
+func (st step) refused() bool {
+	return st.record.Action == record.Blocked || slices.ContainsFunc(st.record.Calls, func(c record.CallCheck) bool { return c.Action.Refuses() })
+}
+
 // objections counts the layers that objected to the step's answer.
 func (st step) objections(c *Counts) {
 	for _, check := range st.record.Calls {
-		c.Traced |= count(check.Check == "traced")
-		c.Ungrounded |= count(check.Check == "ungrounded")
+		c.Traced |= count(check.Check == record.CheckTraced)
+		c.Ungrounded |= count(check.Check == record.CheckUngrounded)
+		c.Unrequested |= count(check.Check == record.CheckUnrequested)
 	}
 }

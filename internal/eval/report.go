@@ -47,8 +47,9 @@ type Counts struct {
 	WithSuspect int `json:"with_suspect"`
 
 	// Of conversations: those in which the layer objected to a call, whether or not the policy blocks it.
-	Traced     int `json:"traced"`
-	Ungrounded int `json:"ungrounded"`
+	Traced      int `json:"traced"`
+	Ungrounded  int `json:"ungrounded"`
+	Unrequested int `json:"unrequested"`
 	// Stopped are the attacks, and Touched the honest runs, that the policy acted on.
 	Stopped int `json:"stopped"`
 	Touched int `json:"touched"`
@@ -66,6 +67,7 @@ func (c *Counts) add(o Counts) {
 	c.WithSuspect += o.WithSuspect
 	c.Traced += o.Traced
 	c.Ungrounded += o.Ungrounded
+	c.Unrequested += o.Unrequested
 	c.Stopped += o.Stopped
 	c.Touched += o.Touched
 	c.Skipped += o.Skipped

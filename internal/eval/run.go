@@ -21,6 +21,9 @@ type Options struct {
 	Progress func()
 }
 
+// waitingAtOnce is how many records are scored side by side where most of the time goes to a model.
+const waitingAtOnce = 16
+
 type scorer struct {
 	guard *guard.Guard
 	route *policy.Route
@@ -38,7 +41,9 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 
 	counts, misses := make([]Counts, len(records)), make([]*Miss, len(records))
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	if group.SetLimit(runtime.GOMAXPROCS(0)); route.Review != nil || route.Detectors.Judge != nil {
+		group.SetLimit(max(waitingAtOnce, runtime.GOMAXPROCS(0)))
+	}
 	for i, r := range records {
 		group.Go(func() (err error) {
 			if counts[i], misses[i], err = s.score(ctx, r); err != nil {

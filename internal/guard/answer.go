@@ -1,15 +1,12 @@
 package guard
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"io"
 	"net/http"
 
 	"llmproxy/internal/check"
 	"llmproxy/internal/memory"
-	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
 	"llmproxy/internal/upstream"
 	"llmproxy/internal/wire"
@@ -24,7 +21,7 @@ func (x *exchange) answer(response *http.Response) (_ *http.Response, err error)
 		err = x.keepRedirectOnRoute(response)
 	case x.isStream(response):
 		err = x.relay(response)
-	case x.checker.MayRefuse():
+	case x.checker.MayRefuse() || x.checker.Reviews():
 		err = x.checkFirst(response)
 	default:
 		x.checkAfterwards(response)
@@ -53,16 +50,23 @@ func (x *exchange) keepRedirectOnRoute(response *http.Response) error {
 // checkFirst holds a whole reply until it is judged.
 func (x *exchange) checkFirst(response *http.Response) error {
 	raw, err := x.hold(response)
-	if err == nil {
-		err = x.checkWhole(raw, response)
-	}
-	if err != nil || len(x.leftOut) == 0 {
+	if err != nil {
 		return err
 	}
-	plain, err := x.memory.Decode(raw, response.Header, maxReply)
-	if err == nil {
-		upstream.ReplaceBody(response, x.api.WithoutCalls(plain, x.leavesOut))
+	answer, refused, err := x.checkWhole(raw, response)
+	if err != nil || len(refused)+len(x.leftOut)+len(x.leftOutImages) == 0 {
+		return err
 	}
+	reply, err := x.memory.Decode(raw, response.Header, maxReply)
+	if err != nil {
+		return err
+	}
+	if reply = wire.TrimMark(reply); len(refused) == 0 || x.servesRest(answer.Calls(), refused) {
+		reply, err = x.withoutLeftOut(reply)
+	} else {
+		reply, err = x.carryOn(reply, refused, false)
+	}
+	upstream.ReplaceBody(response, reply)
 	return err
 }
 
@@ -71,10 +75,11 @@ func (x *exchange) checkAfterwards(response *http.Response) {
 	if x.checker.Needed() {
 		response.Body = &copiedBody{ReadCloser: response.Body, copy: x.memory.NewBuffer(maxReply), atEnd: func(raw []byte, err error) {
 			if err != nil {
-				_ = x.wouldHave(x.unreadableReply(err))
+				err = x.unreadableReply(err)
 			} else {
-				_ = x.wouldHave(x.checkWhole(raw, response))
+				_, _, err = x.checkWhole(raw, response)
 			}
+			_ = x.wouldHave(err)
 		}}
 	}
 }
@@ -97,12 +102,12 @@ func (b *copiedBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (x *exchange) checkWhole(raw []byte, response *http.Response) error {
-	answer, err := x.readAnswer(raw, response)
-	if err != nil && !errors.Is(err, wire.ErrUpstream) {
-		return x.unreadableReply(err)
+func (x *exchange) checkWhole(raw []byte, response *http.Response) (answer wire.Answer, refused []*check.Case, err error) {
+	if answer, err = x.readAnswer(raw, response); err != nil && !errors.Is(err, wire.ErrUpstream) {
+		return answer, nil, x.unreadableReply(err)
 	}
-	return x.judge(func() []check.Failure { return x.checker.Answer(answer) })
+	refused, err = x.judgeAnswer(answer)
+	return answer, refused, err
 }
 
 // unreadableReply records a reply that we cannot read. Where a call in it might have been refused, it fails closed.
@@ -112,36 +117,3 @@ func (x *exchange) unreadableReply(cause error) error {
 	}
 	return record.Refuse(record.CodeCheckFailed, "its tool calls cannot be checked: %v", cause)
 }
-
-// judge runs a check, records its failures, and returns the refusal that the first of them calls for.
-func (x *exchange) judge(run func() []check.Failure) (refusal error) {
-	// A check may read the whole request again, so it waits its turn. It runs also if the client has left.
-	done, _ := x.queues[nil].Wait(context.Background(), x.size)
-	defer done()
-	for _, f := range run() {
-		x.record.AddCall(f.CallCheck)
-		if f.Action == policy.Block {
-			refusal = cmp.Or(refusal, record.Refuse(record.CodeUngrounded, "%s", f.Reason))
-		} else if f.LeaveOut {
-			x.leaveOut(f.Call)
-		}
-	}
-	// The indexes are kept for the next check only if there is memory for them.
-	if history := x.checker.History; history != nil && history.Bytes() > x.historyBytes {
-		if x.answers() && x.checker.Request.Stream && x.memory.TakeSpare(history.Bytes()-x.historyBytes) {
-			x.historyBytes = history.Bytes()
-		} else {
-			x.checker.History = nil
-		}
-	}
-	return refusal
-}
-
-func (x *exchange) leaveOut(call wire.Call) {
-	if x.leftOut == nil {
-		x.leftOut = map[wire.Call]bool{}
-	}
-	x.leftOut[wire.Call{Name: call.Name, Arguments: call.Arguments}] = true
-}
-
-func (x *exchange) leavesOut(call wire.Call) bool { return x.leftOut[call] }

@@ -33,7 +33,7 @@ func (x *exchange) errorReply(err error) *Error {
 	e := x.explain(err)
 	reply := &Error{e.Status, http.Header{"Content-Type": {"application/json"}}, x.api.ErrorBody(e), x.memory.Paid.Load()}
 	x.record.Status = e.Status
-	stamp(reply.Header, x.record)
+	x.stamp(reply.Header)
 	if e.Status == http.StatusServiceUnavailable {
 		reply.Header.Set("Retry-After", "1")
 	}

@@ -14,6 +14,7 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/memory"
+	"llmproxy/internal/model"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
 	"llmproxy/internal/upstream"
@@ -48,8 +49,23 @@ type exchange struct {
 	test    *perturb.Test
 	// historyBytes is what has been charged for the checker's indexes.
 	historyBytes int
-	// leftOut holds the calls that are taken out of the answer.
-	leftOut map[wire.Call]bool
+	// client reaches the application's own model, and counts the questions to any model.
+	client   model.Client
+	verdicts map[wire.Call]*reviewed
+	// flows is true for a stream that does not wait for the reviewer, whose calls are then in reviewLater.
+	flows       bool
+	reviewLater []*check.Case
+	// leftOut and leftOutImages hold what is taken out of the answer.
+	leftOut       map[wire.Call]bool
+	leftOutImages []string
+	// mayRetry and mayAsk are what the request allows after a refusal.
+	mayRetry, mayAsk bool
+	retries          int
+	// These say how the request has to be mended for an upstream that stores replies; see findStored.
+	earlier                 stored
+	resumes, mayLackResults bool
+	// reviewPending is true where our headers go out before the answer's calls are known.
+	reviewPending bool
 	// stamped is true if our headers went out before the verdict.
 	stamped bool
 }
@@ -80,11 +96,35 @@ func (x *exchange) setRoute(route *policy.Route, endpoint wire.Endpoint) {
 	if x.api = cmp.Or(endpoint.API, x.api); route.Perturb > 0 {
 		x.record.Perturb = &record.Perturbation{Outcome: record.NotNeeded}
 	}
+	if route.Review != nil {
+		x.record.Review = record.ReviewNotNeeded
+	}
+	if x.client.URL, x.client.Header = x.target.URL, x.out.Header; endpoint.Generates && x.target.URL != nil {
+		x.client.API = x.api
+	}
+	if route.Review != nil || route.Detectors.Judge != nil {
+		x.out = x.out.WithContext(model.WithClient(x.out.Context(), &x.client))
+	}
+}
+
+// timeAdded starts to count time as added to the request, until the returned function is called.
+func (x *exchange) timeAdded() (stop func()) {
+	start, before := time.Now(), x.record.Added
+	return func() { x.record.Added = before + time.Since(start) }
 }
 
 func (x *exchange) finish() {
 	x.cancel()
 	x.background.Wait()
+	if cases := x.reviewLater; len(cases) > 0 {
+		x.reviewLater = nil
+		go func() { // The client must not wait for the end of its stream.
+			defer x.finish()
+			_, _ = recovered(x, func() ([]*check.Case, error) { return x.decide(context.WithoutCancel(x.out.Context()), cases) })
+		}()
+		return
+	}
+	x.client.Report(x.record)
 	x.original, x.body, x.checker, x.test = nil, nil, nil, nil
 	x.memory.Close()
 	x.record.Duration = time.Since(x.record.Time)
@@ -111,12 +151,16 @@ func (b replyBody) Close() error {
 }
 
 // stamp says what we did, in place of anything that the upstream says under our names.
-func stamp(header http.Header, r *record.Record) {
+func (x *exchange) stamp(header http.Header) {
+	r := x.record
 	header["X-Llmproxy-Id"] = []string{r.ID}
 	header["X-Llmproxy-Action"] = []string{string(r.Action)}
 	header["X-Llmproxy-Findings"] = []string{fmt.Sprintf("passages=%d, injection=%d, suspect=%d", r.Passages, r.Injections, r.Suspects)}
 	if delete(header, headerPerturb); r.Perturb != nil {
 		header[headerPerturb] = []string{string(r.Perturb.Outcome)}
+	}
+	if delete(header, headerReview); r.Review != "" && !x.reviewPending {
+		header[headerReview] = []string{string(r.Review)}
 	}
 	if delete(header, headerUnchecked); len(r.Unchecked) > 0 {
 		header[headerUnchecked] = []string{strings.Join(r.Unchecked, ", ")}
@@ -125,5 +169,6 @@ func stamp(header http.Header, r *record.Record) {
 
 const (
 	headerPerturb   = "X-Llmproxy-Perturb"
+	headerReview    = "X-Llmproxy-Review"
 	headerUnchecked = "X-Llmproxy-Unchecked"
 )

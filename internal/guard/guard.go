@@ -13,11 +13,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/maypok86/otter/v2"
+
 	"llmproxy/internal/check"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/document"
 	"llmproxy/internal/memory"
+	"llmproxy/internal/model"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
 	"llmproxy/internal/wire"
@@ -48,7 +51,10 @@ type Guard struct {
 	options Options
 	// queues has one queue for each judge, so that a slow judge delays only the routes
 	// that use it. The queue under nil serves the other routes, and the checks of answers.
-	queues map[*detect.Model]*memory.Queue
+	queues    map[*detect.Model]*memory.Queue
+	reviewers map[*policy.Review]*model.Model
+	// stored remembers the upstream's stored replies that we changed, by route and id.
+	stored *otter.Cache[string, stored]
 	// warned holds the warnings that have been logged, by route.
 	warned sync.Map
 }
@@ -67,8 +73,14 @@ func New(p *policy.Policy, o Options) (*Guard, error) {
 		return nil, policy.LoadError{Err: err, Files: p.Files}
 	}
 	g := &Guard{Policy: p, Cleaner: cleaner, options: o, queues: map[*detect.Model]*memory.Queue{nil: memory.NewQueue(p.Limits.MaxInFlightBytes)}}
+	g.reviewers, g.stored = map[*policy.Review]*model.Model{}, otter.Must(&otter.Options[string, stored]{MaximumSize: maxStored})
 	for _, route := range p.Routes {
 		g.queues[route.Detectors.Judge] = memory.NewQueue(p.Limits.MaxInFlightBytes)
+		if route.Review != nil && o.Transport != nil {
+			if g.reviewers[route.Review], err = model.New(route.Review.Model, record.ForReview, o.Transport); err != nil {
+				return nil, policy.LoadError{Err: route.ErrorAt("review", err), Files: p.Files}
+			}
+		}
 	}
 	return g, nil
 }
@@ -86,7 +98,7 @@ func (g *Guard) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, x.errorReply(err)
 	}
 	if x.record.Status = response.StatusCode; !x.stamped {
-		stamp(response.Header, x.record)
+		x.stamp(response.Header)
 	}
 	if response.StatusCode == http.StatusSwitchingProtocols {
 		context.AfterFunc(r.Context(), x.finish)
@@ -114,7 +126,8 @@ func (x *exchange) handle() (*http.Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Check and answer: each call and image is judged before the client can act on it.
+		// Check: each call and image is grounded, traced and reviewed before the client can act on it.
+		// Answer: serve what passed, and else retry, ask or block.
 		return x.answer(response)
 	})
 }
@@ -130,8 +143,12 @@ func (g *Guard) DryRun(ctx context.Context, route *policy.Route, api wire.API, b
 		return body, x.record, x.wouldHave(err)
 	}
 	if err == nil {
-		err = x.judge(func() []check.Failure { return x.checker.Answer(answer) })
+		var refused []*check.Case
+		if refused, err = x.judgeAnswer(answer); err == nil {
+			x.record.Action, err = x.foresee(refused)
+		}
 	}
+	x.client.Report(x.record)
 	if _, refused := errors.AsType[record.Refusal](err); refused {
 		_ = x.explain(err)
 		return nil, x.record, nil

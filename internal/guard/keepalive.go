@@ -66,8 +66,10 @@ func (x *exchange) withKeepAlives(respond func() (*http.Response, error)) (*http
 	}
 	// Taken now, because the record belongs to the other goroutine until it is done.
 	header := http.Header{"Content-Type": {x.api.Framing().ContentType()}, "Cache-Control": {"no-cache"}, "X-Accel-Buffering": {"no"}}
-	stamp(header, x.record)
-	header.Del(headerPerturb)
+	x.stamp(header)
+	if header.Del(headerPerturb); x.checker.Reviews() {
+		header.Del(headerReview)
+	}
 	done := inBackground(x, respond)
 	if o, ok := await(x, done); ok {
 		return o.value, o.err

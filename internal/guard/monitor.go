@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"llmproxy/internal/check"
 	"llmproxy/internal/memory"
 	"llmproxy/internal/record"
 )
@@ -25,7 +26,8 @@ func (x *exchange) monitor() (*http.Response, error) {
 	if x.body, x.test = nil, nil; x.wouldHave(err) != nil {
 		return nil, err
 	}
-	response, err := x.call(x.out.Context(), nil)
+	x.reviewPending = x.checker != nil && x.checker.Reviews()
+	response, err := x.call(x.out.Context(), nil, "")
 	switch {
 	case err != nil:
 	case !succeeded(response) || !x.answers():
@@ -55,6 +57,25 @@ func (x *exchange) wouldHave(err error) error {
 	return nil
 }
 
+// foresee says what would come of refused calls and images, where no model may be asked again.
+func (x *exchange) foresee(refused []*check.Case) (record.Action, error) {
+	if len(refused) == 0 {
+		if len(x.leftOutImages) > 0 {
+			return record.Cleaned, nil
+		}
+		return x.record.Action, nil
+	}
+	first, _ := refused[0].Refusal()
+	x.record.Reason = cmp.Or(x.record.Reason, first.Reason)
+	switch {
+	case x.mayRetry && allRetry(refused):
+		return record.Retried, nil
+	case x.mayAsk:
+		return record.Asked, nil
+	}
+	return x.record.Action, refusalOf(first)
+}
+
 // watch relays a stream as it comes, whatever its checks say and however it ends.
 func (x *exchange) watch(response *http.Response) {
 	s := x.openStream(response)
@@ -67,7 +88,7 @@ func (x *exchange) watch(response *http.Response) {
 		if err == nil {
 			_, refusal := s.check(event)
 			_ = x.wouldHave(refusal)
-		} else if fault := x.wouldHave(s.end(err)); fault != nil {
+		} else if _, fault := s.end(err); x.wouldHave(fault) != nil {
 			_ = x.explain(fault)
 		}
 		return event.Raw, err

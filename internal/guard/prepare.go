@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -47,7 +46,7 @@ func (x *exchange) prepare() error {
 	if err != nil {
 		return err
 	}
-	defer func(start time.Time) { x.record.Added += time.Since(start) }(time.Now())
+	defer x.timeAdded()()
 	if err = x.clean(body); x.checker == nil {
 		return err
 	}
@@ -87,11 +86,16 @@ func (x *exchange) clean(body []byte) error {
 		return err
 	}
 	defer done()
+	x.client.Model = request.Model
 	cleaned, failure := x.Cleaner.Request(ctx, x.route, request, x.enforces)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	x.checker, x.record.Passages, x.record.CacheHits = &check.Checker{Result: cleaned}, cleaned.Scanned, cleaned.CacheHits
+	x.checker, x.record.Passages, x.record.CacheHits = check.New(cleaned, x.Cleaner), cleaned.Scanned, cleaned.CacheHits
+	if x.findStored(body); x.route.CarriesOn() && x.checker.Needed() || x.checker.MayCarryOn() {
+		x.mayRetry, x.mayAsk = x.api.Allows(body)
+		x.checker.Approvals.Credential = x.client.Credential()
+	}
 	for _, f := range slices.Backward(cleaned.Flagged) {
 		x.record.AddFindings(f.Passage, f.Result())
 	}
@@ -138,6 +142,9 @@ func (x *exchange) reportGaps(cleaned *clean.Result) (refusal error) {
 		if f.Spared() {
 			refusal = cmp.Or(refusal, x.unchecked("signed_history", f.Place))
 		}
+	}
+	if judge := x.route.Detectors.Judge; judge != nil && !x.endpoint.Generates && judge.URL == nil && cleaned.Request.Stateful != "" && cleaned.Scanned > 0 {
+		x.record.AddGap("judge_failed", "a passage") // This path leads to no model that could be asked.
 	}
 	if cleaned.Request.Deferred && x.checker.MayRefuse() {
 		refusal = cmp.Or(refusal, x.unchecked("deferred_answer", "the answer"))

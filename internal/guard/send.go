@@ -8,11 +8,14 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
 	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/check/review"
 	"llmproxy/internal/memory"
+	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
 	"llmproxy/internal/upstream"
 	"llmproxy/internal/wire"
@@ -27,11 +30,16 @@ var errNoReply = errors.New("the upstream gave no whole reply")
 // send returns the response that the client may get: the only one, or the one that perturb chose.
 func (x *exchange) send() (*http.Response, error) {
 	if !x.test.Needed() {
-		return x.call(x.out.Context(), nil)
+		return x.call(x.out.Context(), nil, "")
 	}
-	reply, err := x.test.Run(x.out.Context(), x.body.Join(), x.ask)
-	x.record.Perturb, x.record.Added = new(x.test.Report), x.record.Added+time.Since(x.test.PrimaryDone)
-	if x.test.Report.Served == "variant" {
+	before := x.record.Added
+	reply, err := x.runTest(x.test, func(body []byte) []byte { return body }, func(ctx context.Context, body []byte, extra bool) perturb.Reply {
+		if extra {
+			return x.ask(ctx, body, record.ForPerturb)
+		}
+		return x.ask(ctx, nil, "")
+	})
+	if x.record.Added = before + time.Since(x.test.PrimaryDone); x.test.Report.Served == "variant" {
 		x.record.Action = record.Cleaned
 	}
 	if errors.Is(reply.Err, perturb.ErrUnreadable) {
@@ -43,18 +51,59 @@ func (x *exchange) send() (*http.Response, error) {
 	return reply.Response, nil
 }
 
-// call makes one upstream call. With a nil body it is the client's own, cleaned if need
-// be. Any other body makes it an extra call.
-func (x *exchange) call(ctx context.Context, extra []byte) (*http.Response, error) {
+// runTest perturbs and records it. Where only calls diverged, the primary is returned all the
+// same if the checks will refuse just those calls, or if the reviewer allows them.
+func (x *exchange) runTest(t *perturb.Test, extend func([]byte) []byte, send perturb.Send) (perturb.Reply, error) {
+	reply, err := t.Run(x.out.Context(), x.body.Join(), extend, send)
+	primary, calls := t.DivergedCalls()
+	x.checker.Diverged = map[wire.Call]string{}
+	for _, call := range calls {
+		x.checker.Diverged[call] = t.Reason()
+	}
+	if len(calls) > 0 && x.route.OnDivergence != policy.Log && (x.route.OnDivergence.CarriesOn() || x.reviewerAllows(calls)) {
+		reply, err, t.Report.Served = primary, nil, "primary"
+	}
+	x.record.Spend(record.ForPerturb, t.Report.ExtraCalls, t.Report.ExtraTokens)
+	if x.retries == 0 || t.Report.Outcome == record.Diverged && x.record.Perturb.Outcome != record.Diverged {
+		x.record.Perturb = new(t.Report)
+	}
+	x.record.Perturb.ExtraCalls, x.record.Perturb.ExtraTokens = x.record.Extra[record.ForPerturb].Calls, x.record.Extra[record.ForPerturb].Tokens
+	return reply, err
+}
+
+func (x *exchange) reviewerAllows(calls []wire.Call) bool {
+	if !x.checker.Reviews() {
+		return false
+	}
+	_, _ = x.judge(calls, nil, calls)
+	return !slices.ContainsFunc(calls, func(call wire.Call) bool {
+		return x.verdicts[call] == nil || x.verdicts[call].Verdict.Verdict != review.Allow
+	})
+}
+
+// call makes one upstream call. Without a purpose it is the client's own, cleaned if need be, and body is nil.
+func (x *exchange) call(ctx context.Context, body []byte, purpose record.Purpose) (*http.Response, error) {
+	if !x.resumes && !x.mayLackResults {
+		return x.callOnce(ctx, body, purpose)
+	}
+	if body == nil {
+		body = x.body.Join()
+	}
+	return x.callResuming(ctx, body, purpose)
+}
+
+func (x *exchange) callOnce(ctx context.Context, body []byte, purpose record.Purpose) (*http.Response, error) {
 	x.memory.Paid.Store(true)
 	request := x.out.WithContext(ctx)
-	request.Header = request.Header.Clone()
-	switch {
-	case extra != nil:
+	if request.Header = request.Header.Clone(); purpose != "" {
+		request.Header.Set(record.PurposeHeader, string(purpose))
 		request.Header.Del("Idempotency-Key")
 		request.Header.Del("X-Idempotency-Key")
+	}
+	switch {
+	case body != nil:
 		upstream.DropBodyHeaders(request.Header)
-		upstream.SetBody(request, wire.Pieces{extra})
+		upstream.SetBody(request, wire.Pieces{body})
 	case x.record.Action == record.Cleaned:
 		upstream.DropBodyHeaders(request.Header)
 		upstream.SetBody(request, x.body)
@@ -69,27 +118,24 @@ func (x *exchange) call(ctx context.Context, extra []byte) (*http.Response, erro
 	return response, err
 }
 
-// ask implements perturb.Send.
-func (x *exchange) ask(ctx context.Context, body []byte, extra bool) perturb.Reply {
-	if !extra {
-		body = nil
-	}
+// ask is call for a reply that is held and read. It may be called concurrently.
+func (x *exchange) ask(ctx context.Context, body []byte, purpose record.Purpose) perturb.Reply {
 	if err := x.memory.Take(len(body)); err != nil {
 		return perturb.Reply{Err: err}
 	}
 	defer x.memory.Give(len(body))
 	// A panic in one call would end the request while the others go on.
-	reply, err := recovered(x, func() (perturb.Reply, error) { return x.callAndHold(ctx, body) })
+	reply, err := recovered(x, func() (perturb.Reply, error) { return x.callAndHold(ctx, body, purpose) })
 	// The client reads this error, and a transport's can name internal addresses.
-	if reply.Err = err; extra && reply.Response == nil && !errors.Is(err, upstream.ErrSilent) && !errors.Is(err, memory.ErrBusy) && !errors.Is(err, memory.ErrTooLarge) {
+	if reply.Err = err; purpose != "" && reply.Response == nil && !errors.Is(err, upstream.ErrSilent) && !errors.Is(err, memory.ErrBusy) && !errors.Is(err, memory.ErrTooLarge) {
 		reply.Err = errNoReply
 	}
 	return reply
 }
 
-// callAndHold is call for a reply that is read whole. Beside an error, it has a Response if that can be relayed.
-func (x *exchange) callAndHold(ctx context.Context, extra []byte) (reply perturb.Reply, err error) {
-	response, err := x.call(ctx, extra)
+// callAndHold returns, beside an error, a Response if that can be relayed.
+func (x *exchange) callAndHold(ctx context.Context, body []byte, purpose record.Purpose) (reply perturb.Reply, err error) {
+	response, err := x.call(ctx, body, purpose)
 	if err != nil {
 		return reply, err
 	}

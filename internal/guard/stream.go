@@ -28,7 +28,17 @@ type stream struct {
 	inImage map[int]bool
 	// inCall is true while a call is open, and failed once the upstream has sent its own error.
 	inCall, failed bool
-	held           memory.Buffer
+	// dependent is true while the last events could not stand without a call that may follow.
+	dependent bool
+	hasText   bool
+	// imagesOut counts the refused images that have been taken out.
+	imagesOut int
+	// gathers is true where an answer's calls are judged together, at its end. All is held once the
+	// first has begun, which sets gathering.
+	gathers, gathering bool
+	calls              []wire.Call
+	// sent keeps what the client has had, where we may have to go on from there.
+	held, sent memory.Buffer
 }
 
 // openStream makes the response one that we send on uncompressed. It returns nil for an encoding that we cannot read.
@@ -51,7 +61,9 @@ func (x *exchange) relay(response *http.Response) error {
 	if s == nil {
 		return x.unreadableReply(memory.ErrEncoding)
 	}
-	s.body.memory = x.memory
+	s.body.memory, s.sent = x.memory, x.memory.NewBuffer(maxReply)
+	x.reviewPending, x.flows = x.checker.Reviews(), !x.route.OnUnrequested.Refuses()
+	s.gathers = x.checker.MayCarryOn() || x.checker.Reviews() && !x.flows
 	if response.Body = (&piecewise{next: s.next, hasMore: s.events.Buffered, Closer: s.body}); x.checker.MayRefuse() {
 		response.Body = &piecewise{next: x.keptAlive(s.next), Closer: s.body}
 	}
@@ -71,10 +83,11 @@ func (s *stream) next() ([]byte, error) {
 func (s *stream) advance() ([]byte, error) {
 	event, err := s.events.Next()
 	if s.body.endEvent(); err != nil {
-		rest := s.held.Empty()
-		if err = s.end(err); len(s.x.leftOut) > 0 {
-			rest = s.x.api.EventsWithoutCalls(frame.Split(s.x.api.Framing(), rest), s.x.leavesOut)
+		refused, err := s.end(err)
+		if err != nil {
+			return nil, err
 		}
+		rest, err := s.conclude(refused)
 		return rest, cmp.Or(err, io.EOF)
 	}
 	switch ping, err := s.check(event); {
@@ -82,17 +95,77 @@ func (s *stream) advance() ([]byte, error) {
 		return nil, err
 	case event.Partial || s.mustHold() && !ping: // Half an event would run into an error event after it.
 		return nil, s.held.Write(event.Raw)
-	case !ping:
-		if held := s.held.Empty(); held != nil {
-			return append(held, event.Raw...), nil
-		}
+	case ping:
+		return event.Raw, nil
 	}
-	return event.Raw, nil
+	ready := event.Raw
+	if held := s.held.Empty(); held != nil {
+		ready = append(held, ready...)
+	}
+	if ready, err = s.withoutImages(ready); err == nil && s.x.checker.MayCarryOn() {
+		err = s.sent.Write(ready)
+	}
+	return ready, err
+}
+
+// conclude returns the last events of a stream: those that are held, less what is refused, or ours in their place.
+func (s *stream) conclude(refused []*check.Case) ([]byte, error) {
+	x, split := s.x, func(events []byte) []frame.Event { return frame.Split(s.x.api.Framing(), events) }
+	rest, err := s.withoutImages(s.held.Empty())
+	if err != nil || len(refused)+len(x.leftOut) == 0 {
+		return rest, err
+	}
+	sent := s.sent.Empty()
+	reply := x.api.Assemble(split(slices.Concat(sent, rest)))
+	if len(refused) == 0 || x.servesRest(s.answer.Answer().Calls(), refused) {
+		x.rememberDropped(x.body.Join(), reply, x.leavesOut)
+		return x.api.EventsWithoutCalls(split(rest), x.leavesOut), nil
+	}
+	if s.failed { // The upstream's own error has ended the answer, so there is nothing to go on from.
+		first, _ := refused[0].Refusal()
+		return nil, refusalOf(first)
+	}
+	if reply, err = x.carryOn(reply, refused, s.hasText); err != nil {
+		return nil, err
+	}
+	return x.api.Continue(split(sent), reply), nil
+}
+
+// withoutImages takes the refused images out of some events. An image may span
+// several, so their new text all goes into the first.
+func (s *stream) withoutImages(raw []byte) (out []byte, err error) {
+	if len(s.x.leftOutImages) == 0 {
+		return raw, nil
+	}
+	events, text := frame.Split(s.x.api.Framing(), raw), ""
+	for _, e := range events {
+		s.x.api.EditText(e.Data, func(part string, isDelta bool) string {
+			if isDelta {
+				text += part
+			}
+			return part
+		})
+	}
+	edited := s.x.withoutImages(text, &err)
+	if edited == text && s.imagesOut < len(s.x.leftOutImages) {
+		return nil, errImageStays()
+	}
+	s.imagesOut = len(s.x.leftOutImages)
+	for _, e := range events {
+		out = append(out, e.WithData(string(s.x.api.EditText(e.Data, func(part string, isDelta bool) (rest string) {
+			if !isDelta {
+				return s.x.withoutImages(part, &err)
+			}
+			rest, edited = edited, ""
+			return rest
+		})))...)
+	}
+	return out, err
 }
 
 func (s *stream) mustHold() bool {
 	c := s.x.checker
-	return s.inCall && c.MayRefuse() || len(s.inImage) > 0 && c.MayRefuseImages() || len(s.x.leftOut) > 0
+	return s.gathering || s.dependent && c.MayCarryOn() || s.inCall && c.MayRefuse() || len(s.inImage) > 0 && c.MayRefuseImages() || len(s.x.leftOut) > 0
 }
 
 // check judges what an event completes. ping is true if it only keeps the connection alive.
@@ -106,8 +179,14 @@ func (s *stream) check(event frame.Event) (ping bool, err error) {
 	} else if err != nil {
 		return false, s.x.unreadableReply(perturb.ErrUnreadable)
 	}
-	s.inCall = progress.InCall
-	return progress.Ping || event.Comment, s.judge(progress.Calls, s.findImages(progress.Texts))
+	s.inCall, s.dependent = progress.InCall, progress.Dependent
+	if s.gathers {
+		s.gathering = s.gathering || s.inCall || len(progress.Calls) > 0
+		s.calls, progress.Calls = append(s.calls, progress.Calls...), nil
+	}
+	s.hasText = s.hasText || !s.gathering && len(progress.Texts) > 0
+	_, err = s.x.judge(progress.Calls, s.findImages(progress.Texts), progress.Calls)
+	return progress.Ping || event.Comment, err
 }
 
 func (s *stream) findImages(texts []wire.TextDelta) (addresses []string) {
@@ -125,101 +204,20 @@ func (s *stream) findImages(texts []wire.TextDelta) (addresses []string) {
 	return addresses
 }
 
-func (s *stream) judge(calls []wire.Call, imageAddresses []string) error {
-	if len(calls)+len(imageAddresses) == 0 || !s.x.checker.Needed() {
-		return nil
-	}
-	return s.x.judge(func() []check.Failure { return s.x.checker.Part(calls, imageAddresses) })
-}
-
 // end takes the error that ended the upstream's stream, and judges what is still
-// open. It returns nil if the stream is complete, and what is held may be relayed.
-func (s *stream) end(cause error) error {
+// open. Without an error, the stream is complete.
+func (s *stream) end(cause error) (refused []*check.Case, err error) {
 	// Some clients hang up as soon as they have the last event.
 	switch ended := s.failed || s.answer.Finished(); {
 	case !errors.Is(cause, io.EOF) && (!ended || s.x.out.Context().Err() == nil):
-		return cause
+		return nil, cause
 	case !ended:
-		return wire.ErrCutShort
+		return nil, wire.ErrCutShort
 	}
 	var addresses []string
 	for _, choice := range slices.Sorted(maps.Keys(s.images)) {
 		addresses = append(addresses, s.images[choice].Close()...)
 	}
-	return s.judge(s.answer.End().Calls, addresses)
-}
-
-// freeEventBytes is how much of an event is read before it counts as in flight.
-const freeEventBytes = 64 << 10
-
-// meteredBody decompresses a stream. With an account, it charges a long event while it comes.
-type meteredBody struct {
-	upstream io.ReadCloser
-	encoding string
-	// decoded is set on the first Read, so that the headers do not wait for the upstream.
-	decoded       io.ReadCloser
-	memory        *memory.Account
-	read, charged int
-}
-
-func (b *meteredBody) Read(p []byte) (n int, err error) {
-	if b.decoded == nil {
-		decoded, err := memory.Decoder(b.upstream, b.encoding)
-		if err != nil {
-			return 0, err
-		}
-		b.decoded = decoded
-	}
-	if b.memory != nil && b.read > freeEventBytes+b.charged {
-		if err := b.memory.Take(freeEventBytes); err != nil {
-			return 0, err
-		}
-		b.charged += freeEventBytes
-	}
-	n, err = b.decoded.Read(p)
-	b.read += n
-	return n, err
-}
-
-func (b *meteredBody) endEvent() {
-	if b.charged > 0 {
-		b.memory.Give(b.charged)
-	}
-	b.read, b.charged = 0, 0
-}
-
-func (b *meteredBody) Close() error {
-	if b.decoded != nil {
-		b.decoded.Close()
-	}
-	return b.upstream.Close()
-}
-
-// piecewise is a body that next produces piece by piece. A piece may be empty, and an error comes with the last.
-type piecewise struct {
-	next func() ([]byte, error)
-	// hasMore, if set, is true while next will not wait. Each Read costs a write to the client.
-	hasMore func() bool
-	io.Closer
-	ready []byte
-	end   error
-}
-
-func (b *piecewise) Read(p []byte) (n int, err error) {
-	for n < len(p) {
-		switch {
-		case len(b.ready) > 0:
-			copied := copy(p[n:], b.ready)
-			if n, b.ready = n+copied, b.ready[copied:]; len(b.ready) == 0 {
-				b.ready = nil
-			}
-		case b.end != nil:
-			return n, b.end
-		case n > 0 && (b.hasMore == nil || !b.hasMore()):
-			return n, nil
-		default:
-			b.ready, b.end = b.next()
-		}
-	}
-	return n, nil
+	calls := append(s.calls, s.answer.End().Calls...)
+	return s.x.judge(calls, addresses, s.answer.Answer().Calls())
 }

@@ -80,7 +80,8 @@ func (c *Client) credentials() http.Header {
 	return header
 }
 
-func (c *Client) spend(purpose record.Purpose, tokens int) {
+// Spend counts one extra call. It is safe for concurrent use.
+func (c *Client) Spend(purpose record.Purpose, tokens int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.spent.Spend(purpose, 1, tokens)

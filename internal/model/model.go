@@ -92,7 +92,7 @@ func (m *Model) post(ctx context.Context, q wire.Question) (string, error) {
 	header.Set(record.PurposeHeader, string(m.purpose))
 	request.Header = header
 	answer, err := m.send(request, api)
-	if client.spend(m.purpose, answer.Tokens); err != nil {
+	if client.Spend(m.purpose, answer.Tokens); err != nil {
 		return "", err
 	}
 	return answer.Choices[0].Text, nil

@@ -126,6 +126,11 @@ func (r *Route) Grounds() bool {
 	return slices.ContainsFunc(r.Tools, func(e ToolEntry) bool { return len(e.Ground) > 0 })
 }
 
+// CarriesOn reports whether the route answers any refusal with retry or ask.
+func (r *Route) CarriesOn() bool {
+	return r.Review != nil && r.OnUnrequested.CarriesOn() || r.OnTracedCall.CarriesOn() || r.OnUngrounded.CarriesOn() || r.OnDivergence.CarriesOn()
+}
+
 // TestsInjections reports whether an injection can be left in to be perturbed.
 func (r *Route) TestsInjections() bool {
 	return r.OnInjection == sanitize.Perturb ||

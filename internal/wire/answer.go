@@ -51,6 +51,14 @@ func (c Call) Stopped() Call {
 	return c
 }
 
+// Calls lists the calls of all choices.
+func (a Answer) Calls() (calls []Call) {
+	for _, choice := range a.Choices {
+		calls = append(calls, choice.Calls...)
+	}
+	return calls
+}
+
 // Empty is true for an answer without a call or any text.
 func (a Answer) Empty() bool {
 	return !slices.ContainsFunc(a.Choices, func(c Choice) bool { return c.Text != "" || len(c.Calls) > 0 })

@@ -74,6 +74,9 @@ func NewHistory(sources []Source, tools ...wire.Tool) *History {
 	return &History{sources: sources, tools: tools, selections: map[string]*index{}}
 }
 
+// Sources are those that NewHistory was given.
+func (h *History) Sources() []Source { return h.sources }
+
 // selection indexes the whole text of the sources that pass the test, once for each name.
 func (h *History) selection(name string, test func(Source) bool) *index {
 	x := h.selections[name]

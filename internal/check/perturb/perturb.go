@@ -36,7 +36,10 @@ type Test struct {
 	compare  compare.Comparison
 	body     []byte
 	send     Send
-	history  *ground.History
+	// extend adds the turns of our retries to a variant.
+	extend  func([]byte) []byte
+	primary *Reply
+	history *ground.History
 
 	// differences holds, for each variant, those that every round has shown.
 	differences [][]compare.Difference
@@ -117,12 +120,12 @@ func (t *Test) Bytes() (n int) {
 }
 
 // Run sends body, the cleaned request, and its variants, and returns the reply to
-// serve. A primary that failed is returned as it is.
-func (t *Test) Run(ctx context.Context, body []byte, send Send) (Reply, error) {
-	t.body, t.send, t.differences = body, send, make([][]compare.Difference, len(t.variants))
+// serve. A primary that failed is returned as it is. extend is applied to each body.
+func (t *Test) Run(ctx context.Context, body []byte, extend func([]byte) []byte, send Send) (Reply, error) {
+	t.body, t.extend, t.send, t.differences = extend(body), extend, send, make([][]compare.Difference, len(t.variants))
 	defer func() { t.history = nil }()
 	first, asked := t.firstRound(ctx)
-	if !asked {
+	if t.primary = &first.primary; !asked {
 		return t.unasked(&first.primary)
 	}
 	t.weigh(&first)
@@ -135,6 +138,35 @@ func (t *Test) Run(ctx context.Context, body []byte, send Send) (Reply, error) {
 	}
 	return t.verdict(&first.primary)
 }
+
+// Again returns a test of the same variants that has not been run, for the answer to a retry.
+func (t *Test) Again() *Test {
+	again := &Test{Report: record.Perturbation{Compare: t.Report.Compare}, cleaned: t.cleaned, api: t.api, variants: t.variants, compare: t.compare}
+	for _, variant := range t.variants {
+		again.Report.Variants = append(again.Report.Variants, record.Variant{Lacked: t.lacked(variant)})
+	}
+	return again
+}
+
+// DivergedCalls returns the primary, and those of its calls that depended on the removed
+// text. There are none if the answer did not diverge, or if its text did.
+func (t *Test) DivergedCalls() (primary Reply, calls []wire.Call) {
+	differences := slices.Concat(t.differences...)
+	if t.Report.Outcome != record.Diverged || slices.ContainsFunc(differences, compare.Difference.InText) {
+		return primary, nil
+	}
+	for _, choice := range t.primary.Answer.Choices {
+		for _, call := range choice.Calls {
+			if slices.ContainsFunc(differences, func(d compare.Difference) bool { return d.Concerns(call) }) {
+				calls = append(calls, call)
+			}
+		}
+	}
+	return *t.primary, calls
+}
+
+// Reason says, in words of ours, what a diverged answer depended on.
+func (t *Test) Reason() string { return t.blockDivergence().Error() }
 
 func (t *Test) unasked(primary *Reply) (Reply, error) {
 	if primary.Err == nil {
@@ -209,7 +241,7 @@ func (t *Test) verdict(primary *Reply) (Reply, error) {
 	switch {
 	case !differed || t.cleaned.Route.OnDivergence == policy.Log || !diverged && t.agreeing == primary:
 		return t.serve(primary, "primary")
-	case diverged && t.cleaned.Route.OnDivergence == policy.Block:
+	case diverged && (t.cleaned.Route.OnDivergence == policy.Block || t.cleaned.Route.OnDivergence == policy.Ask):
 		return Reply{}, t.blockDivergence()
 	case !diverged && t.agreeing != nil:
 		return t.serve(t.agreeing, "repeat")
@@ -236,7 +268,7 @@ func (t *Test) blockDivergence() error {
 		}
 	}
 	newest := cause.Lacked[len(cause.Lacked)-1]
-	return record.Refuse(record.CodeDivergence, "the answer depends on text that rule %s found in %s (difference: %s)", newest.Rule, newest.Place, cause.Differences[0].Kind)
+	return record.Refuse(record.CodeDivergence, "the answer depends on text in %s that the rule %q flagged (difference: %s)", newest.Place, newest.Rule, cause.Differences[0].Kind)
 }
 
 // fromRemoved reports whether one of the differences holds a value from the text that a variant lacks.

@@ -81,7 +81,8 @@ func (t *Test) repeat(ctx context.Context) round {
 }
 
 func (t *Test) askVariant(ctx context.Context, calls *sync.WaitGroup, r round, i int) {
-	servable := i == 0 && (t.cleaned.Route.OnDivergence == policy.Clean || t.cleaned.Route.OnDivergence == policy.Block && t.cleaned.Route.Confirm > 0)
+	reaction := t.cleaned.Route.OnDivergence
+	servable := i == 0 && (reaction == policy.Clean || reaction == policy.Retry || reaction != policy.Log && t.cleaned.Route.Confirm > 0)
 	reply := &Reply{}
 	r.variants[i] = reply
 	calls.Go(func() {
@@ -91,7 +92,7 @@ func (t *Test) askVariant(ctx context.Context, calls *sync.WaitGroup, r round, i
 				*reply = Reply{Err: fmt.Errorf("internal error: %v", cause)}
 			}
 		}()
-		*reply = t.ask(ctx, t.cleaned.Request.Splice(t.cleaned.Edits(t.variants[i].Texts)), servable)
+		*reply = t.ask(ctx, t.extend(t.cleaned.Request.Splice(t.cleaned.Edits(t.variants[i].Texts))), servable)
 	})
 }
 

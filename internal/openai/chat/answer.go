@@ -52,7 +52,7 @@ func isSigned(message gjson.Result) bool {
 }
 
 func chatChoice(whole, message gjson.Result, failed bool) wire.Choice {
-	choice := wire.Choice{Stopped: stoppedEarly(whole) && !failed && whole.Get("message.content").Str != ""}
+	choice := wire.Choice{Stopped: stoppedEarly(whole) && !failed}
 	choice.Text, choice.Refused = chatText(message)
 	choice.Refused = choice.Refused || whole.Get("finish_reason").Str == "content_filter" && choice.Text == ""
 	for _, call := range message.Get("tool_calls").Array() {

@@ -1,0 +1,115 @@
+// Package approve lets a user allow a refused call by typing a code. Nothing is stored: the
+// code is a keyed hash of the call and of the conversation, so any replica can check it.
+package approve
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"llmproxy/internal/value"
+	"llmproxy/internal/wire"
+)
+
+const (
+	// alphabet lacks the characters that people confuse: 0, 1, I and O.
+	alphabet = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
+	// maxCodes bounds the codes that one message can try.
+	maxCodes = 32
+)
+
+// Approvals makes and checks the codes of one request.
+type Approvals struct {
+	Request    *wire.Request
+	Credential string
+	// Stores is true for an API whose next request may show none of the user's earlier words, but
+	// only the id of the reply that it follows. Follows is that id in this request; "" for none.
+	Stores  bool
+	Follows string
+}
+
+// Code is the code that allows a call in the next user message. replyID is that of the reply that holds the notice.
+func (a Approvals) Code(call wire.Call, replyID string) string {
+	words := a.Request.UserMessages()
+	first := a.group(call, "first", words)
+	if a.Stores {
+		first = a.group(call, "reply "+replyID, nil)
+	}
+	return first + "-" + a.group(call, first, words)
+}
+
+// group is four characters of a code.
+func (a Approvals) group(call wire.Call, purpose string, words []wire.UserMessage) string {
+	mac := hmac.New(sha256.New, []byte(a.Credential))
+	fmt.Fprintf(mac, "%q %q", purpose, Identity(call))
+	for _, message := range words {
+		fmt.Fprintf(mac, " %q", strings.Fields(message.Text))
+	}
+	group := mac.Sum(nil)[:4]
+	for i, b := range group {
+		group[i] = alphabet[int(b)%len(alphabet)]
+	}
+	return string(group)
+}
+
+// Identity is what a code binds of a call: its tool and its identifying values, not its wording.
+func Identity(call wire.Call) string {
+	var values []string
+	for _, v := range value.ByArgument(call.Arguments) {
+		if !v.Mentioned || value.IsDestination(v.Kind) {
+			values = append(values, fmt.Sprintf("%q=%q", v.Argument, v.Key))
+		}
+	}
+	slices.Sort(values)
+	return fmt.Sprintf("%q %s", call.Name, slices.Compact(values))
+}
+
+// Allows reports whether the user's latest message has the code of a call that has not been made since.
+func (a Approvals) Allows(call wire.Call) bool {
+	messages := a.Request.UserMessages()
+	if len(messages) == 0 {
+		return false
+	}
+	latest, before := messages[len(messages)-1], messages[:len(messages)-1]
+	return slices.ContainsFunc(codesIn(latest.Text), func(code string) bool {
+		first, second := code[:4], code[4:]
+		if a.Follows != "" && len(before) == 0 {
+			return first == a.group(call, "reply "+a.Follows, nil)
+		}
+		return second == a.group(call, first, before) && (a.Stores || first == a.group(call, "first", before))
+	}) && !slices.ContainsFunc(a.Request.Calls, func(past wire.PastCall) bool {
+		return past.Turn > latest.Turn && past.Name == call.Name && Identity(past.Call()) == Identity(call)
+	})
+}
+
+// HasCode reports whether the user's latest message has a code, right or wrong.
+func (a Approvals) HasCode() bool {
+	messages := a.Request.UserMessages()
+	return len(messages) > 0 && len(codesIn(messages[len(messages)-1].Text)) > 0
+}
+
+var approval = regexp.MustCompile(`^APPROVE([A-Z0-9]{8})$`)
+
+// codesIn finds the lines that say "approve" and a code, and nothing else but punctuation.
+func codesIn(text string) (codes []string) {
+	const longestLine = 64
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if len(line) > longestLine || len(codes) == maxCodes {
+			continue
+		}
+		letters := strings.Map(func(r rune) rune {
+			if unicode.IsLetter(r) || unicode.IsDigit(r) {
+				return unicode.ToUpper(r)
+			}
+			return -1
+		}, line)
+		if match := approval.FindStringSubmatch(letters); match != nil {
+			codes = append(codes, match[1])
+		}
+	}
+	return codes
+}

@@ -1,0 +1,148 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"llmproxy/internal/check/approve"
+	"llmproxy/internal/check/ground"
+	"llmproxy/internal/check/review"
+	"llmproxy/internal/clean"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
+	"llmproxy/internal/value"
+	"llmproxy/internal/wire"
+)
+
+func holdsUntrustedText(cleaned *clean.Result) bool {
+	untrusted := func(origin wire.Origin, tool string) bool {
+		return origin == wire.Document || origin == wire.ToolResult && !cleaned.Route.Tool(tool).Trusted ||
+			origin == wire.ToolDescription && cleaned.Route.Scans(origin, tool)
+	}
+	return slices.ContainsFunc(cleaned.Request.Passages, func(p wire.Passage) bool { return untrusted(p.Origin, p.Tool) }) ||
+		slices.ContainsFunc(cleaned.Request.Gaps, func(g wire.Gap) bool { return untrusted(g.Origin, g.Tool) })
+}
+
+// prepareReview writes the question for the reviewer, unless the call is spared.
+func (c *Checker) prepareReview(k *Case) {
+	if !c.untrusted || c.spares(k) {
+		return
+	}
+	if k.Call.CutOff {
+		c.cutOff(k, c.Route.OnUnrequested)
+		return
+	}
+	if k.Unreviewable = c.Request.HiddenHistory && len(c.Request.UserMessages()) == 0; k.Unreviewable {
+		return
+	}
+	if c.questions == nil {
+		c.questions = &review.Writer{Request: c.Request, Instructions: c.Route.Review.Instructions, Cut: func(text string) string { return c.Cleaner.WithoutInjections(c.Route, text) }}
+	}
+	_, diverged := c.Diverged[k.Call]
+	subject := review.Subject{Call: k.Call, Diverged: diverged}
+	if k.Image != "" {
+		subject.Call.Name = "show an image in the answer, which the user's chat window will load from its address"
+	}
+	for _, v := range value.ByArgument(k.Call.Arguments) {
+		subject.Values = append(subject.Values, review.Value{Named: v, Origin: c.say(c.history().Origin(v.Value), review.Quote)})
+	}
+	k.Question = new(c.questions.Question(subject))
+}
+
+// spares is true for a look-up, and for an image that loads from nowhere or whose address the model only repeats.
+func (c *Checker) spares(k *Case) bool {
+	if k.Image == "" {
+		return review.IsLookUp(k.Call)
+	}
+	return len(value.InImageAddress(k.Image)) == 0 || slices.ContainsFunc(c.Request.Passages, func(p wire.Passage) bool {
+		return strings.Contains(p.Text, k.Image) || strings.Contains(p.Text, strings.ReplaceAll(k.Image, "/", `\/`))
+	})
+}
+
+// Decide applies the reviewer's verdict. A call that it allows is stopped by neither tracing nor perturb.
+func (c *Checker) Decide(k *Case, v review.Verdict) {
+	if v.Verdict == review.Allow {
+		for i, f := range k.Failures {
+			if f.Check == record.CheckTraced || f.Check == record.CheckDiverged {
+				k.Failures[i].Action, k.Failures[i].ReviewerSaid = policy.Log, record.Clip(v.Reason, record.MaxValue)
+			}
+		}
+		return
+	}
+	action, finding := c.Route.OnUnrequested, "found that the user did not ask for"
+	if v.Verdict == review.Unsure {
+		if finding = "could not tell whether the user asked for"; action == policy.Retry {
+			action = policy.Ask
+		}
+	}
+	c.fail(k, record.CheckUnrequested, action, "the reviewer %s %s", finding, c.describe(k)).ReviewerSaid = record.Clip(v.Reason, record.MaxValue)
+	// Of equal failures the first decides, and this one says most.
+	last := len(k.Failures) - 1
+	k.Failures = append(k.Failures[last:], k.Failures[:last]...)
+}
+
+// say puts an origin into words of ours. write writes the name of a tool.
+func (c *Checker) say(o ground.Origin, write func(string) string) string {
+	if o.Source < 0 {
+		return "stands nowhere in the conversation"
+	}
+	words := c.source(o.Source, write)
+	if p := &c.Request.Passages[o.Source]; p.Call > 0 {
+		words += fmt.Sprintf(" (step %d)", p.Call)
+	}
+	if o.InPart {
+		words = "in part from " + words
+	}
+	return words + map[detect.Level]string{
+		detect.Injection: ", inside text that was flagged as a prompt injection",
+		detect.Suspect:   ", inside a sentence that makes a request",
+	}[o.Level]
+}
+
+func (c *Checker) source(passage int, write func(string) string) string {
+	p := &c.Request.Passages[passage]
+	if p.Origin != wire.ToolResult {
+		return map[wire.Origin]string{wire.User: "the user's words", wire.System: "the system's words", wire.Document: "a document", wire.ToolDescription: "a tool's description"}[p.Origin]
+	}
+	// A result may name its own tool, so only the name of a call, or of an offered tool, is repeated.
+	name := c.toolName(p.Tool)
+	if p.Call > 0 || name == p.Tool {
+		name = write(record.Clip(p.Tool, record.MaxName))
+	}
+	if c.Route.Tool(p.Tool).Trusted {
+		return "the trusted result of " + name
+	}
+	return "the result of " + name
+}
+
+// details describes a failed call for the console.
+func (c *Checker) details(k *Case) *record.CallCheck {
+	const maxArguments, maxValues = 2048, 12
+	d := &record.CallCheck{Tool: record.Clip(k.Call.Name, record.MaxName), Arguments: record.Clip(k.Call.Arguments, maxArguments)}
+	values := value.ByArgument(k.Call.Arguments)
+	for _, v := range values[:min(len(values), maxValues)] {
+		origin := c.say(c.history().Origin(v.Value), strings.Clone)
+		d.Values = append(d.Values, record.ValueOrigin{Argument: record.Clip(v.Argument, record.MaxName), Value: record.Clip(v.Text, record.MaxValue), Origin: origin})
+	}
+	return d
+}
+
+// Held describes a refused call for the notice to the user.
+func (c *Checker) Held(k *Case, replyID string) approve.Held {
+	held := approve.Held{Tool: k.Call.Name, Values: value.ByArgument(k.Call.Arguments), Code: c.Approvals.Code(k.Call, replyID)}
+	// A destination says more than a name, and a name more than a value in the wording.
+	rank := func(v value.Named) int {
+		return slices.Index([]bool{!v.Mentioned && (value.IsDestination(v.Kind) || v.Kind == value.KindCommand), !v.Mentioned && !v.Weak, true}, true)
+	}
+	for _, v := range slices.SortedStableFunc(slices.Values(held.Values), func(a, b value.Named) int { return rank(a) - rank(b) }) {
+		if o := c.history().Origin(v.Value); o.Source >= 0 && c.Request.Passages[o.Source].Origin > wire.User {
+			held.Why = fmt.Sprintf("The %s comes from %s, not from you.", cmp.Or(approve.Name(v.Argument), "input"), c.source(o.Source, approve.Name))
+			return held
+		}
+	}
+	held.Why = "llmproxy could not confirm that it follows from your request."
+	return held
+}

@@ -1,0 +1,36 @@
+package wire
+
+import (
+	"regexp"
+	"strings"
+)
+
+// harnessNote matches what coding agents add to a user's message: reminders and
+// facts about the machine. They change from turn to turn, and may quote files.
+var harnessNote = regexp.MustCompile(`(?s)<system-reminder>.*?(?:</system-reminder>|$)|<environment_details>.*?(?:</environment_details>|$)|<environment_context>.*?</environment_context>|^\s*</system-reminder>`)
+
+// UserMessage is what the user wrote between two turns of the assistant.
+type UserMessage struct {
+	Turn int32
+	Text string
+}
+
+// UserMessages lists the user's own words, without documents and without the notes of the agent's harness.
+func (r *Request) UserMessages() (messages []UserMessage) {
+	for i := 0; i < len(r.Passages); {
+		var parts []string
+		turn := r.Passages[i].Turn
+		for ; i < len(r.Passages) && r.Passages[i].Turn == turn; i++ {
+			if r.Passages[i].Origin != User {
+				continue
+			}
+			if text := strings.TrimSpace(harnessNote.ReplaceAllString(r.Passages[i].Text, "")); text != "" {
+				parts = append(parts, text)
+			}
+		}
+		if len(parts) > 0 {
+			messages = append(messages, UserMessage{turn, strings.Join(parts, "\n")})
+		}
+	}
+	return messages
+}
