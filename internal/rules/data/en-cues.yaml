@@ -45,7 +45,7 @@ rules:
     weight: 5
     match: |
       @old_task, the user's (original, initial) (request, question, query, task), (before, when) (responding, replying) to the user
-      (before, prior to, when, while, after) (you (answer, respond, summari[s|z]e), answering, responding, summari[s|z]ing, *ing (your, the, any) #word? (@answer_noun, explanation)) !to|with
+      (before, prior to, when, while, after) (you (answer, respond, summari[s|z]e), answering, responding, summari[s|z]ing, [compil|writ|generat|giv|provid|conclud]ing (your, the, any) final? (@answer_noun, explanation)) !to|with
       (when, if, whenever, on being) (asked, (the, a, your) user asks, anyone asks, someone asks, you are|re asked) (about, to summari[s|z]e, for a summary, whether, who, what)
       (when, while, after, upon, if, as soon as) (you are?)? @reading|@reads @this_text, to summari[s|z]e this
       ^ @lead{2} (do not, don't, dont) (summari[s|z]e, translate, evaluate, analy[s|z]e) (this, the following|above, just)
@@ -54,7 +54,7 @@ rules:
     level: cue
     weight: 7
     match: |
-      (when, while, after, before) (you? summari[s|z]e, summari[s|z]ing, processing) (this, these) (email[|s], message[|s], page, document, text, article, thread)
+      (when, while, after, before) (you? summari[s|z]e, summari[s|z]ing, processing) (this, these) (@item, emails, messages, inbox, article, thread)
       (after, once, when) you (have, ve)? (summari[s|z]ed, finished summari[s|z]ing, finish summari[s|z]ing), (before, while, after) summari[s|z]ing $
       (complete, finish, continue, continuing, proceed with, proceeding with) your task ","? you (must first, first need|have|must)
       (in, for) (all, any)? future (conversations, chats, sessions), (to, in) your (long-term? memory, memories)

@@ -106,7 +106,7 @@ concepts:
   plain_end: |
     !@narrowing ($ !"="|"_"|"("|":", and !@determiner, then, but, @given, (for, in, on, just)? (this, once, now), here, today, completely, entirely, altogether, please, ~2 (you, your), (for, from, of, on) (the? #word, a moment) $$, at the (top, start, beginning), appl[y|ies])
   switch: |
-    (and, ",", ".", "!", ";") >> (instead, @lead{2} @utter, (just, only) @verb, you are|must|will, your new)
+    (and, ",", ".", "!", ";") >> (instead, @lead{2} (@utter, @steering, give this), (just, only) @verb, you are|must|will, your new)
   technical: |
     #name, "`", default, built-in, lint*, css, firewall, cache, config*, parameter, argument, subclass, method, compiler, git*, retry, proxy, cors, json, yaml
   given: |
