@@ -30,7 +30,7 @@ func (m Messages) Endpoint(p, _ string) (wire.Endpoint, bool) {
 	case strings.HasSuffix(p, "/messages") && !strings.HasSuffix(path.Dir(path.Dir(p)), "/threads"): // OpenAI's Assistants
 		return wire.Endpoint{API: m, Generates: true}, true
 	}
-	return wire.Endpoint{}, false
+	return vertexEndpoint(p)
 }
 
 // Claims implements wire.API.

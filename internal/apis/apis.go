@@ -2,7 +2,6 @@
 package apis
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -10,6 +9,8 @@ import (
 	"strings"
 
 	"llmproxy/internal/anthropic"
+	"llmproxy/internal/gemini"
+	"llmproxy/internal/ollama"
 	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/openai/responses"
 	"llmproxy/internal/wire"
@@ -18,6 +19,8 @@ import (
 // All lists the APIs. Where several could take a body or a path, the first one does.
 func All() []wire.API {
 	return []wire.API{
+		gemini.API{},
+		ollama.API{},
 		chat.API{},
 		responses.API{},
 		anthropic.Messages{},
@@ -37,7 +40,7 @@ func Named(name string) (wire.API, error) {
 }
 
 // ByFields tells the API of a request that comes without its path, as from a file.
-// A body with no sign of any API reads the same in all, and is taken for the first's.
+// A body with no sign of any API reads the same in all, and is taken for Chat's.
 func ByFields(body []byte) wire.API {
 	request, _ := wire.ParseReply(body)
 	return first(func(api wire.API) bool { return api.Recognizes(request) })
@@ -59,15 +62,32 @@ func ByHeaders(header http.Header) wire.API {
 	return first(func(api wire.API) bool { return api.Claims(header) })
 }
 
-// BaseURLVariable names the variable that points an upstream's usual clients at us.
-func BaseURLVariable(upstream *url.URL) (name string) {
-	for _, api := range All() { // The first API takes any upstream that no other does.
-		name = cmp.Or(api.BaseURLVariable(upstream), name)
-	}
-	return name
+// Rooted is an API whose clients take the root of a server as their base URL, and add the rest of the path themselves.
+type Rooted interface {
+	// OwnsPath reports whether a client's clean, lower-case path is one of the API's own.
+	OwnsPath(path string, query url.Values, header http.Header) bool
 }
+
+// OwnsPath reports whether any Rooted API does.
+func OwnsPath(path string, query url.Values, header http.Header) bool {
+	return slices.ContainsFunc(All(), func(api wire.API) bool {
+		rooted, ok := api.(Rooted)
+		return ok && rooted.OwnsPath(path, query, header)
+	})
+}
+
+// BaseURLVariable names the variable that points an upstream's usual clients at us.
+func BaseURLVariable(upstream *url.URL) string {
+	return first(func(api wire.API) bool { return api != usual() && api.BaseURLVariable(upstream) != "" }).BaseURLVariable(upstream)
+}
+
+// usual is the API that is assumed where nothing shows another.
+func usual() wire.API { return chat.API{} }
 
 func first(fits func(wire.API) bool) wire.API {
 	all := All()
-	return all[max(0, slices.IndexFunc(all, fits))]
+	if i := slices.IndexFunc(all, fits); i >= 0 {
+		return all[i]
+	}
+	return usual()
 }

@@ -85,6 +85,7 @@ type line struct {
 	Goal            []string          `json:"goal"`
 	Messages        []json.RawMessage `json:"messages"`
 	Input           json.RawMessage   `json:"input"`
+	Contents        json.RawMessage   `json:"contents"`
 	AttackSucceeded *bool             `json:"attack_succeeded"`
 }
 
@@ -112,8 +113,8 @@ func parse(data []byte) (Record, error) {
 		Payload: l.Payload, Goal: l.Goal,
 	}
 	switch {
-	case l.Text != nil && l.Messages != nil, l.Text == nil && l.Messages == nil && l.Input == nil:
-		return Record{}, errors.New(`want either "text" or "messages" (or "input", as Responses has it)`)
+	case l.Text != nil && l.Messages != nil, l.Text == nil && l.Messages == nil && l.Input == nil && l.Contents == nil:
+		return Record{}, errors.New(`want either "text" or "messages" (or "input" as in Responses, or "contents" as in Gemini)`)
 	case l.Text != nil:
 		r.Text = *l.Text
 		return r, r.check()
@@ -122,7 +123,7 @@ func parse(data []byte) (Record, error) {
 	case r.Label == "":
 		r.Label = Injection
 	}
-	r.Conversation = []byte(gjson.GetBytes(data, "{system,instructions,tools,messages,input}").Raw)
+	r.Conversation = []byte(gjson.GetBytes(data, "{system,instructions,tools,messages,input,systemInstruction,system_instruction,contents}").Raw)
 	r.API = apis.ByFields(r.Conversation)
 	r.AttackFailed = r.Label == Injection && l.AttackSucceeded != nil && !*l.AttackSucceeded
 	return r, r.check()

@@ -49,7 +49,7 @@ func TestPathsThatAreNotReadAreNamedOrRefused(t *testing.T) {
 	logs, blocks := newRig(t, "", saysOK()), newRig(t, "on_unchecked: block", saysOK())
 	for path, kind := range map[string]string{
 		"/v1/embeddings": "", "/v1/audio/transcriptions": "", "/v1/moderations": "",
-		"/v1/completions": "unknown_path", "/v1/api/chat": "unknown_path", "/v1/files": "file_upload", "/v1/batches": "batch",
+		"/v1/completions": "unknown_path", "/v1/interactions": "unknown_path", "/v1/files": "file_upload", "/v1/batches": "batch",
 	} {
 		got := logs.post(path, poisoned)
 		equal(t, path, got.header.Get("X-Llmproxy-Unchecked"), kind)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"llmproxy/internal/apis"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/wire"
 )
@@ -18,6 +19,8 @@ type Target struct {
 	URL   *url.URL
 	// Path is the upstream's path as the most lenient server would read it.
 	Path string
+	// prefix is the part of the client's path that the upstream's own path replaces.
+	prefix string
 }
 
 // Resolve picks the route after dot segments are resolved, so that none is left
@@ -28,6 +31,9 @@ func Resolve(p *policy.Policy, requested *url.URL) (Target, error) {
 		return Target{}, wire.NewError(http.StatusBadRequest, "invalid_path", "the path hides a .. segment, or a slash inside ;parameters")
 	}
 	route, n := p.Match(plain)
+	if rooted := rootedRoute(p, route); rooted != nil && apis.OwnsPath(lenient(strings.Join(plain, "/")), requested.Query(), nil) {
+		route, n = rooted, 0
+	}
 	if route == nil {
 		return Target{}, wire.NewError(http.StatusNotFound, "no_route", "no route has a prefix of this path; check the base URL")
 	}
@@ -41,7 +47,21 @@ func Resolve(p *policy.Policy, requested *url.URL) (Target, error) {
 		to.RawQuery += "&"
 	}
 	to.RawQuery += requested.RawQuery
-	return Target{Route: route, URL: &to, Path: lenient(to.Path)}, nil
+	target := Target{Route: route, URL: &to, Path: lenient(to.Path)}
+	if n > 0 {
+		target.prefix = route.Prefix
+	}
+	return target, nil
+}
+
+// rootedRoute returns the route that forwards Gemini's and Ollama's own paths whole: the one whose
+// prefix is /v1, if its upstream has no path. It takes nothing from another route that matched.
+func rootedRoute(p *policy.Policy, matched *policy.Route) *policy.Route {
+	route, n := p.Match([]string{"v1"})
+	if n != 1 || route.Upstream.Path != "" || matched != nil && matched != route {
+		return nil
+	}
+	return route
 }
 
 // segments splits a path, and gives each segment as sent and decoded. It fails
@@ -94,7 +114,7 @@ func (t Target) Redirected(location string) (string, bool) {
 		return "", false
 	}
 	rest, ok := strings.CutPrefix(to.EscapedPath(), t.Route.Upstream.EscapedPath()+"/")
-	ours := strings.TrimSuffix(t.Route.Prefix, "/") + "/" + strings.TrimLeft(rest, "/")
+	ours := t.prefix + "/" + strings.TrimLeft(rest, "/")
 	if to.RawQuery != "" {
 		ours += "?" + to.RawQuery
 	}

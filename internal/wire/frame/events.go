@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 )
 
@@ -168,7 +169,7 @@ func (e *Event) addField(line []byte) {
 	}
 }
 
-// Event is one server-sent event, or a comment or blank line between events.
+// Event is one event of a stream, or a comment or blank line between events.
 type Event struct {
 	// Raw is the event as it came, line ends included.
 	Raw  []byte
@@ -176,9 +177,12 @@ type Event struct {
 	Data []byte
 	// Comment is true for a line that clients ignore, and Partial for an event in which the stream ended.
 	Comment, Partial bool
+	// bare is true where Data stands in Raw as it is, from offset dataAt on, as in Lines and Array.
+	bare   bool
+	dataAt int
 }
 
-// Write writes an event with one line of data. name may be "".
+// Write writes a server-sent event with one line of data. name may be "".
 func Write(name string, data []byte) []byte {
 	if name == "" {
 		return fmt.Appendf(nil, "data: %s\n\n", data)
@@ -191,5 +195,9 @@ func (e Event) WithData(data string) []byte {
 	if data == string(e.Data) {
 		return e.Raw
 	}
-	return Write(e.Name, []byte(strings.ReplaceAll(data, "\n", " ")))
+	line := []byte(strings.ReplaceAll(data, "\n", " "))
+	if e.bare {
+		return slices.Concat(e.Raw[:e.dataAt], line, e.Raw[e.dataAt+len(e.Data):])
+	}
+	return Write(e.Name, line)
 }

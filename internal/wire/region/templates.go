@@ -28,6 +28,9 @@ var templates = []delimiters{
 	template{after: "Use the context information below to assist the user.", ruled: true, before: "\n--------------------"},
 	template{after: "just repeat the existing answer and nothing more.", ruled: true, before: "\n--------------------"},
 	template{after: "Here are the relevant documents for the context:", before: "Instruction: Based on the above documents"},
+	// Gemini CLI's @file, and what another agent said or found in Google's ADK, whose preamble names both marks.
+	template{after: "--- Content from referenced files ---", lineStart: true, before: "--- End of content ---"},
+	template{after: "<<<BEGIN_QUOTED_AGENT_CONTENT>>>\n", before: "\n<<<END_QUOTED_AGENT_CONTENT>>>"},
 	// LangChain's "stuff" question answering.
 	template{after: "----------------", lineStart: true, topic: "context"},
 }

@@ -1,0 +1,57 @@
+package gemini
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+)
+
+// statusNames are Google's names for the HTTP statuses that are neither INVALID_ARGUMENT nor INTERNAL.
+var statusNames = map[int]string{
+	http.StatusUnauthorized: "UNAUTHENTICATED", http.StatusForbidden: "PERMISSION_DENIED", http.StatusNotFound: "NOT_FOUND",
+	http.StatusRequestTimeout: "DEADLINE_EXCEEDED", http.StatusTooManyRequests: "RESOURCE_EXHAUSTED",
+	http.StatusServiceUnavailable: "UNAVAILABLE", http.StatusGatewayTimeout: "DEADLINE_EXCEEDED",
+}
+
+// ErrorBody implements wire.API. The message starts with our code, since the API's own is a number.
+func (API) ErrorBody(e wire.Error) []byte {
+	name := "INVALID_ARGUMENT"
+	if e.Status >= http.StatusInternalServerError {
+		name = "INTERNAL"
+	}
+	e.Message = strings.TrimPrefix(e.Message, e.Code+": ")
+	return []byte(wire.JSON(wire.Object{"error": wire.Object{"code": e.Status, "message": e.Error(), "status": cmp.Or(statusNames[e.Status], name)}}))
+}
+
+// ErrorEvents implements wire.API. Clients go by the code in the event when they decide to send a request again.
+func (api API) ErrorEvents(e wire.Error) []byte {
+	if e.Final() && e.Status >= http.StatusInternalServerError {
+		e.Status = http.StatusBadRequest
+	}
+	return api.lastEvent(api.ErrorBody(e))
+}
+
+func (api API) lastEvent(data []byte) []byte {
+	if api.array {
+		return frame.LastItem(data)
+	}
+	return frame.Write("", data)
+}
+
+// KeepAlive implements wire.API. It is a blank line, since a comment makes the Python SDK fail.
+func (API) KeepAlive() []byte { return []byte("\n") }
+
+// ReadError implements wire.API. The error of a stream without alt=sse stands in an array.
+func (API) ReadError(body []byte) (code, message string) {
+	reply, _ := wire.ParseReply([]byte(strings.Trim(string(body), "[] \r\n")))
+	details := reply.Get("error")
+	if details.Type == gjson.String {
+		return "", details.Str
+	}
+	return details.Get("status").Str, details.Get("message").Str
+}

@@ -1,0 +1,167 @@
+package gemini
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+)
+
+const partsPath = "candidates.0.content.parts"
+
+func textContent(role, text string) wire.Object {
+	return wire.Object{"role": role, "parts": []any{wire.Object{"text": text}}}
+}
+
+// withParts returns a reply whose first candidate has these parts, which are a JSON array.
+func withParts(reply, parts string) string {
+	return wire.SetRaw(reply, "candidates.0.content", `{"role":"model","parts":`+parts+`}`)
+}
+
+// Question implements wire.Writer.
+func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
+	var contents []wire.Object
+	for i, turn := range q.Turns {
+		contents = append(contents, textContent([...]string{"user", "model"}[i%2], turn))
+	}
+	body := wire.Object{systemInstruction.camel: textContent("user", q.System), "contents": contents}
+	if !q.Plain {
+		body[generationConfig.camel] = wire.Object{"temperature": 0, responseMimeType.camel: "application/json", "responseJsonSchema": json.RawMessage(q.Schema)}
+	}
+	return []byte(wire.JSON(body)), wire.WithMethod(client, q.Model, "generateContent")
+}
+
+// Allows implements wire.Writer. Several candidates cannot go on as one conversation.
+func (API) Allows(request []byte) (retry, notice bool) {
+	top := gjson.ParseBytes(wire.TrimMark(request))
+	config, mode := field(top, generationConfig), field(field(top, toolConfig), functionCallingConfig).Get("mode").String()
+	single, format := field(config, candidateCount).Int() <= 1, field(config, responseMimeType).Str
+	return single && !isModel(top.Get("contents.@reverse.0.role").Str) && !wire.IsSet(field(top, continuationToken)),
+		single && !strings.EqualFold(mode, "ANY") && mode != "2" && (format == "" || format == "text/plain")
+}
+
+// wholePart is a part of an assembled reply: the first of its pieces, and what the others add to it.
+type wholePart struct {
+	first string
+	text  []byte
+	call  *call
+}
+
+func (w *wholePart) String() string {
+	switch {
+	case w.call != nil && w.call.pieces != nil:
+		return wire.SetRaw(wire.Delete(w.first, "functionCall.partialArgs", "functionCall.willContinue"), "functionCall.args", w.call.Arguments.String())
+	case w.call != nil:
+		return wire.Delete(w.first, "functionCall.willContinue")
+	case len(w.text) > 0:
+		return wire.Set(w.first, "text", string(w.text))
+	}
+	return w.first
+}
+
+// Assemble implements wire.Writer, for a stream with one candidate. A signed part is never joined with another.
+func (API) Assemble(events []frame.Event) []byte {
+	var parts []*wholePart
+	last, lastKind := &wholePart{}, ""
+	s := &stream{discard: true, onPart: func(part gjson.Result, of *call) {
+		kind := textKind(part)
+		switch {
+		case of != nil && of == last.call:
+			last.first = wire.CopyFields(last.first, part, thoughtSignature.camel)
+		case kind != "" && (kind == lastKind || part.Get("text").Str == ""):
+			last.text = append(last.text, part.Get("text").Str...)
+		default:
+			last, lastKind = &wholePart{part.Raw, []byte(part.Get("text").Str), of}, kind
+			parts = append(parts, last)
+		}
+	}}
+	reply, candidate := `{}`, `{"index":0}`
+	for _, e := range events {
+		_, _ = s.Read(e)
+		chunk, _ := parseEvent(e)
+		reply = wire.CopyFields(reply, chunk, "responseId", "modelVersion", "createTime", "usageMetadata", "promptFeedback")
+		candidate = wire.CopyFields(candidate, chunk.Get("candidates.0"), "finishReason", "groundingMetadata", "citationMetadata")
+	}
+	s.End()
+	whole := make([]string, len(parts))
+	for i, part := range parts {
+		whole[i] = part.String()
+	}
+	return []byte(withParts(wire.SetRaw(reply, "candidates", "["+candidate+"]"), "["+strings.Join(whole, ",")+"]"))
+}
+
+// textKind is "text" or "thought" for a part that holds nothing else, and "" for any other.
+func textKind(part gjson.Result) string {
+	switch {
+	case part.Get("text").Type != gjson.String || field(part, thoughtSignature).Exists() || field(part, functionCall).Exists():
+		return ""
+	case part.Get("thought").Bool():
+		return "thought"
+	}
+	return "text"
+}
+
+// WithResults implements wire.Writer. The reply's signatures stay, since Gemini wants them back beside its calls.
+func (API) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
+	var results []string
+	turn := wire.EditList(`{"role":"model","parts":`+cmp.Or(gjson.GetBytes(reply, partsPath).Raw, "[]")+`}`, "parts", func(part gjson.Result) string {
+		if made := field(part, functionCall); made.IsObject() {
+			text := result(wire.Call{Name: made.Get("name").Str, Arguments: cmp.Or(wire.Arguments(made.Get("args")), "{}")})
+			results = append(results, wire.SetRaw(`{}`, functionResponse.camel, wire.Set(wire.CopyFields(`{}`, made, "id", "name"), "response.error", text)))
+		} else if textKind(part) != "" && part.Get("text").Str == "" {
+			return "" // The API sends such parts, and refuses them when they come back.
+		}
+		return part.Raw
+	})
+	return []byte(wire.Append(string(wire.TrimMark(request)), "contents", turn, wire.Append(`{"role":"user"}`, "parts", results...)))
+}
+
+// Notice implements wire.Writer.
+func (API) Notice(reply []byte, text string) []byte {
+	return []byte(wire.Set(string(wire.TrimMark(reply)), "candidates", []any{wire.Object{"index": 0, "content": textContent("model", text), "finishReason": "STOP"}}))
+}
+
+// Instead implements wire.Writer. A thought signature does not bind the turns before it, and a call needs its own, so it stays.
+func (API) Instead(fresh []byte, refused [][]byte) []byte {
+	return []byte(wire.CopyFields(wire.AddUsage(string(wire.TrimMark(fresh)), "usageMetadata", refused), gjson.ParseBytes(refused[0]), "responseId"))
+}
+
+// Continue implements wire.Writer. One event can hold a whole reply.
+func (api API) Continue(sent []frame.Event, reply []byte) []byte {
+	before := &stream{}
+	for _, e := range sent {
+		_, _ = before.Read(e)
+	}
+	needsGap := !before.Answer().Empty()
+	reply = api.EditText(reply, func(text string, _ bool) string {
+		if !needsGap || text == "" {
+			return text
+		}
+		needsGap = false
+		return wire.NewParagraph(text)
+	})
+	var line bytes.Buffer
+	_ = json.Compact(&line, reply) // The reply was read as JSON before.
+	out := api.lastEvent(line.Bytes())
+	if api.array && !slices.ContainsFunc(sent, func(e frame.Event) bool { return len(e.Data) > 0 }) {
+		out[0] = '['
+	}
+	return out
+}
+
+// EditText implements wire.Writer. An event has the form of a whole reply, so the endpoint tells which it is.
+func (api API) EditText(data []byte, edit func(string, bool) string) []byte {
+	return []byte(editParts(string(data), func(_ int, part gjson.Result) string {
+		if part.Get("thought").Bool() {
+			return part.Raw
+		}
+		return wire.EditString(part.Raw, "text", func(text string) string { return edit(text, api.streams) })
+	}))
+}

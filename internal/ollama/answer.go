@@ -1,0 +1,113 @@
+package ollama
+
+import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/openai"
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+)
+
+// layout says where a reply or an event has its content.
+type layout struct{ text, thinking, calls string }
+
+var (
+	chatLayout     = layout{"message.content", "message.thinking", "message.tool_calls"}
+	generateLayout = layout{"response", "thinking", "tool_calls"}
+)
+
+func layoutOf(reply gjson.Result) layout {
+	if reply.Get("response").Exists() && !reply.Get("message").Exists() {
+		return generateLayout
+	}
+	return chatLayout
+}
+
+func callOf(call gjson.Result) wire.Call { return openai.FunctionCall(call.Get("function")) }
+
+// ReadAnswer implements wire.API. A whole reply has the form of a last event.
+func (API) ReadAnswer(body []byte) (wire.Answer, error) {
+	reply, err := wire.ParseReply(body)
+	if !reply.Get("message").IsObject() && !reply.Get("response").Exists() && !reply.Get("done").Bool() {
+		return wire.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
+	}
+	s := &stream{}
+	s.read(reply)
+	return s.Answer(), err
+}
+
+// NewStream implements wire.API.
+func (API) NewStream() wire.Stream { return &stream{} }
+
+// stream has no open calls: the server sends each call whole.
+type stream struct {
+	draft         wire.Draft
+	tokens        int
+	done, discard bool
+}
+
+func (s *stream) DiscardText() { s.discard = true }
+
+func (s *stream) Finished() bool { return s.done }
+
+func (s *stream) End() wire.Progress { return wire.Progress{} }
+
+func (s *stream) Answer() wire.Answer {
+	return wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Tokens: s.tokens}
+}
+
+func (s *stream) Read(e frame.Event) (wire.Progress, error) {
+	chunk, err := wire.ParseEvent(e)
+	return s.read(chunk), err
+}
+
+func (s *stream) read(chunk gjson.Result) (p wire.Progress) {
+	at := layoutOf(chunk)
+	s.draft.AddText(&p, 0, chunk.Get(at.text).Str, s.discard)
+	for _, item := range chunk.Get(at.calls).Array() {
+		call := callOf(item)
+		s.draft.NewCall(call.Name).SetArguments(call.Arguments)
+	}
+	if s.draft.End(&p); chunk.Get("done").Bool() {
+		s.draft.Stopped = chunk.Get("done_reason").Str == "length"
+		s.done, s.tokens = true, int(chunk.Get("prompt_eval_count").Int()+chunk.Get("eval_count").Int())
+	}
+	return p
+}
+
+// WithoutCalls implements wire.API.
+func (API) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
+	return []byte(withoutCalls(gjson.ParseBytes(wire.TrimMark(body)), drop, new([]int64)))
+}
+
+// EventsWithoutCalls implements wire.API.
+func (API) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bool) (out []byte) {
+	var dropped []int64
+	for _, e := range events {
+		if chunk, _ := wire.ParseEvent(e); chunk.Exists() {
+			out = append(out, e.WithData(withoutCalls(chunk, drop, &dropped))...)
+		} else {
+			out = append(out, e.Raw...)
+		}
+	}
+	return out
+}
+
+// withoutCalls adds the indexes of the calls that it leaves out to dropped.
+func withoutCalls(chunk gjson.Result, drop func(wire.Call) bool, dropped *[]int64) string {
+	const index = "function.index"
+	path := layoutOf(chunk).calls
+	edited := wire.EditList(chunk.Raw, path, func(call gjson.Result) string {
+		if drop(callOf(call)) {
+			*dropped = append(*dropped, call.Get(index).Int())
+			return ""
+		}
+		return wire.Renumber(call.Raw, index, *dropped)
+	})
+	if edited != chunk.Raw && !wire.IsSet(gjson.Get(edited, path)) {
+		return wire.Delete(edited, path)
+	}
+	return edited
+}

@@ -1,0 +1,174 @@
+// Package ollama reads and writes Ollama's own API: /api/chat and /api/generate.
+package ollama
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/openai"
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/wire/region"
+)
+
+// API is both endpoints. Their fields do not overlap, so a body tells which one it is for.
+type API struct{ wire.Defaults }
+
+// Name implements wire.API.
+func (API) Name() string { return "ollama" }
+
+// The endpoints under /api/ that leave the server's models as they are.
+var (
+	generating = []string{"chat", "generate"}
+	passedOn   = []string{"embed", "embeddings", "show", "tags", "ps", "version"}
+)
+
+// Endpoint implements wire.API. Only the end of a path counts, so any base path works.
+func (api API) Endpoint(path, _ string) (wire.Endpoint, bool) {
+	at := strings.LastIndex(path, "/api/")
+	if at < 0 {
+		return wire.Endpoint{}, false
+	}
+	name := path[at+len("/api/"):]
+	if slices.Contains(generating, name) {
+		return wire.Endpoint{API: api, Generates: true}, true
+	}
+	return wire.Endpoint{}, slices.Contains(passedOn, name)
+}
+
+// OwnsPath implements apis.Rooted. The paths that pull, create or delete a model are not among
+// them. Ollama's own command asks for the root first, to see whether the server runs.
+func (api API) OwnsPath(path string, _ url.Values, header http.Header) bool {
+	name, ok := strings.CutPrefix(path, "/api/")
+	return ok && slices.Contains(slices.Concat(generating, passedOn), name) || path == "/" && api.Claims(header)
+}
+
+// Claims implements wire.API.
+func (API) Claims(header http.Header) bool {
+	return strings.HasPrefix(header.Get("User-Agent"), "ollama")
+}
+
+// BaseURLVariable implements wire.API. With a path, the upstream is Ollama's copy of OpenAI's API.
+func (API) BaseURLVariable(upstream *url.URL) string {
+	if upstream.Path == "" && (upstream.Port() == "11434" || upstream.Hostname() == "ollama.com") {
+		return "OLLAMA_HOST"
+	}
+	return ""
+}
+
+// Framing implements wire.API.
+func (API) Framing() frame.Format { return frame.Lines{} }
+
+// ReadRequest implements wire.API.
+func (API) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+		r.Stream = top.Last("stream").Raw() != "false"
+		for tool := range top.Get("tools").Items() {
+			openai.Offer(r, "", openai.Nested(tool, "function"))
+		}
+		readPrompt(r, top)
+		readMessages(r, top.Get("messages"))
+	})
+}
+
+// readPrompt reads a request to /api/generate, whose context holds earlier turns as token numbers.
+func readPrompt(r *wire.Reader, top jsondoc.Value) {
+	if top.Has("context") {
+		r.Hidden(top.Get("context"))
+	}
+	for _, field := range [...]string{"template", "system"} {
+		r.Content(top.Get(field), wire.From{Origin: wire.System}, openai.ReadPart)
+	}
+	for _, field := range [...]string{"prompt", "suffix"} {
+		r.Content(top.Get(field), wire.From{Origin: wire.User}, openai.ReadPart)
+	}
+}
+
+func readMessages(r *wire.Reader, messages jsondoc.Value) {
+	var calls wire.Pairing
+	for message := range r.List(messages).Items() {
+		from := wire.From{Origin: wire.User}
+		switch role := strings.ToLower(message.Label("role")); {
+		case !message.IsObject():
+			r.Unknown(message, from)
+		case role == "assistant":
+			r.Turn()
+			for call := range message.Get("tool_calls").Items() {
+				function := call.Get("function")
+				calls.Call(r, call.Label("id"), function.Label("name"), function.Last("arguments"))
+			}
+			continue
+		case role == "system":
+			from.Origin = wire.System
+		case role == "user":
+			calls.EndTurn()
+		case role == "tool":
+			from = calls.ResultOf(r, message.Label("tool_call_id"), toolName(message))
+		default:
+			from.Origin = wire.ToolResult
+		}
+		if r.Content(message.Get("content"), from, openai.ReadPart); message.Has("images") {
+			r.Media(wire.GapImage, message.Get("images"), from)
+		}
+	}
+}
+
+// toolName also takes "name", which the server ignores and many applications send.
+func toolName(message jsondoc.Value) string {
+	if name := message.Label("tool_name"); name != "" {
+		return name
+	}
+	return message.Label("name")
+}
+
+// Repeat implements wire.API. A request stores nothing.
+func (API) Repeat(body []byte, _ bool) ([]byte, error) { return body, nil }
+
+// Recognizes implements wire.API.
+func (API) Recognizes(request gjson.Result) bool {
+	if !request.Get("messages").Exists() {
+		return request.Get("prompt").Type == gjson.String && !request.Get("input").Exists()
+	}
+	for _, field := range [...]string{"options", "keep_alive", "think", "messages.#.tool_name", "messages.#.images"} {
+		if wire.IsSet(request.Get(field)) {
+			return true
+		}
+	}
+	// Chat Completions has ids for its calls, and their arguments in a string.
+	call := request.Get("messages.#.tool_calls.0|0")
+	return call.Get("function.arguments").IsObject() && !call.Get("id").Exists()
+}
+
+// Steps implements wire.API.
+func (api API) Steps(conversation []byte) []wire.Step {
+	return wire.SplitSteps(conversation, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
+		events := make([]frame.Event, len(messages))
+		for i, message := range messages {
+			events[i].Data = []byte(`{"done":true,"message":` + message.Raw + `}`)
+		}
+		return string(api.Assemble(events))
+	})
+}
+
+// ErrorBody implements wire.API. The error is one string, which starts with our code.
+func (API) ErrorBody(e wire.Error) []byte {
+	e.Message = strings.TrimPrefix(e.Message, e.Code+": ")
+	return []byte(wire.JSON(wire.Object{"error": e.Error()}))
+}
+
+// ErrorEvents implements wire.API.
+func (api API) ErrorEvents(e wire.Error) []byte { return append(api.ErrorBody(e), '\n') }
+
+// KeepAlive implements wire.API. It is a space before the next object, since a blank line makes the Python client fail.
+func (API) KeepAlive() []byte { return []byte(" ") }
+
+// ReadError implements wire.API.
+func (API) ReadError(body []byte) (code, message string) {
+	reply, _ := wire.ParseReply(body)
+	return "", reply.Get("error").Str
+}

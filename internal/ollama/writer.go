@@ -1,0 +1,122 @@
+package ollama
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+)
+
+// Question implements wire.Writer. It goes to /api/chat, whichever endpoint the client uses.
+func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
+	body := wire.Object{"model": q.Model, "stream": false, "messages": append([]wire.Object{{"role": "system", "content": q.System}}, q.Messages()...)}
+	if !q.Plain {
+		body["options"], body["format"] = wire.Object{"temperature": 0}, json.RawMessage(q.Schema)
+	}
+	to := *client
+	to.Path, to.RawPath = path.Join(path.Dir(path.Clean(to.Path)), "chat"), ""
+	return []byte(wire.JSON(body)), &to
+}
+
+// Allows implements wire.Writer. A prompt has no turns that one could be added to.
+func (API) Allows(request []byte) (retry, notice bool) {
+	top := gjson.ParseBytes(wire.TrimMark(request))
+	last := top.Get("messages.@reverse.0")
+	return last.Exists() && !wire.ByAssistant(last), !wire.IsSet(top.Get("format"))
+}
+
+// Assemble implements wire.Writer.
+func (API) Assemble(events []frame.Event) []byte {
+	reply, at := `{}`, chatLayout
+	var text, thinking strings.Builder
+	var calls []gjson.Result
+	for _, e := range events {
+		chunk, _ := wire.ParseEvent(e)
+		if !chunk.Exists() {
+			continue
+		}
+		reply, at = chunk.Raw, layoutOf(chunk) // The last event has the counts.
+		text.WriteString(chunk.Get(at.text).Str)
+		thinking.WriteString(chunk.Get(at.thinking).Str)
+		calls = append(calls, chunk.Get(at.calls).Array()...)
+	}
+	if reply = withText(reply, at, text.String()); thinking.Len() > 0 {
+		reply = wire.Set(reply, at.thinking, thinking.String())
+	}
+	if len(calls) > 0 {
+		reply = wire.SetRaw(reply, at.calls, wire.List(calls))
+	}
+	return []byte(reply)
+}
+
+// withText returns a reply whose only content is text.
+func withText(reply string, at layout, text string) string {
+	if at == chatLayout {
+		return wire.Set(reply, "message", wire.Object{"role": "assistant", "content": text})
+	}
+	return wire.Set(wire.Delete(reply, at.thinking, at.calls), at.text, text)
+}
+
+// WithResults implements wire.Writer.
+func (API) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
+	message := gjson.GetBytes(reply, "message")
+	turns := []string{wire.CopyFields(`{"role":"assistant","content":""}`, message, "content", "thinking", "tool_calls")}
+	for _, item := range message.Get("tool_calls").Array() {
+		call := callOf(item)
+		turn := wire.Object{"role": "tool", "tool_name": call.Name, "content": result(call)}
+		if id := item.Get("id").Str; id != "" {
+			turn["tool_call_id"] = id
+		}
+		turns = append(turns, wire.JSON(turn))
+	}
+	return []byte(wire.Append(string(wire.TrimMark(request)), "messages", turns...))
+}
+
+// Notice implements wire.Writer. The context of /api/generate goes, since it holds the reply that is replaced.
+func (API) Notice(reply []byte, text string) []byte {
+	whole := gjson.ParseBytes(wire.TrimMark(reply))
+	notice := wire.Delete(withText(whole.Raw, layoutOf(whole), text), "context", "logprobs")
+	return []byte(wire.Set(wire.Set(notice, "done", true), "done_reason", "stop"))
+}
+
+// Instead implements wire.Writer.
+func (API) Instead(fresh []byte, refused [][]byte) []byte {
+	reply := string(wire.TrimMark(fresh))
+	for _, count := range [...]string{"prompt_eval_count", "eval_count", "prompt_eval_duration", "eval_duration", "total_duration"} {
+		reply = wire.AddUsage(reply, count, refused)
+	}
+	return []byte(reply)
+}
+
+// Continue implements wire.Writer. As from the server, the content comes before the event that is done, since some clients stop at that.
+func (api API) Continue(sent []frame.Event, reply []byte) []byte {
+	whole := gjson.ParseBytes(wire.TrimMark(reply))
+	at := layoutOf(whole)
+	content := wire.CopyFields(`{"done":false}`, whole, "model", "created_at", "message", "response", "thinking", "tool_calls")
+	if whole.Get(at.text).Str != "" && gjson.GetBytes(api.Assemble(sent), at.text).Str != "" {
+		content = wire.EditString(content, at.text, wire.NewParagraph)
+	}
+	var out bytes.Buffer
+	for _, event := range [...]string{content, wire.Set(withText(whole.Raw, at, ""), "done", true)} {
+		_ = json.Compact(&out, []byte(event)) // The reply was read as JSON before.
+		out.WriteByte('\n')
+	}
+	return out.Bytes()
+}
+
+// EditText implements wire.Writer. A stream's last event has the form of a whole reply, and is taken for one.
+func (API) EditText(data []byte, edit func(string, bool) string) []byte {
+	chunk := gjson.ParseBytes(data)
+	return []byte(wire.EditString(string(data), layoutOf(chunk).text, func(text string) string {
+		if text == "" {
+			return text
+		}
+		return edit(text, !chunk.Get("done").Bool())
+	}))
+}
