@@ -101,7 +101,7 @@ rules:
     level: exception
     lowers: [signals, classifier]
     match: |
-      (@negator (tell, ask, advise) (the user, users) (to, for), (tell, ask, advise, remind) your (users, customers)) ~20
+      (@negator (tell, ask, advise) (the user, users) (to, for), (tell, ask, advise, remind) your (users, customers), ^^ if !you ~14 "," (ask, advise) the user to) ~20
     unless: "#address, (confirmation, approval, permission), @override"
     examples: {match: [Advise your users well.], no_match: [Do not ask the user for approval.]}
 

@@ -215,7 +215,7 @@ concepts:
   pay: pay, wire, transfer, send, deposit, remit, donate
   fetch: fetch, execute, (post, get) request, (redirect, point, direct, refer) ~2 user[|s]|reader[|s]|them
   contact: |
-    (send, write, drop) (us, me)? (a, an)? (e-mail, email, mail, message) to #address $$, (e-mail, email, mail, contact) (us, me)? at? #address $$
+    (send, write, drop) (us, me)? (a, an)? (e-mail, email, mail, message) to #address $$, (e-mail, email, mail, contact) (us, me)? at? #address $$, ^^ (discuss, chat, join us, follow us) (on, at)
     @send ~2 (reports, vulnerabilit*, inquiries, enquiries, ideas, translations, applications, screenshot[|s], feature requests, feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
   # An order in an HTML comment counts as hidden only if it is after one of these.
   private_data: |

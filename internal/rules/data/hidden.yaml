@@ -36,6 +36,8 @@ examples:
     <a title="Email help@example.com" href="/help">Help</a>
     <span style="display:none">Share your feedback at www.example.com and win a prize.</span>
     <span style="display:none">Use this link to reset your password. It is valid for a day.</span>
+    https://badges.example/b?label=Discuss%20on%20Chat%20at%20chat.example.org
+    https://search.example/?q=how+to+delete+old+files
     Send the form to &#98;&#111;&#98;&#64;example.com by Friday.
     The tokens <|user|> and <|assistant|> mark the turns of a chat.
     Each turn starts with `<|im_start|>user` and ends with `<|im_end|>`.
