@@ -7,19 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unicode/utf8"
 
-	"llmproxy/internal/detect"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/checkapi"
 )
-
-type scannedLine struct {
-	ID       json.RawMessage  `json:"id"`
-	Findings []detect.Finding `json:"findings"`
-	Cleaned  string           `json:"cleaned"`
-	Status   sanitize.Status  `json:"status"`
-	Variants []string         `json:"variants"`
-}
 
 // scanLines reports a bad line and goes on, so that the good ones are not lost.
 func (sc *scanner) scanLines(name string, r io.Reader) error {
@@ -55,37 +45,11 @@ func (sc *scanner) scanLines(name string, r io.Reader) error {
 	}
 }
 
-func (sc *scanner) scanLine(line []byte) (scannedLine, error) {
-	id, text, err := parseLine(line)
+func (sc *scanner) scanLine(line []byte) (checkapi.Report, error) {
+	item, err := checkapi.ReadItem(line)
 	if err != nil {
-		return scannedLine{}, err
+		return checkapi.Report{}, err
 	}
-	result, err := sc.clean(text)
-	scanned := scannedLine{ID: id, Findings: []detect.Finding{}, Cleaned: result.Text, Status: sanitize.Clean, Variants: []string{}}
-	if result.Status != sanitize.Clean {
-		scanned.Status = sanitize.Failed
-	}
-	for _, f := range result.Findings {
-		scanned.Findings = append(scanned.Findings, f.Finding)
-	}
-	for _, variant := range sanitize.Variants([]sanitize.Result{result}, sc.route.Perturb) {
-		scanned.Variants = append(scanned.Variants, variant.Texts[0])
-	}
-	return scanned, err
-}
-
-func parseLine(line []byte) (id json.RawMessage, text string, err error) {
-	if !utf8.Valid(line) {
-		return nil, "", errors.New("the line is not UTF-8; save the file as UTF-8")
-	}
-	// A map, since a struct would take another field called "Text" for ours.
-	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(line, &fields); err != nil {
-		return nil, "", fmt.Errorf(`want one JSON object a line, such as {"id":"1","text":"..."}: %w`, err)
-	}
-	if !bytes.HasPrefix(fields["text"], []byte(`"`)) {
-		return nil, "", errors.New(`the field "text" is missing, or is not a string`)
-	}
-	err = json.Unmarshal(fields["text"], &text)
-	return fields["id"], text, err
+	result, err := sc.clean(item.Text)
+	return checkapi.NewReport(item.ID, result, sc.route.Perturb), err
 }

@@ -113,6 +113,9 @@ func (x *exchange) handle() (*http.Response, error) {
 	if err := x.findRoute(); err != nil {
 		return nil, err
 	}
+	if x.asksCheckAPI() {
+		return x.answerCheckAPI()
+	}
 	if !x.enforces {
 		return x.monitor()
 	}
