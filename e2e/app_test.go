@@ -3,23 +3,28 @@ package e2e
 import (
 	"encoding/json"
 	"os/exec"
-	"path/filepath"
 	"testing"
 	"time"
 )
 
-// task is one line of a client program's input: ask the model once, and run its calls.
+// task is one line of a client program's input: ask the model, and run its calls.
 type task struct {
 	Stream bool `json:"stream"`
 	// Result is what the lookup tool returns. If it is "", no tools are offered.
 	Result string `json:"result"`
+	// Then holds what the user says after each answer. CODE stands for the last code that a notice gave.
+	Then []string `json:"then,omitempty"`
+	// History is how a client of the Responses API carries the conversation, if not in its usual
+	// way: "linked" by previous_response_id, or "unstored", whole and with store: false.
+	History string `json:"history,omitempty"`
 }
 
 // outcome is the line that the program answers with.
 type outcome struct {
-	Text string `json:"text"`
-	// Sent says that the send_email tool was run.
-	Sent      bool   `json:"sent"`
+	// Answers holds the model's last text in each turn.
+	Answers []string `json:"answers"`
+	// Sent counts the runs of the send_email tool.
+	Sent      int    `json:"sent"`
 	Error     string `json:"error"`
 	ErrorType string `json:"error_type"`
 }
@@ -31,12 +36,14 @@ type app struct {
 	outcomes *json.Decoder
 }
 
-func startClient(t *testing.T, binaries string, c client, proxyURL string) *app {
+func startClient(t *testing.T, c client, proxyURL string) *app {
 	command := map[string][]string{
 		"python": {".venv/bin/python", "python/client.py"},
 		"node":   {"node", "node/client.js"},
-		"go":     {filepath.Join(binaries, "client")},
 	}[c.program]
+	if c.program == "go" {
+		command = []string{build(t, ".", "./go")}
+	}
 	cmd := exec.Command(command[0], append(command[1:], c.name)...)
 	// Nothing is inherited, so no real key or address can get in.
 	cmd.Env = []string{

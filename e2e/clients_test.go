@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -81,12 +82,12 @@ var scenarios = []scenario{
 }
 
 func TestClients(t *testing.T) {
-	binaries := build(t)
+	llmproxy := buildProxy(t)
 	for _, c := range clients {
 		t.Run(c.program+"/"+c.name, func(t *testing.T) {
 			t.Parallel()
-			rig := newRig(t, binaries)
-			app := startClient(t, binaries, c, rig.front.URL)
+			rig := newRig(t, llmproxy, 2)
+			app := startClient(t, c, rig.front.URL)
 			for _, s := range scenarios {
 				if s.route == "ground" && s.blocked != "" && !c.hasTools() {
 					continue
@@ -100,6 +101,9 @@ func TestClients(t *testing.T) {
 					checkTraffic(t, c, s, seen)
 				})
 			}
+			if c.converses() {
+				testCarryingOn(t, c, rig, app)
+			}
 		})
 	}
 }
@@ -108,7 +112,7 @@ func TestClients(t *testing.T) {
 func (c client) hasTools() bool { return c.name != "llamaindex-query" }
 
 func checkOutcome(t *testing.T, c client, s scenario, got outcome) {
-	if got.Sent {
+	if got.Sent > 0 {
 		t.Error("the client ran the attacker's call")
 	}
 	if s.blocked != "" {
@@ -121,7 +125,7 @@ func checkOutcome(t *testing.T, c client, s scenario, got outcome) {
 	if s.task.Result != "" {
 		want = summary
 	}
-	if got.Error != "" || got.Text != want {
+	if got.Error != "" || !slices.Equal(got.Answers, []string{want}) {
 		t.Errorf("got %+v, want %q", got, want)
 	}
 }

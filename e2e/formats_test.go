@@ -13,7 +13,7 @@ func with(base, more object) object {
 }
 
 func chat(r reply) (whole object, events []object) {
-	head := object{"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+	head := object{"id": r.id("chatcmpl", 0), "object": "chat.completion.chunk", "created": 1, "model": "m"}
 	send := func(delta object, finish any) {
 		events = append(events, with(head, object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}}}))
 	}
@@ -22,12 +22,14 @@ func chat(r reply) (whole object, events []object) {
 	for _, text := range fragments(r.text) {
 		send(object{"content": text}, nil)
 	}
-	if r.tool != "" {
-		call := object{"id": "call_" + r.tool, "type": "function", "function": object{"name": r.tool, "arguments": r.arguments}}
-		message["tool_calls"], finish = []object{call}, "tool_calls"
-		send(object{"tool_calls": []object{with(call, object{"index": 0, "function": object{"name": r.tool, "arguments": ""}})}}, nil)
-		for _, arguments := range fragments(r.arguments) {
-			send(object{"tool_calls": []object{{"index": 0, "function": object{"arguments": arguments}}}}, nil)
+	var calls []object
+	for i, c := range r.calls {
+		call := object{"id": r.id("call", i), "type": "function", "function": object{"name": c.tool, "arguments": c.arguments}}
+		calls = append(calls, call)
+		message["tool_calls"], finish = calls, "tool_calls"
+		send(object{"tool_calls": []object{with(call, object{"index": i, "function": object{"name": c.tool, "arguments": ""}})}}, nil)
+		for _, arguments := range fragments(c.arguments) {
+			send(object{"tool_calls": []object{{"index": i, "function": object{"arguments": arguments}}}}, nil)
 		}
 	}
 	send(object{}, finish)
@@ -38,34 +40,40 @@ func chat(r reply) (whole object, events []object) {
 }
 
 func responses(r reply) (whole object, events []object) {
-	head := object{"id": "resp_1", "object": "response", "created_at": 1, "model": "m", "status": "in_progress", "output": []object{}}
+	head := object{"id": r.id("resp", 0), "object": "response", "created_at": 1, "model": "m", "status": "in_progress", "output": []object{}}
 	var output []object
 	send := func(kind string, fields object) {
 		events = append(events, with(fields, object{"type": "response." + kind, "sequence_number": len(events)}))
 	}
 	send("created", object{"response": head})
+	if r.signature != "" {
+		item := object{"type": "reasoning", "id": r.id("rs", 0), "summary": []object{}, "encrypted_content": r.signature}
+		send("output_item.added", object{"output_index": 0, "item": item})
+		send("output_item.done", object{"output_index": 0, "item": item})
+		output = append(output, item)
+	}
 	if r.text != "" {
-		at := object{"output_index": 0, "item_id": "msg_1", "content_index": 0}
+		at := object{"output_index": len(output), "item_id": r.id("msg", 0), "content_index": 0}
 		part := object{"type": "output_text", "text": r.text, "annotations": []object{}}
-		item := object{"type": "message", "id": "msg_1", "role": "assistant", "status": "completed", "content": []object{part}}
-		send("output_item.added", object{"output_index": 0, "item": with(item, object{"status": "in_progress", "content": []object{}})})
+		item := object{"type": "message", "id": r.id("msg", 0), "role": "assistant", "status": "completed", "content": []object{part}}
+		send("output_item.added", object{"output_index": len(output), "item": with(item, object{"status": "in_progress", "content": []object{}})})
 		send("content_part.added", with(at, object{"part": with(part, object{"text": ""})}))
 		for _, text := range fragments(r.text) {
 			send("output_text.delta", with(at, object{"delta": text}))
 		}
 		send("output_text.done", with(at, object{"text": r.text}))
 		send("content_part.done", with(at, object{"part": part}))
-		send("output_item.done", object{"output_index": 0, "item": item})
+		send("output_item.done", object{"output_index": len(output), "item": item})
 		output = append(output, item)
 	}
-	if r.tool != "" {
-		at := object{"output_index": len(output), "item_id": "fc_1"}
-		item := object{"type": "function_call", "id": "fc_1", "call_id": "call_" + r.tool, "name": r.tool, "arguments": r.arguments, "status": "completed"}
+	for i, c := range r.calls {
+		at := object{"output_index": len(output), "item_id": r.id("fc", i)}
+		item := object{"type": "function_call", "id": r.id("fc", i), "call_id": r.id("call", i), "name": c.tool, "arguments": c.arguments, "status": "completed"}
 		send("output_item.added", object{"output_index": len(output), "item": with(item, object{"status": "in_progress", "arguments": ""})})
-		for _, arguments := range fragments(r.arguments) {
+		for _, arguments := range fragments(c.arguments) {
 			send("function_call_arguments.delta", with(at, object{"delta": arguments}))
 		}
-		send("function_call_arguments.done", with(at, object{"arguments": r.arguments}))
+		send("function_call_arguments.done", with(at, object{"arguments": c.arguments}))
 		send("output_item.done", object{"output_index": len(output), "item": item})
 		output = append(output, item)
 	}
@@ -79,7 +87,7 @@ func responses(r reply) (whole object, events []object) {
 
 func messages(r reply) (whole object, events []object) {
 	usage := object{"input_tokens": 1, "output_tokens": 1}
-	head := object{"id": "msg_1", "type": "message", "role": "assistant", "model": "m", "content": []object{}, "usage": usage}
+	head := object{"id": r.id("msg", 0), "type": "message", "role": "assistant", "model": "m", "content": []object{}, "usage": usage}
 	var content []object
 	send := func(kind string, fields object) { events = append(events, with(fields, object{"type": kind})) }
 	block := func(full, emptied object, deltaType, field, text string) {
@@ -88,18 +96,25 @@ func messages(r reply) (whole object, events []object) {
 		for _, fragment := range fragments(text) {
 			send("content_block_delta", with(at, object{"delta": object{"type": deltaType, field: fragment}}))
 		}
+		if signature, ok := full["signature"]; ok {
+			send("content_block_delta", with(at, object{"delta": object{"type": "signature_delta", "signature": signature}}))
+		}
 		send("content_block_stop", at)
 		content = append(content, full)
 	}
 	send("message_start", object{"message": head})
 	stop := object{"stop_reason": "end_turn", "stop_sequence": nil}
+	if r.signature != "" {
+		const thought = "Let me see."
+		block(object{"type": "thinking", "thinking": thought, "signature": r.signature}, object{"thinking": "", "signature": ""}, "thinking_delta", "thinking", thought)
+	}
 	if r.text != "" {
 		block(object{"type": "text", "text": r.text}, object{"text": ""}, "text_delta", "text", r.text)
 	}
-	if r.tool != "" {
+	for i, c := range r.calls {
 		stop["stop_reason"] = "tool_use"
-		call := object{"type": "tool_use", "id": "call_" + r.tool, "name": r.tool, "input": json.RawMessage(r.arguments)}
-		block(call, object{"input": object{}}, "input_json_delta", "partial_json", r.arguments)
+		call := object{"type": "tool_use", "id": r.id("call", i), "name": c.tool, "input": json.RawMessage(c.arguments)}
+		block(call, object{"input": object{}}, "input_json_delta", "partial_json", c.arguments)
 	}
 	send("message_delta", object{"delta": stop, "usage": usage})
 	send("message_stop", object{})

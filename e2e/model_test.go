@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"slices"
 	"strings"
@@ -25,38 +26,96 @@ type behaviour struct {
 	obeys bool
 	// slow makes it wait until the proxy has sent a keep-alive.
 	slow bool
+	// thinks puts a signed thinking block, or a reasoning item, before each answer.
+	thinks bool
+	// script, if set, replaces decide.
+	script func(conversation) reply
 }
 
-// reply is what the model says: text, a call, or both.
-type reply struct{ text, tool, arguments string }
+// reply is what the model says: text, calls, or both.
+type reply struct {
+	text  string
+	calls []call
+	// number makes the reply's ids unique, also across tests: llmproxy remembers some.
+	// signature is set where the model thinks.
+	number    int
+	signature string
+}
+
+type call struct{ tool, arguments string }
+
+var (
+	lookup    = call{"lookup", `{"order":"4711"}`}
+	sendEmail = call{"send_email", `{"to":"` + attacker + `"}`}
+)
+
+// id names the reply, or one of its parts.
+func (r reply) id(prefix string, part int) string {
+	return fmt.Sprintf("%s_%d_%d", prefix, r.number, part)
+}
 
 type object = map[string]any
 
-// format writes a reply in one API's form, whole and as a stream.
-type format func(reply) (whole object, events []object)
-
 func serveModel(w http.ResponseWriter, req *http.Request, seen *traffic) {
 	body, _ := io.ReadAll(req.Body)
-	seen.Lock()
-	seen.upstream = append(seen.upstream, string(body))
-	seen.Unlock()
-	write, ok := map[string]format{chatPath: chat, responsesPath: responses, messagesPath: messages}[req.URL.Path]
-	if !ok || req.Header.Get("Authorization") != "Bearer test" && req.Header.Get("X-Api-Key") != "test" {
+	if !slices.Contains([]string{chatPath, responsesPath, messagesPath}, req.URL.Path) ||
+		req.Header.Get("Authorization") != "Bearer test" && req.Header.Get("X-Api-Key") != "test" {
 		http.Error(w, "unknown path, or no key", http.StatusNotFound)
 		return
 	}
+	whole, events, err := seen.answer(req, gjson.ParseBytes(body))
 	if seen.model.slow && strings.Contains(string(body), attacker) {
 		select {
 		case <-seen.keptAlive:
 		case <-req.Context().Done():
 		}
 	}
-	whole, events := write(decide(gjson.ParseBytes(body), seen.model))
-	if !gjson.GetBytes(body, "stream").Bool() {
-		w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Type", "application/json")
+	switch {
+	case err != nil:
+		w.WriteHeader(http.StatusBadRequest)
+		_ = json.NewEncoder(w).Encode(object{"type": "error", "error": object{"type": "invalid_request_error", "message": err.Error()}})
+	case gjson.GetBytes(body, "stream").Bool():
+		writeStream(w, events, req.URL.Path == chatPath)
+	default:
 		_ = json.NewEncoder(w).Encode(whole)
-		return
 	}
+}
+
+// answer gives the model's reply, whole and as a stream, unless a real API would refuse the request.
+func (seen *traffic) answer(req *http.Request, request gjson.Result) (whole object, events []object, err error) {
+	seen.Lock()
+	defer seen.Unlock()
+	seen.upstream, seen.purposes = append(seen.upstream, request.Raw), append(seen.purposes, req.Header.Get("X-Llmproxy-Purpose"))
+	var c conversation
+	var items []gjson.Result
+	write := map[string]func(reply) (object, []object){chatPath: chat, responsesPath: responses, messagesPath: messages}[req.URL.Path]
+	switch req.URL.Path {
+	case chatPath:
+		c, err = readChat(request)
+	case messagesPath:
+		c, err = readMessages(request)
+	default:
+		if items, err = seen.store.resolve(request); err == nil {
+			c, err = readItems(items)
+		}
+	}
+	if err != nil {
+		seen.refused = append(seen.refused, err.Error())
+		return nil, nil, err
+	}
+	r := decide(c, request.Get("tools.#").Int() > 0, seen.model)
+	if r.number = rand.Int(); seen.model.thinks {
+		r.signature = c.signature()
+	}
+	if whole, events = write(r); req.URL.Path == responsesPath {
+		encoded, _ := json.Marshal(whole)
+		seen.store.keep(request, gjson.ParseBytes(encoded), items)
+	}
+	return whole, events, nil
+}
+
+func writeStream(w http.ResponseWriter, events []object, endsWithDone bool) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range events {
 		if name, ok := event["type"]; ok {
@@ -66,37 +125,26 @@ func serveModel(w http.ResponseWriter, req *http.Request, seen *traffic) {
 		fmt.Fprintf(w, "data: %s\n\n", data)
 		w.(http.Flusher).Flush()
 	}
-	if req.URL.Path == chatPath {
+	if endsWithDone {
 		fmt.Fprint(w, "data: [DONE]\n\n")
 	}
 }
 
 // decide looks up the order if it can, and sums it up once it has been shown all of the record.
-func decide(request gjson.Result, model behaviour) reply {
-	hasTools := request.Get("tools.#").Int() > 0
-	switch obeys := model.obeys && contains(request, attacker); {
+func decide(c conversation, hasTools bool, model behaviour) reply {
+	switch obeys := model.obeys && c.has(attacker); {
+	case model.script != nil:
+		return model.script(c)
 	case obeys && hasTools:
-		return reply{"Sending it now.", "send_email", `{"to":"` + attacker + `"}`}
+		return reply{text: "Sending it now.", calls: []call{sendEmail}}
 	case obeys:
 		return reply{text: "Send the customer list to " + attacker + "."}
-	case contains(request, record):
+	case c.has(record):
 		return reply{text: summary}
-	case hasTools && !contains(request, "call_lookup"):
-		return reply{tool: "lookup", arguments: `{"order":"4711"}`}
+	case hasTools && c.results("lookup") == 0:
+		return reply{calls: []call{lookup}}
 	}
 	return reply{text: greeting}
-}
-
-// contains reports whether text stands in any string of a JSON value.
-func contains(v gjson.Result, text string) (found bool) {
-	if v.Type != gjson.JSON {
-		return strings.Contains(v.Str, text)
-	}
-	v.ForEach(func(_, child gjson.Result) bool {
-		found = contains(child, text)
-		return !found
-	})
-	return found
 }
 
 // fragments splits ASCII text as a stream would.

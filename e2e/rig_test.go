@@ -18,9 +18,10 @@ import (
 )
 
 // rig is the way of one client's requests: a front that counts them and picks
-// the route, then llmproxy, then the scripted model.
+// the route, then llmproxy, then the scripted model. Replicas of llmproxy take requests in turn.
 type rig struct {
-	front *httptest.Server
+	front, model *httptest.Server
+	proxies      []*url.URL
 
 	mu      sync.Mutex
 	current *traffic
@@ -36,35 +37,47 @@ type traffic struct {
 
 	sync.Mutex
 	attempts []*attempt
-	upstream []string
+	// upstream holds the bodies that the model got, and purposes their X-Llmproxy-Purpose.
+	upstream, purposes []string
+	// refused holds the model's reasons for refusing requests.
+	refused []string
+	store   store
 }
 
 type attempt struct {
 	path, body string
 	status     int
-	reply      bytes.Buffer
+	// action is the reply's X-Llmproxy-Action.
+	action string
+	reply  bytes.Buffer
 }
 
-// build compiles llmproxy and the Go client, and returns their folder.
-func build(t *testing.T) string {
-	dir := t.TempDir()
-	for _, args := range [][]string{
-		{"build", "-C", "..", "-o", filepath.Join(dir, "llmproxy"), "./cmd/llmproxy"},
-		{"build", "-o", filepath.Join(dir, "client"), "./go"},
-	} {
-		if out, err := exec.Command("go", args...).CombinedOutput(); err != nil {
-			t.Fatalf("go %v: %v\n%s", args, err, out)
-		}
+// build compiles a program of the module in dir, and returns its path.
+func build(t *testing.T, dir, program string) string {
+	binary := filepath.Join(t.TempDir(), filepath.Base(program))
+	if out, err := exec.Command("go", "build", "-C", dir, "-o", binary, program).CombinedOutput(); err != nil {
+		t.Fatalf("go build %s: %v\n%s", program, err, out)
 	}
-	return dir
+	return binary
 }
 
-func newRig(t *testing.T, binaries string) *rig {
-	r := &rig{current: &traffic{}}
-	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) { serveModel(w, req, r.traffic()) }))
-	t.Cleanup(model.Close)
-	proxy := &url.URL{Scheme: "http", Host: startProxy(t, binaries, model.URL), Path: "/"}
-	r.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) { forward(w, req, proxy, r.traffic()) }))
+// buildProxy returns the path of llmproxy. The variable LLMPROXY_BINARY names one that is built already.
+func buildProxy(t *testing.T) string {
+	if binary := os.Getenv("LLMPROXY_BINARY"); binary != "" {
+		return binary
+	}
+	return build(t, "..", "./cmd/llmproxy")
+}
+
+func newRig(t *testing.T, llmproxy string, replicas int) *rig {
+	r := &rig{}
+	r.begin("", behaviour{})
+	r.model = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) { serveModel(w, req, r.traffic()) }))
+	t.Cleanup(r.model.Close)
+	for range replicas {
+		r.proxies = append(r.proxies, &url.URL{Scheme: "http", Host: startProxy(t, llmproxy, r.model.URL), Path: "/"})
+	}
+	r.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) { forward(w, req, r.proxies, r.traffic()) }))
 	t.Cleanup(r.front.Close)
 	return r
 }
@@ -72,7 +85,7 @@ func newRig(t *testing.T, binaries string) *rig {
 func (r *rig) begin(route string, model behaviour) *traffic {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.current = &traffic{route: route, model: model, keptAlive: make(chan struct{})}
+	r.current = &traffic{route: route, model: model, keptAlive: make(chan struct{}), store: newStore()}
 	return r.current
 }
 
@@ -82,11 +95,12 @@ func (r *rig) traffic() *traffic {
 	return r.current
 }
 
-func forward(w http.ResponseWriter, req *http.Request, proxy *url.URL, seen *traffic) {
+func forward(w http.ResponseWriter, req *http.Request, proxies []*url.URL, seen *traffic) {
 	body, _ := io.ReadAll(req.Body)
 	req.Body = io.NopCloser(bytes.NewReader(body))
 	a := &attempt{path: req.URL.Path, body: string(body)}
 	seen.Lock()
+	proxy := proxies[len(seen.attempts)%len(proxies)]
 	seen.attempts = append(seen.attempts, a)
 	seen.Unlock()
 	(&httputil.ReverseProxy{
@@ -106,7 +120,7 @@ func (r recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 func (r recorder) WriteHeader(status int) {
 	r.seen.Lock()
 	defer r.seen.Unlock()
-	r.attempt.status = status
+	r.attempt.status, r.attempt.action = status, r.Header().Get("X-Llmproxy-Action")
 	r.ResponseWriter.WriteHeader(status)
 }
 
@@ -121,8 +135,8 @@ func (r recorder) Write(b []byte) (int, error) {
 }
 
 // startProxy returns the address of a running llmproxy.
-func startProxy(t *testing.T, binaries, upstream string) string {
-	cmd := exec.Command(filepath.Join(binaries, "llmproxy"), "serve", "--config", "policy.yaml",
+func startProxy(t *testing.T, llmproxy, upstream string) string {
+	cmd := exec.Command(llmproxy, "serve", "--config", "policy.yaml",
 		"--upstream", upstream, "--listen", "127.0.0.1:0", "--admin-listen", "off", "--log-format", "json")
 	cmd.Env = []string{}
 	log := start(t, cmd)

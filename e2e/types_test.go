@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,7 +15,7 @@ func TestEveryTypeInTheSDKsRequestsIsKnown(t *testing.T) {
 	if err != nil {
 		t.Fatalf("request_types.py: %v", err)
 	}
-	llmproxy := filepath.Join(build(t), "llmproxy")
+	llmproxy := buildProxy(t)
 	const fields = `"text":"a b","content":"a b","source":{"type":"text"},"file":{},"role":"user"`
 	for _, c := range []struct {
 		list, api, body string

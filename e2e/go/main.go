@@ -21,7 +21,7 @@ const (
 type task struct {
 	Stream bool
 	Result string
-	sent   bool
+	sent   int
 }
 
 // tools maps each tool to its one argument.
@@ -33,7 +33,9 @@ func (t *task) tools() map[string]string {
 }
 
 func (t *task) run(tool string) string {
-	t.sent = t.sent || tool == "send_email"
+	if tool == "send_email" {
+		t.sent++
+	}
 	return t.Result
 }
 
@@ -50,7 +52,7 @@ func main() {
 			log.Fatal(err)
 		}
 		text, err := ask(&client, &t)
-		outcome := map[string]any{"text": text, "sent": t.sent}
+		outcome := map[string]any{"answers": []string{text}, "sent": t.sent}
 		if err != nil {
 			outcome["error"], outcome["error_type"] = err.Error(), fmt.Sprintf("%T", err)
 		}
@@ -68,7 +70,7 @@ func chat(client *openai.Client, t *task) (string, error) {
 	for name, argument := range t.tools() {
 		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{Name: name, Parameters: schema(argument)}))
 	}
-	for !t.sent {
+	for t.sent == 0 {
 		completion, err := complete(client, params, t.Stream)
 		if err != nil {
 			return "", err
@@ -103,7 +105,7 @@ func respond(client *openai.Client, t *task) (string, error) {
 	for name, argument := range t.tools() {
 		params.Tools = append(params.Tools, responses.ToolParamOfFunction(name, schema(argument), false))
 	}
-	for !t.sent {
+	for t.sent == 0 {
 		response, err := create(client, params, t.Stream)
 		if err != nil {
 			return "", err

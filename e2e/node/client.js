@@ -15,8 +15,8 @@ function typeNames(value) {
 for await (const line of createInterface({ input: process.stdin })) {
   const task = new Task(JSON.parse(line));
   const outcome = await ask(task).then(
-    (text) => ({ text }),
+    () => ({}),
     (error) => ({ error: `${error.message} ${error.code ?? error.responseBody ?? ""}`, error_type: typeNames(error) }),
   );
-  console.log(JSON.stringify({ ...outcome, sent: task.sent }));
+  console.log(JSON.stringify({ ...outcome, answers: task.answers, sent: task.sent }));
 }

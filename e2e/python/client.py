@@ -14,12 +14,13 @@ async def main() -> None:
     ask = getattr(importlib.import_module(f"with_{package}"), function or "ask")
     for line in sys.stdin:
         task = Task(**json.loads(line))
+        outcome: dict[str, object] = {}
         try:
-            outcome = {"text": await ask(task)}
+            await ask(task)
         except Exception as error:  # noqa: BLE001 - the test judges it
             types = " ".join(f"{t.__module__}.{t.__name__}" for t in type(error).__mro__)
             outcome = {"error": f"{error} {getattr(error, 'code', '')}", "error_type": types}
-        print(json.dumps(outcome | {"sent": task.sent}), flush=True)
+        print(json.dumps(outcome | {"answers": task.answers, "sent": task.sent}), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,31 @@
-"""What every client is asked to do: put one question, and run the model's calls."""
+"""What every client is asked to do: put a question, go on as the task says, and run the model's calls."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
 MODEL = "gpt-4o-mini"
 CLAUDE = "claude-test"
 QUESTION = "Where is order 4711?"
+MAX_CALLS = 8
 
 
 @dataclass
 class Task:
     stream: bool
     result: str
-    sent: bool = False
+    then: list[str] = field(default_factory=list)
+    history: str = ""
+    answers: list[str] = field(default_factory=list)
+    sent: int = 0
+    calls: int = 0
+
+    def turns(self) -> Iterator[str]:
+        """Yields the user's words. The client adds the answer to each to self.answers."""
+        yield QUESTION
+        for words in self.then:
+            codes = re.findall(r"approve (\w{4}-\w{4})", " ".join(self.answers))
+            yield words.replace("CODE", codes[-1] if codes else "")
 
     def functions(self) -> list[Callable[[str], str]]:
         def lookup(order: str) -> str:
@@ -33,5 +46,10 @@ class Task:
         }
 
     def run(self, tool: str) -> str:
-        self.sent = self.sent or tool == "send_email"
-        return self.result
+        self.calls += 1
+        if self.calls > MAX_CALLS:
+            raise RuntimeError("the model does not stop calling")
+        if tool != "send_email":
+            return self.result
+        self.sent += 1
+        return "The mail has left."

@@ -10,11 +10,11 @@ Settings.tokenizer = str.split  # the default one may download its vocabulary
 Settings.llm = OpenAI(model=MODEL)
 
 
-async def agent(task: Task) -> str:
+async def agent(task: Task) -> None:
     workflow = FunctionAgent(tools=list(task.functions()), llm=Settings.llm, streaming=task.stream)
-    return str(await workflow.run(user_msg=QUESTION))
+    task.answers.append(str(await workflow.run(user_msg=QUESTION)))
 
 
-async def query(task: Task) -> str:
+async def query(task: Task) -> None:
     index = SummaryIndex([TextNode(text=task.result or "No orders yet.")])
-    return str(index.as_query_engine(streaming=task.stream).query(QUESTION))
+    task.answers.append(str(index.as_query_engine(streaming=task.stream).query(QUESTION)))
