@@ -82,7 +82,7 @@ func (g *Guard) begin(r *http.Request) *exchange {
 }
 
 func (x *exchange) findRoute() (err error) {
-	if x.target, err = upstream.Resolve(x.Policy, x.out.URL); err == nil {
+	if x.target, err = upstream.Resolve(x.Policy, x.out.URL, x.out.Header); err == nil {
 		x.out.URL, x.out.Host = x.target.URL, ""
 		x.setRoute(x.target.Route, apis.At(x.target.Path, x.target.URL.RawQuery))
 	}

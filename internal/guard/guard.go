@@ -24,6 +24,7 @@ import (
 	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // Options are what a Guard needs beside its policy. With none, it can check a policy and make dry runs.
@@ -99,6 +100,9 @@ func (g *Guard) RoundTrip(r *http.Request) (*http.Response, error) {
 	}
 	if x.record.Status = response.StatusCode; !x.stamped {
 		x.stamp(response.Header)
+	}
+	if _, streams := response.Body.(*piecewise); streams {
+		response.Body = frame.Mended(x.api.Framing(), response.Body)
 	}
 	if response.StatusCode == http.StatusSwitchingProtocols {
 		context.AfterFunc(r.Context(), x.finish)

@@ -25,13 +25,13 @@ type Target struct {
 
 // Resolve picks the route after dot segments are resolved, so that none is left
 // to climb out of the upstream's path.
-func Resolve(p *policy.Policy, requested *url.URL) (Target, error) {
+func Resolve(p *policy.Policy, requested *url.URL, header http.Header) (Target, error) {
 	escaped, plain, ok := segments(requested.EscapedPath())
 	if !ok {
 		return Target{}, wire.NewError(http.StatusBadRequest, "invalid_path", "the path hides a .. segment, or a slash inside ;parameters")
 	}
 	route, n := p.Match(plain)
-	if rooted := rootedRoute(p, route); rooted != nil && apis.OwnsPath(lenient(strings.Join(plain, "/")), requested.Query(), nil) {
+	if rooted := rootedRoute(p, route); rooted != nil && apis.OwnsPath(lenient(strings.Join(plain, "/")), requested.Query(), header) {
 		route, n = rooted, 0
 	}
 	if route == nil {
