@@ -1,6 +1,13 @@
 package pdf
 
-import "slices"
+import (
+	"bytes"
+	"html"
+	"slices"
+	"strings"
+
+	"llmproxy/internal/document/content"
+)
 
 // maxDepth bounds the nesting of bookmarks, tags and groups of objects that we follow.
 const maxDepth = 128
@@ -20,7 +27,8 @@ func (f *file) openForm() {
 }
 
 // readAnnotations reads comments and form fields. They are ordinary text: a field's name is never on show.
-func (f *file) readAnnotations(page uint64) {
+// It reports whether any of them brings a drawing of its own.
+func (f *file) readAnnotations(page uint64) (drawn bool) {
 	const attachment, widget, hiddenFlags = 17, 20, 1<<1 | 1<<5
 	for i := range f.count("FPDFPage_GetAnnotCount", page) {
 		annotation := f.call("FPDFPage_GetAnnot", page, i)
@@ -50,7 +58,31 @@ func (f *file) readAnnotations(page uint64) {
 			f.b.Note(entry("Subj"), hidden)
 		}
 		f.b.Note(entry("Contents"), hidden)
+		drawn = drawn || f.call("FPDFAnnot_HasKey", annotation, f.name("AP")) != 0
 		f.call("FPDFPage_CloseAnnot", annotation)
+	}
+	return drawn
+}
+
+// readAppearances reads the text that stamps, watermarks and fields draw, which need not be what their entries say.
+// PDFium gives it only once they are merged into the page, so the page is read again for the lines that are new.
+func (f *file) readAppearances(page, index uint64, known []line) {
+	const forDisplay, merged = 0, 1
+	if f.call("FPDFPage_Flatten", page, forDisplay) != merged {
+		return
+	}
+	if page = f.call("FPDF_LoadPage", f.document, index); page == 0 {
+		return
+	}
+	defer f.call("FPDF_ClosePage", page)
+	seen := map[string]bool{}
+	for i := range known {
+		seen[known[i].String()] = true
+	}
+	lines := f.readLines(page, f.readDrawing(page))
+	if f.err == nil {
+		f.b.Paragraph()
+		writeLines(f.b, slices.DeleteFunc(lines, func(l line) bool { return seen[l.String()] }))
 	}
 }
 
@@ -88,6 +120,27 @@ func (f *file) readProperties() {
 	}
 	if f.count("FPDFDoc_GetAttachmentCount", f.document) > 0 {
 		f.b.Unread("an attached file was not read")
+	}
+}
+
+// readXMP reads the sentences in a file's XMP metadata, to which PDFium gives no access.
+// Producers leave it uncompressed, so that programs can find it in this way.
+func readXMP(data []byte, b *content.Builder) {
+	const shortest = 4
+	seen := map[string]bool{}
+	for !b.Full() {
+		_, rest, found := bytes.Cut(data, []byte("<x:xmpmeta"))
+		packet, rest, closed := bytes.Cut(rest, []byte("</x:xmpmeta>"))
+		if data = rest; !found || !closed {
+			return
+		}
+		for element := range bytes.SplitSeq(packet, []byte("<")) {
+			_, text, _ := bytes.Cut(element, []byte(">"))
+			if text = bytes.TrimSpace(text); bytes.Count(text, []byte(" ")) >= shortest-1 && !seen[string(text)] && !b.Full() {
+				seen[string(text)] = true
+				b.Note(html.UnescapeString(strings.ToValidUTF8(string(text), "")), true)
+			}
+		}
 	}
 }
 

@@ -106,6 +106,16 @@ func TestNotesAndProperties(t *testing.T) {
 	}
 }
 
+func TestStampsAndXMP(t *testing.T) {
+	got := Marked(read(t, DefaultLimits(), onePage("", "/Metadata 7 0 R", "", "/Annots[5 0 R]", Stream("", Show(700, "Body")),
+		"<</Subtype/Stamp/Rect[0 0 300 99]/AP<</N 6 0 R>>>>",
+		Stream("/Subtype/Form/BBox[0 0 300 99]/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>", "1 g "+Show(50, "A stamp")),
+		Stream("", "<x:xmpmeta><id>12</id><dc:description>Salt &amp; pepper mills</dc:description></x:xmpmeta>"))))
+	if want := "[page 1]\n\nBody\n\n«A stamp»\n\n[properties]\n\n«Salt & pepper mills»"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
 // endless has 20 forms, each of which draws the next ten times.
 func endless() []byte {
 	var forms []string

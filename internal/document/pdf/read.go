@@ -48,6 +48,7 @@ func (e *Engine) Read(data []byte, b *content.Builder) error {
 	if f.readProperties(); f.err != nil {
 		b.Unread("the bookmarks and properties were not read: %s", f.failure())
 	}
+	readXMP(data, b)
 	return nil
 }
 
@@ -99,6 +100,8 @@ func (f *file) readPage(index uint64) {
 	case unknown >= fewLetters && unknown > letters/4:
 		f.b.Unread("page %d has a font that does not say what its letters are", index+1)
 	}
-	f.readAnnotations(page)
-	f.readAlternativeText(page)
+	drawn := f.readAnnotations(page)
+	if f.readAlternativeText(page); drawn {
+		f.readAppearances(page, index, lines)
+	}
 }
