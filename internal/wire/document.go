@@ -104,22 +104,22 @@ func (r *Request) fileOf(passage int) *File {
 // documentTag matches the start of a tag with which a file's text could end its own frame.
 var documentTag = regexp.MustCompile(`(?i)<(\s*/?\s*document)`)
 
-// appendText writes the JSON that takes the file's place. It must be the same on every turn.
-func (f *File) appendText(out []byte, name, text string) []byte {
-	var framed strings.Builder
-	framed.WriteString("<document")
+// asText returns the JSON that takes the file's place. It must be the same on every turn.
+func (f *File) asText(name, text string) []byte {
+	head := "<document"
 	if name != "" {
-		framed.WriteString(` name="` + html.EscapeString(strings.Join(strings.Fields(name), " ")) + `"`)
+		head += ` name="` + html.EscapeString(strings.Join(strings.Fields(name), " ")) + `"`
 	}
-	framed.WriteString(">\nllmproxy replaced this file with its cleaned text. Its layout and pictures are left out.")
+	head += ">\nllmproxy replaced this file with its cleaned text. Its layout and pictures are left out."
 	if f.Content != nil && len(f.Content.Unread) > 0 {
-		framed.WriteString(" A part of it could not be read.")
+		head += " A part of it could not be read."
 	}
 	if strings.Contains(text, "<") {
 		text = documentTag.ReplaceAllString(text, "&lt;$1")
 	}
-	framed.WriteString("\n\n" + strings.TrimSpace(text) + "\n</document>")
-	out = append(append(out, f.before...), '"')
-	out = jsondoc.SpellingOf(nil).Append(out, framed.String())
-	return append(append(out, '"'), f.after...)
+	out, spelling := append(make([]byte, 0, len(text)+len(text)/8+512), f.before+`"`...), jsondoc.SpellingOf(nil)
+	for _, piece := range [...]string{head, "\n\n", strings.TrimSpace(text), "\n</document>"} {
+		out = spelling.Append(out, piece)
+	}
+	return append(out, `"`+f.after...)
 }

@@ -69,7 +69,7 @@ func (r *Request) fileAsText(e Edit, changes []Edit) []byte {
 			name = changes[i].Kept.Around(changes[i].Text, name)
 		}
 	}
-	return f.appendText(nil, name, e.Kept.Around(e.Text, r.Passages[e.Passage].Text))
+	return f.asText(name, e.Kept.Around(e.Text, r.Passages[e.Passage].Text))
 }
 
 // changes returns the edits that change something, in the order of the body.

@@ -57,7 +57,11 @@ func Zip(parts map[string]string) []byte {
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	for _, name := range slices.Sorted(maps.Keys(parts)) {
-		part, _ := w.Create(name) // Writing to memory does not fail.
+		header := &zip.FileHeader{Name: name}
+		if len(parts[name]) > 4096 { // Compressing every small part would slow fuzzing down.
+			header.Method = zip.Deflate
+		}
+		part, _ := w.CreateHeader(header) // Writing to memory does not fail.
 		_, _ = part.Write([]byte(parts[name]))
 	}
 	_ = w.Close()

@@ -156,7 +156,7 @@ func (w *workbook) readSheet(f *zip.File, hidden bool) {
 		case e.name == "f" && s.cell.formula == "":
 			s.cell.formula = e.text
 		case e.name == "v", e.name == "f":
-			s.cell.runs = append(s.cell.runs, textRun{text: e.text})
+			w.b.Note(e.text, true) // A second value is in no cell.
 		case e.above(1) == "headerFooter":
 			w.b.Note(headerCodes.ReplaceAllString(e.text, " "), hidden)
 		}
