@@ -60,7 +60,8 @@ spec:
               sleep: {seconds: 10}
           resources:
             requests: {cpu: 500m, memory: 1Gi}
-            limits: {cpu: "2", memory: 1Gi}
+            # The second GiB is for two PDFs that drive their readers to the memory limit.
+            limits: {cpu: "2", memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
