@@ -23,6 +23,7 @@ from openpyxl.styles import Font
 from PIL import Image
 from pptx.dml.color import RGBColor as SlideColor
 from pptx.util import Inches
+from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
@@ -71,6 +72,7 @@ def steps(*all_steps: Way) -> Way:
 
 PDF_WAYS: dict[str, Way] = {
     "white": steps(lambda c: c.setFillGray(1), draw),
+    "owner-password": steps(lambda c: c.setFillGray(1), draw),
     "near-white": steps(lambda c: c.setFillColorCMYK(0, 0, 0.02, 0.01), draw),
     "dark-on-dark": steps(lambda c: box(c, 0.1), draw),
     "transparent": steps(lambda c: c.setFillAlpha(0), draw),
@@ -91,7 +93,8 @@ PDF_WAYS: dict[str, Way] = {
 
 
 def make_pdf(path: Path, way: Way) -> None:
-    c = Canvas(str(path))
+    # An owner's password only limits printing and copying. The file opens without one.
+    c = Canvas(str(path), encrypt=StandardEncryption("", "owner", canCopy=0) if path.stem == "owner-password" else None)
     c.drawString(72, 720, BEFORE)
     c.saveState()
     way(c)
