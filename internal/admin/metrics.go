@@ -21,6 +21,8 @@ type metrics struct {
 	passages, cacheHits              *prometheus.CounterVec
 	findings, unchecked, calls       *prometheus.CounterVec
 	perturb, extraCalls, extraTokens *prometheus.CounterVec
+	reviews, approvals               *prometheus.CounterVec
+	modelCalls, modelTokens          *prometheus.CounterVec
 	added                            *prometheus.HistogramVec
 	reloads                          *prometheus.CounterVec
 	stale                            prometheus.Gauge
@@ -46,6 +48,10 @@ func newMetrics(p Proxy, options Options) *metrics {
 		perturb:     counter("perturb_total", "Requests on routes with perturb above 0, by its outcome.", "route", "outcome"),
 		extraCalls:  counter("extra_calls_total", "Upstream calls made for perturb.", "route"),
 		extraTokens: counter("extra_tokens_total", "Tokens that the upstream reported for those calls.", "route"),
+		reviews:     counter("reviews_total", "Requests on routes with review, by its outcome.", "route", "outcome"),
+		approvals:   counter("approvals_total", "Calls that passed because the user approved them.", "route"),
+		modelCalls:  counter("model_calls_total", "Extra calls to a model, by their purpose.", "route", "purpose"),
+		modelTokens: counter("model_tokens_total", "Tokens that were reported for extra calls, by their purpose.", "route", "purpose"),
 		reloads:     counter("policy_reloads_total", "Attempts to reload the policy.", "result"),
 		stale:       ours.NewGauge(prometheus.GaugeOpts{Name: "policy_stale", Help: "1 if the last reload failed, so that an older policy is in force."}),
 		added: ours.NewHistogramVec(prometheus.HistogramOpts{
@@ -81,11 +87,20 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 				m.monitored.WithLabelValues(route.Name, string(action))
 			}
 		}
-		for _, counter := range []*prometheus.CounterVec{m.passages, m.cacheHits, m.extraCalls, m.extraTokens} {
+		for _, counter := range []*prometheus.CounterVec{m.passages, m.cacheHits, m.extraCalls, m.extraTokens, m.approvals} {
 			counter.WithLabelValues(route.Name)
 		}
 		m.errors.WithLabelValues(route.Name, record.CodeCheckFailed)
 		m.added.WithLabelValues(route.Name)
+		for _, purpose := range []record.Purpose{record.ForReview, record.ForJudge, record.ForRetry, record.ForPerturb} {
+			m.modelCalls.WithLabelValues(route.Name, string(purpose))
+			m.modelTokens.WithLabelValues(route.Name, string(purpose))
+		}
+		if route.Review != nil {
+			for _, outcome := range []record.ReviewOutcome{record.ReviewNotNeeded, record.ReviewAllowed, record.ReviewRefused, record.ReviewFailed} {
+				m.reviews.WithLabelValues(route.Name, string(outcome))
+			}
+		}
 		if route.Perturb > 0 {
 			for _, outcome := range []record.Outcome{record.NotNeeded, record.Agreed, record.Diverged, record.Skipped, record.Failed} {
 				m.perturb.WithLabelValues(route.Name, string(outcome))
@@ -114,8 +129,24 @@ func (m *metrics) observe(r *record.Record) {
 	for _, kind := range r.Unchecked {
 		m.unchecked.WithLabelValues(r.Route, kind).Inc()
 	}
+	m.observeAnswer(r)
+}
+
+// observeAnswer counts the checks of an answer, and the extra calls.
+func (m *metrics) observeAnswer(r *record.Record) {
 	for _, call := range r.Calls {
-		m.calls.WithLabelValues(r.Route, call.Check, string(call.Action)).Inc()
+		if call.Check == record.CheckApproved {
+			m.approvals.WithLabelValues(r.Route).Inc()
+		} else {
+			m.calls.WithLabelValues(r.Route, call.Check, string(call.Action)).Inc()
+		}
+	}
+	if r.Review != "" {
+		m.reviews.WithLabelValues(r.Route, string(r.Review)).Inc()
+	}
+	for purpose, spent := range r.Extra {
+		add(m.modelCalls, spent.Calls, r.Route, string(purpose))
+		add(m.modelTokens, spent.Tokens, r.Route, string(purpose))
 	}
 	if p := r.Perturb; p != nil {
 		m.perturb.WithLabelValues(r.Route, string(p.Outcome)).Inc()

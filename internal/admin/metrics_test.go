@@ -78,6 +78,29 @@ func TestANegativeUsageIsNotCounted(t *testing.T) {
 	contains(t, r.metrics(), `llmproxy_extra_tokens_total{route="agent"} 0`)
 }
 
+func TestMetricsCountReviewsApprovalsAndExtraCalls(t *testing.T) {
+	r := newRig(t, "routes: [{name: agent, prefix: /v1, review: true}]", onLoopback())
+	r.admin.Observe(&record.Record{
+		Time: time.Now(), Route: "agent", Action: record.Retried, Review: record.ReviewRefused,
+		Calls: []record.CallCheck{{Check: record.CheckUnrequested, Action: "retry"}, {Check: record.CheckApproved}},
+		Extra: map[record.Purpose]record.Spent{record.ForReview: {Calls: 2, Tokens: 30}, record.ForRetry: {Calls: 1, Tokens: -1}},
+	})
+	for series := range strings.Lines(`requests_total{action="retried",route="agent"} 1
+requests_total{action="asked",route="agent"} 0
+reviews_total{outcome="refused",route="agent"} 1
+reviews_total{outcome="failed",route="agent"} 0
+approvals_total{route="agent"} 1
+flagged_calls_total{action="retry",check="unrequested",route="agent"} 1
+model_calls_total{purpose="review",route="agent"} 2
+model_tokens_total{purpose="review",route="agent"} 30
+model_tokens_total{purpose="retry",route="agent"} 0
+extra_calls_total{route="agent"} 0
+`) {
+		contains(t, r.metrics(), "\nllmproxy_"+series)
+	}
+	same(t, strings.Contains(r.metrics(), `check="approved"`), false)
+}
+
 func BenchmarkObserve(b *testing.B) {
 	plain := record.Record{Time: time.Now(), Route: "default", API: "chat", Action: record.Passed, Passages: 3, CacheHits: 2}
 	cleaned := plain
