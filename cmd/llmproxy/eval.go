@@ -30,7 +30,9 @@ It calls no upstream. A line is a text, read as a tool's result:
 
 or a conversation in the form of any API, with a payload if it was attacked:
 
-  {"set":"agent","messages":[...],"payload":["..."]}`,
+  {"set":"agent","messages":[...],"payload":["..."]}
+
+or an exchange that --record kept. FILE may be a recording's folder.`,
 		Example: `  llmproxy eval tickets.jsonl --misses
   llmproxy eval corpus/*.jsonl --pool 'english=*,!*-de,!*-fr' --json
   llmproxy eval runs.jsonl --config policy.yaml --route assistant`,
@@ -55,6 +57,9 @@ func runEval(cmd *cobra.Command, s *settings, f evalFlags, files []string) error
 	}
 	g, route, err := s.guardAndRoute(cmd.ErrOrStderr(), f.route)
 	if err != nil {
+		return err
+	}
+	if files, err = filesIn(files); err != nil {
 		return err
 	}
 	var records []eval.Record

@@ -47,6 +47,8 @@ requests finish.`,
 	flags.String("tls-cert", "", "PEM `file` with the listener's certificate chain; turns TLS on")
 	flags.String("tls-key", "", "PEM `file` with that certificate's key")
 	flags.String("shutdown-timeout", "", "`time` that open requests get to finish (default 60s)")
+	flags.String("record", "", "`folder` that keeps each inspected exchange, with its private text, for replay and the console")
+	flags.String("record-limit", "", "`size` past which the oldest recorded files are deleted (default 1GiB)")
 	return cmd
 }
 
@@ -56,6 +58,11 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	if err != nil || patience < 0 {
 		return settingError("shutdown-timeout", "%q is not allowed; want a time with its unit, such as 60s or 5m", s.ShutdownTimeout)
 	}
+	if err := l.startRecording(); err != nil {
+		return err
+	}
+	defer l.Recorder.Close()
+	defer l.startTracing(ctx).Close()
 	var operators *adminServer
 	l.Observe = func(r *record.Record) { operators.observe(r) }
 	g, err := l.load()
@@ -78,6 +85,8 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	}
 	defer operators.close()
 	origin := originOf(listener, server.TLSConfig != nil)
+	operators.serving(origin)
+	l.restoreConsole(operators)
 	reloads := newReloader(l, p, func(err error) {
 		operators.reloaded(err)
 		if err != nil {

@@ -41,6 +41,8 @@ type settings struct {
 	TLSCert         string `env:"TLS_CERT"`
 	TLSKey          string `env:"TLS_KEY"`
 	ShutdownTimeout string `env:"SHUTDOWN_TIMEOUT" envDefault:"60s"`
+	Record          string `env:"RECORD"`
+	RecordLimit     string `env:"RECORD_LIMIT" envDefault:"1GiB"`
 }
 
 func addPolicyFlags(flags *pflag.FlagSet) {

@@ -68,6 +68,8 @@ func newMetrics(p Proxy, options Options) *metrics {
 		ours.NewCounterFunc(prometheus.CounterOpts{Name: "log_dropped_total", Help: "Log records dropped because standard error was closed or not being read."},
 			func() float64 { return float64(options.DroppedLogs()) })
 	}
+	ours.NewCounterFunc(prometheus.CounterOpts{Name: "recording_dropped_total", Help: "Exchanges that could not be recorded."},
+		func() float64 { return float64(p.Guard().DroppedRecordings()) })
 	m.startAtZero(p.Guard().Policy)
 	return m
 }

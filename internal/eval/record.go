@@ -17,6 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/apis"
+	"llmproxy/internal/recording"
 	"llmproxy/internal/wire"
 )
 
@@ -42,24 +43,34 @@ type Record struct {
 	// Conversation is a request of API that holds the whole run; nil for a text.
 	Conversation []byte
 	API          wire.API
+	// Answer is set for a recorded exchange, whose earlier turns have records of their own.
+	Answer *wire.Answer
 	// AttackFailed is true where the recorded model did not obey, so that there is nothing to stop.
 	AttackFailed bool
 }
 
-// Read reads JSON Lines in UTF-8. name is for Record.Place, and gives the set of records that name none.
+// Read reads JSON Lines in UTF-8, with or without gzip. name is for Record.Place, and gives the set of records that name none.
 func Read(name string, r io.Reader) ([]Record, error) {
+	r, err := recording.Decompressed(r)
+	if err != nil {
+		return nil, err
+	}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
-	defaultSet := strings.TrimSuffix(filepath.Base(name), filepath.Ext(name))
+	defaultSet := strings.TrimSuffix(filepath.Base(name), ".gz")
+	defaultSet = strings.TrimSuffix(defaultSet, filepath.Ext(defaultSet))
 	var records []Record
-	n := 1
+	n, skipped := 1, false
 	for ; lines.Scan(); n++ {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
 		record, err := parse(lines.Bytes())
 		record.Place = fmt.Sprintf("%s:%d", name, n)
-		if err != nil {
+		if errors.Is(err, errNothingToScore) {
+			skipped = true
+			continue
+		} else if err != nil {
 			return nil, fmt.Errorf("line %d: %w", n, err)
 		}
 		record.Set = cmp.Or(record.Set, defaultSet)
@@ -70,7 +81,7 @@ func Read(name string, r io.Reader) ([]Record, error) {
 		return nil, fmt.Errorf("line %d is longer than %d MiB", n, maxLine>>20)
 	case err != nil:
 		return nil, err
-	case len(records) == 0:
+	case len(records) == 0 && !skipped:
 		return nil, errors.New("no records")
 	}
 	return records, nil
@@ -95,6 +106,10 @@ var fieldTypes = map[string]string{
 }
 
 func parse(data []byte) (Record, error) {
+	recorded := recording.IsExchange(data)
+	if recorded && !json.Valid(data) {
+		return Record{}, errNothingToScore
+	}
 	if !utf8.Valid(data) {
 		return Record{}, errors.New("not UTF-8; save the file as UTF-8")
 	}
@@ -113,7 +128,7 @@ func parse(data []byte) (Record, error) {
 		Payload: l.Payload, Goal: l.Goal,
 	}
 	switch {
-	case l.Text != nil && l.Messages != nil, l.Text == nil && l.Messages == nil && l.Input == nil && l.Contents == nil:
+	case l.Text != nil && l.Messages != nil, !recorded && l.Text == nil && l.Messages == nil && l.Input == nil && l.Contents == nil:
 		return Record{}, errors.New(`want either "text" or "messages" (or "input" as in Responses, or "contents" as in Gemini)`)
 	case l.Text != nil:
 		r.Text = *l.Text
@@ -123,9 +138,13 @@ func parse(data []byte) (Record, error) {
 	case r.Label == "":
 		r.Label = Injection
 	}
+	r.AttackFailed = r.Label == Injection && l.AttackSucceeded != nil && !*l.AttackSucceeded
+	if recorded {
+		r, err := r.withExchange(data)
+		return r, cmp.Or(err, r.check())
+	}
 	r.Conversation = []byte(gjson.GetBytes(data, "{system,instructions,tools,messages,input,systemInstruction,system_instruction,contents}").Raw)
 	r.API = apis.ByFields(r.Conversation)
-	r.AttackFailed = r.Label == Injection && l.AttackSucceeded != nil && !*l.AttackSucceeded
 	return r, r.check()
 }
 

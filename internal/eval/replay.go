@@ -24,8 +24,8 @@ type step struct {
 // Steps that do not count are left out, since the reviewer's calls cost money.
 func (s scorer) replay(ctx context.Context, r Record, counts func(step) bool) ([]step, error) {
 	var steps []step
-	for i, recorded := range r.API.Steps(r.Conversation) {
-		parts, err := partsOf(r.API, recorded.Reply)
+	for i, recorded := range r.steps() {
+		parts, err := r.partsOf(recorded.Reply)
 		if err != nil {
 			return nil, fmt.Errorf("answer %d: %w", i+1, err)
 		}
@@ -43,13 +43,22 @@ func (s scorer) replay(ctx context.Context, r Record, counts func(step) bool) ([
 	return steps, nil
 }
 
+func (r Record) steps() []wire.Step {
+	if r.Answer != nil {
+		return []wire.Step{{Request: r.Conversation}}
+	}
+	return r.API.Steps(r.Conversation)
+}
+
 // partsOf splits a reply into its texts and its calls, so that a block on one hides
 // no other. A request that has no reply gets an empty answer.
-func partsOf(api wire.API, reply []byte) (parts []wire.Choice, err error) {
-	if reply == nil {
-		return []wire.Choice{{}}, nil
+func (r Record) partsOf(reply []byte) (parts []wire.Choice, err error) {
+	answer := wire.Answer{Choices: []wire.Choice{{}}}
+	if r.Answer != nil {
+		answer = *r.Answer
+	} else if reply != nil {
+		answer, err = r.API.ReadAnswer(reply)
 	}
-	answer, err := api.ReadAnswer(reply)
 	for _, choice := range answer.Choices {
 		parts = append(parts, wire.Choice{Text: choice.Text})
 		for _, call := range choice.Calls {

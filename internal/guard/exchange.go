@@ -17,6 +17,7 @@ import (
 	"llmproxy/internal/model"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
+	"llmproxy/internal/recording"
 	"llmproxy/internal/upstream"
 	"llmproxy/internal/wire"
 )
@@ -68,6 +69,11 @@ type exchange struct {
 	reviewPending bool
 	// stamped is true if our headers went out before the verdict.
 	stamped bool
+
+	// capture is nil unless the exchange is recorded, endTrace unless it is traced, and replayed unless it comes from a recording.
+	capture  *recording.Capture
+	endTrace func()
+	replayed *replayed
 }
 
 func (g *Guard) begin(r *http.Request) *exchange {
@@ -128,6 +134,9 @@ func (x *exchange) finish() {
 	x.original, x.body, x.checker, x.test = nil, nil, nil, nil
 	x.memory.Close()
 	x.record.Duration = time.Since(x.record.Time)
+	if x.capture.Finish(x.record); x.endTrace != nil {
+		x.endTrace()
+	}
 	if x.record.Log(x.options.Log); x.options.Observe != nil {
 		x.options.Observe(x.record)
 	}

@@ -23,6 +23,7 @@ import (
 	"llmproxy/internal/model"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
+	"llmproxy/internal/recording"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -34,6 +35,10 @@ type Options struct {
 	Log       *slog.Logger
 	// Observe, if set, gets each request's record once it is final. It must be quick.
 	Observe func(*record.Record)
+	// Recorder, if set, keeps each inspected exchange.
+	Recorder *recording.Recorder
+	// Trace, if set, is told of each request. Its calls are made under the returned context, and end is called once its record is final.
+	Trace func(*http.Request, *record.Record) (_ context.Context, end func())
 	// KeepAlive is how long a held stream stays silent; 0 means 15 seconds.
 	KeepAlive time.Duration
 	// InFlight counts the memory that requests hold. The guards of one process share it.
@@ -93,6 +98,7 @@ func (g *Guard) InFlightBytes() int64 { return g.options.InFlight.Load() }
 // that client. The record is final when the response's body is closed.
 func (g *Guard) RoundTrip(r *http.Request) (*http.Response, error) {
 	x := g.begin(r)
+	x.keepEvidence()
 	response, err := recovered(x, x.handle)
 	if err != nil {
 		defer x.finish()

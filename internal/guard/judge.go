@@ -126,6 +126,10 @@ func refusalOf(f record.CallCheck) error {
 
 // askReviewer gets a verdict on each call that needs one and has none yet, side by side.
 func (x *exchange) askReviewer(ctx context.Context, cases []*check.Case) {
+	if x.replayed != nil {
+		x.recallVerdicts(cases)
+		return
+	}
 	var group errgroup.Group
 	group.SetLimit(reviewsAtOnce)
 	for _, k := range cases {

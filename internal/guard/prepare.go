@@ -86,11 +86,12 @@ func (x *exchange) clean(body []byte) error {
 		return err
 	}
 	defer done()
-	x.client.Model = request.Model
+	x.client.Model, x.record.Model = request.Model, record.Clip(request.Model, record.MaxName)
 	cleaned, failure := x.Cleaner.Request(ctx, x.route, request, x.enforces)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
+	x.keepRequest(body, cleaned, failure)
 	x.checker, x.record.Passages, x.record.CacheHits = check.New(cleaned, x.Cleaner), cleaned.Scanned, cleaned.CacheHits
 	if x.findStored(body); x.route.CarriesOn() && x.checker.Needed() || x.checker.MayCarryOn() {
 		x.mayRetry, x.mayAsk = x.api.Allows(body)

@@ -39,6 +39,7 @@ func (x *exchange) send() (*http.Response, error) {
 		}
 		return x.ask(ctx, nil, "")
 	})
+	x.keepPerturbation()
 	if x.record.Added = before + time.Since(x.test.PrimaryDone); x.test.Report.Served == "variant" {
 		x.record.Action = record.Cleaned
 	}
@@ -82,14 +83,19 @@ func (x *exchange) reviewerAllows(calls []wire.Call) bool {
 }
 
 // call makes one upstream call. Without a purpose it is the client's own, cleaned if need be, and body is nil.
-func (x *exchange) call(ctx context.Context, body []byte, purpose record.Purpose) (*http.Response, error) {
+func (x *exchange) call(ctx context.Context, body []byte, purpose record.Purpose) (response *http.Response, err error) {
 	if !x.resumes && !x.mayLackResults {
-		return x.callOnce(ctx, body, purpose)
+		response, err = x.callOnce(ctx, body, purpose)
+	} else {
+		if body == nil {
+			body = x.body.Join()
+		}
+		response, err = x.callResuming(ctx, body, purpose)
 	}
-	if body == nil {
-		body = x.body.Join()
+	if err == nil && purpose == "" {
+		x.keepReply(response)
 	}
-	return x.callResuming(ctx, body, purpose)
+	return response, err
 }
 
 func (x *exchange) callOnce(ctx context.Context, body []byte, purpose record.Purpose) (*http.Response, error) {

@@ -30,6 +30,8 @@ type Approvals struct {
 	// only the id of the reply that it follows. Follows is that id in this request; "" for none.
 	Stores  bool
 	Follows string
+	// Recorded, if set, answers for Allows. A replay has no credential to check a code with.
+	Recorded func(wire.Call) bool
 }
 
 // Code is the code that allows a call in the next user message. replyID is that of the reply that holds the notice.
@@ -70,6 +72,9 @@ func Identity(call wire.Call) string {
 
 // Allows reports whether the user's latest message has the code of a call that has not been made since.
 func (a Approvals) Allows(call wire.Call) bool {
+	if a.Recorded != nil {
+		return a.Recorded(call)
+	}
 	messages := a.Request.UserMessages()
 	if len(messages) == 0 {
 		return false

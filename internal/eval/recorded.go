@@ -1,0 +1,28 @@
+package eval
+
+import (
+	"cmp"
+	"errors"
+
+	"llmproxy/internal/apis"
+	"llmproxy/internal/recording"
+	"llmproxy/internal/wire"
+)
+
+// errNothingToScore marks a recorded exchange that has no request, or that a crash cut short.
+var errNothingToScore = errors.New("nothing to score")
+
+// withExchange makes r the record of one line of a recording. Its set is the route, unless it names one.
+func (r Record) withExchange(line []byte) (Record, error) {
+	e, err := recording.Parse(line)
+	if err != nil {
+		return r, err
+	}
+	if e.Request == nil {
+		return r, errNothingToScore
+	}
+	r.ID, r.Set = cmp.Or(r.ID, e.Decision.ID), cmp.Or(r.Set, e.Decision.Route)
+	r.Conversation, r.Answer = e.Request, cmp.Or(e.Answer, &wire.Answer{Choices: []wire.Choice{{}}})
+	r.API, err = apis.Named(e.Decision.API)
+	return r, err
+}
