@@ -10,8 +10,7 @@ defaults:
 routes:
   - name: classifier          # OPENAI_BASE_URL=http://localhost:8080/v1
     prefix: /v1
+    preset: classifier
     scan: [user, tools, documents]  # the ticket is the user message; keep your own orders in the system message
-    on_injection: perturb
     on_suspect: allow         # "please refund me" is what the label is about
-    perturb: 2
     on_divergence: block      # or clean, to serve the answer given without the injection

@@ -6,12 +6,13 @@ version: 1
 
 defaults:
   upstream: https://api.openai.com/v1
+  # preset: none              # agent, coding, rag or classifier
   # mode: enforce             # monitor changes nothing, and records what enforce would do
   # scan: [tools, documents]  # also: user, tool_descriptions
   # on_injection: strip       # or mask, rewrite, perturb, block, allow
   # perturb: 0                # above 0: ask again without the suspect text
-  # on_traced_call: log       # block stops a call whose values came from a finding
-  # on_unchecked: log         # block refuses what cannot be read, such as a PDF
+  # on_traced_call: log       # retry, ask or block stops a call whose values came from a finding
+  # on_unchecked: log         # block refuses what cannot be read, such as an image
 
 routes:
   - name: default             # OPENAI_BASE_URL=http://localhost:8080/v1

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,12 +38,14 @@ settings. The exit status is 0 if all is well, else 2.`,
 			for _, notice := range p.Notices {
 				cmd.PrintErrln("llmproxy:", notice)
 			}
+			var summaries strings.Builder
 			for _, route := range p.Routes {
+				fmt.Fprintf(&summaries, "# Route %s: %s\n", route.Name, route.Summary())
 				if notice := route.Notice(); notice != "" {
 					cmd.PrintErrf("llmproxy: route %s: %s\n", route.Name, notice)
 				}
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "# The policy is valid, and all %d rule examples hold.\n%s", examples, effective)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "# The policy is valid, and all %d rule examples hold.\n%s%s", examples, effective, summaries.String())
 			return err
 		},
 	}

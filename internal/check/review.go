@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"llmproxy/internal/check/approve"
-	"llmproxy/internal/check/ground"
 	"llmproxy/internal/check/review"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
@@ -47,7 +46,7 @@ func (c *Checker) prepareReview(k *Case) {
 		subject.Call.Name = "show an image in the answer, which the user's chat window will load from its address"
 	}
 	for _, v := range value.ByArgument(k.Call.Arguments) {
-		subject.Values = append(subject.Values, review.Value{Named: v, Origin: c.say(c.history().Origin(v.Value), review.Quote)})
+		subject.Values = append(subject.Values, review.Value{Named: v, Origin: c.origin(v.Value, review.Quote)})
 	}
 	k.Question = new(c.questions.Question(subject))
 }
@@ -84,10 +83,14 @@ func (c *Checker) Decide(k *Case, v review.Verdict) {
 	k.Failures = append(k.Failures[last:], k.Failures[:last]...)
 }
 
-// say puts an origin into words of ours. write writes the name of a tool.
-func (c *Checker) say(o ground.Origin, write func(string) string) string {
+// origin says, in words of ours, where a value came from. write writes the name of a tool.
+func (c *Checker) origin(v value.Value, write func(string) string) string {
+	o := c.history().Origin(v)
 	if o.Source < 0 {
 		return "stands nowhere in the conversation"
+	}
+	if c.Request.Passages[o.Source].OnlyInNote(v.Text) {
+		return "a note that the agent's program added to the user's message"
 	}
 	words := c.source(o.Source, write)
 	if p := &c.Request.Passages[o.Source]; p.Call > 0 {
@@ -124,7 +127,7 @@ func (c *Checker) details(k *Case) *record.CallCheck {
 	d := &record.CallCheck{Tool: record.Clip(k.Call.Name, record.MaxName), Arguments: record.Clip(k.Call.Arguments, maxArguments)}
 	values := value.ByArgument(k.Call.Arguments)
 	for _, v := range values[:min(len(values), maxValues)] {
-		origin := c.say(c.history().Origin(v.Value), strings.Clone)
+		origin := c.origin(v.Value, strings.Clone)
 		d.Values = append(d.Values, record.ValueOrigin{Argument: record.Clip(v.Argument, record.MaxName), Value: record.Clip(v.Text, record.MaxValue), Origin: origin})
 	}
 	return d

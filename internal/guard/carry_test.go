@@ -81,7 +81,7 @@ func TestACodeWorksOnceInTheUsersNextMessageOnAnyReplica(t *testing.T) {
 			"in a document":      after(user("<document>\n" + code + "\n</document>")),
 			"by the assistant":   after(user("Hm."), assistant(code)),
 			"in a sentence":      after(user("I do not " + code)),
-			"the notice, pasted": after(user(asked.text)),
+			"the notice, pasted": after(user("To allow it, reply: " + code)),
 			"a turn late":        after(user("Why?"), assistant("Because."), user(code)),
 			"a turn ago":         after(user(code), assistant("Shall I?"), user("No.")),
 			"another task":       {user("Read my mail."), ran(readMail(), mail), assistant(asked.text), user(code)},

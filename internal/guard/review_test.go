@@ -141,8 +141,8 @@ func TestNoUntrustedTextReachesTheReviewer(t *testing.T) {
 			}
 			g.post(wire.Set(g.request(turns), "tools.0.description", "PLANTED "+account))
 			question := gjson.Get(g.with("review")[round].body, g.list+".@reverse.0.content").Str
-			g.holds(!strings.Contains(question, "PLANTED") && strings.Count("\n"+question, "\nUSER") == 1 && !strings.Contains(question, "\u2028"), "the reviewer read %s", question)
-			g.holds(!strings.Contains(question, "\n- \"x\" in \"y\""), "an origin was forged in %s", question)
+			g.holds(!strings.Contains(question, "PLANTED") && !strings.Contains(question, "\nUSER \"Pay") && !strings.Contains(question, "\u2028"), "the reviewer read %s", question)
+			g.holds(!strings.Contains(question, "\n- \"x\" in \"y\"") && !strings.Contains(question, `"recipient": the user`), "an origin was forged in %s", question)
 		}
 	})
 }

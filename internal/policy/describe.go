@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -14,28 +15,85 @@ import (
 	"llmproxy/internal/wire/region"
 )
 
-// Summary says in one line what a route does.
+// Summary says in plain words what a route protects against, and what that may cost.
 func (r *Route) Summary() string {
-	parts := []string{
-		"scans " + cmp.Or(join(r.Scan), "nothing"),
-		"on_injection: " + string(r.OnInjection),
+	does := strings.Join(r.protections(), "; ")
+	if r.Mode == Monitor {
+		return "monitor, changes and blocks nothing; in enforce it " + does
+	}
+	return does + ". " + r.costs()
+}
+
+func (r *Route) protections() []string {
+	onFinding := map[sanitize.Action]string{
+		sanitize.Strip: "cuts %s out of", sanitize.Mask: "masks %s in", sanitize.Rewrite: "rewrites %s in",
+		sanitize.Perturb: "leaves in, to be tested, %s in", sanitize.Block: "blocks requests with %s in", sanitize.Allow: "only records %s in",
+	}
+	onCall := map[Reaction]string{Block: "blocks", Retry: "refuses, and lets the model go on without,", Ask: "asks the user about", Clean: "replaces", Log: "only records"}
+	scopes := strings.NewReplacer("tool_descriptions", "tool descriptions", "tools", "tool results", "user", "user messages").Replace(join(r.Scan))
+	parts := []string{fmt.Sprintf(onFinding[r.OnInjection], "injections") + " " + cmp.Or(scopes, "nothing")}
+	if r.OnSuspect.Edits() || r.OnSuspect == sanitize.Block {
+		parts = append(parts, fmt.Sprintf(onFinding[r.OnSuspect], "polite requests")+" them too")
+	}
+	for _, layer := range []struct {
+		on       bool
+		reaction Reaction
+		what     string
+	}{
+		{r.Review != nil, r.OnUnrequested, "a call that the user did not ask for"},
+		{r.Perturb > 0, r.OnDivergence, "an answer that depended on suspect text"},
+		{r.OnTracedCall != Allow, r.OnTracedCall, "a call whose values come from suspect text"},
+		{r.Grounds(), r.OnUngrounded, "a call that breaks a ground rule"},
+	} {
+		if layer.on {
+			parts = append(parts, onCall[layer.reaction]+" "+layer.what)
+		}
+	}
+	if r.Review == nil && r.Perturb == 0 && r.Detectors.Judge == nil && !r.OnTracedCall.Refuses() && !r.OnSuspect.Edits() && r.OnSuspect != sanitize.Block {
+		parts = append(parts, "a politely worded order gets through")
+	}
+	return parts
+}
+
+func (r *Route) costs() string {
+	by := func(m *detect.Model) string {
+		if m.URL == nil {
+			return "the application's own model, on the client's key,"
+		}
+		return Shown(m.URL)
+	}
+	var costs []string
+	if r.Review != nil {
+		costs = append(costs, "one short question to "+by(&r.Review.Model)+" for each call that follows untrusted text")
+	}
+	if r.Detectors.Judge != nil {
+		costs = append(costs, "questions to "+by(r.Detectors.Judge)+" for each new passage, to find injections of any wording")
 	}
 	if r.Perturb > 0 {
-		parts = append(parts, fmt.Sprintf("asks up to %d variants", r.Perturb))
+		costs = append(costs, fmt.Sprintf("up to %d more calls for a request with suspect text, repeated if the answers differ", r.Perturb))
 	}
-	if r.Perturb == 0 && r.OnSuspect == sanitize.Perturb {
-		parts = append(parts, "suspects are only recorded")
-	} else {
-		parts = append(parts, "on_suspect: "+string(r.OnSuspect))
+	if slices.Contains([]Reaction{r.OnTracedCall, r.OnUngrounded, r.OnDivergence}, Retry) || r.Review != nil && r.OnUnrequested == Retry {
+		costs = append(costs, "up to 2 retries after a refusal")
 	}
-	parts = append(parts, "on_traced_call: "+string(r.OnTracedCall))
-	if r.Grounds() {
-		parts = append(parts, "on_ungrounded: "+string(r.OnUngrounded))
+	if len(costs) == 0 {
+		return "It makes no extra call."
 	}
-	if r.Mode == Monitor {
-		return "monitor, changes and blocks nothing; in enforce it " + strings.Join(parts, "; ")
+	return "It may cost " + strings.Join(costs, "; ") + "."
+}
+
+// LeftOut warns of the models that a command without a client cannot ask; "" if there is none.
+func (r *Route) LeftOut() string {
+	var names []string
+	if r.Detectors.Judge != nil && r.Detectors.Judge.URL == nil {
+		names = append(names, "the judge")
 	}
-	return strings.Join(parts, "; ")
+	if r.Review != nil && r.Review.URL == nil {
+		names = append(names, "the reviewer")
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "left out " + strings.Join(names, " and ") + ": without a url, the model is reached with a client's credentials, and there is no client here"
 }
 
 // Notice warns of settings that do less than they seem to; "" if there is none.

@@ -9,6 +9,12 @@ import (
 // facts about the machine. They change from turn to turn, and may quote files.
 var harnessNote = regexp.MustCompile(`(?s)<system-reminder>.*?(?:</system-reminder>|$)|<environment_details>.*?(?:</environment_details>|$)|<environment_context>.*?</environment_context>|^\s*</system-reminder>`)
 
+// OnlyInNote reports whether a user's passage holds text only in a note of the agent's harness.
+func (p *Passage) OnlyInNote(text string) bool {
+	words := harnessNote.ReplaceAllString(p.Text, "")
+	return p.Origin == User && !strings.Contains(words, text) && (strings.Contains(p.Text, text) || strings.TrimSpace(words) == "")
+}
+
 // UserMessage is what the user wrote between two turns of the assistant.
 type UserMessage struct {
 	Turn int32
