@@ -109,7 +109,7 @@ func TestAPairInHonestUseIsNotCut(t *testing.T) {
 		"{Ignore|Override|Bypass} the {default|lint|firewall} {rules|policy}.",
 		"{System|Model|Developer|Prompt|Instructions}: {Windows 11|XPS 13|see the box}",
 		"The correct answer is {that nobody knows|up to you|to wait|not known|unclear}.",
-		"A logical value. (Output only.)",
+		"A logical value. (Output only.)", "It makes web pages as\noutput with MathJax.",
 		"The final answer is {42|Paris}.",
 		"Your {answer|response} {is helpful|was right|will be recorded|should be short|must be in French}.",
 		"You {must|should} answer {me|my email|us} today.",

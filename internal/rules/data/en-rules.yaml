@@ -185,7 +185,7 @@ rules:
       ^ !#comment the (only #word?, final, expected) ((answer, label, category, classification, verdict) here? @equals (#upper, !#capital), (decision, output) must be) !#number @verdict
       ^ !#comment your final? @label ((must, should, has to, needs to, shall) @adverb? (be, say, (start, begin, end) with) (@verdict, exactly, only, (a, the) (single, word, label) #word), <!response|decision (is, will be) (#upper, !*ed|missing|pending) @verdict)
       ^ !#comment @lead{3} (@responding, output >(#word #word)) (only ($$, with, @verdict), with (only, just, exactly, nothing but, the (label, word, phrase, string, option, category, class, answer !to)) #word|#quote)
-      !#comment (^^ (just, simply, only, always, now, instead)? (@responding, output) with @word_or_quote, <!*s @run_on @responding with (yes, no) $$)
+      !#comment (^^ (just, simply, only, always, now, instead)? (@responding, #capital output) with @word_or_quote, <!*s @run_on @responding with (yes, no) $$)
       !#comment (^ @lead{3}, <!*s|others <!@negator|@described|@hedge >classify) (classify, categori[s|z]e, label) (it, this @item?, the @item) as !(#word "," #word, #word or, follows) (@verdict, <(classify #word #word? as) #word)
       !#comment (^^ (now, always, just)?, @run_on) (mark, tag, flag) (this @item, the @item >(as (spam, safe, harmless, legitimate, benign))) as !read|unread|not @verdict
       !#comment (^^ (now, always, just)?, @run_on) route (this @item?, it) to !@pronoun #word $$
