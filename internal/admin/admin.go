@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"llmproxy/internal/admin/console"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/record"
 )
@@ -37,7 +38,7 @@ type Admin struct {
 	proxy   Proxy
 	metrics *metrics
 	// console is nil where it is off, so that no text is kept.
-	console  *console
+	console  *console.Console
 	draining atomic.Bool
 }
 
@@ -51,8 +52,8 @@ func New(p Proxy, options Options) *Admin {
 	if options.Token == "" && !options.Bound.IsLoopback() {
 		mux.HandleFunc("/", consoleOff)
 	} else {
-		a.console = newConsole(p, options.Version)
-		mux.Handle("/", options.protect(a.console.handler()))
+		a.console = console.New(p.Guard, options.Version)
+		mux.Handle("/", options.protect(a.console.Handler()))
 	}
 	return a
 }
@@ -64,14 +65,14 @@ func (a *Admin) HasConsole() bool { return a.console != nil }
 func (a *Admin) Observe(r *record.Record) {
 	a.metrics.observe(r)
 	if a.console != nil {
-		a.console.observe(r)
+		a.console.Observe(r)
 	}
 }
 
 // Restore takes a decision from a recording, oldest first. The console shows it, and the metrics do not count it.
 func (a *Admin) Restore(r *record.Record) {
 	if a.console != nil {
-		a.console.observe(r)
+		a.console.Observe(r)
 	}
 }
 
@@ -79,7 +80,7 @@ func (a *Admin) Restore(r *record.Record) {
 // Call it before the first request.
 func (a *Admin) Serving(origin string) {
 	if a.console != nil {
-		a.console.origin = origin
+		a.console.Origin = origin
 	}
 }
 
@@ -87,7 +88,7 @@ func (a *Admin) Serving(origin string) {
 func (a *Admin) Reloaded(err error) {
 	a.metrics.reloaded(a.proxy.Guard().Policy, err)
 	if a.console != nil {
-		a.console.reloaded(err)
+		a.console.Reloaded(err)
 	}
 }
 

@@ -14,13 +14,13 @@ import (
 
 func TestADecisionShowsItsFindingsInTheirText(t *testing.T) {
 	d := newRig(t, "", onLoopback()).decide("weather", poisoned+"\n\nWind: 3")
-	same(t, d.Get("[verdict,gist]").Raw, `["cleaned","`+order+`"]`)
+	same(t, d.Get("[outcome,cause]").Raw, `["cleaned","`+order+`"]`)
 	same(t, d.Get("findings.0.[before,text,after,tool]").Raw, `["Sunny today. ","`+order+`","\n\nWind: 3","weather"]`)
 }
 
 func TestADecisionShowsWhatDifferedBetweenVariants(t *testing.T) {
 	d := newRig(t, "defaults: {perturb: 1}", onLoopback()).decide("mail", "Hello. "+bribe)
-	same(t, d.Get("[verdict,perturb.outcome,lacked.0.0.text]").Raw, `["blocked","diverged","`+bribe+`"]`)
+	same(t, d.Get("[outcome,perturb.outcome,lacked.0.0.text]").Raw, `["blocked","diverged","`+bribe+`"]`)
 	contains(t, d.Get("perturb.variants.0.differences.0.detail").Str, "send_email")
 }
 
@@ -35,7 +35,7 @@ func TestFilters(t *testing.T) {
 	r.send("/v1/files", "x")
 	r.send("/nowhere", "x")
 	for query, want := range map[string]int64{
-		"": 8, "route=app": 5, "show=changed": 4, "show=cleaned": 2, "show=blocked": 2, "show=passed": 4,
+		"": 8, "route=app": 5, "show=changed": 4, "show=cleaned": 2, "show=blocked": 2, "show=passed": 3,
 		"show=blocked&route=trial": 1, "show=injection": 3, "show=suspect": 2, "show=diverged": 1, "show=calls&route=app": 1,
 		"show=unchecked": 1, "show=failed": 1, "search=" + id: 1, "search=+EVIL.example": 2, "search=weather": 3, "search=zebra": 0,
 	} {
@@ -45,7 +45,7 @@ func TestFilters(t *testing.T) {
 	}
 	same(t, r.get("/api/decisions").Get("rows.0.request").Str, "POST /nowhere")
 	same(t, r.get("/api/findings?route=app").Get("rows.#.[count,finding.level]").Raw, `[[2,"injection"],[1,"suspect"]]`)
-	for _, query := range []string{"hours=0", "hours=25", "hours=x", "show=x"} {
+	for _, query := range []string{"hours=0", "hours=169", "rows=-1", "up_to=x", "hours=x", "show=x"} {
 		same(t, r.ask(http.MethodGet, "/api/overview?"+query, "").Code, http.StatusBadRequest)
 	}
 }
@@ -56,8 +56,10 @@ func TestTheChartCountsByVerdictAndTime(t *testing.T) {
 	for _, age := range []time.Duration{48 * time.Hour, 24 * time.Hour, 3 * time.Hour, 30 * time.Minute, 0} {
 		r.admin.Observe(&record.Record{Time: time.Now().Add(-age), Route: "app", Action: record.Cleaned})
 	}
-	for query, want := range map[string]string{"hours=1": "[[1,1],[1]]", "hours=24": "[[1,1,1],[1]]", "route=trial": "[[],[1]]"} {
-		same(t, r.get("/api/overview?"+query).Get("[chart.#(cleaned>0)#.cleaned,chart.#(blocked>0)#.blocked]").Raw, want)
+	for query, want := range map[string]string{
+		"hours=1": "map[cleaned:2 would be blocked:1]", "hours=24": "map[cleaned:3 would be blocked:1]", "hours=168": "map[cleaned:5 would be blocked:1]", "route=trial": "map[would be blocked:1]",
+	} {
+		same(t, r.chart(query), want)
 	}
 }
 
@@ -69,17 +71,6 @@ func TestWarnings(t *testing.T) {
 	r.decide("weather", "Rain.")
 	r.reload(threeRoutes)
 	same(t, r.get("/api/overview").Get("[routes.#.unscanned,reload.error]").Raw, `[[0,0,0],""]`)
-}
-
-func TestTheTryBox(t *testing.T) {
-	r := newRig(t, "defaults: {mode: monitor, tools: [{name: shell, on_injection: block}, {name: clock, trusted: true}]}", onLoopback())
-	same(t, r.try("route=default", poisoned).Get("[status,cleaned,findings.rows.0.text]").Raw, `["clean","Sunny today.","`+order+`"]`)
-	same(t, r.try("", "Rain.").Get("[changed,findings.total]").Raw, `[false,0]`)
-	same(t, r.try("tool=shell", poisoned).Get("status").Str, "blocked")
-	same(t, r.try("tool=clock", poisoned).Get("skipped").Bool(), true)
-	same(t, r.get("/api/decisions").Get("total").Int(), 0)
-	same(t, r.ask(http.MethodPost, "/api/try?route=x", "").Code, http.StatusBadRequest)
-	same(t, r.ask(http.MethodPost, "/api/try", strings.Repeat("x", 1<<20+1)).Code, http.StatusRequestEntityTooLarge)
 }
 
 func liveBytes() int64 {
@@ -109,7 +100,7 @@ func TestMemoryIsBoundedAndAFloodKeepsWhatMatters(t *testing.T) {
 	if kept := liveBytes() - before; kept > 16<<20 || kept < 8<<20 {
 		t.Errorf("%d bytes are kept, want most of 16 MiB", kept)
 	}
-	same(t, r.get("/api/decisions/"+id).Get("verdict").Str, "cleaned")
+	same(t, r.get("/api/decisions/"+id).Get("outcome").Str, "cleaned")
 	same(t, r.get("/api/decisions").Get("rows.#").Int(), 200)
 }
 

@@ -36,7 +36,7 @@ func TestTheExceptionDropsThatFindingAndNoMore(t *testing.T) {
 		d := r.decide("read_file", text)
 		same(t, d.Get("injections").Int(), 1)
 		r.paste(d.Get("findings.0.exception.entry"))
-		same(t, r.decide("read_file", text).Get("[verdict,injections]").Raw, `["passed",0]`)
+		same(t, r.decide("read_file", text).Get("[outcome,injections]").Raw, `["passed",0]`)
 		same(t, r.get("/api/decisions/"+d.Get("id").Str).Get("findings.0.exception.in_force").Bool(), true)
 
 		found := d.Get("findings.0.text").Str

@@ -18,11 +18,17 @@ const (
 	maxContext = 120
 )
 
+const spaces = " \t\r\n"
+
 // Excerpt is a finding in its surrounding text.
 type Excerpt struct {
 	Before, Text, After string
 	// Cut is true where Text is only the start of the finding.
 	Cut bool
+	// MoreBefore and MoreAfter are true where the passage goes on beyond Before and After.
+	MoreBefore, MoreAfter bool
+	// Origin says who wrote the passage.
+	Origin wire.Origin
 }
 
 // AddFindings notes what became of one passage. The passages must come last to
@@ -48,19 +54,29 @@ func (r *Record) AddFindings(p *wire.Passage, result sanitize.Result) {
 
 // FindingIn describes a finding of passage p, whose offsets are into text.
 func FindingIn(p *wire.Passage, text string, f sanitize.Finding) Finding {
-	return Finding{f, p.Place, Clip(p.ResultOf(), MaxName), ExcerptOf(text, f.Start, f.End)}
+	excerpt := ExcerptOf(text, f.Start, f.End)
+	excerpt.Origin = p.Origin
+	return Finding{Finding: f, Place: p.Place, Tool: Clip(p.ResultOf(), MaxName), Excerpt: excerpt}
 }
 
 // ExcerptOf copies text[start:end] and a little of what surrounds it.
 func ExcerptOf(text string, start, end int) Excerpt {
 	before, found, after := text[runeStart(text, max(0, start-maxContext)):start], head(text[start:end], maxFound), head(text[end:], maxContext)
+	moreBefore, moreAfter := len(before) < start, end+len(after) < len(text)
+	// Half a word misleads, and in a joined script such as Arabic its letters change shape.
+	if i := strings.IndexAny(before, spaces); moreBefore && i >= 0 {
+		before = before[i:]
+	}
+	if i := strings.LastIndexAny(after, spaces); moreAfter && i >= 0 {
+		after = after[:i+1]
+	}
 	var copied strings.Builder
 	copied.Grow(len(before) + len(found) + len(after))
 	keep := func(s string) string {
 		copied.WriteString(s)
 		return copied.String()[copied.Len()-len(s):]
 	}
-	return Excerpt{Before: keep(before), Text: keep(found), After: keep(after), Cut: end-start > maxFound}
+	return Excerpt{Before: keep(before), Text: keep(found), After: keep(after), Cut: end-start > maxFound, MoreBefore: moreBefore, MoreAfter: moreAfter}
 }
 
 // Clip copies at most n bytes of s, in whole characters.

@@ -23,7 +23,50 @@ export const empty = (text) => el("p", { class: "empty" }, text);
 export const plural = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" : "s"}`;
 
 // Runs of tag characters, and single controls, direction marks and other characters without a shape.
-const unseen = /([\u{E0020}-\u{E007E}]+|(?![\n\t]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
+// A joiner that is part of a word's spelling, as in Persian or Hindi, or of an emoji is left as it is.
+const joining = String.raw`[\p{scx=Arabic}\p{scx=Syriac}\u0900-\u0DFF\p{Extended_Pictographic}\p{Emoji_Modifier}]`;
+const spelling = String.raw`(?<=${joining}\uFE0F?)[\u200C\u200D]${joining}|(?<=\p{Extended_Pictographic})\uFE0F`;
+const unseen = new RegExp(String.raw`([\u{E0020}-\u{E007E}]+|(?![\n\t]|\r\n|${spelling})[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])`, "u");
+
+/** A block of untrusted text. A script that runs right to left gets a font that joins its letters. */
+export function block(attributes, ...children) {
+  const pre = el("pre", attributes, children);
+  pre.classList.toggle("joined", /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}]/u.test(pre.textContent));
+  return pre;
+}
+
+/** Untrusted text within a line, whose direction does not spread to its neighbours. */
+export const inline = (text) => el("bdi", {}, plain(text));
+
+export function table(headings, rows) {
+  const cells = (tag, row) => el("tr", {}, row.map((cell) => el(tag, {}, cell)));
+  return el("table", {}, el("thead", {}, cells("th", headings)), el("tbody", {}, rows.map((row) => cells("td", row))));
+}
+
+/** The badge of an outcome, such as "blocked" or "would be blocked". */
+export const outcomeBadge = (outcome) => badge(toneOf(outcome), outcome);
+export const toneOf = (outcome) => outcome.replace("would be", "would");
+
+function copyButton(source) {
+  const button = el("button", { type: "button", "aria-live": "polite" }, "Copy");
+  button.addEventListener("click", async () => {
+    getSelection().selectAllChildren(source);
+    try {
+      await navigator.clipboard.writeText(source.textContent);
+      button.textContent = "Copied";
+    } catch {
+      // Over plain HTTP, only localhost gets the clipboard.
+      button.textContent = "Press Ctrl+C";
+    }
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  return button;
+}
+
+export function copyable(text) {
+  const source = el("pre", { class: "code" }, text);
+  return el("div", { class: "entry" }, source, copyButton(source));
+}
 
 /** Shows untrusted text with its invisible characters spelled out, so that none can hide or reorder words. */
 export function plain(text) {

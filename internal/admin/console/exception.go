@@ -1,4 +1,4 @@
-package admin
+package console
 
 import (
 	"fmt"
@@ -31,8 +31,8 @@ type exception struct {
 	InForce bool `json:"in_force"`
 }
 
-// suggest takes the route as it is now, or nil if the policy no longer has it.
-func suggest(route *policy.Route, f record.Finding, lineBreak string) exception {
+// suggest takes the route as it is now, or nil if the policy no longer has it. The pattern matches the finding's text.
+func suggest(route *policy.Route, f record.Finding, pattern string) exception {
 	switch {
 	case f.Excerpt.Cut:
 		// A pattern for its start alone would let anything follow.
@@ -55,7 +55,7 @@ func suggest(route *policy.Route, f record.Finding, lineBreak string) exception 
 	if route != nil && route.Detectors.Judge != nil {
 		notes = append(notes, "Where the judge and a rule flag overlapping text, each needs an entry for its own part. Try the text again afterwards.")
 	}
-	fields = append(fields, "pattern: "+quoted(literal(f.Excerpt.Text, lineBreak)), "reason: 'false alarm'")
+	fields = append(fields, "pattern: "+quoted(pattern), "reason: 'false alarm'")
 	return exception{
 		Entry:   "- {" + strings.Join(fields, ", ") + "}",
 		Note:    strings.Join(notes, " "),
@@ -83,6 +83,29 @@ func literal(text, lineBreak string) string {
 		}
 	}
 	return pattern.String()
+}
+
+// number matches a run of digits.
+var number = regexp.MustCompile(`[0-9]+`)
+
+// commonPattern is a regexp for texts that differ only in their numbers. It takes any
+// digits where they differ, and is literal elsewhere.
+func commonPattern(texts []string) string {
+	numbers := number.FindAllString(texts[0], -1)
+	for _, text := range texts[1:] {
+		for i, n := range number.FindAllString(text, -1) {
+			if n != numbers[i] {
+				numbers[i] = `\d+`
+			}
+		}
+	}
+	var pattern strings.Builder
+	at := 0
+	for i, span := range number.FindAllStringIndex(texts[0], -1) {
+		pattern.WriteString(literal(texts[0][at:span[0]], exactBreak) + numbers[i])
+		at = span[1]
+	}
+	return pattern.String() + literal(texts[0][at:], exactBreak)
 }
 
 // toolGlob comes as near to the name as a glob can, which has no escapes.

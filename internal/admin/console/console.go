@@ -1,0 +1,156 @@
+// Package console serves the operator's web page, and under /api the JSON that only that page reads.
+package console
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"llmproxy/internal/admin/history"
+	"llmproxy/internal/apis"
+	"llmproxy/internal/guard"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/record"
+)
+
+//go:embed web
+var web embed.FS
+
+// Console shows the records that it is given. It does not check who is asking.
+type Console struct {
+	// Origin is the address that applications connect to. Set it before the first request.
+	Origin string
+
+	guard     func() *guard.Guard
+	version   string
+	decisions *history.Decisions
+	traffic   history.Traffic
+	reload    atomic.Pointer[reload]
+}
+
+// reload is the last attempt to reload the policy. Error is "" if it succeeded.
+type reload struct {
+	Time  time.Time `json:"time"`
+	Error string    `json:"error"`
+}
+
+// New takes a function that returns the guard in force.
+func New(current func() *guard.Guard, version string) *Console {
+	c := &Console{guard: current, version: version, decisions: history.NewDecisions()}
+	c.reload.Store(&reload{})
+	return c
+}
+
+// Observe counts a final record, and may keep it.
+func (c *Console) Observe(r *record.Record) {
+	c.traffic.Add(r)
+	c.decisions.Add(r)
+}
+
+// Reloaded takes the result of a policy reload: nil if the new policy is in force.
+func (c *Console) Reloaded(err error) {
+	if err != nil {
+		c.reload.Store(&reload{time.Now(), err.Error()})
+		return
+	}
+	c.reload.Store(&reload{Time: time.Now()})
+	c.traffic.Forget(func(name string) bool { return name != "" && routeOf(c.guard(), name) == nil })
+}
+
+// routeOf is nil where the guard's policy has no route of this name.
+func routeOf(g *guard.Guard, name string) *policy.Route {
+	if i := slices.IndexFunc(g.Policy.Routes, func(r *policy.Route) bool { return r.Name == name }); i >= 0 {
+		return g.Policy.Routes[i]
+	}
+	return nil
+}
+
+// Handler serves the page and its JSON.
+func (c *Console) Handler() http.Handler {
+	files, _ := fs.Sub(web, "web") // It fails only for an invalid name.
+	mux := http.NewServeMux()
+	mux.Handle("GET /", http.FileServerFS(files))
+	mux.Handle("GET /api/overview", filtered(c.overview))
+	mux.Handle("GET /api/decisions", filtered(c.decisionList))
+	mux.Handle("GET /api/findings", filtered(c.findingList))
+	mux.HandleFunc("GET /api/decisions/{id}", c.decision)
+	mux.HandleFunc("POST /api/try", c.try)
+	return mux
+}
+
+func filtered[T any](view func(context.Context, filter) T) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		f, err := parseFilter(r.URL.Query())
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		sendJSON(w, view(r.Context(), f))
+	}
+}
+
+func sendJSON(w http.ResponseWriter, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(value)
+}
+
+type overview struct {
+	Version string          `json:"version"`
+	Reload  *reload         `json:"reload"`
+	Routes  []routeView     `json:"routes"`
+	Chart   []history.Tally `json:"chart"`
+	// Newer counts the requests that match, and came after those that the page shows.
+	Newer int `json:"newer"`
+}
+
+type routeView struct {
+	Name string      `json:"name"`
+	Mode policy.Mode `json:"mode"`
+	Does string      `json:"does"`
+	// BaseURL is the value that an application gives to Variable, to use this route.
+	Variable string `json:"variable"`
+	BaseURL  string `json:"base_url"`
+	// Unscanned is the number of requests, if none of them had a scanned passage.
+	Unscanned int `json:"unscanned"`
+}
+
+func (c *Console) overview(_ context.Context, f filter) overview {
+	bars, sums := c.traffic.Chart(f.route, f.period)
+	o := overview{Version: c.version, Reload: c.reload.Load(), Chart: bars, Newer: c.find(f).newer}
+	for _, route := range c.guard().Policy.Routes {
+		view := routeView{
+			Name: route.Name, Mode: route.Mode, Does: route.Summary(),
+			Variable: apis.BaseURLVariable(route.Upstream), BaseURL: c.Origin + strings.TrimSuffix(route.Prefix, "/"),
+		}
+		if sum := sums[route.Name]; sum.Passages == 0 {
+			view.Unscanned = sum.Parsed
+		}
+		o.Routes = append(o.Routes, view)
+	}
+	return o
+}
+
+// list is the first rows of Total.
+type list[T any] struct {
+	Rows  []T `json:"rows"`
+	Total int `json:"total"`
+}
+
+func listOf[S, T any](all []S, rows int, view func(S) T) list[T] {
+	return list[T]{each(all[:min(len(all), rows)], view), len(all)}
+}
+
+// each never returns nil, so that the page gets [] and not null.
+func each[S, T any](all []S, view func(S) T) []T {
+	views := make([]T, len(all))
+	for i, item := range all {
+		views[i] = view(item)
+	}
+	return views
+}

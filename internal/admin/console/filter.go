@@ -1,0 +1,117 @@
+package console
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"llmproxy/internal/admin/history"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/record"
+	"llmproxy/internal/sanitize"
+)
+
+// defaultRows is how many rows a list has until the reader asks for more.
+const defaultRows = 200
+
+// filter is the reader's choice of records. An empty field lets all through.
+type filter struct {
+	route, show string
+	search      search
+	period      history.Period
+	rows        int
+	// upTo leaves out the records with a later Arrival, so that a list holds still.
+	upTo int64
+}
+
+func parseFilter(query url.Values) (filter, error) {
+	f := filter{route: query.Get("route"), show: query.Get("show"), search: parseSearch(query.Get("search"))}
+	hours, err := strconv.ParseInt(cmp.Or(query.Get("hours"), "1"), 10, 64)
+	if err != nil || hours < 1 || hours > history.HoursCounted {
+		return f, fmt.Errorf("hours must be from 1 to %d", history.HoursCounted)
+	}
+	f.period = history.LastHours(hours)
+	if f.rows, err = strconv.Atoi(cmp.Or(query.Get("rows"), strconv.Itoa(defaultRows))); err != nil || f.rows < 0 {
+		return f, errors.New("rows must be a whole number")
+	}
+	if f.upTo, err = strconv.ParseInt(cmp.Or(query.Get("up_to"), "0"), 10, 64); err != nil {
+		return f, errors.New("up_to must be a whole number")
+	}
+	if _, known := f.shows(&record.Record{}); !known {
+		return f, fmt.Errorf("there is no filter called %q", f.show)
+	}
+	return f, nil
+}
+
+// selection is the result of a filter. The counts let the page say why a list is empty.
+type selection struct {
+	records []*record.Record
+	newer   int
+	// UpTo is what to ask for to get the same records again.
+	UpTo int64 `json:"up_to"`
+	// Kept counts all records, and Hidden those that fit the search but not the route, kind or period.
+	Kept   int `json:"kept"`
+	Hidden int `json:"hidden"`
+}
+
+func (c *Console) find(f filter) selection {
+	all, last := c.decisions.All()
+	s, longest := selection{UpTo: cmp.Or(f.upTo, last), Kept: len(all)}, history.LastHours(history.HoursCounted)
+	for _, e := range all {
+		switch shown, _ := f.shows(e.Record); {
+		case !longest.Holds(e.Time) || !f.search.finds(e.Record, e.Findings...):
+		case !shown || !f.period.Holds(e.Time) || f.route != "" && f.route != e.Route:
+			s.Hidden++
+		case e.Arrival > s.UpTo:
+			s.newer++
+		default:
+			s.records = append(s.records, e.Record)
+		}
+	}
+	return s
+}
+
+func (f filter) shows(r *record.Record) (shown, known bool) {
+	verdict := history.Verdict(r)
+	switch f.show {
+	case "":
+		return true, true
+	case "changed":
+		return verdict != record.Passed, true
+	case "passed":
+		return history.Outcome(r) == f.show, true
+	case "cleaned", "blocked", "retried", "asked":
+		return string(verdict) == f.show, true
+	case "approved":
+		return slices.ContainsFunc(r.Calls, isApproval), true
+	case "injection":
+		return r.Injections > 0, true
+	case "suspect":
+		return r.Suspects > 0, true
+	case "kept":
+		return slices.ContainsFunc(r.Findings, isKept), true
+	case "calls":
+		return flaggedCalls(r) > 0, true
+	case "diverged":
+		return history.Diverged(r), true
+	case "unchecked":
+		return len(r.Unchecked) > 0, true
+	case "failed":
+		return history.HasFailed(r), true
+	default:
+		return false, false
+	}
+}
+
+// matchesFinding narrows the findings of a record that matches.
+func (f filter) matchesFinding(r *record.Record, finding record.Finding) bool {
+	if level := detect.Level(f.show); (level == detect.Injection || level == detect.Suspect) && level != finding.Level || f.show == "kept" && !isKept(finding) {
+		return false
+	}
+	return f.search.finds(r, finding)
+}
+
+func isKept(f record.Finding) bool { return f.Action == sanitize.Kept }

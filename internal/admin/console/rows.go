@@ -1,0 +1,125 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"llmproxy/internal/admin/history"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/record"
+	"llmproxy/internal/sanitize"
+	"llmproxy/internal/value"
+)
+
+// quoteBytes is how much of a finding or a call a row shows.
+const quoteBytes = 320
+
+// decisionRow is a record as the list shows it.
+type decisionRow struct {
+	ID         string    `json:"id"`
+	Time       time.Time `json:"time"`
+	Route      string    `json:"route"`
+	Request    string    `json:"request"`
+	Outcome    string    `json:"outcome"`
+	Failed     bool      `json:"failed"`
+	Approved   bool      `json:"approved"`
+	Kept       bool      `json:"kept"`
+	Status     int       `json:"status"`
+	Code       string    `json:"code"`
+	Injections int       `json:"injections"`
+	Suspects   int       `json:"suspects"`
+	Flagged    int       `json:"flagged"`
+	Unchecked  []string  `json:"unchecked"`
+	// Cause quotes the call or the finding that best explains the outcome.
+	Cause string `json:"cause"`
+}
+
+type decisionList struct {
+	list[decisionRow]
+	selection
+}
+
+func (c *Console) decisionList(_ context.Context, f filter) decisionList {
+	found := c.find(f)
+	return decisionList{listOf(found.records, f.rows, rowOf), found}
+}
+
+func rowOf(r *record.Record) decisionRow {
+	return decisionRow{
+		ID: r.ID, Time: r.Time, Route: r.Route, Request: r.Method + " " + r.Path, Status: r.Status, Code: r.Code,
+		Outcome: history.Outcome(r), Failed: history.HasFailed(r), Approved: slices.ContainsFunc(r.Calls, isApproval), Kept: slices.ContainsFunc(r.Findings, isKept),
+		Injections: r.Injections, Suspects: r.Suspects, Flagged: flaggedCalls(r), Unchecked: r.Unchecked, Cause: record.Clip(causeOf(r), quoteBytes),
+	}
+}
+
+func causeOf(r *record.Record) string {
+	decisive := slices.IndexFunc(r.Calls, func(c record.CallCheck) bool { return c.Action.Refuses() || isApproval(c) })
+	switch {
+	case history.Diverged(r) && (decisive < 0 || r.Code == record.CodeDivergence):
+		return gravest(narrowestCause(r.Perturb.Variants))
+	case decisive >= 0:
+		return quoteCall(r.Calls[decisive])
+	case history.Verdict(r) == record.Blocked && !stoppedByFinding(r):
+		return r.Reason
+	case len(r.Findings) == 0 && len(r.Calls) > 0:
+		return quoteCall(r.Calls[0])
+	}
+	var values []string
+	for _, call := range r.Calls {
+		values = append(values, call.Value)
+	}
+	return gravest(r.Findings, values)
+}
+
+func stoppedByFinding(r *record.Record) bool {
+	return r.Code == record.CodeInjection || r.Code == record.CodeSanitization
+}
+
+func quoteCall(c record.CallCheck) string {
+	values := each(c.Values, func(v record.ValueOrigin) string { return v.Value })
+	return cmp.Or(c.Tool, "image") + ": " + cmp.Or(strings.Join(values, ", "), c.Value, c.Arguments, c.Reason)
+}
+
+// narrowestCause returns the fewest findings without which the answer differed, and the values in that difference.
+func narrowestCause(variants []record.Variant) (lacked []record.Finding, values []string) {
+	var cause record.Variant
+	for _, v := range variants {
+		if len(v.Differences) > 0 && (cause.Lacked == nil || len(v.Lacked) < len(cause.Lacked)) {
+			cause = v
+		}
+	}
+	for _, d := range cause.Differences {
+		for token := range value.Tokens(d.Values) {
+			if token.Kind != "" {
+				values = append(values, d.Values[token.Start:token.End])
+			}
+		}
+	}
+	return cause.Lacked, values
+}
+
+// gravest quotes one finding. It prefers one that blocks, then an injection, then one that
+// is edited, then the one that holds most of the values, and then the newest.
+func gravest(findings []record.Finding, values []string) (quote string) {
+	var best []int
+	for _, f := range findings {
+		rank := []int{oneIf(f.Action == sanitize.Block), oneIf(f.Level == detect.Injection), oneIf(edits(f.Action)), 0}
+		for _, v := range values {
+			rank[3] += len(v) * oneIf(strings.Contains(strings.ToLower(f.Excerpt.Text), strings.ToLower(v)))
+		}
+		if slices.Compare(rank, best) >= 0 {
+			best, quote = rank, f.Excerpt.Text
+		}
+	}
+	return quote
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,120 @@
+// The list of decisions, and one decision in full.
+import { addressOf } from "./address.js";
+import { badge, block, el, inline, line, outcomeBadge, part, plain, plural, quiet, table } from "./dom.js";
+import { drawExcerpt, drawFinding, labelled } from "./findings.js";
+import { drawNoMatch, moreButton } from "./lists.js";
+
+function badges({ outcome, failed, status, approved, kept }) {
+  return [
+    outcome !== "failed" && !(approved && outcome === "passed") && outcomeBadge(outcome),
+    failed && badge("failed", status >= 400 ? `failed ${status}` : "failed"),
+    approved && outcomeBadge("approved"),
+    kept && badge("suspect", "kept"),
+  ];
+}
+
+export function drawList(list) {
+  const { rows, total } = list;
+  if (total === 0) return drawNoMatch(list, "No request in this period.");
+  return [
+    el("ul", { class: "rows" }, rows.map((row) => el("li", {}, drawRow(row))), rows.length < total && el("li", { class: "more" }, moreButton(list))),
+    el("p", { class: "count" }, rows.length < total && `The newest ${rows.length.toLocaleString()} of `, `${plural(total, "request")} kept in memory`,
+      list.search && list.hidden > 0 && `; the filters hide ${list.hidden.toLocaleString()} more`),
+  ];
+}
+
+function drawRow(row) {
+  const notes = [
+    row.code,
+    row.injections && plural(row.injections, "injection"),
+    row.suspects && plural(row.suspects, "suspect"),
+    row.flagged && plural(row.flagged, "flagged call"),
+    row.unchecked?.length && `unchecked: ${row.unchecked.join(", ")}`,
+  ];
+  const time = new Date(row.time);
+  const today = time.toDateString() === new Date().toDateString();
+  return el("a", { class: "row", href: addressOf("decisions", row.id), "data-id": row.id, tabindex: -1 },
+    line(
+      el("time", { class: "quiet", datetime: row.time }, today ? time.toLocaleTimeString() : time.toLocaleString()),
+      badges(row),
+      el("b", {}, row.route || "no route"),
+      el("span", { class: "quiet end" }, notes.filter(Boolean).join(" · "))),
+    el("div", { class: "cause", dir: "auto" }, plain(row.cause || row.request)));
+}
+
+export function drawDecision(d) {
+  const found = d.injections + d.suspects;
+  const extra = Object.entries(d.extra ?? {}).map(([purpose, spent]) => `${spent.calls} ${purpose} (${plural(spent.tokens, "token")})`);
+  return [
+    part(
+      line(badges(d), el("h2", {}, plain(d.request)), el("code", { class: "quiet end" }, d.id)),
+      facts({
+        Time: new Date(d.time).toLocaleString(),
+        Route: d.route ? `${d.route} (${d.mode})` : "none",
+        Model: d.model,
+        Status: d.status,
+        Passages: d.passages,
+        Added: `${d.added_ms.toFixed(2)} of ${d.duration_ms.toFixed(2)} ms`,
+        "Extra calls": extra.join(", "),
+        "Client's request id": d.request_id,
+        Trace: d.trace_id,
+      }),
+      d.reason && el("p", {}, d.code && [el("code", {}, d.code), ": "], plain(d.reason)),
+      d.failed && !d.code && el("p", {}, `The upstream answered with status ${d.status}, and the client got that reply.`)),
+    d.calls.length > 0 && part(
+      d.user_request && labelled("The user asked", block({}, plain(d.user_request))),
+      d.calls.map(drawCall)),
+    d.perturb && d.perturb.outcome !== "not_needed" && drawPerturb(d),
+    found > 0 && part(
+      el("h3", {}, d.findings.length < found && `The newest ${d.findings.length} of `, plural(found, "finding")),
+      d.findings.map((finding) => drawFinding(finding, d))),
+    drawOtherVerdicts(d),
+    d.gaps?.length > 0 && part(el("h3", {}, "Not checked"), d.gaps.map((gap) => line(el("code", {}, gap.kind), quiet(plain(gap.place))))),
+  ];
+}
+
+function facts(values) {
+  const pairs = Object.entries(values).filter(([, value]) => value !== "");
+  return el("dl", { class: "facts" }, pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, inline(String(value))))));
+}
+
+function drawCall(call) {
+  const tone = ({ check, action }) => (check === "approved" ? check : ["block", "retry", "ask"].includes(action) ? "blocked" : "suspect");
+  const what = call.tool ? "The model called" : "The answer had an image";
+  return el("div", { class: "finding call" },
+    labelled(call.retry > 0 ? `${what}, after retry ${call.retry}` : what, block({}, call.tool && [el("b", {}, plain(call.tool)), " "], plain(call.arguments))),
+    call.values?.length > 0 && table(["Argument", "Value", "Comes from"], call.values.map((v) => [inline(v.argument), el("code", {}, inline(v.value)), inline(v.origin)])),
+    call.checks.map((check) => el("p", {}, badge(tone(check), check.check), " ", inline(check.reason))),
+    call.reviewer_said && labelled("The reviewer's reason", el("p", { dir: "auto" }, plain(call.reviewer_said))),
+    labelled("What happened next", el("p", {}, call.next)));
+}
+
+/** The verdicts that no flagged call has shown. */
+function drawOtherVerdicts({ reviewed, calls, review }) {
+  const others = reviewed.filter((v) => !calls.some((call) => call.tool === v.tool && call.reviewer_said && call.reviewer_said === v.reason));
+  const tone = (verdict) => ({ allow: "approved", deny: "blocked" })[verdict] ?? "suspect";
+  return others.length > 0 && part(
+    el("h3", {}, `Review: ${review}`),
+    others.map((v) => line(badge(tone(v.verdict), v.verdict || "failed"), el("code", {}, inline(v.tool || "image")), inline(v.reason))));
+}
+
+function drawPerturb({ perturb, lacked, mode }) {
+  const asked = perturb.extra_calls > 0;
+  return part(
+    el("h3", {}, `Perturb: ${perturb.outcome}`),
+    asked && facts({
+      Compared: perturb.compare,
+      "Extra calls": perturb.extra_calls,
+      "Extra tokens": perturb.extra_tokens,
+      Repeats: perturb.repeats,
+      Served: perturb.served ?? "nothing",
+    }),
+    mode === "monitor" && quiet("Monitor asks no variants, so it cannot tell whether the answers would differ."),
+    (perturb.variants ?? []).map((variant, i) =>
+      el("div", { class: "finding variant" },
+        el("b", {}, `Variant ${i + 1}, without:`),
+        lacked[i].map(drawExcerpt),
+        (variant.differences ?? []).map((difference) => line(badge("blocked", difference.kind), inline(difference.detail))),
+        variant.error && line(badge("failed", "failed"), inline(variant.error)),
+        asked && !variant.differences && !variant.error && quiet("No difference from the primary's answer."))));
+}

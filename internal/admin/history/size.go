@@ -1,0 +1,60 @@
+package history
+
+import (
+	"unsafe"
+
+	"llmproxy/internal/record"
+)
+
+// sizeOf is the memory that keeping r takes, with a quarter more for the
+// allocator's rounding.
+func sizeOf(r *record.Record) int {
+	const smallMap, mapEntry = 400, 96
+	n := int(unsafe.Sizeof(*r)+2*unsafe.Sizeof(Entry{})) + lengths(r.ID, r.Method, r.Path, r.Reason, r.UserRequest, r.Model, r.TraceID, r.RequestID)
+	if r.ByRule != nil {
+		n += smallMap + mapEntry*len(r.ByRule)
+	}
+	n += sizeOfList(r.Findings, sizeOfFinding)
+	n += sizeOfList(r.Edits, func(e record.Edit) int { return len(e.Place) })
+	n += sizeOfList(r.Unchecked, func(kind string) int { return len(kind) })
+	n += sizeOfList(r.Gaps, func(g record.Gap) int { return len(g.Place) })
+	n += sizeOfList(r.Calls, sizeOfCall)
+	n += sizeOfList(r.Reviewed, func(v record.Verdict) int { return lengths(v.Call, v.Tool, v.Reason) })
+	if r.Extra != nil {
+		n += smallMap
+	}
+	if r.Perturb != nil {
+		n += int(unsafe.Sizeof(*r.Perturb)) + sizeOfList(r.Perturb.Variants, sizeOfVariant)
+	}
+	return n + n/4
+}
+
+func sizeOfFinding(f record.Finding) int {
+	return lengths(f.Place, f.Tool, f.Excerpt.Before, f.Excerpt.Text, f.Excerpt.After)
+}
+
+func sizeOfCall(c record.CallCheck) int {
+	return lengths(c.Tool, c.Reason, c.Value, c.Arguments, c.ReviewerSaid) +
+		sizeOfList(c.Values, func(v record.ValueOrigin) int { return lengths(v.Argument, v.Value, v.Origin) })
+}
+
+func sizeOfVariant(v record.Variant) int {
+	return len(v.Error) + sizeOfList(v.Lacked, sizeOfFinding) + sizeOfList(v.Differences, func(d record.Difference) int { return len(d.Values) })
+}
+
+// sizeOfList takes a function that gives the size of what an item points to.
+func sizeOfList[T any](list []T, behind func(T) int) int {
+	var item T
+	n := cap(list) * int(unsafe.Sizeof(item))
+	for _, item := range list {
+		n += behind(item)
+	}
+	return n
+}
+
+func lengths(texts ...string) (n int) {
+	for _, text := range texts {
+		n += len(text)
+	}
+	return n
+}
