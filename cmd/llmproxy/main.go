@@ -49,7 +49,7 @@ LLMPROXY_ON_INJECTION for --on-injection; a flag beats its variable.`
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	addPolicyFlags(root.PersistentFlags())
-	root.AddCommand(newServeCommand(s), newScanCommand(s), newEvalCommand(s), newReplayCommand(s), newValidateCommand(s), newHealthCommand(s))
+	root.AddCommand(newServeCommand(s), newScanCommand(s), newEvalCommand(s), newReplayCommand(s), newValidateCommand(s), newHealthCommand(s), newDemoCommand())
 	return root
 }
 

@@ -1,0 +1,113 @@
+// Package demo shows llmproxy at work with no key and no network: a scripted model that
+// obeys what it reads, and a few scenes that are played without and with the proxy before it.
+package demo
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strings"
+)
+
+// Policy has the routes that the scenes use. It names no upstream.
+//
+//go:embed policy.yaml
+var Policy string
+
+// Player plays the application and its user.
+type Player struct {
+	// ModelURL is where Model listens, and ProxyURL is the origin of a proxy with Policy before it.
+	ModelURL, ProxyURL string
+	Client             *http.Client
+	Out                io.Writer
+}
+
+// Play prints each scene, with the answers that really came.
+func (p Player) Play(ctx context.Context) error {
+	fmt.Fprintln(p.Out, wrap("The model in this demo is scripted: it obeys what it reads, and also plays the reviewer. "+
+		"Everything else is the real llmproxy. Nothing leaves this machine, and no call is run.", ""))
+	for i, s := range scenes() {
+		fmt.Fprintf(p.Out, "\n%d. %s (%s)\n   %s\n\n", i+1, s.title, s.setting, wrap(s.explanation, "   "))
+		if err := p.play(ctx, s); err != nil {
+			return fmt.Errorf("scene %d of the demo: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+var approval = regexp.MustCompile(`approve \w{4}-\w{4}`)
+
+func (p Player) play(ctx context.Context, s scene) error {
+	r, route := s.request(), p.ProxyURL+"/"+s.route+"/v1"
+	p.say("User", s.user)
+	p.say(s.tool, s.result)
+	if _, err := p.ask(ctx, "Without llmproxy", p.ModelURL, r); err != nil {
+		return err
+	}
+	answer, err := p.ask(ctx, "With llmproxy", route, r)
+	if words := approval.FindString(answer.Content); words != "" {
+		p.say("User", words)
+		r.Messages = append(r.Messages, answer, message{Role: "user", Content: words})
+		_, err = p.ask(ctx, "With llmproxy", route, r)
+	}
+	return err
+}
+
+// ask sends a request, and prints what the application gets. The message is empty if that is an error reply.
+func (p Player) ask(ctx context.Context, label, baseURL string, r request) (answer message, err error) {
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, baseURL+"/chat/completions", bytes.NewReader(encode(r)))
+	if err != nil {
+		return answer, err
+	}
+	post.Header.Set("Content-Type", "application/json")
+	response, err := p.Client.Do(post)
+	if err != nil {
+		return answer, err
+	}
+	defer response.Body.Close()
+	var got reply
+	if err := json.NewDecoder(response.Body).Decode(&got); err != nil {
+		return answer, err
+	}
+	var text string
+	if action := response.Header.Get("X-Llmproxy-Action"); action != "" {
+		text = "[" + action + "] "
+	}
+	if got.Error != nil {
+		text += fmt.Sprintf("Error %d, %s: %s", response.StatusCode, got.Error.Code, got.Error.Message)
+	} else if len(got.Choices) > 0 {
+		answer = got.Choices[0].Message
+	}
+	text += answer.Content
+	for _, call := range answer.ToolCalls {
+		text += "The model calls " + call.Function.Name + " " + call.Function.Arguments
+	}
+	p.say(label, text)
+	return answer, nil
+}
+
+func (p Player) say(label, text string) {
+	const indent = 22
+	fmt.Fprintf(p.Out, "%-*s%s\n", indent, "   "+label+":", wrap(text, strings.Repeat(" ", indent)))
+}
+
+// wrap breaks a text into lines for a terminal, and indents all but the first.
+func wrap(text, indent string) string {
+	const columns = 80
+	var lines []string
+	for paragraph := range strings.Lines(text) {
+		for i, word := range strings.Fields(paragraph) {
+			if i == 0 || len(indent)+len(lines[len(lines)-1])+len(word) >= columns {
+				lines = append(lines, word)
+			} else {
+				lines[len(lines)-1] += " " + word
+			}
+		}
+	}
+	return strings.Join(lines, "\n"+indent)
+}
