@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"llmproxy/internal/guard"
+	"llmproxy/internal/policy"
 )
 
 func TestEverySpellingOfAPathIsInspected(t *testing.T) {
@@ -45,11 +48,55 @@ func TestTheLongestPrefixWins(t *testing.T) {
 	}
 }
 
+func TestOneSettingServesGeminiAndOllama(t *testing.T) {
+	g := newRig(t, "", saysOK())
+	use := func(text string) {
+		p, err := policy.Parse("test.yaml", text, policy.Overrides{Upstream: g.upstream.URL})
+		if err != nil {
+			t.Fatal(err)
+		}
+		made, err := guard.New(p, g.options.Options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		g.proxy.SetGuard(made)
+	}
+	use("routes: [{name: root, prefix: /v1}, {name: own, prefix: /v1alpha}]")
+	const whole, noRoute = "the same path", "no route"
+	for sent, want := range map[string]string{
+		"/v1/models/m:generateContent": whole, "/v1beta/models/m:streamGenerateContent?alt=sse": whole, "/v1/cachedContents/c": whole,
+		"/v1beta/models": whole, "/v1/models?key=k": whole, "/v1/models/m:batchEmbedContents": whole, "/upload/v1beta/files": whole,
+		"/v1beta1/publishers/google/models/m:countTokens": whole, "/v1/projects/p/locations/l/publishers/anthropic/models/m:rawPredict": whole,
+		"/api/chat": whole, "/api/generate": whole, "/api/tags": whole, "/api/embed": whole,
+		"/api/pull": noRoute, "/api/create": noRoute, "/api/delete": noRoute, "/api/push": noRoute, "/api/copy": noRoute,
+		"/api/blobs/sha256:1": noRoute, "/api/chat/../pull": noRoute, "/v1beta/x/../../api/pull": noRoute, "/": noRoute,
+		// These keep the meaning that a prefix gives them.
+		"/v1/models": "/models", "/v1/models/llama3:8b": "/models/llama3:8b", "/v1/files": "/files", "/v1/chat/completions": "/chat/completions",
+		"/v1/api/chat": "/api/chat", "/v1/v1beta/models": "/v1beta/models", "/v1alpha/models": "/models",
+	} {
+		switch got := read(g.open(http.MethodGet, sent, nil)); want {
+		case noRoute:
+			got.wantError(t, http.StatusNotFound, "no_route")
+		case whole:
+			equal(t, sent, g.last().uri, sent)
+		default:
+			equal(t, sent, g.last().uri, want)
+		}
+	}
+	read(g.open(http.MethodGet, "/v1/models", nil, "X-Goog-Api-Key", "k"))
+	equal(t, "Google's model list", g.last().uri, "/v1/models")
+
+	use("routes: [{name: other, prefix: /other}]")
+	g.post("/api/chat", "{}").wantError(t, http.StatusNotFound, "no_route")
+	newRig(t, "", saysOK()).post("/api/chat", "{}").wantError(t, http.StatusNotFound, "no_route") // Its upstream has a path.
+}
+
 func TestPathsThatAreNotReadAreNamedOrRefused(t *testing.T) {
 	logs, blocks := newRig(t, "", saysOK()), newRig(t, "on_unchecked: block", saysOK())
 	for path, kind := range map[string]string{
 		"/v1/embeddings": "", "/v1/audio/transcriptions": "", "/v1/moderations": "",
 		"/v1/completions": "unknown_path", "/v1/interactions": "unknown_path", "/v1/files": "file_upload", "/v1/batches": "batch",
+		"/v1/models/m:embedContent": "", "/v1/api/embed": "", "/v1/models/m:batchGenerateContent": "batch", "/v1/v1internal:generateContent": "unknown_path",
 	} {
 		got := logs.post(path, poisoned)
 		equal(t, path, got.header.Get("X-Llmproxy-Unchecked"), kind)
