@@ -94,7 +94,7 @@ func checkRequest(t *testing.T, api wire.API, body []byte) {
 	}
 	var edits []wire.Edit
 	for i, p := range r.Passages {
-		if p.Origin != wire.System && p.Origin != wire.User {
+		if p.Origin != wire.System && p.Origin != wire.User && !p.Verbatim {
 			// Equal texts get equal edits, as they do from the cleaner: a label may stand twice if it agrees.
 			edits = append(edits, wire.Edit{Passage: i, Text: fmt.Sprintf("edit \"%x\"\n", crc32.ChecksumIEEE([]byte(p.Text)))})
 		}
@@ -150,18 +150,26 @@ func describeProgress(p wire.Progress, err error) string {
 	return strings.TrimSpace(out + word(p.InCall, " open") + word(upstream, " upstream") + word(err != nil && !upstream, " unreadable"))
 }
 
-// FuzzStreams checks that no call gets into an answer without having been
-// reported, since the proxy judges only those that are.
+// framed writes one event.
+func framed(format frame.Format, data string) []byte {
+	if _, sse := format.(frame.SSE); sse {
+		return frame.Write("", []byte(data))
+	}
+	return []byte(data + "\n")
+}
+
+// FuzzStreams checks that no call gets into an answer without having been reported,
+// since the proxy judges only those that are, and that no stream makes a writer panic.
 func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 	for _, c := range seeds {
 		var raw []byte
 		for step := range slices.Chunk(c.Steps, 2) {
-			raw = append(raw, frame.Write("", []byte(step[0]))...)
+			raw = append(raw, framed(api.Framing(), step[0])...)
 		}
 		f.Add(raw)
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		s, events := api.NewStream(), (frame.SSE{}).NewReader(bytes.NewReader(raw), 1<<20)
+		s, events := api.NewStream(), api.Framing().NewReader(bytes.NewReader(raw), 1<<20)
 		reported, open := map[wire.Call]bool{}, false
 		for e, err := events.Next(); !errors.Is(err, io.EOF); e, err = events.Next() {
 			if err != nil {
@@ -174,6 +182,9 @@ func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 			}
 			open = p.InCall
 		}
+		whole := frame.Split(api.Framing(), raw)
+		api.EventsWithoutCalls(whole, func(call wire.Call) bool { return len(call.Name)%2 == 1 })
+		api.Continue(whole, api.Notice(api.Assemble(whole), "text"))
 		for _, choice := range s.Answer().Choices {
 			for _, call := range choice.Calls {
 				if !open && !reported[call] {
