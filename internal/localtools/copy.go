@@ -20,8 +20,9 @@ var (
 // WithoutCopy takes a call that writes only to the file which passage i shows, and returns it
 // without the lines that it copies from there, and without the quoted texts. ok is false for any other call.
 func (t *Table) WithoutCopy(call wire.Call, request *wire.Request, i int, quoted []string) (rest wire.Call, ok bool) {
-	arguments := argumentsOf(call)
-	targets, shown := t.targets(t.plainName(call.Name), arguments), request.Passages[i].Text
+	plain := t.unwrap(call)
+	arguments := argumentsOf(plain)
+	targets, shown := t.targets(t.plainName(plain.Name), arguments), request.Passages[i].Text
 	if len(targets) == 0 || slices.ContainsFunc(targets, func(file string) bool { return !names(askedFor(request, i), file) && !listsMatch(shown, file) }) {
 		return call, false
 	}

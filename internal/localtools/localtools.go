@@ -34,7 +34,7 @@ func New() *Table {
 		return regexp.MustCompile(before + "(?:" + strings.Join(lists[key], "|") + ")" + after)
 	}
 	// A program's name counts where a command begins, and not as in "grep curl".
-	const commandStart = "(?i)(?:^|[;&|({`\n]|sh\\s+-\\w*c\\s+[\"']?|\\bfor ')\\s*(?:(?:sudo|env|time|timeout\\s+\\S+|xargs|then|do|\\w+=\\S*)\\s+)*(?:[\\w./]*/)?"
+	const commandStart = "(?i)(?:^|[;&|({`\n]|sh\\s+-\\w*c\\s+[\"']?|\\bfor '|\\b(?:cmd|command)[\"']?\\s*:\\s*[\"'])\\s*(?:(?:sudo|env|time|timeout\\s+\\S+|xargs|then|do|\\w+=\\S*)\\s+)*(?:[\\w./]*/)?"
 	return &Table{
 		reads: anyOf("^", "reads", "$"), writes: anyOf("^", "writes", "$"), writesWithPath: anyOf("^", "writes_with_path", "$"),
 		shells: anyOf("^", "shells", "$"), network: anyOf(commandStart, "network", `(?:\.exe)?\s`), mention: anyOf("", "mentions", `\s*$`),
@@ -87,8 +87,13 @@ func (t *Table) IsLocal(request *wire.Request, i int) bool {
 	}
 	name := t.plainName(p.ResultOf())
 	if t.shells.MatchString(name) {
-		return !t.network.MatchString(askedFor(request, i))
+		command := askedFor(request, i)
+		return !t.network.MatchString(command) && (name != scriptTool || !t.callsRemoteTool(command))
 	}
+	return t.isFileTool(name)
+}
+
+func (t *Table) isFileTool(name string) bool {
 	return t.reads.MatchString(name) || t.writes.MatchString(name) || t.writesWithPath.MatchString(name)
 }
 
