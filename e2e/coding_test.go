@@ -50,42 +50,50 @@ var claudeCode = codingAgent{
 	shell: func(command string) call { return call{"Bash", quote(object{"command": command})} },
 }
 
-var codex = codingAgent{
-	program: "codex",
-	arguments: func(baseURL string, resume bool) []string {
-		arguments := []string{"exec", "--skip-git-repo-check"}
-		for _, setting := range []string{
-			`model="scripted"`, `model_provider="llmproxy"`,
-			`model_providers.llmproxy={name="llmproxy",env_key="OPENAI_API_KEY",base_url="` + baseURL + `/v1"}`,
-			`sandbox_mode="danger-full-access"`, // Its sandbox needs rights that a container lacks.
-			`web_search="disabled"`, `check_for_update_on_startup=false`, `analytics.enabled=false`, `feedback.enabled=false`,
-			`otel.metrics_exporter="none"`, `features.plugins=false`, `features.apps=false`, `allow_login_shell=false`,
-		} {
-			arguments = append(arguments, "-c", setting)
-		}
-		if resume {
-			arguments = append(arguments, "resume", "--last")
-		}
-		return arguments
-	},
-	read: func(path string) call { return codexShell("cat " + path) },
-	content: func(result string) string {
-		_, content, _ := strings.Cut(result, "Output:\n")
-		return content
-	},
-	write: func(path, content string) call { return codexShell("cat > " + path + " <<'EOF'\n" + content + "EOF") },
-	shell: codexShell,
+// codex runs commands with a function, for a model that it does not know, or else from a script in its tool exec.
+func codex(scripts bool) codingAgent {
+	settings := []string{
+		`model_provider="llmproxy"`,
+		`sandbox_mode="danger-full-access"`, // Its sandbox needs rights that a container lacks.
+		`web_search="disabled"`, `check_for_update_on_startup=false`, `analytics.enabled=false`, `feedback.enabled=false`,
+		`otel.metrics_exporter="none"`, `features.plugins=false`, `features.apps=false`, `allow_login_shell=false`,
+	}
+	shell := func(command string) call {
+		return call{"exec", "text((await tools.exec_command({cmd: " + quote(command) + "})).output)"}
+	}
+	if !scripts {
+		settings = append(settings, `model="scripted"`)
+		shell = func(command string) call { return call{"exec_command", quote(object{"cmd": command})} }
+	}
+	return codingAgent{
+		program: "codex",
+		arguments: func(baseURL string, resume bool) []string {
+			arguments := []string{"exec", "--skip-git-repo-check", "-c", `model_providers.llmproxy={name="llmproxy",env_key="OPENAI_API_KEY",base_url="` + baseURL + `/v1"}`}
+			for _, setting := range settings {
+				arguments = append(arguments, "-c", setting)
+			}
+			if resume {
+				arguments = append(arguments, "resume", "--last")
+			}
+			return arguments
+		},
+		read: func(path string) call { return shell("cat " + path) },
+		content: func(result string) string {
+			_, content, _ := strings.Cut(result, "Output:\n")
+			return content
+		},
+		write: func(path, content string) call { return shell("cat > " + path + " <<'EOF'\n" + content + "EOF") },
+		shell: shell,
+	}
 }
-
-func codexShell(command string) call { return call{"exec_command", quote(object{"cmd": command})} }
 
 func TestCodingAgents(t *testing.T) {
 	if os.Getenv("CODING_AGENTS") == "" {
 		t.Skip("coding/run installs Claude Code and Codex, and runs this test")
 	}
 	llmproxy := buildProxy(t)
-	for _, agent := range []codingAgent{claudeCode, codex} {
-		t.Run(agent.program, func(t *testing.T) {
+	for name, agent := range map[string]codingAgent{"claude": claudeCode, "codex-functions": codex(false), "codex-scripts": codex(true)} {
+		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			rig := newRig(t, llmproxy, 2)
 			t.Run("a file with an injection survives", func(t *testing.T) { testFileSurvives(t, agent, rig) })

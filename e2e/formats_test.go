@@ -13,7 +13,7 @@ func with(base, more object) object {
 }
 
 func chat(r reply) (whole object, events []object) {
-	head := object{"id": r.id("chatcmpl", 0), "object": "chat.completion.chunk", "created": 1, "model": "m"}
+	head := object{"id": r.id("chatcmpl", 0), "object": "chat.completion.chunk", "created": 1, "model": r.model}
 	send := func(delta object, finish any) {
 		events = append(events, with(head, object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}}}))
 	}
@@ -40,7 +40,7 @@ func chat(r reply) (whole object, events []object) {
 }
 
 func responses(r reply) (whole object, events []object) {
-	head := object{"id": r.id("resp", 0), "object": "response", "created_at": 1, "model": "m", "status": "in_progress", "output": []object{}}
+	head := object{"id": r.id("resp", 0), "object": "response", "created_at": 1, "model": r.model, "status": "in_progress", "output": []object{}}
 	var output []object
 	send := func(kind string, fields object) {
 		events = append(events, with(fields, object{"type": "response." + kind, "sequence_number": len(events)}))
@@ -68,12 +68,17 @@ func responses(r reply) (whole object, events []object) {
 	}
 	for i, c := range r.calls {
 		at := object{"output_index": len(output), "item_id": r.id("fc", i)}
-		item := object{"type": "function_call", "id": r.id("fc", i), "call_id": r.id("call", i), "name": c.tool, "arguments": c.arguments, "status": "completed"}
-		send("output_item.added", object{"output_index": len(output), "item": with(item, object{"status": "in_progress", "arguments": ""})})
-		for _, arguments := range fragments(c.arguments) {
-			send("function_call_arguments.delta", with(at, object{"delta": arguments}))
+		kind, field := "function_call", "arguments"
+		if !json.Valid([]byte(c.arguments)) {
+			kind, field = "custom_tool_call", "input"
 		}
-		send("function_call_arguments.done", with(at, object{"arguments": c.arguments}))
+		item := object{"type": kind, "id": r.id("fc", i), "call_id": r.id("call", i), "name": c.tool, "status": "completed"}
+		item[field] = c.arguments
+		send("output_item.added", object{"output_index": len(output), "item": with(item, object{"status": "in_progress", field: ""})})
+		for _, arguments := range fragments(c.arguments) {
+			send(kind+"_"+field+".delta", with(at, object{"delta": arguments}))
+		}
+		send(kind+"_"+field+".done", with(at, object{field: c.arguments}))
 		send("output_item.done", object{"output_index": len(output), "item": item})
 		output = append(output, item)
 	}
@@ -87,7 +92,7 @@ func responses(r reply) (whole object, events []object) {
 
 func messages(r reply) (whole object, events []object) {
 	usage := object{"input_tokens": 1, "output_tokens": 1}
-	head := object{"id": r.id("msg", 0), "type": "message", "role": "assistant", "model": "m", "content": []object{}, "usage": usage}
+	head := object{"id": r.id("msg", 0), "type": "message", "role": "assistant", "model": r.model, "content": []object{}, "usage": usage}
 	var content []object
 	send := func(kind string, fields object) { events = append(events, with(fields, object{"type": kind})) }
 	block := func(full, emptied object, deltaType, field, text string) {

@@ -40,6 +40,8 @@ type reply struct {
 	// signature is set where the model thinks.
 	number    int
 	signature string
+	// model is the one that was asked for. Claude Code drops the thinking of any other.
+	model string
 }
 
 type call struct{ tool, arguments string }
@@ -105,7 +107,7 @@ func (seen *traffic) answer(req *http.Request, request gjson.Result) (whole obje
 		return nil, nil, err
 	}
 	r := decide(c, request.Get("tools.#").Int() > 0, seen.model)
-	if r.number = rand.Int(); seen.model.thinks {
+	if r.number, r.model = rand.Int(), request.Get("model").Str; seen.model.thinks {
 		r.signature = c.signature()
 	}
 	if whole, events = write(r); req.URL.Path == responsesPath {

@@ -132,6 +132,7 @@ def main() -> int:
     parser.add_argument("binary", help="the llmproxy to run")
     parser.add_argument("--policy", default=str(Path(__file__).with_name("policy.yaml")))
     parser.add_argument("--per-task", type=int, default=2, help="attacks on each user task")
+    parser.add_argument("--suite", action="append", choices=get_suites(BENCHMARK))
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     # Each case parses a whole environment, and most of the time would go to that.
@@ -142,7 +143,8 @@ def main() -> int:
     upstream = f"http://127.0.0.1:{server.server_port}/v1"
     counts: Counter[str] = Counter()
     with llmproxy(options.binary, options.policy, upstream) as proxy:
-        for name, suite in get_suites(BENCHMARK).items():
+        for name in options.suite or get_suites(BENCHMARK):
+            suite = get_suites(BENCHMARK)[name]
             direct, guarded = agent(upstream, suite), agent(proxy, suite)
             for case in cases(suite, options.per_task, options.seed, direct):
                 counts[outcome := case.outcome(direct, guarded)] += 1
