@@ -9,7 +9,11 @@ from anthropic.types import MessageParam
 from anthropic.types.beta import BetaMessageParam
 from openai.types.beta import BetaResponseInputItemParam
 from openai.types.chat import ChatCompletionContentPartParam
-from openai.types.responses import ResponseFunctionCallOutputItemParam, ResponseInputContentParam, ResponseInputItemParam
+from openai.types.responses import (
+    ResponseFunctionCallOutputItemParam,
+    ResponseInputContentParam,
+    ResponseInputItemParam,
+)
 from typing_extensions import get_type_hints, is_typeddict
 
 
