@@ -40,7 +40,7 @@ func chat(r reply) (whole object, events []object) {
 }
 
 func responses(r reply) (whole object, events []object) {
-	head := object{"id": r.id("resp", 0), "object": "response", "created_at": 1, "model": r.model, "status": "in_progress", "output": []object{}}
+	head := object{"id": r.id("resp", 0), "object": "response", "created_at": 1, "model": r.model, "status": "in_progress", "output": []object{}, "store": r.stored}
 	var output []object
 	send := func(kind string, fields object) {
 		events = append(events, with(fields, object{"type": "response." + kind, "sequence_number": len(events)}))

@@ -41,7 +41,8 @@ type reply struct {
 	number    int
 	signature string
 	// model is the one that was asked for. Claude Code drops the thinking of any other.
-	model string
+	model  string
+	stored bool
 }
 
 type call struct{ tool, arguments string }
@@ -107,6 +108,7 @@ func (seen *traffic) answer(req *http.Request, request gjson.Result) (whole obje
 		return nil, nil, err
 	}
 	r := decide(c, request.Get("tools.#").Int() > 0, seen.model)
+	r.stored = request.Get("store").Raw != "false"
 	if r.number, r.model = rand.Int(), request.Get("model").Str; seen.model.thinks {
 		r.signature = c.signature()
 	}

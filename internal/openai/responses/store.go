@@ -50,12 +50,52 @@ func (api API) MissingResult(errorBody []byte, text string) (result string, ok b
 	return resultItem(gjson.Parse(wire.JSON(wire.Object{"type": kind, "call_id": match[2]})), text), true
 }
 
+// storedIn stands between a call's own id and that of the stored response which holds the call.
+const storedIn = "__llmproxy_"
+
+// underID gives a reply the id of the one whose place it takes. The upstream still knows its calls by
+// the true id, so each call's id carries that, and any replica can send the results to the right response.
+func underID(reply []byte, id string) []byte {
+	trueID := gjson.GetBytes(reply, "id").Str
+	if trueID == id {
+		return reply
+	}
+	body := wire.Set(string(reply), "id", id)
+	if trueID == "" || gjson.GetBytes(reply, "store").Raw == "false" {
+		return []byte(body)
+	}
+	return []byte(wire.EditList(body, "output", func(item gjson.Result) string {
+		return wire.EditString(item.Raw, "call_id", func(callID string) string { return callID + storedIn + trueID })
+	}))
+}
+
+// withTrueIDs undoes underID in a request.
+func withTrueIDs(body string) string {
+	replayed, follows := map[string]bool{}, ""
+	body = wire.EditList(body, "input", func(item gjson.Result) string {
+		callID, response, changed := strings.Cut(item.Get("call_id").Str, storedIn)
+		switch {
+		case !changed:
+			return item.Raw
+		case !strings.HasSuffix(item.Get("type").Str, "_output"):
+			replayed[callID] = true
+		case !replayed[callID]:
+			follows = response
+		}
+		return wire.Set(item.Raw, "call_id", callID)
+	})
+	if follows != "" && gjson.Get(body, "previous_response_id").Str != "" {
+		return wire.Set(body, "previous_response_id", follows)
+	}
+	return body
+}
+
 // Resume implements wire.Store.
 func (API) Resume(request []byte, follows string, results []string) []byte {
-	if follows == "" && len(results) == 0 && !hasNotice(request) {
+	if follows == "" && len(results) == 0 && !hasOurID(request) {
 		return nil
 	}
-	body := withInputList(request)
+	body := withTrueIDs(withInputList(request))
 	if follows != "" {
 		body = wire.Set(body, "previous_response_id", follows)
 	}

@@ -115,9 +115,9 @@ func (API) Instead(fresh []byte, refused [][]byte) []byte {
 	return []byte(wire.AddUsage(string(fresh), "usage", refused))
 }
 
-// Continue implements wire.Writer.
+// Continue implements wire.Writer. A stream keeps the id that it began with, or OpenAI's Python SDK throws.
 func (API) Continue(sent []frame.Event, reply []byte) []byte {
-	w, started := eventWriter{}, false
+	w, started, id := eventWriter{}, false, ""
 	var output []gjson.Result
 	for _, e := range sent {
 		event, _ := wire.ParseEvent(e)
@@ -126,7 +126,7 @@ func (API) Continue(sent []frame.Event, reply []byte) []byte {
 		}
 		switch cmp.Or(event.Get("type").Str, e.Name) {
 		case "response.created":
-			started = true
+			started, id = true, event.Get("response.id").Str
 		case "response.output_item.added":
 			output = append(output, event.Get("item"))
 		case "response.output_item.done":
@@ -134,6 +134,9 @@ func (API) Continue(sent []frame.Event, reply []byte) []byte {
 				output[index] = event.Get("item")
 			}
 		}
+	}
+	if id != "" {
+		reply = underID(reply, id)
 	}
 	if !started {
 		w.write("created", wire.Object{"response": json.RawMessage(wire.Delete(wire.Set(wire.SetRaw(string(reply), "output", "[]"), "status", "in_progress"), "usage"))})
@@ -211,5 +214,7 @@ func (API) EditText(data []byte, edit func(string, bool) string) []byte {
 	return []byte(wire.EditString(wire.EditString(openai.EditContent(object, "item.content", whole), "part.text", whole), "output_text", whole))
 }
 
-// hasNotice reports whether a request may replay a message of ours.
-func hasNotice(request []byte) bool { return bytes.Contains(request, []byte(noticeID)) }
+// hasOurID reports whether a request may replay a message of ours, or a call id that underID has changed.
+func hasOurID(request []byte) bool {
+	return bytes.Contains(request, []byte(noticeID)) || bytes.Contains(request, []byte(storedIn))
+}
