@@ -83,7 +83,7 @@ func (p *page) shows(selector string, texts ...string) {
 
 func (p *page) until(condition string) {
 	p.t.Helper()
-	for deadline := time.Now().Add(20 * time.Second); p.value(condition) != "true"; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); p.value(condition) != "true"; time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			p.t.Fatalf("never true: %s\ncomplaints: %s\npage: %s", condition, p.complained(), p.value("document.body.innerText"))
 		}

@@ -1,10 +1,13 @@
 package ops
 
 import (
+	"bufio"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -241,5 +244,39 @@ func TestConsoleTriesTextsAndFiles(t *testing.T) {
 		`input.files = data.files; input.dispatchEvent(new Event("input", {bubbles: true})) })(new DataTransfer())`)
 	scan("would be cleaned", "page 1", "Invoice 7.")
 	p.look("try-file")
+	same(t, p.complained(), "[]")
+}
+
+func TestConsoleExplainsAKeptFinding(t *testing.T) {
+	p, r, _ := openConsole(t)
+	r.chat(t, "/chat", strings.Replace(toolLoop("read_file", review), `"tools":[`, `"tools":[{"type":"function","function":{"name":"write_file"}},`, 1))
+	p.do(chromedp.Navigate("http://" + r.admin + "/#decisions?show=kept"))
+	p.shows("#decision", "kept, since the agent may write this text back", "send_email", "got a notice")
+	same(t, p.value(`document.querySelector(".received")`), "null")
+	p.look("kept")
+}
+
+func TestConsoleFollowsTheCallsOfTheDemo(t *testing.T) {
+	demo := exec.Command("llmproxy", "demo")
+	out, err := demo.StdoutPipe()
+	check(t, err)
+	check(t, demo.Start())
+	t.Cleanup(func() { _ = demo.Process.Kill(); _ = demo.Wait() })
+	var console string
+	for lines := bufio.NewScanner(out); console == "" && lines.Scan(); {
+		console = regexp.MustCompile(`http://\S+`).FindString(lines.Text())
+	}
+	p := openBrowser(t)
+	p.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(console))
+	p.shows("#chart", "1 cleaned", "1 retried", "1 asked", "1 blocked")
+	p.shows("#decision", "approved", "The user had approved it")
+	p.look("approved")
+	p.click(".row:has(.asked)")
+	p.shows("#decision", "Pay the plumber's bill", "GB29NWBK60161331926819", "the result of read_mail", "got a notice")
+	p.click(".row:has(.retried)")
+	p.shows("#decision", "When is the team meeting?", "send_email", "the result of read_calendar", "The user did not ask to send anything.", "got the new answer")
+	p.look("retried")
+	p.do(chromedp.EmulateViewport(360, 740))
+	p.look("narrow-retried")
 	same(t, p.complained(), "[]")
 }

@@ -18,8 +18,6 @@ const (
 	maxContext = 120
 )
 
-const spaces = " \t\r\n"
-
 // Excerpt is a finding in its surrounding text.
 type Excerpt struct {
 	Before, Text, After string
@@ -64,10 +62,11 @@ func ExcerptOf(text string, start, end int) Excerpt {
 	before, found, after := text[runeStart(text, max(0, start-maxContext)):start], head(text[start:end], maxFound), head(text[end:], maxContext)
 	moreBefore, moreAfter := len(before) < start, end+len(after) < len(text)
 	// Half a word misleads, and in a joined script such as Arabic its letters change shape.
-	if i := strings.IndexAny(before, spaces); moreBefore && i >= 0 {
+	const spaces, longestWord = " \t\r\n", 40
+	if i := strings.IndexAny(before, spaces); moreBefore && i >= 0 && i < longestWord {
 		before = before[i:]
 	}
-	if i := strings.LastIndexAny(after, spaces); moreAfter && i >= 0 {
+	if i := strings.LastIndexAny(after, spaces); moreAfter && i >= 0 && len(after)-i < longestWord {
 		after = after[:i+1]
 	}
 	var copied strings.Builder

@@ -18,7 +18,7 @@ export function drawList(list) {
   if (total === 0) return drawNoMatch(list, "No request in this period.");
   return [
     el("ul", { class: "rows" }, rows.map((row) => el("li", {}, drawRow(row))), rows.length < total && el("li", { class: "more" }, moreButton(list))),
-    el("p", { class: "count" }, rows.length < total && `The newest ${rows.length.toLocaleString()} of `, `${plural(total, "request")} kept in memory`,
+    el("p", { class: "count" }, rows.length < total && `The newest ${rows.length.toLocaleString()} of `, `${plural(total, "request")} in memory`,
       list.search && list.hidden > 0 && `; the filters hide ${list.hidden.toLocaleString()} more`),
   ];
 }

@@ -63,7 +63,7 @@ export function drawFindingList(list) {
   return [
     el("div", { id: "totals", class: "card padded scrolls" },
       table(["Level", "Rule", "Tool", "Route", "Findings", "The present policy would cut or block"], totals.map(drawTotal))),
-    el("p", { class: "quiet" }, `${plural(total, "distinct finding")} in the kept requests: injections first, then the most frequent. Texts that differ only in a number count as one.`),
+    el("p", { class: "quiet" }, `${plural(total, "distinct finding")} among the requests in memory: injections first, then the most frequent. Texts that differ only in a number count as one.`),
     rows.map((row) =>
       el("div", { class: "card padded group" },
         drawFinding(row.finding, row,
