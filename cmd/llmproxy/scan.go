@@ -73,7 +73,7 @@ or if a file without an injection could not be read in full.`,
 	flags.StringVar(&sc.tool, "tool", "", "read the text as a result of the tool of this `name`")
 	flags.BoolVar(&jsonl, "jsonl", false, `read {"id","text"} lines; write each one's findings, cleaned text and variants`)
 	flags.BoolVar(&request, "request", false, "read a request body; print what would go upstream, and the findings on standard error")
-	flags.StringVar(&sc.api, "api", "", "with --request, the body's `API`: chat, responses or messages (default: by its fields)")
+	flags.StringVar(&sc.api, "api", "", "with --request, the body's `API`: chat, responses, messages, gemini or ollama (default: by its fields)")
 	cmd.MarkFlagsMutuallyExclusive("jsonl", "request")
 	cmd.MarkFlagsMutuallyExclusive("tool", "request")
 	return cmd
