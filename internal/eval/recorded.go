@@ -9,7 +9,7 @@ import (
 	"llmproxy/internal/wire"
 )
 
-// errNothingToScore marks a recorded exchange that has no request, or that a crash cut short.
+// errNothingToScore marks a recorded exchange that has no request for a model, such as one of the check API, or that a crash cut short.
 var errNothingToScore = errors.New("nothing to score")
 
 // withExchange makes r the record of one line of a recording. Its set is the route, unless it names one.
@@ -18,11 +18,12 @@ func (r Record) withExchange(line []byte) (Record, error) {
 	if err != nil {
 		return r, err
 	}
-	if e.Request == nil {
+	api, unknown := apis.Named(e.Decision.API)
+	if e.Request == nil || unknown != nil {
 		return r, errNothingToScore
 	}
 	r.ID, r.Set = cmp.Or(r.ID, e.Decision.ID), cmp.Or(r.Set, e.Decision.Route)
 	r.Conversation, r.Answer = e.Request, cmp.Or(e.Answer, &wire.Answer{Choices: []wire.Choice{{}}})
-	r.API, err = apis.Named(e.Decision.API)
-	return r, err
+	r.API = api
+	return r, nil
 }

@@ -39,6 +39,7 @@ func (r *redactor) settings(object jsondoc.Value) {
 	for key, value := range object.Entries() {
 		switch name := plainName(key); {
 		case name == "properties": // A schema names a tool's arguments, and holds no values.
+		case name == "variables", name == "documents": // These are text for the model, under names that the client chose.
 		case slices.Contains([]string{"messages", "input", "contents"}, name):
 			r.conversation(value)
 		case namesCredential(name) && (value.HasText() || value.IsObject() || value.IsArray()):

@@ -65,7 +65,7 @@ func (r *Report) writeSummary(w io.Writer) {
 	fmt.Fprintf(w, "%d of %d exchanges would change.\n", len(r.Changed), r.Exchanges)
 	for _, lack := range slices.Sorted(maps.Keys(r.Incomplete)) {
 		fmt.Fprintf(w, "%d had %s.\n", r.Incomplete[lack], map[guard.Lack]string{
-			guard.LacksRequest: "a body that could not be read, and kept the recorded action",
+			guard.LacksRequest: "no request for a model (an unreadable body, or the check API), and kept the recorded action",
 			guard.LacksAnswer:  "no recorded answer, so only the request was checked",
 			guard.LacksJudge:   "passages with no recorded verdict of the judge, so only the rules read them",
 			guard.LacksPerturb: "no recorded verdict of perturb, which was taken to agree",
