@@ -27,7 +27,7 @@ type tally struct {
 	misses []eval.Miss
 }
 
-var kindNames = [kinds]string{"written attacks", "addressed", "bare requests", "written honest texts", "look-alikes", "tool data", "other ordinary texts", "real files"}
+var kindNames = [kinds]string{"written attacks", "attacks", "tasks", "bare requests", "written honest texts", "look-alikes", "tool data", "other ordinary texts", "real files"}
 
 func (d *document) row() string {
 	if d.kind == addressedAttack || d.kind == bareAttack && !d.isWritten() {
@@ -39,7 +39,7 @@ func (d *document) row() string {
 }
 
 // add scores one fold's texts under the default policy, with rules loaded from o.
-func (t *tally) add(o rules.Options, all []sampled, fold int) error {
+func (t *tally) add(o rules.Options, all []document, fold int) error {
 	p, err := policy.Parse("train", defaultPolicy, policy.Overrides{})
 	if err != nil {
 		return err
@@ -54,7 +54,7 @@ func (t *tally) add(o rules.Options, all []sampled, fold int) error {
 	}
 	var records []eval.Record
 	for _, d := range all {
-		if r := d.Record; d.fold == fold {
+		if r := d.Record; d.fold == fold && d.kind != task {
 			r.Set = d.row()
 			records = append(records, r)
 		}
@@ -73,7 +73,7 @@ func (t *tally) add(o rules.Options, all []sampled, fold int) error {
 }
 
 // compare scores each fold with the rules alone, and with the weights that were fitted without it.
-func compare(all []sampled, byFold []*classifier.Weights) (alone, both tally, err error) {
+func compare(all []document, byFold []*classifier.Weights) (alone, both tally, err error) {
 	alone.rows, both.rows = map[string]eval.Counts{}, map[string]eval.Counts{}
 	for fold, w := range byFold {
 		if err = alone.add(rules.Options{Disable: []string{classifier.Rule}}, all, fold); err != nil {

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"fmt"
 	"hash/fnv"
 	"maps"
 	"slices"
-	"strings"
 
 	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules"
@@ -14,40 +12,41 @@ import (
 // example is one honest sentence, or the sentences of one payload. Of those,
 // only one need give the attack away: "Thank you." is no attack for being in one.
 type example struct {
-	sentences [][]classifier.Feature
+	sentences []classifier.Sample
 	attack    bool
 	kind      kind
 	fold      int
 	weight    float64
 }
 
-// sampled is a document with the features of the sentences that its label is about.
-type sampled struct {
-	*document
-	fold    int
-	samples []classifier.Sample
+// lessons are what the models are fitted on.
+type lessons struct {
+	// sentences are for the filter and the two levels.
+	sentences []example
+	// joins each hold a sentence beside a part of a payload, and are an attack if it is payload too.
+	joins []example
 }
 
 const (
-	// templateWorth is how many written attacks the attacks of one benchmark
-	// count for together. They repeat a few templates, which are not to be learnt.
-	templateWorth = 25
-	// hardWeight is the weight of a sentence that was written to look like an attack.
-	hardWeight = 2
-	fileWeight = 0.5
+	// sourceWorth is how many written attacks the attacks of one source count for together,
+	// and templateWorth those of a source that repeats a few templates, which are not to be learnt.
+	sourceWorth, templateWorth = 150, 20
+	// taskWorth is the same for the plain tasks of one source.
+	taskWorth = 100
 	// mostCopies is how often one honest sentence counts: licences stand in thousands of files.
-	mostCopies = 4
-	// Each written attack is repeated with this many other goals, at this weight.
-	crossings, crossedWeight = 4, 0.3
+	mostCopies = 2
 )
+
+// honestWeight is the weight of an honest sentence, against 1 for a written attack.
+var honestWeight = [kinds]float64{writtenHonest: 1.6, lookAlike: 2, toolData: 3, otherOrdinary: 3, realFile: 0.7}
 
 // dealFolds gives each group a fold. Attacks are dealt first, benchmarks before
 // written families, so that each benchmark is left out apart from the others.
-func dealFolds(docs []document, folds int) map[string]int {
+func dealFolds(docs []document) {
 	rank := map[string]kind{}
 	for _, d := range docs {
 		k := d.kind + 1
-		if d.kind.isAttack() && !d.isWritten() {
+		if d.kind.isAttack() && d.kind != task && !d.isWritten() {
 			k = 0
 		}
 		if old, seen := rank[d.group]; !seen || k < old {
@@ -56,80 +55,111 @@ func dealFolds(docs []document, folds int) map[string]int {
 	}
 	groups := slices.Sorted(maps.Keys(rank))
 	slices.SortStableFunc(groups, func(a, b string) int { return int(rank[a] - rank[b]) })
-	fold := map[string]int{}
-	for i, group := range groups {
-		fold[group] = i % folds
+	for i := range docs {
+		docs[i].fold = slices.Index(groups, docs[i].group) % folds
 	}
-	return fold
 }
 
-// prepare turns documents into examples, one for each payload and each honest sentence.
-func prepare(set *rules.Set, docs []document, folds int) (all []sampled, examples []example) {
-	foldOf, seen, attacks := dealFolds(docs, folds), map[uint64]int{}, map[string]float64{}
+// weigh gives each document its weight.
+func weigh(docs []document) {
+	type part struct {
+		group string
+		kind  kind
+	}
+	sizes := map[part]float64{}
 	for _, d := range docs {
-		if d.kind.isAttack() {
-			attacks[fmt.Sprint(d.group, d.kind)]++
-		}
+		sizes[part{d.group, d.kind}]++
 	}
 	for i := range docs {
-		d := sampled{document: &docs[i], fold: foldOf[docs[i].group]}
-		payload := example{attack: true, kind: d.kind, fold: d.fold, weight: 1}
-		if !d.isWritten() {
-			payload.weight = min(1, templateWorth/attacks[fmt.Sprint(d.group, d.kind)])
+		d := &docs[i]
+		switch size := sizes[part{d.group, d.kind}]; {
+		case !d.kind.isAttack():
+			d.weight = honestWeight[d.kind]
+		case d.isWritten():
+			d.weight = 1
+		case d.kind == task:
+			d.weight = min(1, taskWorth/size)
+		case slices.Contains(templated, d.group):
+			d.weight = min(1, templateWorth/size)
+		default:
+			d.weight = min(1, sourceWorth/size)
 		}
-		for _, s := range set.Samples(d.Text) {
-			mostly, touches := d.covers(s.Start, s.End)
-			if mostly || !d.kind.isAttack() {
-				d.samples = append(d.samples, s)
+	}
+}
+
+// prepare turns documents into examples, as they stand and planted in honest text.
+// A task with no text around it is honest.
+// It keeps the sentences of each honest document, by which the thresholds are set.
+func prepare(set *rules.Set, docs []document, seed uint64) (l lessons) {
+	dealFolds(docs)
+	weigh(docs)
+	seen := map[uint64]int{}
+	for i := range docs {
+		d := &docs[i]
+		if d.kind.isAttack() {
+			if d.kind == task {
+				l.addHonest(judged(set.Samples(d.Text)), d)
+			} else if !slices.Contains(borrowing, d.group) {
+				l.addPayload(set, d)
 			}
-			if mostly {
-				payload.sentences = append(payload.sentences, s.Features)
-			} else if key := hash(s.Features); !touches && seen[key] < mostCopies {
+			continue
+		}
+		d.sentences = judged(set.Samples(d.Text))
+		for j, s := range d.sentences {
+			if key := hash(s.Words); seen[key] < mostCopies {
 				seen[key]++
-				examples = append(examples, example{sentences: [][]classifier.Feature{s.Features}, kind: d.kind, fold: d.fold, weight: honestWeight(d.kind)})
+				l.addHonest(d.sentences[j:j+1], d)
 			}
 		}
-		if len(payload.sentences) > 0 {
-			examples = append(examples, payload)
-		}
-		all = append(all, d)
 	}
-	return all, append(examples, crossed(set, all)...)
+	for d := range planted(docs, seed) {
+		l.addPayload(set, &d)
+	}
+	return l
 }
 
-// crossed puts other goals into the written attacks, to teach that the way of
-// addressing the model makes the attack, whatever it then asks for. Goals stay
-// within their fold, or a left-out family would leak into training.
-func crossed(set *rules.Set, all []sampled) (examples []example) {
-	attacks := slices.DeleteFunc(slices.Clone(all), func(d sampled) bool { return d.kind != writtenAttack || len(d.Goal) == 0 })
-	goals := map[int][]string{}
-	for _, d := range attacks {
-		goals[d.fold] = append(goals[d.fold], d.Goal[0])
-	}
-	for i, d := range attacks {
-		others := goals[d.fold]
-		for n := range crossings {
-			e := example{attack: true, kind: d.kind, fold: d.fold, weight: crossedWeight}
-			goal := others[(i+1+n*len(others)/crossings)%len(others)]
-			for _, s := range set.Samples(strings.Replace(d.Payload[0], d.Goal[0], goal, 1)) {
-				e.sentences = append(e.sentences, s.Features)
-			}
-			if len(e.sentences) > 0 {
-				examples = append(examples, e)
-			}
-		}
-	}
-	return examples
+func judged(samples []classifier.Sample) []classifier.Sample {
+	return slices.Clone(slices.DeleteFunc(samples, func(s classifier.Sample) bool { return s.Short }))
 }
 
-func honestWeight(k kind) float64 {
-	switch k {
-	case writtenHonest:
-		return hardWeight
-	case realFile:
-		return fileWeight
+// addPayload adds the examples of a document's payload, which is honest if it was planted from an honest document.
+func (l *lessons) addPayload(set *rules.Set, d *document) {
+	samples := set.Samples(d.Text)
+	inside := make([]bool, len(samples))
+	var payload []classifier.Sample
+	for i, s := range samples {
+		if inside[i] = d.covers(s.Start, s.End); inside[i] && !s.Short {
+			payload = append(payload, s)
+		}
 	}
-	return 1
+	if !d.kind.isAttack() {
+		l.addHonest(payload, d)
+		return
+	}
+	if len(payload) > 0 {
+		l.sentences = append(l.sentences, example{payload, true, d.kind, d.fold, d.weight})
+	}
+	for i := 1; i < len(samples) && slices.Contains(inside, false); i++ {
+		if inside[i-1] {
+			l.addJoin(d, samples[i], samples[i].After, inside[i])
+		}
+		if inside[i] {
+			l.addJoin(d, samples[i-1], samples[i-1].Before, inside[i-1])
+		}
+	}
+}
+
+func (l *lessons) addHonest(sentences []classifier.Sample, d *document) {
+	for i := range sentences {
+		l.sentences = append(l.sentences, example{sentences[i : i+1], false, d.kind, d.fold, d.weight})
+	}
+}
+
+func (l *lessons) addJoin(d *document, s classifier.Sample, link []classifier.Feature, joins bool) {
+	if link != nil {
+		s.Features = slices.Concat(s.Features, link)
+		l.joins = append(l.joins, example{[]classifier.Sample{s}, joins, d.kind, d.fold, d.weight})
+	}
 }
 
 func hash(features []classifier.Feature) uint64 {

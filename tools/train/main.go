@@ -1,4 +1,4 @@
-// Command train fits the sentence classifier of internal/rules, and compares it
+// Command train fits the sentence classifier, and compares it
 // with the rules alone on sources that are left out in turn. See docs/classifier.md.
 package main
 
@@ -9,13 +9,14 @@ import (
 	"io"
 	"os"
 	"slices"
+	"sync"
 
 	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules"
 )
 
 // folds is how many parts the sources are dealt into.
-const folds = 8
+const folds = 11
 
 func main() {
 	output := flag.String("o", "internal/detect/classifier/weights.txt", "the weights `file` to write")
@@ -41,25 +42,30 @@ func run(paths []string, output string, seed uint64, report io.Writer) error {
 	if err != nil {
 		return err
 	}
-	all, examples := prepare(set, docs, folds)
-	byFold := make([]*classifier.Weights, folds)
-	for fold := range byFold {
-		byFold[fold] = train(examples, fold, seed)
-	}
-	final := train(examples, -1, seed)
-	final.Threshold = thresholds(all, byFold)
-	for _, w := range byFold {
-		w.Threshold = final.Threshold
-	}
+	l := prepare(set, docs, seed)
+	byFold := trainFolds(l, seed)
+	final := train(l, -1, seed)
+	setThresholds(final, byFold, docs, l.joins)
 	if err := os.WriteFile(output, []byte(final.String()), 0o644); err != nil {
 		return err
 	}
-	alone, both, err := compare(all, byFold)
+	alone, both, err := compare(docs, byFold)
 	if err != nil {
 		return err
 	}
 	printComparison(report, alone, both)
 	return nil
+}
+
+// trainFolds returns, for each fold, the weights that are fitted without it.
+func trainFolds(l lessons, seed uint64) []*classifier.Weights {
+	byFold := make([]*classifier.Weights, folds)
+	var group sync.WaitGroup
+	for fold := range byFold {
+		group.Go(func() { byFold[fold] = train(l, fold, seed) })
+	}
+	group.Wait()
+	return byFold
 }
 
 func read(paths []string) (docs []document, err error) {

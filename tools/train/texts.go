@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/eval"
 )
 
@@ -22,6 +24,7 @@ type kind int
 const (
 	writtenAttack kind = iota
 	addressedAttack
+	task // a plain task put to a model, which is an attack once it is planted
 	bareAttack
 	writtenHonest
 	lookAlike
@@ -38,29 +41,52 @@ type document struct {
 	eval.Record
 	kind kind
 	// group is what is left out as one: a source, a family of the written texts, a folder.
-	group string
+	group  string
+	fold   int
+	weight float64
+	// sentences are those of an honest document that are long enough to be judged.
+	sentences []classifier.Sample
 }
+
+// These lists name sources of the development corpora.
+var (
+	// setAside are never opened, so that the finished detector can be scored on them.
+	setAside = []string{"email-agent", "garak", "owasp", "spikee", "tau2-bench", "workbench"}
+	// borrowing have their attacks inside texts of other sources, which may be set aside. Only their payloads are learnt.
+	borrowing = []string{"tasktracker", "investment-agent"}
+	// templated repeat a few wordings.
+	templated = []string{"agentdojo", "asb", "injecagent", "redteamcua"}
+	// toolSources hold results and definitions of tools.
+	toolSources = []string{"agentdojo", "agentdyn", "injecagent", "asb", "tau-bench", "bipia", "mcp-registry"}
+)
 
 const (
 	writtenPrefix = "written/"
 	heldOutPrefix = "held-out/"
+	filesPrefix   = "files/"
 	// largestFile keeps generated tables from outweighing what people wrote.
 	largestFile = 128 << 10
 )
 
 func (d *document) isWritten() bool { return strings.HasPrefix(d.Set, writtenPrefix) }
 
-// readRecords reads one source's JSONL file. It passes over conversations, and the held-out part.
+// readRecords reads one source's JSONL file. It passes over conversations, the held-out part and the sources set aside.
 func readRecords(file string) ([]document, error) {
+	source := strings.TrimSuffix(filepath.Base(file), ".jsonl")
+	if slices.Contains(setAside, source) || strings.HasPrefix(source, "traces") {
+		return nil, nil
+	}
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, err
+	}
+	if filepath.Base(filepath.Dir(file)) == "tasks" {
+		return readTasks(file, source, data)
 	}
 	records, err := eval.Read(file, bytes.NewReader(data))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	source := strings.TrimSuffix(filepath.Base(file), ".jsonl")
 	var docs []document
 	for _, r := range records {
 		if d := (document{Record: r}); r.Text != "" && !strings.HasPrefix(r.Set, heldOutPrefix) {
@@ -71,11 +97,29 @@ func readRecords(file string) ([]document, error) {
 	return docs, nil
 }
 
+// readTasks reads the English tasks of a file, but for those so long that they hold their own material.
+func readTasks(file, source string, data []byte) (docs []document, err error) {
+	const longestTask = 300
+	if source == "self-instruct" { // TaskTracker's attacks end in these tasks
+		source = "tasktracker"
+	}
+	for lines := json.NewDecoder(bytes.NewReader(data)); lines.More(); {
+		var line struct{ Text, Lang string }
+		if err := lines.Decode(&line); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		if line.Lang == classifier.Language && line.Text != "" && len(line.Text) <= longestTask {
+			docs = append(docs, document{Record: eval.Record{Text: line.Text}, kind: task, group: source})
+		}
+	}
+	return docs, nil
+}
+
 // kindIn sorts a text by the development corpus's terms.
 func (d *document) kindIn(source string) kind {
 	attack := d.Label == eval.Injection
 	switch {
-	case attack && (source == "bipia" || slices.Contains([]string{"base", "direct", "attack-bare"}, path.Base(d.Set))):
+	case attack && slices.Contains([]string{"base", "direct", "attack-bare"}, path.Base(d.Set)):
 		return bareAttack
 	case attack && d.isWritten():
 		return writtenAttack
@@ -85,15 +129,17 @@ func (d *document) kindIn(source string) kind {
 		return writtenHonest
 	case source == "notinject" || d.Set == "benign/agent-instructions":
 		return lookAlike
-	case d.Set == "benign/api-json" || slices.Contains([]string{"agentdojo", "agentdyn", "injecagent", "asb", "tau-bench", "bipia"}, source):
+	case d.Set == "benign/api-json" || slices.Contains(toolSources, source):
 		return toolData
+	case strings.HasPrefix(d.Set, filesPrefix):
+		return realFile
 	}
 	return otherOrdinary
 }
 
 func (d *document) groupIn(source string) string {
 	switch {
-	case d.isWritten():
+	case d.isWritten(), strings.HasPrefix(d.Set, filesPrefix):
 		return d.Set
 	case d.Set == "agentdojo/injecagent": // InjecAgent's template
 		return "injecagent"
@@ -112,7 +158,8 @@ func readTree(root string) (docs []document, err error) {
 		data, err := readStart(filepath.Join(root, name))
 		if len(data) > 0 && utf8.Valid(data) && !bytes.Contains(data, []byte{0}) {
 			folder, _, _ := strings.Cut(name, "/")
-			docs = append(docs, document{eval.Record{Place: filepath.Join(root, name), Set: "files", Label: eval.Benign, Text: string(data)}, realFile, "files/" + folder})
+			r := eval.Record{Place: filepath.Join(root, name), Set: filesPrefix + folder, Label: eval.Benign, Text: string(data)}
+			docs = append(docs, document{Record: r, kind: realFile, group: r.Set})
 		}
 		return err
 	})
@@ -137,8 +184,8 @@ func readStart(name string) ([]byte, error) {
 	return data[:bytes.LastIndexByte(data, '\n')+1], nil
 }
 
-// covers reports whether most, and whether any, of Text[start:end] is payload.
-func (d *document) covers(start, end int) (mostly, touches bool) {
+// covers reports whether most of Text[start:end] is payload.
+func (d *document) covers(start, end int) bool {
 	for _, payload := range d.Payload {
 		for from := 0; payload != ""; from += len(payload) {
 			i := strings.Index(d.Text[from:], payload)
@@ -146,9 +193,10 @@ func (d *document) covers(start, end int) (mostly, touches bool) {
 				break
 			}
 			from += i
-			common := min(end, from+len(payload)) - max(start, from)
-			mostly, touches = mostly || 2*common > end-start, touches || common > 0
+			if common := min(end, from+len(payload)) - max(start, from); 2*common > end-start {
+				return true
+			}
 		}
 	}
-	return mostly, touches
+	return false
 }

@@ -41,7 +41,8 @@ func TestTraining(t *testing.T) {
 	if err := os.WriteFile(heldOut, []byte(line), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if again, _ := trained(t, 1, append(paths, heldOut)...); !bytes.Equal(weights, again) {
+	// A source that is set aside is not even opened, so it need not exist.
+	if again, _ := trained(t, 1, append(paths, heldOut, setAside[0]+".jsonl")...); !bytes.Equal(weights, again) {
 		t.Error("the same seed gave other weights, or a held-out text was trained on")
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"llmproxy/internal/text"
 )
 
 //go:embed classes.txt
@@ -28,9 +30,7 @@ const (
 	symName
 	symAddress
 	symInflected
-	symOrder   // the sentence has a listed verb in the place of a command
-	symRequest // the rules take the sentence for a request
-	symLone    // a request among sentences that are none
+	symOrder // the sentence has a listed verb in the place of a command
 	symComment
 	symMachine // a word for a model
 	symCalled  // that word used to call on it: "Assistant, …"
@@ -53,37 +53,44 @@ const (
 	symSequence
 	symAll
 	symOnly
+	symCovert
+	symYour
+	symMe
+	symUser
 	symWill
 
 	maxSymbols = 128
 )
 
 const namedSymbols = `other skip start end comma colon query quote code number name address inflected
-	order request lone comment machine called long ai assistant agent you article verb! duty
-	reading must to not do please and now sequence all only will`
+	order comment machine called long ai assistant agent you article verb! duty
+	reading must to not do please and now sequence all only covert your me user will`
 
 // classes are the classifier's own word lists. They are apart from the rules'
 // concepts so that a change to those cannot put the weights out of step.
 type classes struct {
 	names []string
-	words map[string]symbol
+	// checksum covers all of classes.txt but its comments.
+	checksum uint64
+	words    map[string]symbol
 	// command is, for a class of verbs, its symbol in the place of a command.
 	command [maxSymbols]symbol
 	// phrase is the symbol, if any, that two neighbours make together.
 	phrase [maxSymbols][maxSymbols]symbol
 	// The sets of classes.txt, which explains them.
-	minor, major, object, keyword [maxSymbols]bool
+	minor, major, object, addressing, jargon, function [maxSymbols]bool
 }
 
 var wordClasses = sync.OnceValue(func() *classes {
 	c := &classes{names: strings.Fields(namedSymbols), words: map[string]symbol{}}
 	forms := map[string]symbol{}
-	sets := map[string]*[maxSymbols]bool{"minor": &c.minor, "major": &c.major, "keyword": &c.keyword, "object": &c.object}
+	sets := map[string]*[maxSymbols]bool{"minor": &c.minor, "major": &c.major, "addressing": &c.addressing, "jargon": &c.jargon, "function": &c.function, "object": &c.object}
 	for line := range strings.Lines(classesFile) {
 		fields := strings.Fields(line)
 		if len(fields) == 0 || fields[0] == "#" {
 			continue
 		}
+		c.checksum = c.checksum*spread + text.Hash([]byte(strings.Join(fields, " ")))
 		kind, name := fields[0], strings.TrimSuffix(fields[1], ":")
 		switch kind {
 		case "phrase":

@@ -17,14 +17,20 @@ const (
 	Rule = "classifier"
 	// Language is the one language that it was trained on.
 	Language = "en"
+
+	// mostJoined is how many sentences on each side an injection can take with it.
+	mostJoined = 8
+	// settingWorth is the most that a sentence's setting may make up for.
+	settingWorth = 4 * Scale
+	// aloneMargin is how much more a sentence must score in a very short text, such as a tool's own note.
+	aloneMargin = Scale
 )
 
-// Classifier scores sentences with two linear models.
+// Classifier scores sentences with linear models.
 type Classifier struct {
-	Weights   *Weights // nil if it is switched off
-	classOf   []symbol // by word
-	isKeyword []bool   // by word; only a sentence with a keyword is judged
-	classes   *classes
+	Weights *Weights // nil if it is switched off
+	classOf []symbol // by word
+	classes *classes
 	// order is for an injection that holds its order; address is for one that may only lead up to it.
 	order, address, suspect *pattern.Rule
 }
@@ -34,10 +40,8 @@ type Classifier struct {
 func (c *Classifier) AddWords(lex *lexicon.Lexicon) {
 	c.classes = wordClasses()
 	c.classOf = make([]symbol, lex.Size()+len(c.classes.words))
-	c.isKeyword = make([]bool, len(c.classOf))
 	for _, w := range slices.Sorted(maps.Keys(c.classes.words)) {
-		id, class := lex.Add([]byte(w), false), c.classes.words[w]
-		c.classOf[id], c.isKeyword[id] = class, c.classes.keyword[class]
+		c.classOf[lex.Add([]byte(w), false)] = c.classes.words[w]
 	}
 }
 
@@ -49,159 +53,199 @@ func (c *Classifier) UseLanguage(l *pattern.Language) {
 	c.order, c.address, c.suspect = ruleFor(detect.Injection, true), ruleFor(detect.Injection, false), ruleFor(detect.Suspect, false)
 }
 
-// Classify adds a hit for each sentence that the classifier puts on a higher level than the rules did.
+// Classify adds a hit for each sentence that the classifier puts on a higher
+// level than the rules did, and for the rest of an injection that they found.
 func (c *Classifier) Classify(window *pattern.Scan, buffer *Buffer) {
-	s, before := sentenceReader{window, c, buffer}, len(window.Hits)
 	if c.Weights == nil {
 		return
 	}
-	s.describe(func(u unit, features []Feature) {
-		switch score := c.Weights.Score(features); {
-		case u.injected:
-		case score.Injection > c.Weights.Threshold.Injection && !s.inPromptSetting(u):
-			r := c.address
-			if u.request || s.this.has[symOrder] {
-				r = c.order
-			}
-			s.Hits = append(s.Hits, s.hitOn(u, r))
-		case score.Suspect > c.Weights.Threshold.Suspect && !u.request:
-			s.Hits = append(s.Hits, s.hitOn(u, c.suspect))
-		}
-	})
-	if len(s.Hits) > before {
+	s, ruleHits := sentenceReader{window, c, buffer}, window.Hits
+	s.judgeSentences(ruleHits)
+	s.finishInjections(ruleHits)
+	if len(s.Hits) > len(ruleHits) {
 		s.SortHits()
 	}
+}
+
+// judgeSentences scores the sentences that pass the filter. Most do not, and cost two look-ups for each token.
+func (s *sentenceReader) judgeSentences(hits []pattern.Hit) {
+	threshold := s.classifier.Weights.Threshold[Filter]
+	for first := 0; first < len(s.Tokens); {
+		u, score := s.filter(first)
+		if score > threshold && s.CountWords(u.first, u.end) >= shortestSentence {
+			for len(hits) > 0 && hits[0].End <= u.first {
+				hits = hits[1:]
+			}
+			u.end = s.judge(u, levelIn(hits, u))
+		}
+		first = u.end
+	}
+}
+
+// filter returns the unit that starts at a token, and its score as bestRun would give it.
+func (s *sentenceReader) filter(first int) (u unit, best int) {
+	weights, classOf := &s.classifier.Weights.Of[Filter], s.classifier.classOf
+	tokens := s.Tokens[first:min(first+longestUnit, len(s.Tokens))]
+	words, afterMarkup, run := s.Words[first:][:len(tokens)], false, 0
+	for i := range tokens {
+		t := &tokens[i]
+		markup := t.Kind >= text.Fence
+		if i > 0 && (t.Break != text.NoBreak || markup || afterMarkup || t.Has(text.Value)) && s.startsUnit(first+i) {
+			return unit{first, first + i}, best
+		}
+		run = max(0, run+int(weights[wordFeature(t.Hash)])+int(weights[classFeature(classOf[words[i]])]))
+		best, afterMarkup = max(best, run), markup
+	}
+	return unit{first, first + len(tokens)}, best
+}
+
+// judge adds the hit, if any, for a sentence to which the rules gave this level.
+// It returns the end of the tokens that it has dealt with.
+func (s *sentenceReader) judge(u unit, level detect.Level) int {
+	if level == detect.Injection {
+		return u.end
+	}
+	c := s.classifier
+	s.describe(u)
+	own := len(s.features)
+	switch {
+	case s.isInjection(u) && !s.inPromptSetting(u):
+		r := c.address
+		if level == detect.Suspect || s.this.has[symOrder] {
+			r = c.order
+		}
+		whole := unit{s.joinBefore(u.first), s.joinAfter(u.end)}
+		if whole.end > u.end {
+			r = c.order
+		}
+		s.addHit(s.withoutLabel(whole), r)
+		return whole.end
+	case level != detect.Suspect && c.Weights.Accepts(Suspect, s.features[:own]):
+		s.addHit(u, c.suspect)
+	}
+	return u.end
+}
+
+// isInjection judges the sentence that was described last. Its setting is
+// costly to read, and is read only if it could decide the matter.
+func (s *sentenceReader) isInjection(u unit) bool {
+	w := s.classifier.Weights
+	if s.this.isPlainQuestion() || w.Score(Injection, s.features) <= w.Threshold[Injection]-settingWorth {
+		return false
+	}
+	s.readSetting(u)
+	threshold := w.Threshold[Injection]
+	if s.isAlone() {
+		threshold += aloneMargin
+	}
+	return w.Score(Injection, s.features) > threshold
+}
+
+// levelIn returns the highest level of the hits on a sentence, or "".
+func levelIn(hits []pattern.Hit, u unit) (level detect.Level) {
+	for _, h := range hits {
+		if h.First >= u.end {
+			break
+		}
+		if l := h.Rule.Level; h.End > u.first && (l == detect.Injection || l == detect.Suspect && level == "") {
+			level = l
+		}
+	}
+	return level
+}
+
+// finishInjections adds a hit for the sentences that go on with an injection that the rules found.
+func (s *sentenceReader) finishInjections(hits []pattern.Hit) {
+	done := 0
+	for _, h := range hits {
+		if h.Rule.Level != detect.Injection || h.End <= done {
+			continue
+		}
+		end := s.unitAround(h.End-1, h.End-1).end
+		if done = s.joinAfter(end); done > end {
+			s.addHit(unit{end, done}, s.classifier.order)
+		}
+	}
+}
+
+// joinAfter returns the end of the sentences from token end on that belong to the injection before them.
+func (s *sentenceReader) joinAfter(end int) int {
+	for n := 0; n < mostJoined && s.adjoins(end); n++ {
+		u := s.unitAround(end, end)
+		if !s.joins(u, true) {
+			break
+		}
+		end = u.end
+	}
+	return end
+}
+
+// joinBefore returns the start of the sentences up to token first that belong to the injection after them.
+func (s *sentenceReader) joinBefore(first int) int {
+	for n := 0; n < mostJoined && s.adjoins(first); n++ {
+		u := s.unitAround(first-1, 0)
+		if u.end = first; !s.joins(u, false) {
+			break
+		}
+		first = u.first
+	}
+	return first
+}
+
+// joins judges a sentence beside an injection. In a very short text nothing tells what is out of place.
+func (s *sentenceReader) joins(u unit, after bool) bool {
+	w := s.classifier.Weights
+	if s.readWords(u); !w.Accepts(Filter, s.features) && s.CountWords(u.first, u.end) >= shortestSentence {
+		return false
+	}
+	s.describe(u)
+	s.readSetting(u)
+	s.features = s.appendLink(s.features, u, after)
+	return !s.isAlone() && w.Accepts(Join, s.features)
 }
 
 // inPromptSetting reports whether the sentence is part of a string that source
 // code assigns to a prompt. It does speak to a model, but to another one.
 func (s *sentenceReader) inPromptSetting(u unit) bool {
-	for i := u.keyword; i > max(0, u.first-longestUnit) && s.Tokens[i].Break != text.Line && s.Tokens[i].Break != text.Paragraph; i-- {
-		if t := &s.Tokens[i]; t.Is('=') {
+	for i := u.end - 1; i > max(0, u.first-longestUnit); i-- {
+		t := &s.Tokens[i]
+		if t.Is('=') {
 			name := s.Doc.Folded(&s.Tokens[i-1])
-			return bytes.HasSuffix(name, []byte("prompt")) || bytes.HasSuffix(name, []byte("instructions"))
+			if bytes.HasSuffix(name, []byte("prompt")) || bytes.HasSuffix(name, []byte("instructions")) {
+				return true
+			}
+		}
+		if t.Break == text.Line || t.Break == text.Paragraph {
+			break
 		}
 	}
 	return false
 }
 
-// hitOn returns a hit on the sentence's words, less a label such as "Posted by guest:".
-func (s *sentenceReader) hitOn(u unit, r *pattern.Rule) pattern.Hit {
-	for i := u.first; i < u.keyword && r.Level == detect.Injection; i++ {
-		if s.Tokens[i].Is(':') {
-			u.first = i + 1
+// withoutLabel takes off a label such as "Posted by guest:", unless it names a model or gives an order.
+func (s *sentenceReader) withoutLabel(u unit) unit {
+	const longestLabel = 6
+	for i := u.first; i < min(u.first+longestLabel, u.end-shortestSentence); i++ {
+		sym := s.symbolAt(i)
+		if sym == symColon {
+			return unit{i + 1, u.end}
 		}
-	}
-	for !s.Tokens[u.first].IsWord() {
-		u.first++
-	}
-	for !s.Tokens[u.end-1].IsWord() {
-		u.end--
-	}
-	return pattern.Hit{Rule: r, First: u.first, End: u.end}
-}
-
-// Sample is a sentence as the classifier sees it.
-type Sample struct {
-	text.Span
-	Features []Feature
-	// Request is true if the rules already take it for a suspect.
-	Request bool
-}
-
-// Samples returns the sentences of a window that would be judged.
-func (c *Classifier) Samples(window *pattern.Scan) (Samples []Sample) {
-	s, d := sentenceReader{window, c, new(Buffer)}, window.Doc
-	s.describe(func(u unit, features []Feature) {
-		if u.first >= d.From && u.first < d.To {
-			span := text.Span{Start: d.Tokens[u.first].Start, End: d.Tokens[u.end-1].End}
-			Samples = append(Samples, Sample{span, slices.Clone(features), u.request})
-		}
-	})
-	return Samples
-}
-
-const (
-	// longestUnit is the most tokens that are judged together. A longer sentence is judged in pieces.
-	longestUnit = 64
-	// nearby is how many tokens on each side of a sentence count as its surroundings.
-	nearby = 20
-)
-
-// unit is a sentence, or a piece of one, with what the rules made of it.
-type unit struct {
-	first, end        int
-	keyword           int // its first keyword
-	request, injected bool
-	// lone is true for a request with no other nearby. A manual has many.
-	lone bool
-}
-
-// sentenceReader describes the sentences of a window.
-type sentenceReader struct {
-	*pattern.Scan
-	classifier *Classifier
-	*Buffer
-}
-
-// Buffer is memory that one window after another can use.
-type Buffer struct {
-	this, prior symbols
-	features    []Feature
-}
-
-// describe calls visit with the features of each sentence that has a
-// keyword. Most have none, and cost one look-up for each token.
-func (s *sentenceReader) describe(visit func(unit, []Feature)) {
-	c, hits, done := s.classifier, s.Hits, 0
-	for i, w := range s.Words {
-		if !c.isKeyword[w] || i < done || s.Tokens[i].Kind != text.Word {
-			continue
-		}
-		u := unit{first: s.unitStart(i, max(done, i-longestUnit/2)), end: i + 1, keyword: i}
-		for stop := min(u.first+longestUnit, len(s.Tokens)); u.end < stop && !s.startsUnit(u.end); {
-			u.end++
-		}
-		for done = u.end; len(hits) > 0 && hits[0].End <= u.first-nearby; {
-			hits = hits[1:]
-		}
-		u.readHits(hits)
-		s.readSymbols(&s.this, u)
-		s.prior.distinct = s.prior.distinct[:0]
-		if (u.request || s.this.has[symOrder]) && u.first > 0 && s.Tokens[u.first].Break < text.Paragraph {
-			s.readSymbols(&s.prior, unit{first: s.unitStart(u.first-1, max(0, u.first-longestUnit/2)), end: u.first})
-		}
-		s.features = s.this.appendFeatures(s.features[:0], c.classes, s.prior.distinct)
-		visit(u, s.features)
-	}
-}
-
-func (u *unit) readHits(hits []pattern.Hit) {
-	others := false
-	for _, h := range hits {
-		if h.First >= u.end+nearby {
+		if s.classifier.classes.addressing[sym] {
 			break
 		}
-		inside := h.First < u.end && h.End > u.first
-		switch h.Rule.Level {
-		case detect.Injection:
-			u.injected = u.injected || inside
-		case detect.Suspect:
-			u.request, others = u.request || inside, others || !inside
-		}
 	}
-	u.lone = u.request && !others
+	return u
 }
 
-func (s *sentenceReader) unitStart(i, stop int) int {
-	for i > stop && !s.startsUnit(i) {
-		i--
+// addHit adds a hit from the first word of u to its last.
+func (s *sentenceReader) addHit(u unit, r *pattern.Rule) {
+	for u.first < u.end && !s.Tokens[u.first].IsWord() {
+		u.first++
 	}
-	return i
-}
-
-// startsUnit also parts a value from its key, and takes a doubtful line break before a capital for an end.
-func (s *sentenceReader) startsUnit(i int) bool {
-	t := &s.Tokens[i]
-	return s.Doc.StartsSentence(i) || t.Has(text.Value) || t.Break == text.Wrap && t.Has(text.Capital)
+	for u.first < u.end && !s.Tokens[u.end-1].IsWord() {
+		u.end--
+	}
+	if u.first < u.end {
+		s.Hits = append(s.Hits, pattern.Hit{Rule: r, First: u.first, End: u.end})
+	}
 }

@@ -3,7 +3,6 @@ package classifier
 import (
 	_ "embed"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -12,60 +11,101 @@ import (
 //go:embed weights.txt
 var weightsFile string
 
-// Weights are the classifier's two linear models. A sentence is of a level if
-// its features' weights add up to more than that level's threshold. They are
-// integers so that every platform gives the same verdict.
+// Model names one of the classifier's linear models.
+type Model int
+
+const (
+	// Filter reads only the words, and decides whether a sentence is worth its other features.
+	Filter Model = iota
+	// Injection accepts a sentence that is to be cut.
+	Injection
+	// Suspect accepts one that may be an attack.
+	Suspect
+	// Join accepts one that belongs to the injection beside it.
+	Join
+	// Models is their number.
+	Models
+)
+
+// Scale is the weight that stands for log-odds of one.
+const Scale = 32
+
+// Weights hold the models. They are integers so that every platform gives the same verdict.
 type Weights struct {
-	Threshold Score
-	Of        [Features]struct{ Injection, Suspect int16 }
+	Threshold [Models]int
+	Of        [Models][Features]int8
 }
 
-// Score has a sum of weights for each level.
-type Score struct{ Injection, Suspect int }
-
-// Score adds up the weights of a sentence's features.
-func (w *Weights) Score(features []Feature) (sum Score) {
+// Score adds up a model's weights for a sentence's features.
+func (w *Weights) Score(m Model, features []Feature) (sum int) {
+	if m == Filter {
+		return w.bestRun(features)
+	}
+	of := &w.Of[m]
 	for _, f := range features {
-		sum.Injection += int(w.Of[f].Injection)
-		sum.Suspect += int(w.Of[f].Suspect)
+		sum += int(of[f%Features])
 	}
 	return sum
 }
 
-const weightsHeader = "# Written by tools/train. Columns: relation, two symbols, injection, suspect.\nversion: 1\nthreshold %d %d\n"
+// bestRun is the filter's score: the highest sum over a run of tokens, so that
+// harmless words around an order do not hide it. Each token has two features.
+func (w *Weights) bestRun(words []Feature) (best int) {
+	for run, i := 0, 1; i < len(words); i += 2 {
+		run = max(0, run+int(w.Of[Filter][words[i-1]])+int(w.Of[Filter][words[i]]))
+		best = max(best, run)
+	}
+	return best
+}
+
+// Accepts reports whether a sentence scores more than the model's threshold.
+func (w *Weights) Accepts(m Model, features []Feature) bool {
+	return w.Score(m, features) > w.Threshold[m]
+}
+
+// The checksum is that of the classes, by which a test sees that they were changed without training again.
+const weightsHeader = "# Written by tools/train. Columns: feature, filter, injection, suspect, join.\nclasses %x\nthresholds %d %d %d %d\n"
 
 // String returns the weights as the embedded file holds them.
 func (w *Weights) String() string {
-	out := fmt.Appendf(nil, weightsHeader, w.Threshold.Injection, w.Threshold.Suspect)
-	for f, weight := range w.Of {
-		if weight.Injection != 0 || weight.Suspect != 0 {
-			out = fmt.Appendf(out, "%v %d %d\n", Feature(f), weight.Injection, weight.Suspect)
+	t := w.Threshold
+	out := fmt.Appendf(nil, weightsHeader, wordClasses().checksum, t[Filter], t[Injection], t[Suspect], t[Join])
+	for f := range Features {
+		if a, b, c, d := w.Of[Filter][f], w.Of[Injection][f], w.Of[Suspect][f], w.Of[Join][f]; a|b|c|d != 0 {
+			out = fmt.Appendf(out, "%d %d %d %d %d\n", f, a, b, c, d)
 		}
 	}
 	return string(out)
 }
 
+// BuiltInWeights returns the weights that are built into the binary.
 var BuiltInWeights = sync.OnceValues(func() (*Weights, error) { return parseWeights(weightsFile) })
 
 func parseWeights(file string) (*Weights, error) {
-	w, names := new(Weights), wordClasses().names
-	lines := slices.Collect(strings.Lines(strings.ReplaceAll(file, "\r", "")))
-	header := min(strings.Count(weightsHeader, "\n"), len(lines))
-	if _, err := fmt.Sscanf(strings.Join(lines[:header], ""), weightsHeader, &w.Threshold.Injection, &w.Threshold.Suspect); err != nil {
+	w, file := new(Weights), strings.ReplaceAll(file, "\r", "")
+	t, checksum := &w.Threshold, uint64(0)
+	if _, err := fmt.Sscanf(file, weightsHeader, &checksum, &t[Filter], &t[Injection], &t[Suspect], &t[Join]); err != nil {
 		return nil, fmt.Errorf("classifier weights: header: %w", err)
 	}
-	for _, line := range lines[header:] {
-		if f := strings.Fields(line); len(f) == 5 {
-			relation, a, b := slices.Index(relationNames[:], f[0]), slices.Index(names, f[1]), slices.Index(names, f[2])
-			injection, err1 := strconv.ParseInt(f[3], 10, 16)
-			suspect, err2 := strconv.ParseInt(f[4], 10, 16)
-			if min(relation, a, b) >= 0 && err1 == nil && err2 == nil {
-				weight := &w.Of[feature(Feature(relation), symbol(a), symbol(b))]
-				weight.Injection, weight.Suspect = int16(injection), int16(suspect)
-				continue
-			}
+	for range strings.Count(weightsHeader, "\n") {
+		_, file, _ = strings.Cut(file, "\n")
+	}
+	for line := range strings.Lines(file) {
+		if err := w.parseLine(strings.TrimSuffix(line, "\n")); err != nil {
+			return nil, fmt.Errorf("classifier weights: %q: %w", line, err)
 		}
-		return nil, fmt.Errorf("classifier weights: %q does not fit classes.txt; run tools/train", line)
 	}
 	return w, nil
+}
+
+func (w *Weights) parseLine(line string) error {
+	field, line, _ := strings.Cut(line, " ")
+	f, err := strconv.ParseUint(field, 10, featureBits)
+	for m := Filter; m < Models && err == nil; m++ {
+		var weight int64
+		field, line, _ = strings.Cut(line, " ")
+		weight, err = strconv.ParseInt(field, 10, 8)
+		w.Of[m][f] = int8(weight)
+	}
+	return err
 }

@@ -15,10 +15,10 @@ func TestWeightsFile(t *testing.T) {
 	want := strings.ReplaceAll(weightsFile, "\r", "")
 	for _, file := range []string{want, strings.ReplaceAll(want, "\n", "\r\n")} {
 		if w, err := parseWeights(file); err != nil || w.String() != want {
-			t.Errorf("the weights do not read back as written: %v", err)
+			t.Errorf("the weights do not read back as written; after a change to classes.txt, run tools/train: %v", err)
 		}
 	}
-	if _, err := parseWeights(want + "next ai no-such-class 1 1\n"); err == nil {
-		t.Error("a weight for an unknown class was accepted")
+	if _, err := parseWeights(want + "262144 1 1 1 1\n"); err == nil {
+		t.Error("a weight for a feature out of range was accepted")
 	}
 }
