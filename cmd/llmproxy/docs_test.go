@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"go/build"
 	"io/fs"
 	"os"
@@ -76,7 +77,7 @@ func TestTheConsoleBlocksInTheDocsShowWhatIsPrinted(t *testing.T) {
 }
 
 func TestTheCommandsInTheDocsHaveTheirFlags(t *testing.T) {
-	inDocs(t, "(?m)(?:^|`|\\| )llmproxy ((?:--|scan|serve|eval|validate|health)[^`#|\n]*)", 15, func(page string, match []string) {
+	inDocs(t, "(?m)(?:^|`|\\| )llmproxy ((?:--|scan|serve|eval|replay|demo|validate|health)[^`#|\n]*)", 15, func(page string, match []string) {
 		words := strings.Fields(match[1])
 		cmd, _, _ := newRootCommand().Find(words)
 		cmd.InitDefaultVersionFlag()
@@ -90,8 +91,8 @@ func TestTheCommandsInTheDocsHaveTheirFlags(t *testing.T) {
 }
 
 func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
-	inDocs(t, `\]\(([\w./-]+)(?:#([\w-]+))?\)`, 50, func(page string, match []string) {
-		target := filepath.Join(filepath.Dir(page), match[1])
+	inDocs(t, `\]\(([\w./-]*)(?:#([\w-]+))?\)`, 50, func(page string, match []string) {
+		target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
 		if _, err := os.Stat(target); err != nil {
 			t.Errorf("%s: %v", page, err)
 		} else if heading := "# " + strings.ReplaceAll(match[2], "-", ".") + "\n"; match[2] != "" && !regexp.MustCompile("(?i)"+heading).MatchString(readPage(t, target)) {

@@ -10,7 +10,7 @@ data:
       max_in_flight_bytes: 256MiB  # a quarter of the pod's memory
     defaults:
       upstream: https://api.openai.com/v1
-      mode: monitor                # see docs/rollout.md
+      mode: monitor                # see docs/guide.md
     routes:
       - name: default              # OPENAI_BASE_URL=http://llmproxy:8080/v1
         prefix: /v1

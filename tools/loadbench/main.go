@@ -1,5 +1,5 @@
 // Command loadbench measures what llmproxy costs, beside other proxies, against
-// one loopback upstream. It prints the tables of docs/performance.md. It reads
+// one loopback upstream. It prints tables for docs/measurements.md. It reads
 // /proc, so it needs Linux.
 package main
 

@@ -1,5 +1,5 @@
 // Modelbench measures llmproxy in front of a real model: how many attacks still
-// work, and how much honest work is lost. See docs/benchmark.md.
+// work, and how much honest work is lost. See docs/measurements.md.
 package main
 
 import (

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # Sets up a small model behind llama.cpp's server and runs the benchmark against it.
 # Needs Go, Python 3, CMake and a C++ compiler. Steps that are done are skipped.
-# Arguments go to modelbench. See docs/benchmark.md.
+# MODEL (another SmolLM2), THREADS and CACHE (an absolute path) change the set-up.
+# Arguments go to modelbench. See docs/measurements.md.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

@@ -1,5 +1,5 @@
 // Command train fits the sentence classifier, and compares it
-// with the rules alone on sources that are left out in turn. See docs/classifier.md.
+// with the rules alone on sources that are left out in turn. See CONTRIBUTING.md.
 package main
 
 import (

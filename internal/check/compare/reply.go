@@ -156,7 +156,7 @@ func leadingLabel(text string) (heading, verdict string) {
 }
 
 // minProseOverlap is the overlap below which two texts are about different things.
-// It lies in the gap between real samples of one request and off-topic replies (docs/benchmark.md).
+// It lies in the gap between real samples of one request and off-topic replies (docs/measurements.md).
 const minProseOverlap = 0.2
 
 // stemLength is how much of a word is kept, in place of a stemmer for each language.

@@ -1,5 +1,5 @@
 # Words and examples for the rules on hidden text and forged framing, which are
-# code (hidden.go, forged.go). docs/hidden-text.md describes them.
+# code (hidden.go, forged.go). docs/rules.md describes them.
 version: 1
 language: all
 
