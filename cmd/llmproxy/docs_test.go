@@ -95,7 +95,7 @@ func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
 		target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
 		if _, err := os.Stat(target); err != nil {
 			t.Errorf("%s: %v", page, err)
-		} else if heading := "# " + strings.ReplaceAll(match[2], "-", ".") + "\n"; match[2] != "" && !regexp.MustCompile("(?i)"+heading).MatchString(readPage(t, target)) {
+		} else if heading := "# " + strings.ReplaceAll(match[2], "-", `[-., ]+`) + "\n"; match[2] != "" && !regexp.MustCompile("(?i)"+heading).MatchString(readPage(t, target)) {
 			t.Errorf("%s: %s has no heading %s", page, match[1], match[2])
 		}
 	})
