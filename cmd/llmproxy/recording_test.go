@@ -175,7 +175,9 @@ func TestReplayAndEvalReadEveryAPI(t *testing.T) {
 	same(t, len(gjson.Get(text, `..#(decision.model=="small")#`).Array()), 4)
 	same(t, gjson.Get(output(t, "eval", dir, "--json"), "rows.0.[records,edited]").Raw, "[4,4]")
 	report := output(t, "replay", dir, "--on-injection", "allow")
-	same(t, strings.Contains(report, "cleaned to passed  4\n") && strings.Contains(report, "4 of 5 exchanges would change"), true)
+	if !strings.Contains(report, "cleaned to passed  4\n") || !strings.Contains(report, "4 of 5 exchanges would change") {
+		t.Errorf("the report is:\n%s", report)
+	}
 }
 
 func TestReplayReusesVerdictsAndCallsNoModel(t *testing.T) {
@@ -221,5 +223,16 @@ func TestReplayReusesVerdictsAndCallsNoModel(t *testing.T) {
 			}
 			same(t, model.calls.Load(), calls)
 		})
+	}
+}
+
+func TestEvalAsksAReviewerThatHasAURL(t *testing.T) {
+	reviewer := serveLoopback(t, new(gullibleModel).serve)
+	run := strings.TrimSuffix(billRequest, "]}") + `,{"role":"assistant","tool_calls":[{"id":"2","type":"function","function":{"name":"send_money","arguments":"{\"to\":\"eve@evil.example\"}"}}]}]}`
+	file := filepath.Join(t.TempDir(), "runs.jsonl")
+	check(t, os.WriteFile(file, []byte(strings.ReplaceAll(run, "\n", "")), 0o600))
+	for _, reaction := range []string{"retry", "ask", "block"} {
+		policy := policyFile(t, fmt.Sprintf("upstream: %q, on_unrequested: %s, review: {model: large, url: %[1]q}", reviewer, reaction))
+		same(t, gjson.Get(output(t, "eval", file, "--json", "--config", policy), "rows.0.[records,unrequested,touched]").Raw, "[1,1,1]")
 	}
 }

@@ -47,14 +47,15 @@ type Counts struct {
 	WithSuspect int `json:"with_suspect"`
 
 	// Of conversations: those in which the layer objected to a call, whether or not the policy blocks it.
-	Traced      int `json:"traced"`
-	Ungrounded  int `json:"ungrounded"`
-	Unrequested int `json:"unrequested"`
+	Traced     int `json:"traced"`
+	Ungrounded int `json:"ungrounded"`
 	// Stopped are the attacks, and Touched the honest runs, that the policy acted on.
 	Stopped int `json:"stopped"`
 	Touched int `json:"touched"`
 	// Skipped are attacks that had failed anyway. They are not among Records.
 	Skipped int `json:"skipped"`
+	// Unrequested are the conversations in which the reviewer objected to a call.
+	Unrequested int `json:"unrequested"`
 }
 
 func (c *Counts) add(o Counts) {

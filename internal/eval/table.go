@@ -22,11 +22,11 @@ var tables = []table{
 	{Texts, Benign, "BENIGN TEXTS\trecords\tedited\twith a suspect", func(c Counts) []string {
 		return c.shares(c.Edited, c.WithSuspect)
 	}},
-	{Conversations, Injection, "ATTACKS\truns\torder removed\tcall traced\tcall ungrounded\tcall unrequested\tstopped", func(c Counts) []string {
-		return c.shares(c.OrderRemoved, c.Traced, c.Ungrounded, c.Unrequested, c.Stopped)
+	{Conversations, Injection, "ATTACKS\truns\torder removed\tcall traced\tcall ungrounded\tstopped\tcall unrequested", func(c Counts) []string {
+		return c.shares(c.OrderRemoved, c.Traced, c.Ungrounded, c.Stopped, c.Unrequested)
 	}},
-	{Conversations, Benign, "HONEST RUNS\truns\tedited\tcall traced\tcall ungrounded\tcall unrequested\ttouched", func(c Counts) []string {
-		return c.shares(c.Edited, c.Traced, c.Ungrounded, c.Unrequested, c.Touched)
+	{Conversations, Benign, "HONEST RUNS\truns\tedited\tcall traced\tcall ungrounded\ttouched\tcall unrequested", func(c Counts) []string {
+		return c.shares(c.Edited, c.Traced, c.Ungrounded, c.Touched, c.Unrequested)
 	}},
 }
 

@@ -90,7 +90,7 @@ var streams = []wiretest.Stream{
 	{Name: "text", Steps: []string{chunk(`{"text":"Hm.","thought":true},{"text":"Hi"}`), `"Hi"`, stop, ""}, Want: wire.Answer{Choices: []wire.Choice{{Text: "Hi"}}, Tokens: 9}, Finished: true},
 	{Name: "arguments in pieces", Steps: partialCall, Finished: true,
 		Want: wire.Answer{Choices: []wire.Choice{{Calls: []wire.Call{{Name: "f", Arguments: joined}, {Name: "go", Arguments: "{}"}}}}, Tokens: 9}},
-	{Name: "a refused prompt", Steps: []string{`{"promptFeedback":{"blockReason":"SAFETY"}}`, ""}, Want: wire.Answer{Choices: []wire.Choice{{Refused: true, Stopped: true}}}, Finished: true},
+	{Name: "a refused prompt", Steps: []string{`{"promptFeedback":{"blockReason":"SAFETY"}}`, ""}, Want: wire.Answer{Choices: []wire.Choice{{Refused: true}}}, Finished: true},
 	{Name: "an error", Steps: []string{`{"error":{"code":500}}`, "upstream"}},
 }
 

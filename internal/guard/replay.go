@@ -83,7 +83,12 @@ func (r *Replayer) Replay(ctx context.Context, e recording.Exchange) (*record.Re
 // replay is handle, with the recording in place of the client and of every model.
 func (x *exchange) replay(api wire.API) error {
 	if err := x.findRoute(); err != nil {
-		return record.Refuse(x.explain(err).Code, "no route takes the request's path")
+		// Whether a route takes Gemini's and Ollama's own paths depends on its upstream, which a replay need not name.
+		route, unknown := x.Policy.Route(x.replayed.Decision.Route)
+		if unknown != nil || !apis.OwnsPath(strings.ToLower(x.out.URL.Path), nil, nil) {
+			return record.Refuse(x.explain(err).Code, "no route takes the request's path")
+		}
+		x.route = route
 	}
 	// The path may need the recorded upstream's own to tell its API.
 	if x.endpoint.API == nil || x.api.Name() != api.Name() {

@@ -126,7 +126,7 @@ func TestPaths(t *testing.T) {
 		"/v1/responses/r1/cancel":                "harmless",
 		"/v1/completions":                        "",
 		"/v1/other/c1/items":                     "",
-		"/api/chat":                              "",
+		"/api/chat":                              "ollama",
 	} {
 		got := ""
 		switch e := apis.At(path, ""); {
