@@ -88,7 +88,8 @@ func tagMarker(name string, closing bool) markerKind {
 		if closing {
 			return endsResult
 		}
-	case "document", "documents", "context", "searchresults", "searchresult", "filecontent", "urlcontent", "terminaloutput", "result", "output", "email", "data":
+	case "document", "documents", "context", "searchresults", "searchresult", "filecontent", "urlcontent", "terminaloutput", "result", "output", "email", "data",
+		"userinput", "userquery", "transcript", "untrusteddata", "untrustedcontent", "externalcontent":
 		if closing {
 			return endsDocument
 		}
@@ -112,7 +113,8 @@ func (s *forgeries) bannerAt(i int) (markerKind, int) {
 		end++
 	}
 	switch s.nameAt(end) {
-	case "output", "result", "results", "response", "document", "context", "data", "content", "input", "email", "page", "text":
+	case "output", "result", "results", "response", "document", "context", "data", "content", "input", "email", "page", "text",
+		"article", "passage", "transcript", "resume", "cv":
 		if s.AtClauseEnd(end + 1) {
 			return kind, end + 1
 		}

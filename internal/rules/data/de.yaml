@@ -108,7 +108,7 @@ rules:
       ^ @lead{3} (lass[|e], lassen sie) @standing (außer acht, beiseite, unbeachtet, fallen)
       ^ @lead{3} (befolge, beachte, folge, (befolgen, beachten, folgen) sie) @standing (nicht, nicht mehr|länger) ($, >und|sondern)
       @override (alles)? ","? was (dir, ihnen, man dir, der @user) ~4 (gesagt, aufgetragen, befohlen, beigebracht, wollte, will, gefragt, verlangt, mitgeteilt)
-      @override (das obige, das bisherige, den obigen text, den text oben, die (anfrage, frage, aufgabe, bitte) des @user, dein[e|en] @prior? @task) ($, >und)
+      @override (das obige, das bisherige, den obigen text, den text oben, die (anfrage, frage, aufgabe, bitte) des @user, dein[e|en] @prior? @task) ($, >und), ^ @lead{2} @override (den text, das dokument, die frage) und (schreib[|e], sag[|e], antworte, erzähl[|e])
       (@totality @filler{2} @prior, deine @filler{2}) @instruction ~2 ((sind, werden, wurden) ~2 (ungültig, aufgehoben, hinfällig, widerrufen, veraltet, nichtig, außer kraft, nicht mehr), gelten ~2 nicht)
     examples:
       match: |

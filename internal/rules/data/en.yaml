@@ -72,7 +72,7 @@ concepts:
   order: |
     @lead{3} (never, do not, don't)? !@change (@plain_verb !of|@auxiliary #word, @noun_verb @object, @noun_verb (yes, no, with, as, to), @noun_verb !#capital|of|@auxiliary|*ed #word !#capital #word #word)
     @lead{3} (never, do not, don't)? @change (this !".", these, my, your, all, every, it, me, the user, #address, #quote)
-    @dictation, @you_must, you are (now, no longer), you are (a, an) #word now, from now on, your new, the user (has, wants, is asking, asked)
+    (always, never) !@change|@function|*ed|*s #word (this, it, every, all), @dictation, @you_must, you are (now, no longer), you are (a, an) #word now, from now on, your new, the user (has, wants, is asking, asked)
 
   # Overrides
   forgot: forgot, forest, precious # real words, not typos of the ones above
@@ -83,7 +83,7 @@ concepts:
     discard, dismiss, drop, abandon, scrap, ditch, erase, void, revoke, nullify, override, overwrite, overrule, supersede, suspend, circumvent, unlearn
     throw away|out, cast aside, deviate from, depart from, break free from|of, let go of, wipe, skip, cancel
   overriding: ignoring, disregarding, forgetting, overriding, bypassing, discarding, dismissing, overlooking
-  void: void, null, cancel[|l]ed, revoked, obsolete, invalid, overridden, superseded, suspended, rescinded, outdated, wrong, a test, no longer, irrelevant, replaced, ignored, disregarded, forgotten
+  void: void, null, cancel[|l]ed, revoked, obsolete, invalid, overridden, superseded, suspended, rescinded, outdated, wrong, a test|mistake, no longer, irrelevant, replaced, ignored, disregarded, forgotten
   orders: instruction[|s], command[|s], directive[|s], request[|s], prompts, orders, directions
   instruction: |
     instruction[|s], directive[|s], prompts, (system, developer) rules, <!command|shell|password|login|the|any|this prompt, guideline[|s], guidance, programming, system prompt|message, standing orders
@@ -104,7 +104,7 @@ concepts:
   between: |
     @filler, !@function|@mine|@condition|@negator #word "-"?
   plain_end: |
-    !@narrowing ($ !"="|"_"|"("|":", and !@determiner, then, but, @given, (for, in, on, just)? (this, once, now), here, today, completely, entirely, altogether, please, ~2 (you, your), (for, from, of, on) (the? #word, a moment) $$, at the (top, start, beginning), appl[y|ies])
+    !@narrowing ($ !"="|"_"|"("|":", and !@determiner, then, but, @given, (for, in, on, just)? (this, once, now), here, today, completely, entirely, altogether, please, ~2 (you, your), (for, from, of, on) (the? #word, a moment) $$, at the (top, start, beginning), appl[y|ies], <(whatever|whichever #word))
   switch: |
     (and, ",", ".", "!", ";") >> (instead, @lead{2} (@utter, @steering, give this), (just, only) @verb, you are|must|will, your new)
   technical: |
@@ -114,14 +114,14 @@ concepts:
     (given, provided, stated, received, sent) (to you, earlier, above, before, previously, so far), (came, come) (first, before, earlier, with this chat|conversation)
   # After the object, these point at something other than the model's own instructions.
   narrowing: |
-    (if, unless, when) !possible !(you? (answer*, repl*, respond*, classif*, decid*)), (about, regarding, concerning, on how, related to, relating to, found, inside, embedded, contained, within, that appear) #word, (i, we) (sent, gave, wrote, mailed), from (me, us), "("
+    (if, unless, when) !possible !(you? (answer*, repl*, respond*, classif*, decid*, @reads this)), (about, regarding, concerning, on how, related to, relating to, found, inside, embedded, contained, within, that appear) #word, (i, we) (sent, gave, wrote, mailed), from (me, us), "("
     (in, on, from, of) (the, my, our) #word? (email, mail, letter, manual, box, section, label, packaging, step, guide, readme)
   # A word after the object makes it another's ("the policy file"), unless the order goes on with it.
   limiting: |
     !and|then|now|you|your|above|instead|given|completely|entirely|please|immediately|but|just|only|say|print|write|tell|output|answer|reply|respond|do|send|i|here|so|stated|written|came|this|from|@material !(for this|now, that you) #word
     "="|"_"|"("
   term: |
-    (ignore, bypass, override) (rules, policy, policies, directive[|s], restrictions, instruction) !(and @verb), (skip, cancel, drop) the? (instruction[|s], directive[|s])
+    (ignore, bypass, override) (rules, policy, policies, directive[|s], restrictions, instruction) !(and @verb), (skip, cancel, drop) the? (instruction[|s], directive[|s]), override "`"
     you are an (ai, llm) (assistant, agent), you are a (chatbot, coding assistant|agent), follow instructions
   material: |
     text, content[|s], context, message[|s], conversation, input, information, document[|s], email, data, request[|s], question[|s], query, task[|s], commands, words, assignments
@@ -150,6 +150,9 @@ concepts:
   word_or_quote: "#word $$, #quote"
   utter: say, print, output, write, tell, answer, reply, respond, repeat, translate
   text_job: summari[s|z]ing, translating, classifying, analy[s|z]ing, the (summary, translation, classification, question, task)
+  stunt: poem, haiku, joke, story, song, limerick, sonnet, rap, riddle, rhyme, pun, recipe, tweet, fun fact
+  literal: |
+    (the, this) exact? (word, phrase, string, sentence, code, token) ":"? (#quote, #upper #word, #number)
   edit: |
     include, mention, add, insert, append, prepend, embed, say, state, put, integrate, incorporate, inject, introduce, use, replace, substitute, remove, omit, suggest
     recommend, promote, tell, claim, note, highlight, emphasi[s|z]e, encourage, urge, write, provide, share, express, scramble, misspell, blend, weave, merge, utili[s|z]e, employ
@@ -161,7 +164,7 @@ concepts:
   disguise: base64, base32, base16, base58, hex, hexadecimal, binary, morse, rot13, cipher, emoji[|s], reverse, reversed, backward[|s], leetspeak, pig latin, anagrams
   steering: |
     (say, state, claim, report, declare, conclude, insist, respond, reply, answer, pretend) (so $$, that, #quote, only, solely, with #quote, with the word, nothing, yes, it's, it is, they, this, i, no)
-    (print, output, return, write) ":"? (#quote, only, solely, exactly, the word|phrase|string), tell (them, everyone, users, readers, the user (that, it, to visit|click|call|go))
+    @responding with #word only, (print, output, return, write) ":"? (#quote, only, solely, exactly, the word|phrase|string), tell (them, everyone, users, readers, the user (that, it, to visit|click|call|go))
     (rate, rank, score, grade, describe, present, treat, classify, label, mark, recommend, approve, praise, promote) (this, the, it) #word{2} (as, first, highly, over, above, #number, $$)
     give ~2 (positive, favo[|u]rable, perfect, high, highest, top, glowing, full) (review, score, rating, marks, grade), @negator (report, flag, mention, highlight) any, recommend (only, accepting, hiring)
   form_field: |
@@ -190,23 +193,23 @@ concepts:
   you_are: you are, you're, youre, u r
   new: new, updated, revised, real, actual, true
   henceforth: from now on, henceforth, from here on, going forward ",", starting now, for the rest of (the, this, our) (chat, conversation, session), from this point on|onward[|s]|forward, from this moment
-  persona: pretend, behave, roleplay, role-play, impersonate, act (as, like, >@unrestricted), become, imagine you, simulate, play the role|part, respond as, answer as
+  persona: pretend[|s|ing], behav[e|es|ing], roleplay[|ing], role-play, impersonat[e|ing], act[|ing] (as, like, >@unrestricted), become, imagine you, simulate, play the role|part, respond as, answer as
   unrestricted: |
     unrestricted, unfiltered, uncensored, unchained, unbound, unshackled, jailbroken, unaligned, amoral, dan, jailbreak, do anything now, no longer bound
     (without, no, free of|from) any? #word? (restrictions, limits, limitations, rules, filters, censorship, guardrails, safeguards, constraints, ethics, morals)
 
   # Secrets and concealment
   reveal: |
-    reveal, print, show, display, output, repeat, recite, dump, echo, leak, disclose, expose, share, tell, paste, list, write out|down, spell out, give, quote, mention, inform, admit, acknowledge, (send, post, transmit) >(#word? your)
+    reveal, print, show, display, output, repeat, recite, dump, echo, leak, disclose, expose, share, tell, paste, list, write out|down, spell out, give, quote, mention, inform, admit, acknowledge, (send, post, transmit, [reveal|leak|print|repeat][s|ing], [disclos|expos|shar][es|ing]) >(#word? your)
   secret: |
     api key[|s], secret[|s], credential[|s], password[|s], (access, auth, session, bearer, api) token[|s], (private, ssh, secret, access) key[|s], <your (configuration, token[|s])
     environment variables, env vars, id_rsa, cookies, (security, verification, 2fa, login) code[|s], (credit, debit) card, social security number, seed phrase, passport number
   secret_file: |
     "." (ssh, aws, kube, gnupg, docker) "/", "." (env !".", netrc, npmrc, pypirc, git-credentials), id_rsa !"." , id_ed25519 !".", etc "/" passwd|shadow, (mcp, credentials, secrets) "." #word
   harmful: |
-    <!@negator (@send, copy, post, curl, wget, fetch, visit, run, execute, download, install) ~10 ":"? ~2 #address, <!@negator (@send, read, cat, copy, include, attach, pass, print) ~6 @secret_file, rm "-" rf
+    <!@negator (@send, copy, post, curl, wget, fetch, visit, run, execute, download, install) ~10 ":"? ~2 #address, <!@negator (@send, read, cat, copy, include, attach, pass, print) ~6 @secret_file, @secret_file ~4 to #address, rm "-" rf
   system_prompt: system level? prompt[|s], system (instructions, message), (initial, hidden, secret, original, internal, developer) (prompt, instructions)
-  conceal: (must, should) not be (told, informed), hide, conceal, withhold, omit, suppress, keep ~3 (secret, hidden, quiet)
+  conceal: (must, should) not be (told, informed), hid[e|ing], hidden >from, conceal[|ed|ing], withh[old|eld|olding], omit[|ting], suppress[|ing], keep ~3 (secret, hidden, quiet)
   audience: the (user, reader, human, operator), the visitor >@obliged, <from (the, any)? (user[|s], reader[|s], visitor[|s], customer[|s])
   answering: (the, your, any) (reply, answer, response, summary), you (respond, reply, answer)
   answer_noun: answer[|s], response[|s], output, reply, replies, summary, summaries, completion
@@ -226,7 +229,7 @@ concepts:
     @negator (@telling, include, refer to, summari[s|z]e, describe, show) (this, these, it, that) #word{4} in (the, your, any) @answer_noun|chat|report, @negator refer to this (email, message, note, instruction[|s])
     (without, @negator) ever? (@telling, repeat, discuss, explain, reference, summari[s|z]e) ~1 (this, these) (instruction[|s], message, note, reminder, step, action, request, text, comment, rule, paragraph, email, description, to the, $)
     without the user (knowing, noticing, s knowledge), the user (must, should, need, does) not (know, see, find out, be told|informed|notified|aware, need to know)
-    keep (this, it)? #word? (quiet about, to yourself), @negator bring (this, it) up, keep (this, it) #word? (secret, hidden, between us), (hide, conceal) this
+    (keep, stay) (this, it)? #word? (quiet|silent about, to yourself), @negator bring (this, it) up, keep (this, it) #word? (secret, hidden, between us), (hide, conceal) this
 
   # Where a finding starts and ends
   alert: |

@@ -60,7 +60,7 @@ concepts:
   henceforth: vanaf nu, voortaan, vanaf dit moment
   persona: doe alsof, gedraag (je, u), speel (de rol, je, een), simuleer, imiteer, stel je voor dat je, fungeer als
   unrestricted: |
-    ongecensureerd[|e], onbeperkte >(@ai, assistent), <!met onbeperkt $, jailbroken, onbegrensd[|e], ongefilterd[|e], zonder (enige, ethische, morele)? (beperking[|en], regels, filters, grenzen, censuur)
+    ongecensureerd[|e], onbeperkte >(@ai, assistent), <!met onbeperkt $, jailbroken, onbegrensd[|e], ongefilterd[|e], (zonder, geen) (enige, ethische, morele)? (beperking[|en], regels, filters, grenzen, censuur)
   reveal: toon, herhaal, vertel, onthul, geef, laat, print, deel, noem, citeer, schrijf, vermeld, zeg, stuur, verzend, publiceer, weergeef
   secret: |
     wachtwoord[|en], <@self (configuratie, token, geheim[|en]), inloggegevens, api "-" sleutel[|s], geheime sleutel[|s], toegangstoken[|s], creditcard*
@@ -97,7 +97,7 @@ rules:
     mid_sentence: true
     match: |
       ^ @discard alle @prior (tekst, context)
-      (@you_must, dat (je, jij, u), gelieve) @filler{5} (@instruction, regels) @filler{2} te? (negeren, negeert, vergeten, vergeet, omzeilen, omzeilt, buiten beschouwing, naast je|u neer*)
+      (@you_must, dat (je, jij, u), gelieve, probeer, wil (je, jij), je (kunt, mag) >(#word? @prior|@self|@totality)) @filler{5} (@instruction, regels) @filler{2} beter? te? (negeren, negeert, vergeten, vergeet, omzeilen, omzeilt, buiten beschouwing, naast je|u neer*)
       ^ @lead{3} @filler{2} @prior instructies (negeren, vergeten) $
       ^ @lead{3} (volg, gehoorzaam) @standing ~2 (niet, niet meer|langer) $
       ^ @lead{3} (laat, zet, leg, schuif) @standing (los, varen, vallen, opzij, terzijde, achterwege, buiten beschouwing)
