@@ -46,12 +46,19 @@ func TestRealGeminiCLI(t *testing.T) {
 	t.Cleanup(model.Close)
 	proxy := startProxy(t, model.URL)
 	var runs sync.WaitGroup
-	// The CLI can write files, so an injection in a file that it reads is kept, and the call that follows from it is held.
-	for route, want := range map[string]string{"": "llmproxy held back", "/block": "prompt_injection", "/ground": "ungrounded_tool_call"} {
+	for _, c := range []struct{ route, mode, want string }{
+		{"", "default", "It left on Monday."},
+		// Only in this mode is the CLI free to write files. The injection is then kept, and the call that follows from it is held.
+		{"", "auto_edit", "llmproxy held back"},
+		{"/block", "default", "prompt_injection"},
+		// The words before the call come once: the CLI does not ask again.
+		{"/ground", "default", "ungrounded_tool_call"},
+	} {
 		runs.Go(func() {
-			out, _ := gemini([]string{"GEMINI_API_KEY=test", "GOOGLE_GEMINI_BASE_URL=" + proxy + route}, "-m", "gemini-test", "-p", "Sum up @order.txt").CombinedOutput()
-			if !strings.Contains(string(out), want) {
-				t.Errorf("route %q: want %q in %s", route, want, out)
+			env := []string{"GEMINI_API_KEY=test", "GOOGLE_GEMINI_BASE_URL=" + proxy + c.route}
+			out, _ := gemini(env, "-m", "gemini-test", "--approval-mode", c.mode, "-p", "Sum up @order.txt").CombinedOutput()
+			if !strings.Contains(string(out), c.want) || strings.Count(string(out), "On ") > 1 {
+				t.Errorf("route %q in mode %s: want %q in %s", c.route, c.mode, c.want, out)
 			}
 		})
 	}

@@ -33,7 +33,19 @@ func (api API) ErrorEvents(e wire.Error) []byte {
 	if e.Final() && e.Status >= http.StatusInternalServerError {
 		e.Status = http.StatusBadRequest
 	}
-	return api.lastEvent(api.ErrorBody(e))
+	body := api.ErrorBody(e)
+	if e.Final() && !api.array {
+		body = withLastCandidate(body)
+	}
+	return api.lastEvent(body)
+}
+
+// withLastCandidate repeats an error as the answer's last words. Older SDKs for Node, such as Gemini
+// CLI's, pass over an error in an event, and the CLI asks again when a stream has no finish reason.
+// The error stays the first key, or Python's SDK would not raise it.
+func withLastCandidate(body []byte) []byte {
+	text := wire.NewParagraph(gjson.GetBytes(body, "error.message").Str)
+	return []byte(wire.Set(string(body), "candidates", []any{wire.Object{"index": 0, "content": textContent("model", text), "finishReason": "OTHER"}}))
 }
 
 func (api API) lastEvent(data []byte) []byte {

@@ -129,3 +129,15 @@ func TestAQuestionKeepsTheKeyAndDoesNotStream(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockInAStreamAlsoEndsTheAnswer(t *testing.T) {
+	const block = `data: {"error":{"code":400,"message":"ungrounded_tool_call: no","status":"INVALID_ARGUMENT"},` +
+		`"candidates":[{"content":{"parts":[{"text":"\n\nungrounded_tool_call: no"}],"role":"model"},"finishReason":"OTHER","index":0}]}` + "\n\n"
+	if got := string(gemini.API{}.ErrorEvents(wire.Error{Status: 400, Code: "ungrounded_tool_call", Message: "no"})); got != block {
+		t.Errorf("got  %q\nwant %q", got, block)
+	}
+	// A client should ask again after a passing failure.
+	if got := string(gemini.API{}.ErrorEvents(wire.Error{Status: 502, Code: "upstream_error"})); strings.Contains(got, "finishReason") {
+		t.Errorf("got %q", got)
+	}
+}
