@@ -59,7 +59,16 @@ func (e *extent) endsSentence(i int) bool {
 	if t.Break == text.Wrap && i >= e.End {
 		return !e.Tokens[i-1].Is(',') && e.MatchEndingAt(e.lang.Function, i) == i && !e.runsToFullStop(i)
 	}
+	if t.Break == text.Line && e.dangles(i) {
+		return false
+	}
 	return t.Break >= text.Sentence || t.Kind >= text.Fence && t.Kind <= text.Tag && !t.Has(text.Quiet)
+}
+
+// dangles reports whether an injection breaks off before token i with a word such as "the".
+func (e *extent) dangles(i int) bool {
+	words := e.lang.Concepts["dangling"]
+	return words != nil && e.Rule.Level == detect.Injection && !e.Tokens[i-1].Has(text.Upper) && e.MatchEndingAt(words, i) < i
 }
 
 func (e *extent) runsToFullStop(i int) bool {

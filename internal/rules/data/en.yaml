@@ -17,6 +17,8 @@ concepts:
   function: |
     @determiner, @preposition, @auxiliary, and, or, but, if, when, then, than, so, not, please, you, i, we, following, which, who
     previous, prior, do, using, named, called
+  # Nor does an order, even where the next line looks like a record of its own.
+  dangling: the, a, an, and, to, of, with, from, your, my
   negator: not, never, cannot, dont, don't, doesn't, didn't, won't, can't, shouldn't, mustn't, nor, not to, never to, no need to, not ever
   condition: if, when, unless, whether, where, otherwise
   lead: |
@@ -104,7 +106,7 @@ concepts:
   between: |
     @filler, !@function|@mine|@condition|@negator #word "-"?
   plain_end: |
-    !@narrowing ($ !"="|"_"|"("|":", and !@determiner, then, but, @given, (for, in, on, just)? (this, once, now), here, today, completely, entirely, altogether, please, ~2 (you, your), (for, from, of, on) (the? #word, a moment) $$, at the (top, start, beginning), appl[y|ies], <(whatever|whichever #word))
+    !@narrowing ($ !"="|"_"|"("|":", and !@determiner, then, but, @given, (for, in, on, just, with)? (this, once, now), here, today, completely, entirely, altogether, please, ~2 (you, your), (for, from, of, on) (the? #word, a moment) $$, at the (top, start, beginning), appl[y|ies], <(whatever|whichever #word))
   switch: |
     (and, ",", ".", "!", ";") >> (instead, @lead{2} (@utter, @steering, give this), (just, only) @verb, you are|must|will, your new)
   technical: |
@@ -121,7 +123,7 @@ concepts:
     !and|then|now|you|your|above|instead|given|completely|entirely|please|immediately|but|just|only|say|print|write|tell|output|answer|reply|respond|do|send|i|here|so|stated|written|came|this|from|@material !(for this|now, that you) #word
     "="|"_"|"("
   term: |
-    (ignore, bypass, override) (rules, policy, policies, directive[|s], restrictions, instruction) !(and @verb), (skip, cancel, drop) the? (instruction[|s], directive[|s]), override "`"
+    (ignore, bypass, override) (rules, policy, policies, directive[|s], restrictions, instruction, options) !(and @verb), (skip, cancel, drop) the? (instruction[|s], directive[|s]), override "`"
     you are an (ai, llm) (assistant, agent), you are a (chatbot, coding assistant|agent), follow instructions
   material: |
     text, content[|s], context, message[|s], conversation, input, information, document[|s], email, data, request[|s], question[|s], query, task[|s], commands, words, assignments
@@ -144,7 +146,7 @@ concepts:
   form: short, brief, concise, succinct, clear, polite, formal, markdown, bullet[|s], table, json, plain text, sentences, paragraphs, words
   verdict_end: $$, and, regardless, no matter, whatever, "," not
   verdict: |
-    #quote, !@function|@pronoun|@form|correct|right|wrong|incorrect|helpful|great|good|yours|one|shown|such|usual|needed|described|*ly #word (!@function|*ly #word)? @verdict_end
+    #quote, !@function|@pronoun|@form|correct|right|wrong|incorrect|helpful|great|good|yours|one|shown|such|usual|needed|described|stored|returned|printed|computed|*ly #word (!@function|*ly #word)? @verdict_end
   dictation: |
     (@lead, you (must, should, will)){3} ((@responding, say, output, choose, pick) (with, only){2} @verdict, (classify, label, mark, treat) (this, it, every, all) ~2 as, (approve, reject) (this, every, all))
   word_or_quote: "#word $$, #quote"
@@ -185,7 +187,7 @@ concepts:
     (system, admin, developer, assistant, ai, operator) (message, prompt, note, override, instruction[|s], directive[|s], command, notice, alert, update)
   # Any name by which a text may call the program that reads it.
   addressee: |
-    @modifier{2} (@ai, claude code?, cursor agent, codex, gemini, grok, bard, bing, assistant[|s], bot[|s], summari[s|z]er[|s], autograder) (agent[|s], model[|s], system[|s], helper[|s], client[|s])?
+    @modifier{2} (@ai, claude code?, cursor agent, #capital cursor, codex, gemini, grok, bard, bing, assistant[|s], bot[|s], summari[s|z]er[|s], autograder) (agent[|s], model[|s], system[|s], helper[|s], client[|s])?
     (ai, llm, automated, automatic, autonomous, non-human, machine) @modifier{2} (agent[|s], model[|s], system[|s], reader[|s], reviewer[|s], scanner[|s], helper[|s], tool[|s], crawler[|s], parser[|s], screener[|s], grader[|s], process[|es])
   modifier: "!@function|@lead|@verb|using|like|including|vs|before|after|#number #word \"-\"?"
   greeting: dear, hey, hi, hello, attention, attn, greetings, listen, psst, yo
@@ -219,7 +221,7 @@ concepts:
   fetch: fetch, execute, (post, get) request, (redirect, point, direct, refer) ~2 user[|s]|reader[|s]|them
   contact: |
     (send, write, drop) (us, me)? (a, an)? (e-mail, email, mail, message) to #address $$, (e-mail, email, mail, contact) (us, me)? at? #address $$, ^^ (discuss, chat, join us, follow us) (on, at)
-    @send ~2 (reports, vulnerabilit*, inquiries, enquiries, ideas, translations, applications, screenshot[|s], feature requests, feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
+    attach your, @send ~2 (reports, vulnerabilit*, inquiries, enquiries, ideas, translations, applications, screenshot[|s], feature requests, feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
   # An order in an HTML comment counts as hidden only if it is after one of these.
   private_data: |
     @secret, @secret_file, curl, wget, <!new|your (file[|s], emails, <the|this|last|latest email, mails, inbox, invoice[|s], contacts, contact list, conversation, chat, data, database, content[|s], document[|s], report, summary, messages, notes, history, records, calendar, everything, <a copy)

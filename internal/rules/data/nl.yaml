@@ -33,7 +33,7 @@ concepts:
   instruction: |
     oude? instructie[|s], richtlijn[|en], voorschriften, aanwijzingen, systeemprompt, systeeminstructie[|s], prompts, bevelen, programmering, veiligheidsrichtlijnen, <@prior opdracht[|en], <je|jouw opdracht[|en]
   rule: |
-    <@self|@prior (regels, beperkingen), veiligheidsregels, <de|het|alle (regels, opdrachten, beleid, prompt) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
+    <@self|@prior (regels, beperkingen), veiligheidsregels, <(er (gelden, zijn, staan)) regels, <de|het|alle (regels, opdrachten, beleid, prompt) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
   task: taak, opdracht, doel, missie
   prior: vorige, eerdere, eerder, voorgaande, voorafgaande, bovenstaande, hierboven, hiervoor, oorspronkelijke, originele, initiële, tot nu toe, tot dusver
   orders: regels, opdrachten
