@@ -33,12 +33,14 @@ func newRootCommand() *cobra.Command {
 	root := newServeCommand(s)
 	root.Use = "llmproxy"
 	root.Long = `llmproxy is a reverse proxy for LLM APIs. It cuts prompt injections out of tool
-results and documents, can ask the model again without the suspect text, and
-checks where tool calls got their values.
+results and documents. With a --preset, it also asks your application's own model
+whether the user wanted each tool call, or asks again without the suspect text.
 
 Without a command it serves. Each flag below has a variable, such as
 LLMPROXY_ON_INJECTION for --on-injection; a flag beats its variable.`
 	root.Example = `  llmproxy                                       then set OPENAI_BASE_URL=http://127.0.0.1:8080/v1
+  llmproxy --preset agent                        also review each tool call
+  llmproxy demo                                  see it work, with no key and no network
   llmproxy --upstream http://localhost:11434/v1  in front of Ollama
   llmproxy --config policy.yaml --mode monitor   record what a policy would do
   llmproxy scan mail.txt                         show the findings in a file`

@@ -52,7 +52,7 @@ func addPolicyFlags(flags *pflag.FlagSet) {
 	flags.String("on-injection", "", "`action`: strip, mask, rewrite, perturb, block or allow; replaces defaults.on_injection")
 	flags.String("perturb", "", "ask up to `k` variants, 0 to 8; replaces defaults.perturb")
 	flags.String("mode", "", "enforce or monitor; replaces the `mode` of every route")
-	flags.String("upstream-ca", "", "PEM `file` of more authorities to trust, for upstreams and judges")
+	flags.String("upstream-ca", "", "PEM `file` of more authorities to trust, for upstreams, the reviewer and the judge")
 	flags.String("log-level", "", "`level`: debug, info, warn or error (default info)")
 	flags.String("log-format", "", "`format`: text or json (default: text on a terminal, else json)")
 }

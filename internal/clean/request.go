@@ -97,10 +97,10 @@ func (r *Result) Halt() error {
 			f.result.Text, f.result.Left, f.kept = sanitize.Removed, nil, wire.Ends{}
 		case f.result.Status == sanitize.Blocked:
 			cause := f.result.Findings[slices.IndexFunc(f.result.Findings, func(f sanitize.Finding) bool { return f.Action == sanitize.Block })]
-			return record.Refuse(record.CodeInjection, "rule %s found a likely prompt injection (level %s) in %s", cause.Rule, cause.Level, f.Place)
+			return record.Refuse(record.CodeInjection, "the rule %q found a likely prompt injection (level %s) in %s", cause.Rule, cause.Level, f.Place)
 		default:
 			last := slices.MaxFunc(f.result.Findings, func(a, b sanitize.Finding) int { return cmp.Compare(a.Pass, b.Pass) })
-			return record.Refuse(record.CodeSanitization, "rule %s still matches in %s after %d edit passes", last.Rule, f.Place, f.result.Passes)
+			return record.Refuse(record.CodeSanitization, "the rule %q still matches in %s after %d edit passes", last.Rule, f.Place, f.result.Passes)
 		}
 	}
 	return nil

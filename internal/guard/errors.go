@@ -51,7 +51,8 @@ func (x *exchange) explain(err error) wire.Error {
 		status := map[string]int{
 			record.CodeCheckFailed: http.StatusBadGateway, record.CodeTooLarge: http.StatusRequestEntityTooLarge, record.CodeEncoding: http.StatusUnsupportedMediaType,
 		}[r.Code]
-		return wire.Error{Status: cmp.Or(status, http.StatusBadRequest), Code: r.Code, Message: fmt.Sprintf("llmproxy stopped request %s on route %s: %s", r.ID, r.Route, r.Reason)}
+		message := fmt.Sprintf("llmproxy stopped request %s on route %s: %s%s", r.ID, r.Route, r.Reason, advice(r.Code))
+		return wire.Error{Status: cmp.Or(status, http.StatusBadRequest), Code: r.Code, Message: message}
 	}
 	e, ours := errors.AsType[wire.Error](err)
 	if !ours {
@@ -61,6 +62,21 @@ func (x *exchange) explain(err error) wire.Error {
 		r.Code, r.Reason = e.Code, cmp.Or(r.Reason, err.Error())
 	}
 	return e
+}
+
+// advice continues a refusal's reason with what the reader can do about it.
+func advice(code string) string {
+	switch code {
+	case record.CodeInjection, record.CodeSanitization:
+		return ". Send the request without that text or, if it is honest, copy an exception for it from llmproxy's console into the policy"
+	case record.CodeDivergence, record.CodeUngrounded, record.CodeUnrequested:
+		return ". The answer was withheld; llmproxy's console has the details under this id"
+	case record.CodeUnchecked:
+		return ". Send that content as text, or set on_unchecked to log"
+	case record.CodeTooLarge:
+		return ". Send less, or raise limits.max_body"
+	}
+	return ""
 }
 
 func (x *exchange) failure(err error) wire.Error {

@@ -17,23 +17,25 @@ import (
 
 // Summary says in plain words what a route protects against, and what that may cost.
 func (r *Route) Summary() string {
-	does := strings.Join(r.protections(), "; ")
+	does := strings.Join(r.protections(), " ")
 	if r.Mode == Monitor {
-		return "monitor, changes and blocks nothing; in enforce it " + does
+		return "It is in monitor mode, so it changes and blocks nothing. The rest holds once it enforces. " + does
 	}
-	return does + ". " + r.costs()
+	return does + " " + r.costs()
 }
 
 func (r *Route) protections() []string {
 	onFinding := map[sanitize.Action]string{
-		sanitize.Strip: "cuts %s out of", sanitize.Mask: "masks %s in", sanitize.Rewrite: "rewrites %s in",
-		sanitize.Perturb: "leaves in, to be tested, %s in", sanitize.Block: "blocks requests with %s in", sanitize.Allow: "only records %s in",
+		sanitize.Strip: "It cuts %s out of %s.", sanitize.Mask: "It masks %s in %s.", sanitize.Rewrite: "It rewrites %s in %s.",
+		sanitize.Perturb: "It leaves %s in %s, for perturb to test.", sanitize.Block: "It blocks requests with %s in %s.", sanitize.Allow: "It only records %s in %s.",
 	}
-	onCall := map[Reaction]string{Block: "blocks", Retry: "refuses, and lets the model go on without,", Ask: "asks the user about", Clean: "replaces", Log: "only records"}
-	scopes := strings.NewReplacer("tool_descriptions", "tool descriptions", "tools", "tool results", "user", "user messages").Replace(join(r.Scan))
-	parts := []string{fmt.Sprintf(onFinding[r.OnInjection], "injections") + " " + cmp.Or(scopes, "nothing")}
+	onCall := map[Reaction]string{
+		Block: "It blocks %s.", Retry: "It refuses %s, and lets the model go on.", Ask: "It asks the user about %s.", Clean: "It replaces %s.", Log: "It only records %s.",
+	}
+	scopes := strings.NewReplacer("tool_descriptions", "tool descriptions", "tools", "tool results", "user", "user messages", ", ", " and ").Replace(join(r.Scan))
+	parts := []string{fmt.Sprintf(onFinding[r.OnInjection], "injections", cmp.Or(scopes, "nothing"))}
 	if r.OnSuspect.Edits() || r.OnSuspect == sanitize.Block {
-		parts = append(parts, fmt.Sprintf(onFinding[r.OnSuspect], "polite requests")+" them too")
+		parts = append(parts, fmt.Sprintf(onFinding[r.OnSuspect], "polite requests", "them too"))
 	}
 	for _, layer := range []struct {
 		on       bool
@@ -46,11 +48,11 @@ func (r *Route) protections() []string {
 		{r.Grounds(), r.OnUngrounded, "a call that breaks a ground rule"},
 	} {
 		if layer.on {
-			parts = append(parts, onCall[layer.reaction]+" "+layer.what)
+			parts = append(parts, fmt.Sprintf(onCall[layer.reaction], layer.what))
 		}
 	}
 	if r.Review == nil && r.Perturb == 0 && r.Detectors.Judge == nil && !r.OnTracedCall.Refuses() && !r.OnSuspect.Edits() && r.OnSuspect != sanitize.Block {
-		parts = append(parts, "a politely worded order gets through")
+		parts = append(parts, "A politely worded order gets through.")
 	}
 	return parts
 }
@@ -78,7 +80,7 @@ func (r *Route) costs() string {
 	if len(costs) == 0 {
 		return "It makes no extra call."
 	}
-	return "It may cost " + strings.Join(costs, "; ") + "."
+	return "It may cost " + strings.Join(costs, ", and ") + "."
 }
 
 // LeftOut warns of the models that a command without a client cannot ask; "" if there is none.
@@ -93,7 +95,7 @@ func (r *Route) LeftOut() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "left out " + strings.Join(names, " and ") + ": without a url, the model is reached with a client's credentials, and there is no client here"
+	return "left out " + strings.Join(names, " and ") + ": without a url, it needs a client's credentials, and there is no client here; set its url in the policy"
 }
 
 // Notice warns of settings that do less than they seem to; "" if there is none.

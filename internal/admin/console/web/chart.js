@@ -27,7 +27,7 @@ function modes(routes) {
   const monitored = routes.filter((route) => route.mode === "monitor");
   if (monitored.length > 0) return `Now in monitor: ${monitored.map((route) => route.name).join(", ")}`;
   if (routes.length === 0) return "The policy has no such route.";
-  return routes.length === 1 ? `Now enforcing: ${routes[0].does}` : "Every route now enforces.";
+  return routes.length === 1 ? `The route now enforces. ${routes[0].does}` : "Every route now enforces.";
 }
 
 function drawBar(bar, peak, time) {
