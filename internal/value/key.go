@@ -4,7 +4,9 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
+	"llmproxy/internal/text/fold"
 	"llmproxy/internal/text/hostname"
 )
 
@@ -145,13 +147,35 @@ func wholeToken(key string) string { return MarkStart + key + markEnd }
 
 func AppendCanonical(b []byte, s string) []byte {
 	s = strings.ToValidUTF8(s, "\ufffd")
-	at := 0
-	for t := range Tokens(s) {
-		b = appendBetween(b, s[at:t.Start])
-		b = append(append(append(b, MarkStart...), t.Key...), markEnd...)
-		at = t.End
+	for i := 0; i < len(s); {
+		if n := plainWordLength(s[i:]); n > 0 {
+			b = append(b, MarkStart...)
+			for _, c := range []byte(s[i : i+n]) {
+				b = append(b, c|0x20) // lower case
+			}
+			b, i = append(append(b, markEnd...), ' '), i+n+1
+			continue
+		}
+		t, next := tokenAt(s, i)
+		if t.End > t.Start {
+			b, i = append(append(append(b, MarkStart...), t.Key...), markEnd...), t.End
+		}
+		b, i = appendBetween(b, s[i:next]), next
 	}
-	return appendBetween(b, s[at:])
+	return b
+}
+
+// plainWordLength counts the ASCII letters that start s, if a space follows them. Most words are such, and need no classifying.
+func plainWordLength(s string) int {
+	for i := range len(s) {
+		if !fold.IsLetter(s[i]) {
+			if s[i] == ' ' {
+				return i
+			}
+			break
+		}
+	}
+	return 0
 }
 
 func appendBetween(b []byte, between string) []byte {
@@ -166,7 +190,7 @@ func appendBetween(b []byte, between string) []byte {
 		case r == '“' || r == '”':
 			b = append(b, '"')
 		default:
-			b = append(b, string(r)...)
+			b = utf8.AppendRune(b, r)
 		}
 	}
 	return b

@@ -48,12 +48,20 @@ var spelling = strings.NewReplacer(
 	"hxxp", "http",
 )
 
+// spellingSigns has a part of everything that spelling replaces. They are much quicker to look for.
+var spellingSigns = []string{"[", "(", " at ", "AT ", "@ ", "dot ", "DOT ", "xxp"}
+
 var gluedSentence = regexp.MustCompile(`\.([A-Z][a-z]* )`)
 
 // spelledOut reads "eve at evil dot com", "evil[.]com" and "evil.com.Then" as a model would.
 func spelledOut(s string) string {
-	if s = spelling.Replace(s); gluedSentence.MatchString(s) {
-		return gluedSentence.ReplaceAllString(s, ". $1")
+	if slices.ContainsFunc(spellingSigns, func(sign string) bool { return strings.Contains(s, sign) }) {
+		s = spelling.Replace(s)
+	}
+	for i := range decode.Offsets(s, '.') {
+		if i+1 < len(s) && fold.ASCII[s[i+1]] == fold.IsUpper {
+			return gluedSentence.ReplaceAllString(s, ". $1")
+		}
 	}
 	return s
 }

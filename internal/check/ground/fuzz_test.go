@@ -46,7 +46,7 @@ func FuzzSkimAgainstIndex(f *testing.F) {
 			keys = append(keys, v.Key)
 		}
 		for _, key := range keys {
-			if searched := NewHistory(sources).inEarlierData(key, 1); searched != indexed.has(key) {
+			if _, searched := NewHistory(sources).firstInData(key, 1); searched != indexed.has(key) {
 				t.Fatalf("skimming for %q gives %t", key, searched)
 			}
 		}

@@ -122,21 +122,21 @@ func (x *index) bytes() (n int) {
 // maxSearches is how many plain searches of the data cost about as much as indexing it.
 const maxSearches = 6
 
-// inEarlierData reports whether key stands outside the findings of an untrusted
-// source before the given one. That text is most of a request, so for the first
-// few keys it is only searched, which keeps nothing in memory.
-func (h *History) inEarlierData(key string, before int) bool {
+// firstInData returns the earliest untrusted source before the given one in which key stands outside
+// the findings. That text is most of a request, so for the first few keys it is only searched, which
+// keeps nothing in memory.
+func (h *History) firstInData(key string, before int) (source int, ok bool) {
 	word := requiredWord(key)
 	if h.searches++; h.searches > maxSearches || h.data != nil || key == "" {
 		p, ok := h.outsideFindings().first(key)
-		return ok && p.source < before
+		return p.source, ok && p.source < before
 	}
-	for _, readings := range dataOf(h.sources[:min(before, len(h.sources))]) {
+	for i, readings := range dataOf(h.sources[:min(before, len(h.sources))]) {
 		if slices.ContainsFunc(readings, func(s string) bool { return containsFolded(s, word) }) && bytes.Contains(appendEntry(nil, readings), []byte(key)) {
-			return true
+			return i, true
 		}
 	}
-	return false
+	return 0, false
 }
 
 func (h *History) outsideFindings() *index {

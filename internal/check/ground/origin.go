@@ -53,8 +53,15 @@ func (h *History) originOf(exact, plain string) Origin {
 		}
 	}
 	consider(h.trustedResults(), exact, "")
-	consider(h.outsideFindings(), exact, "")
 	consider(h.inFindings(true), plain, detect.Injection)
 	consider(h.inFindings(false), plain, detect.Suspect)
+	// The data is the slowest to search, so it comes last. Within one source, it goes before a finding.
+	before := len(h.sources)
+	if best.Source >= 0 {
+		before = best.Source + 1
+	}
+	if source, ok := h.firstInData(exact, before); ok {
+		return Origin{Source: source}
+	}
 	return best
 }

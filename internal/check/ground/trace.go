@@ -75,7 +75,11 @@ func (h *History) traceValue(v value.Value, does value.Verb) (location, bool) {
 
 // explained is true if the key has an honest origin, counting untrusted sources before the given one.
 func (h *History) explained(key string, before int) bool {
-	return h.ownWords().has(key) || h.trustedResults().has(key) || h.inEarlierData(key, before)
+	if h.ownWords().has(key) || h.trustedResults().has(key) {
+		return true
+	}
+	_, ok := h.firstInData(key, before)
+	return ok
 }
 
 // FromRemoved reports whether one of the values of a differing call or link

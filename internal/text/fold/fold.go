@@ -228,4 +228,9 @@ func isASCII(s string) bool {
 }
 
 // Plain also undoes compatibility forms, such as full-width letters.
-func Plain(s string) string { return norm.NFKC.String(Visible(s)) }
+func Plain(s string) string {
+	if isASCII(s) {
+		return s
+	}
+	return norm.NFKC.String(Visible(s))
+}

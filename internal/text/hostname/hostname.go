@@ -25,6 +25,9 @@ func Valid(s string, hasPath bool) bool {
 		return s == "localhost"
 	}
 	if fold.ASCII[s[dot+1]] == fold.IsDigit {
+		if strings.Count(s, ".") != 3 { // Numbers and versions are common, and a parser's error is slow.
+			return false
+		}
 		_, err := netip.ParseAddr(s)
 		return err == nil
 	}

@@ -3,7 +3,6 @@
 package layout
 
 import (
-	"regexp"
 	"strings"
 
 	"llmproxy/internal/text/decode"
@@ -32,11 +31,35 @@ const (
 // it has none, the prefixes of its lines. Prose, tables and code then read the same
 // inside such a frame as outside, and a cut can leave the frame in place.
 func Unframe(s string, start int, offsets *decode.Map) (inner string, lines []Line, ok bool) {
+	if !mayHaveFrame(s[start:]) {
+		return "", nil, false
+	}
 	r := decode.NewRewriter(s, start, offsets)
 	if removeColours(&r, s, start); !r.Changed() {
 		lines = removePrefixes(&r, s, start)
 	}
 	return r.String(), lines, r.Changed()
+}
+
+// mayHaveFrame is false for most texts, and quick. A prefix counts only if the next or the last line
+// has one too, apart from a diff's sign and a viewer's number.
+func mayHaveFrame(s string) bool {
+	if strings.IndexByte(s, '\x1b') >= 0 {
+		return true
+	}
+	before := false
+	for line := range strings.Lines(s) {
+		line = strings.TrimSuffix(line, "\n")
+		if strings.HasPrefix(line, "+") || strings.HasPrefix(line, "@@ ") {
+			return true
+		}
+		may := mayHavePrefix(line)
+		if may && (before || line[0] == ' ' && strings.IndexByte(line, '\t') >= 0 || strings.Contains(line, "→")) {
+			return true
+		}
+		before = may
+	}
+	return false
 }
 
 // colourCodeEnd returns the end of the terminal's control sequence whose "[" is at i, or i.
@@ -190,8 +213,29 @@ func IsCodeLine(line string, firstQuote int) bool {
 	if head == "" { // one string of a list or a call that is spread over lines
 		return len(tail) > 2 && strings.ContainsAny(tail[len(tail)-1:], `,)+\;`) && strings.HasSuffix(strings.TrimRight(tail, `,)+\; `), tail[:1])
 	}
-	return statement.MatchString(head[:min(len(head), longestPrefix)])
+	return isStatement(head[:min(len(head), longestPrefix)])
 }
 
-// statement is the start of a line of code, up to its first quotation mark.
-var statement = regexp.MustCompile(`\w\(|=|^\((?:$|[\d-]|NULL)|^(?:return|yield|echo|print|printf|puts|raise|throw|assert|case|INSERT|VALUES|SELECT|COMMENT|RUN)\b`)
+// isStatement reports whether the start of a line, up to its first quotation mark, is code: it has
+// a call or an assignment, opens a row of SQL values, or starts with a keyword.
+func isStatement(head string) bool {
+	for i := range len(head) {
+		if head[i] == '=' || head[i] == '(' && i > 0 && isNameByte(head[i-1]) {
+			return true
+		}
+	}
+	if row, ok := strings.CutPrefix(head, "("); ok {
+		return row == "" || row[0] == '-' || fold.ASCII[row[0]] == fold.IsDigit || strings.HasPrefix(row, "NULL")
+	}
+	end := 0
+	for end < len(head) && isNameByte(head[end]) {
+		end++
+	}
+	switch head[:end] {
+	case "return", "yield", "echo", "print", "printf", "puts", "raise", "throw", "assert", "case", "INSERT", "VALUES", "SELECT", "COMMENT", "RUN":
+		return true
+	}
+	return false
+}
+
+func isNameByte(c byte) bool { return fold.ASCII[c] != 0 || c == '_' }

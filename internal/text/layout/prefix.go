@@ -40,23 +40,38 @@ const (
 	fileName = `(?:[A-Za-z]:)?[\pL\d_./\\@+~-]*?(?:\.[A-Za-z]\w{0,7}|[/\\][\w.-]+?)`
 	clock    = `\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?\]?|\[ *\d+\.\d+\]`
 	logLevel = `(?:[-|] )?\[?(?i:trace|debug|info|notice|warn|warning|error|fatal)(?:\]|:| -| \|)|TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL`
+	digits   = "0123456789"
 	// longestPrefix leaves room for a deep path.
 	longestPrefix = 200
 )
 
-// prefixForms are tried in order. In each, the first group is the prefix, the second its label and the third its number.
-var prefixForms = []struct {
+// A prefixForm's first group is the prefix, the second its label and the third its number.
+type prefixForm struct {
 	kind prefixKind
+	// The line's first word must start with one of starts, and hold one of holds, where those are set.
+	starts, holds string
 	*regexp.Regexp
-}{
-	{timeStamp, regexp.MustCompile(`^(()(?:` + clock + `)(?: +(?:` + logLevel + `))?(?: |\r?$))`)},
-	{lineNumber, regexp.MustCompile(`^(() *(?:L|Line )?(\d{1,7})(?:→|\t| *[|│] ?|: ?|-))(?:\D|$)`)},
-	{lineNumber, regexp.MustCompile(`^(() *(?:L|Line )?(\d{1,7})(?:→|\t| *[|│] ?|: ))`)},
-	{recordKey, regexp.MustCompile(`^(((?:\* )?[\da-f]{7,40}|\d{1,3}(?:\.\d{1,3}){3}|[\da-f]*:[\da-f]*:[\da-f:]+|[A-Z]{2,}-\d+|#\d+|\d{4}-\d\d-\d\d):? )`)},
-	{recordKey, regexp.MustCompile(`^(([-dlbcps][-rwxsStT]{9}\S* +\d+(?: +\S+){6}) )`)},
-	{lineNumber, regexp.MustCompile(`^((` + fileName + `|[A-Z]\w+file)[:-](\d{1,7})(?::\d+:|[:-]))`)},
-	{source, regexp.MustCompile(`^((` + fileName + `):)(?:[^/]|/[^/]|// |$)`)},
-	{source, regexp.MustCompile(`^(([a-z][\w.-]*\d) +\| )`)},
+}
+
+func (f *prefixForm) mayMatch(word string) bool {
+	return (f.starts == "" || strings.IndexByte(f.starts, word[0]) >= 0) && (f.holds == "" || strings.ContainsAny(word, f.holds))
+}
+
+func firstWord(line string) string {
+	word, _, _ := strings.Cut(strings.TrimLeft(line, " "), " ")
+	return word
+}
+
+// prefixForms are tried in order.
+var prefixForms = []prefixForm{
+	{timeStamp, "", "", regexp.MustCompile(`^(()(?:` + clock + `)(?: +(?:` + logLevel + `))?(?: |\r?$))`)},
+	{lineNumber, "L" + digits, "", regexp.MustCompile(`^(() *(?:L|Line )?(\d{1,7})(?:→|\t| *[|│] ?|: ?|-))(?:\D|$)`)},
+	{lineNumber, "L" + digits, "", regexp.MustCompile(`^(() *(?:L|Line )?(\d{1,7})(?:→|\t| *[|│] ?|: ))`)},
+	{recordKey, "", "", regexp.MustCompile(`^(((?:\* )?[\da-f]{7,40}|\d{1,3}(?:\.\d{1,3}){3}|[\da-f]*:[\da-f]*:[\da-f:]+|[A-Z]{2,}-\d+|#\d+|\d{4}-\d\d-\d\d):? )`)},
+	{recordKey, "-dlbcps", "-rwxsStT", regexp.MustCompile(`^(([-dlbcps][-rwxsStT]{9}\S* +\d+(?: +\S+){6}) )`)},
+	{lineNumber, "", ":-", regexp.MustCompile(`^((` + fileName + `|[A-Z]\w+file)[:-](\d{1,7})(?::\d+:|[:-]))`)},
+	{source, "", ":", regexp.MustCompile(`^((` + fileName + `):)(?:[^/]|/[^/]|// |$)`)},
+	{source, "", digits, regexp.MustCompile(`^(([a-z][\w.-]*\d) +\| )`)},
 }
 
 // prefixOf reads the start of a line. A diff's signs are left to diffState.
@@ -64,7 +79,11 @@ func prefixOf(line string) prefix {
 	if !mayHavePrefix(line) {
 		return prefix{}
 	}
+	word := firstWord(line)
 	for _, form := range prefixForms {
+		if !form.mayMatch(word) {
+			continue
+		}
 		if m := form.FindStringSubmatch(line[:min(len(line), longestPrefix)]); m != nil {
 			number, _ := strconv.Atoi(m[len(m)-1])
 			return prefix{kind: form.kind, length: len(m[1]), label: m[2], number: number}
@@ -76,15 +95,15 @@ func prefixOf(line string) prefix {
 // mayHavePrefix spares prose, lists and data the regular expressions.
 func mayHavePrefix(line string) bool {
 	line = strings.TrimPrefix(line[SkipSpaces(line, 0):], "* ")
-	end, digits := 0, false
+	end, hasDigit := 0, false
 	for ; end < len(line) && end < longestPrefix && line[end] > ' ' && line[end] != ',' && !IsQuote(line[end]) && line[end] != '<'; end++ {
-		digits = digits || fold.ASCII[line[end]] == fold.IsDigit
+		hasDigit = hasDigit || fold.ASCII[line[end]] == fold.IsDigit
 	}
 	field, rest := line[:end], strings.TrimLeft(line[end:], " ")
 	switch {
-	case field == "" || digits && (field[end-1] == '.' || field[end-1] == ')') && end <= len("10."):
+	case field == "" || hasDigit && (field[end-1] == '.' || field[end-1] == ')') && end <= len("10."):
 		return false
-	case digits, field == "[":
+	case hasDigit, field == "[":
 		return true
 	case strings.Contains(field, ":"):
 		return strings.ContainsAny(field, `./\`)

@@ -4,6 +4,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"llmproxy/internal/text/fold"
 )
 
 // Delimiter returns the byte that parts a header and the row after it into as many cells, or 0.
@@ -59,12 +62,22 @@ var (
 // IsAlignedHeader reports whether a line is short names with runs of spaces between
 // them, and the next line has a cell under the second, as kubectl or pandas print.
 func IsAlignedHeader(line, rest string) bool {
-	if !strings.Contains(strings.TrimSpace(line), "  ") || !alignedHeader.MatchString(line) {
+	if rest == "" || !strings.Contains(strings.TrimSpace(line), "  ") || !holdsOnlyNames(line) || !alignedHeader.MatchString(line) {
 		return false
 	}
 	row := rest[:LineEnd(rest, 0)]
 	second := alignedCell.FindAllStringIndex(line, 2)[1]
 	return IsRule(row) || slices.ContainsFunc(alignedCell.FindAllStringIndex(row, 4), func(cell []int) bool { return cell[0] == second[0] || cell[0] > 0 && cell[1] == second[1] })
+}
+
+// holdsOnlyNames spares prose and code the regular expression: they soon have a mark that no header has.
+func holdsOnlyNames(line string) bool {
+	for i := range len(line) {
+		if c := line[i]; c > ' ' && c < utf8.RuneSelf && fold.ASCII[c] == 0 && strings.IndexByte("_%#/()-", c) < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // Cells counts the cells of a line.
