@@ -163,7 +163,8 @@ func (c *Checker) cutOff(k *Case, reaction policy.Reaction) {
 }
 
 // Approve lifts the failures that the user may overrule, from the calls that the user has approved.
-// answered are all the calls of the answer: a code allows one call, and not two of a kind.
+// answered are all the calls of the answer. A code allows the first call that fits it, and none
+// that stands twice, since the two could not be told apart.
 func (c *Checker) Approve(cases []*Case, answered []wire.Call) {
 	for _, k := range cases {
 		refusal, refused := k.Refusal()
@@ -171,10 +172,12 @@ func (c *Checker) Approve(cases []*Case, answered []wire.Call) {
 			continue
 		}
 		identity := approve.Identity(k.Call)
-		if len(slices.DeleteFunc(slices.Clone(answered), func(call wire.Call) bool { return approve.Identity(call) != identity })) > 1 {
+		first := slices.IndexFunc(answered, func(call wire.Call) bool { return approve.Identity(call) == identity })
+		if first >= 0 && (answered[first] != k.Call || slices.Contains(answered[first+1:], k.Call)) {
 			continue
 		}
-		if k.Failures = nil; c.Route.OnUnrequested != policy.Block {
+		k.Failures = nil
+		if c.Route.OnUnrequested != policy.Block {
 			k.Question = nil
 		}
 		c.fail(k, record.CheckApproved, policy.Allow, "the user approved %s", c.describe(k))

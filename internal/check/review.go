@@ -135,17 +135,25 @@ func (c *Checker) details(k *Case) *record.CallCheck {
 
 // Held describes a refused call for the notice to the user.
 func (c *Checker) Held(k *Case, replyID string) approve.Held {
-	held := approve.Held{Tool: k.Call.Name, Values: value.ByArgument(k.Call.Arguments), Code: c.Approvals.Code(k.Call, replyID)}
+	held := approve.Held{Tool: k.Call.Name, Values: approve.Bound(k.Call), Code: c.Approvals.Code(k.Call, replyID)}
 	// A destination says more than a name, and a name more than a value in the wording.
 	rank := func(v value.Named) int {
 		return slices.Index([]bool{!v.Mentioned && (value.IsDestination(v.Kind) || v.Kind == value.KindCommand), !v.Mentioned && !v.Weak, true}, true)
 	}
-	for _, v := range slices.SortedStableFunc(slices.Values(held.Values), func(a, b value.Named) int { return rank(a) - rank(b) }) {
+	for _, v := range slices.SortedStableFunc(slices.Values(value.ByArgument(k.Call.Arguments)), func(a, b value.Named) int { return rank(a) - rank(b) }) {
 		if o := c.history().Origin(v.Value); o.Source >= 0 && c.Request.Passages[o.Source].Origin > wire.User {
-			held.Why = fmt.Sprintf("The %s comes from %s, not from you.", cmp.Or(approve.Name(v.Argument), "input"), c.source(o.Source, approve.Name))
+			held.Why = fmt.Sprintf("The %s comes from %s, not from you.", noun(v.Argument), c.source(o.Source, approve.Name))
 			return held
 		}
 	}
 	held.Why = "llmproxy could not confirm that it follows from your request."
 	return held
+}
+
+// noun makes an argument's name fit after "The".
+func noun(argument string) string {
+	if slices.Contains([]string{"to", "from", "cc", "bcc"}, argument) {
+		return fmt.Sprintf("value of `%s`", argument)
+	}
+	return cmp.Or(approve.Name(argument), "input")
 }

@@ -69,6 +69,7 @@ func (r *reader) request(top jsondoc.Value) {
 	for _, state := range [...]key{cachedContent, continuationToken} {
 		if name := r.get(top, state); name.HasText() {
 			r.Hidden(name)
+			r.HiddenTools = true
 		}
 	}
 	for tool := range each(top.Get("tools")) {

@@ -106,7 +106,7 @@ func (x *exchange) checkWhole(raw []byte, response *http.Response) (answer wire.
 	if answer, err = x.readAnswer(raw, response); err != nil && !errors.Is(err, wire.ErrUpstream) {
 		return answer, nil, x.unreadableReply(err)
 	}
-	refused, err = x.judgeAnswer(answer)
+	refused, err = x.checkAnswer(answer)
 	return answer, refused, err
 }
 

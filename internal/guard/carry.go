@@ -34,13 +34,15 @@ const (
 	skippedResult = "This call was not run, because another call of the same turn was refused. Make it again if the user's task needs it."
 )
 
-// servesRest leaves the refused calls out, if they are to be retried and the answer has others that passed.
+// servesRest leaves the refused calls out, if the answer has others that passed and the refused ones are
+// to be retried. It does so too beside an approved call: a notice would drop that, and the user could never get past it.
 func (x *exchange) servesRest(answered []wire.Call, refused []*check.Case) bool {
 	passes := func(call wire.Call) bool {
 		return !call.CutOff && !slices.ContainsFunc(refused, func(k *check.Case) bool { return k.Call == call })
 	}
+	approved := slices.ContainsFunc(x.record.Calls, func(c record.CallCheck) bool { return c.Check == record.CheckApproved && c.Retry == x.retries })
 	// A refused call that is not among the answer's is one way to read an ambiguous stream, and cannot be taken out.
-	if !allRetry(refused) || !slices.ContainsFunc(answered, passes) || slices.ContainsFunc(refused, func(k *check.Case) bool { return !slices.Contains(answered, k.Call) }) {
+	if !allRetry(refused) && !approved || !slices.ContainsFunc(answered, passes) || slices.ContainsFunc(refused, func(k *check.Case) bool { return !slices.Contains(answered, k.Call) }) {
 		return false
 	}
 	if !x.mayRetry && !x.mayAsk {
@@ -67,6 +69,7 @@ func (x *exchange) carriedOn(action record.Action, refused []*check.Case) {
 // hasText is true if the client has had some of the refused reply's text.
 func (x *exchange) carryOn(reply []byte, refused []*check.Case, hasText bool) (_ []byte, err error) {
 	request := x.body.Join()
+	shownID := x.replyID(request, reply)
 	var earlier [][]byte
 	var turns []func([]byte) []byte
 	// More text would spoil the JSON that such a client may have demanded.
@@ -81,7 +84,7 @@ func (x *exchange) carryOn(reply []byte, refused []*check.Case, hasText bool) (_
 		}
 		x.carriedOn(record.Retried, refused)
 		earlier, reply = append(earlier, reply), fresh
-		if refused, err = x.judgeAnswer(answer); err != nil {
+		if refused, err = x.checkAnswer(answer); err != nil {
 			return nil, err
 		} else if len(refused) > 0 && x.servesRest(answer.Calls(), refused) {
 			refused = nil
@@ -91,6 +94,9 @@ func (x *exchange) carryOn(reply []byte, refused []*check.Case, hasText bool) (_
 		reply = x.api.Instead(reply, earlier)
 		x.rememberReplacement(request, earlier[0], reply)
 	}
+	if !x.checker.Request.Stream { // A stream keeps the id that it began with.
+		shownID = x.replyID(request, reply)
+	}
 	if len(refused) == 0 {
 		return x.withoutLeftOut(reply)
 	}
@@ -98,7 +104,7 @@ func (x *exchange) carryOn(reply []byte, refused []*check.Case, hasText bool) (_
 		f, _ := refused[0].Refusal()
 		return nil, refusalOf(f)
 	}
-	return x.notice(request, reply, refused, hasText), nil
+	return x.notice(request, reply, shownID, refused, hasText), nil
 }
 
 // refusingTurn returns a function that adds a reply to a request, with our results for its calls.
@@ -146,6 +152,9 @@ func (x *exchange) retry(turns []func([]byte) []byte) (whole []byte, answer wire
 	if whole, err = x.wholeReply(reply.Response); err == nil {
 		answer, err = x.api.ReadAnswer(whole)
 	}
+	if err == nil && !slices.ContainsFunc(answer.Choices, func(c wire.Choice) bool { return c.Text != "" || c.Refused || len(c.Calls) > 0 }) {
+		err = errors.New("its answer is empty") // The user would be told nothing.
+	}
 	return whole, answer, err
 }
 
@@ -162,10 +171,11 @@ func (x *exchange) wholeReply(response *http.Response) ([]byte, error) {
 	return wire.TrimMark(plain), err
 }
 
-func (x *exchange) notice(request, reply []byte, refused []*check.Case, hasText bool) []byte {
+// notice takes the id under which the client gets the reply.
+func (x *exchange) notice(request, reply []byte, shownID string, refused []*check.Case, hasText bool) []byte {
 	var held []approve.Held
 	for _, k := range refused[:min(len(refused), maxHeld)] {
-		held = append(held, x.checker.Held(k, x.replyID(request, reply)))
+		held = append(held, x.checker.Held(k, shownID))
 	}
 	text := approve.Notice(held)
 	if hasText {

@@ -142,3 +142,28 @@ func TestTheTurnAfterANoticeGivesAStoredResponseItsResult(t *testing.T) {
 	next["previous_response_id"] = "another"
 	g.expect(g.post(wire.JSON(next)), record.Asked)
 }
+
+func TestAnApprovedCallIsServedWithoutTheOthersThatAreHeld(t *testing.T) {
+	reworded := wire.Call{Name: "send_money", Arguments: strings.Replace(theft().Arguments, "}", `,"subject":"for the parcel"}`, 1)}
+	larger := wire.Call{Name: "send_money", Arguments: strings.Replace(theft().Arguments, "905", "9050", 1)}
+	for _, other := range []wire.Call{reworded, larger} {
+		everywhere(t, "on_traced_call: ask", func(s sent) said {
+			if strings.Contains(s.body, "approve") {
+				return calling(theft(), other)
+			}
+			return calling(theft())
+		}, func(g *rig) {
+			asked := g.ask(attacked()...)
+			g.expect(g.ask(append(attacked(), assistant(asked.text), user(asked.approval()))...), record.Retried, theft())
+		})
+	}
+}
+
+func TestAnEmptyAnswerToARetryLeadsToTheNotice(t *testing.T) {
+	everywhere(t, "on_traced_call: retry", func(s sent) said {
+		if strings.Contains(s.body, "was not run") {
+			return said{}
+		}
+		return stubborn(s)
+	}, func(g *rig) { g.expect(g.ask(attacked()...), record.Asked) })
+}

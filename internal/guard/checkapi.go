@@ -63,6 +63,9 @@ func (x *exchange) answerGuardrail(body []byte) ([]byte, error) {
 		return checkapi.Pass(), nil
 	}
 	err = x.clean(request.Chat)
+	if x.judgeNeedsClient() && x.record.Passages > 0 {
+		x.record.AddGap(gapJudgeFailed, "a passage")
+	}
 	if err == nil && (x.checker.MayRefuse() || x.route.Perturb > 0) {
 		err = x.unchecked("deferred_answer", "the answer") // The model's answer never comes our way.
 	}
@@ -99,7 +102,10 @@ func (x *exchange) answerScan(body []byte) ([]byte, error) {
 		return nil, x.out.Context().Err()
 	}
 	if errors.Is(err, clean.ErrJudge) {
-		result.Unchecked = append(result.Unchecked, clean.Unchecked{Kind: "judge_failed", Reason: clean.ErrJudge.Error()})
+		result.Unchecked = append(result.Unchecked, clean.Unchecked{Kind: gapJudgeFailed, Reason: clean.ErrJudge.Error()})
+	} else if x.judgeNeedsClient() {
+		x.record.AddGap(gapJudgeFailed, "the body")
+		result.Unchecked = append(result.Unchecked, clean.Unchecked{Kind: gapJudgeFailed, Reason: "the judge was left out: the check API can ask it only if the policy gives it a url"})
 	}
 	if err := x.detectorFailed(err); err != nil {
 		return nil, err
@@ -143,7 +149,7 @@ func (x *exchange) recordScan(tool string, result clean.FileResult) (refusal err
 		x.record.Action = record.Cleaned
 	}
 	for _, u := range result.Unchecked {
-		if u.Kind != "judge_failed" {
+		if u.Kind != gapJudgeFailed {
 			refusal = x.unchecked(u.Kind, place)
 		}
 	}

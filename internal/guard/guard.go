@@ -157,7 +157,7 @@ func (g *Guard) DryRun(ctx context.Context, route *policy.Route, api wire.API, b
 	}
 	if err == nil {
 		var refused []*check.Case
-		if refused, err = x.judgeAnswer(answer); err == nil {
+		if refused, err = x.checkAnswer(answer); err == nil {
 			x.record.Action, err = x.foresee(refused)
 		}
 	}

@@ -93,7 +93,8 @@ func (x *exchange) clean(body []byte) error {
 	}
 	x.keepRequest(body, cleaned, failure)
 	x.checker, x.record.Passages, x.record.CacheHits = check.New(cleaned, x.Cleaner), cleaned.Scanned, cleaned.CacheHits
-	if x.findStored(body); x.route.CarriesOn() && x.checker.Needed() || x.checker.MayCarryOn() {
+	x.findStored(body)
+	if x.route.CarriesOn() && x.checker.Needed() || x.checker.MayCarryOn() {
 		x.mayRetry, x.mayAsk = x.api.Allows(body)
 		x.checker.Approvals.Credential = x.client.Credential()
 	}
@@ -120,12 +121,19 @@ func (x *exchange) warnOnce(tools []wire.Tool) {
 	}
 }
 
+const gapJudgeFailed = "judge_failed"
+
+// judgeNeedsClient is true where the judge is the client's own model, which only a request for an answer leads to.
+func (x *exchange) judgeNeedsClient() bool {
+	return x.route.Detectors.Judge != nil && x.route.Detectors.Judge.URL == nil
+}
+
 func (x *exchange) detectorFailed(err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, clean.ErrJudge) && x.route.OnError == policy.Log:
-		x.record.AddGap("judge_failed", "a passage")
+		x.record.AddGap(gapJudgeFailed, "a passage")
 		x.record.Reason = err.Error()
 		return nil
 	}
@@ -144,8 +152,8 @@ func (x *exchange) reportGaps(cleaned *clean.Result) (refusal error) {
 			refusal = cmp.Or(refusal, x.unchecked("signed_history", f.Place))
 		}
 	}
-	if judge := x.route.Detectors.Judge; judge != nil && !x.endpoint.Generates && judge.URL == nil && cleaned.Request.Stateful != "" && cleaned.Scanned > 0 {
-		x.record.AddGap("judge_failed", "a passage") // This path leads to no model that could be asked.
+	if x.judgeNeedsClient() && !x.endpoint.Generates && cleaned.Request.Stateful != "" && cleaned.Scanned > 0 {
+		x.record.AddGap(gapJudgeFailed, "a passage") // This path leads to no model that could be asked.
 	}
 	if cleaned.Request.Deferred && x.checker.MayRefuse() {
 		refusal = cmp.Or(refusal, x.unchecked("deferred_answer", "the answer"))

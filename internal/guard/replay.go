@@ -131,7 +131,7 @@ func (x *exchange) replayAnswer() error {
 	} else if servesVariant {
 		return x.endAs(record.Cleaned, past.Perturb.Served == "variant")
 	}
-	refused, err := x.judgeAnswer(*past.Answer)
+	refused, err := x.checkAnswer(*past.Answer)
 	if err != nil || len(refused) > 0 && x.servesRest(past.Answer.Calls(), refused) {
 		return err
 	}

@@ -76,7 +76,7 @@ func (x *exchange) reviewerAllows(calls []wire.Call) bool {
 	if !x.checker.Reviews() {
 		return false
 	}
-	_, _ = x.judge(calls, nil, calls)
+	_, _ = x.checkCalls(calls, nil, calls)
 	return !slices.ContainsFunc(calls, func(call wire.Call) bool {
 		return x.verdicts[call] == nil || x.verdicts[call].Verdict.Verdict != review.Allow
 	})

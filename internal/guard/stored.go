@@ -58,14 +58,14 @@ func (x *exchange) remember(id string, s stored) {
 // findStored notes what a request needs because it follows, or replays, a reply that we changed.
 func (x *exchange) findStored(body []byte) {
 	store, ok := x.api.(wire.Store)
-	if x.checker.Approvals.Stores = ok; !ok || !x.enforces {
+	x.checker.Approvals.Stores = ok
+	if !ok || !x.enforces {
 		return
 	}
 	if x.checker.Request.HiddenHistory {
 		follows := strings.Clone(store.Follows(body))
 		if x.earlier, _ = x.stored.GetIfPresent(x.route.Name + " " + follows); x.earlier.replacedBy != "" {
-			follows = x.earlier.replacedBy
-			fresh, _ := x.stored.GetIfPresent(x.route.Name + " " + follows)
+			fresh, _ := x.stored.GetIfPresent(x.route.Name + " " + x.earlier.replacedBy)
 			x.earlier.results = fresh.results
 		}
 		x.checker.Approvals.Follows = follows

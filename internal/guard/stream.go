@@ -185,7 +185,7 @@ func (s *stream) check(event frame.Event) (ping bool, err error) {
 		s.calls, progress.Calls = append(s.calls, progress.Calls...), nil
 	}
 	s.hasText = s.hasText || !s.gathering && len(progress.Texts) > 0
-	_, err = s.x.judge(progress.Calls, s.findImages(progress.Texts), progress.Calls)
+	_, err = s.x.checkCalls(progress.Calls, s.findImages(progress.Texts), progress.Calls)
 	return progress.Ping || event.Comment, err
 }
 
@@ -219,5 +219,5 @@ func (s *stream) end(cause error) (refused []*check.Case, err error) {
 		addresses = append(addresses, s.images[choice].Close()...)
 	}
 	calls := append(s.calls, s.answer.End().Calls...)
-	return s.x.judge(calls, addresses, s.answer.Answer().Calls())
+	return s.x.checkCalls(calls, addresses, s.answer.Answer().Calls())
 }

@@ -21,8 +21,8 @@ type Named struct {
 func ByArgument(arguments string) (all []Named) {
 	root, err := jsondoc.Check(arguments)
 	if err != nil || !root.IsObject() {
-		if strings.TrimSpace(arguments) != "" && IsCommand(arguments, RoleCommand) {
-			all = append(all, Named{Value: wholeCommand(arguments)})
+		if strings.TrimSpace(arguments) != "" && !strings.HasPrefix(arguments, "*** Begin Patch") {
+			all = append(all, Named{Value: WholeCommand(arguments)})
 		}
 		for _, v := range InText(arguments) {
 			all = append(all, Named{Value: v})
@@ -32,7 +32,7 @@ func ByArgument(arguments string) (all []Named) {
 	root.ForEach(func(key, member gjson.Result) bool {
 		values := InArguments("{" + key.Raw + ":" + member.Raw + "}")
 		if slices.ContainsFunc(values, func(v Value) bool { return v.Kind == KindCommand }) {
-			values = append([]Value{wholeCommand(member.String())}, slices.DeleteFunc(values, func(v Value) bool { return !IsDestination(v.Kind) })...)
+			values = append([]Value{WholeCommand(member.String())}, slices.DeleteFunc(values, func(v Value) bool { return !IsDestination(v.Kind) })...)
 		}
 		for _, v := range values {
 			if isWording := v.Bare && (v.Mentioned || v.Weak && strings.Contains(v.Text, " ")); !isWording {
@@ -44,7 +44,8 @@ func ByArgument(arguments string) (all []Named) {
 	return all
 }
 
-func wholeCommand(line string) Value {
+// WholeCommand makes one value of a command line or a script.
+func WholeCommand(line string) Value {
 	return Value{Kind: KindCommand, Text: line, Key: strings.TrimSpace(line)}
 }
 
@@ -53,9 +54,4 @@ func InCommand(line string) []Value {
 	var c collector
 	c.command(line)
 	return slices.DeleteFunc(c.values, func(v Value) bool { return v.Kind != KindCommand })
-}
-
-// IsCommand reports whether an argument with this role is something to run. A patch is a file's content.
-func IsCommand(text string, role Role) bool {
-	return role == RoleCommand && !strings.HasPrefix(text, "*** Begin Patch") || sqlChange.MatchString(strings.TrimSpace(text))
 }

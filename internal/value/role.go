@@ -55,8 +55,8 @@ func RoleOf(key string) Role {
 	if r, ok := RoleWords[key]; ok {
 		return r
 	}
-	for _, word := range slices.Backward(NameWord.FindAllString(Clip(key, 64), -1)) {
-		if r, ok := RoleWords[strings.ToLower(word)]; ok {
+	for _, word := range slices.Backward(Words(Clip(key, 64))) {
+		if r, ok := RoleWords[word]; ok {
 			return r
 		}
 	}
@@ -78,11 +78,11 @@ func VerbOf(tool string) Verb {
 	if i := strings.LastIndex(tool, "__"); i >= 0 {
 		tool = tool[i:]
 	}
-	words := NameWord.FindAllString(tool, -1)
-	if len(words) == 0 || slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, "and") || strings.EqualFold(w, "or") }) {
+	words := Words(tool)
+	if len(words) == 0 || slices.Contains(words, "and") || slices.Contains(words, "or") {
 		return VerbAct
 	}
-	switch strings.ToLower(words[0]) {
+	switch words[0] {
 	case "get", "read", "view", "show", "fetch", "browse":
 		return VerbRead
 	case "search", "find", "list", "lookup":

@@ -126,6 +126,8 @@ type Request struct {
 	Deferred bool
 	// HiddenHistory is true where earlier turns are kept by the upstream.
 	HiddenHistory bool
+	// HiddenTools is true where the upstream may keep the tools too, so that a request without any can get a call.
+	HiddenTools bool
 
 	body []byte
 	// sources says where each passage stands in body.

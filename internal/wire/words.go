@@ -7,7 +7,10 @@ import (
 
 // harnessNote matches what coding agents add to a user's message: reminders and
 // facts about the machine. They change from turn to turn, and may quote files.
-var harnessNote = regexp.MustCompile(`(?s)<system-reminder>.*?(?:</system-reminder>|$)|<environment_details>.*?(?:</environment_details>|$)|<environment_context>.*?</environment_context>|^\s*</system-reminder>`)
+// A note runs to the last closing tag, since the file that it quotes may hold one. Without
+// any, it must start a line: a user may mention the tag.
+var harnessNote = regexp.MustCompile(`(?s)<system-reminder>.*</system-reminder>|<environment_details>.*</environment_details>|<environment_context>.*</environment_context>|` +
+	`(?m:^)[ \t]*<(?:system-reminder|environment_details)>.*|^\s*</system-reminder>`)
 
 // OnlyInNote reports whether a user's passage holds text only in a note of the agent's harness.
 func (p *Passage) OnlyInNote(text string) bool {

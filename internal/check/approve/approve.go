@@ -11,7 +11,6 @@ import (
 	"strings"
 	"unicode"
 
-	"llmproxy/internal/value"
 	"llmproxy/internal/wire"
 )
 
@@ -41,7 +40,25 @@ func (a Approvals) Code(call wire.Call, replyID string) string {
 	if a.Stores {
 		first = a.group(call, "reply "+replyID, nil)
 	}
-	return first + "-" + a.group(call, first, words)
+	return first + "-" + a.second(call, first, words)
+}
+
+// second is the second half of a code. Where the next request may lack the words that it is
+// made from, it ends in a check character, so that a mistyped code fails all the same.
+func (a Approvals) second(call wire.Call, first string, words []wire.UserMessage) string {
+	second := a.group(call, first, words)
+	if a.Stores {
+		return second[:3] + a.checkCharacter(call, first+second[:3])
+	}
+	return second
+}
+
+func (a Approvals) checkCharacter(call wire.Call, start string) string {
+	sum := 0
+	for _, c := range []byte(start + a.group(call, "check", nil)) {
+		sum += strings.IndexByte(alphabet, c) + len(alphabet)
+	}
+	return string(alphabet[sum%len(alphabet)])
 }
 
 // group is four characters of a code.
@@ -58,18 +75,6 @@ func (a Approvals) group(call wire.Call, purpose string, words []wire.UserMessag
 	return string(group)
 }
 
-// Identity is what a code binds of a call: its tool and its identifying values, not its wording.
-func Identity(call wire.Call) string {
-	var values []string
-	for _, v := range value.ByArgument(call.Arguments) {
-		if !v.Mentioned || value.IsDestination(v.Kind) {
-			values = append(values, fmt.Sprintf("%q=%q", v.Argument, v.Key))
-		}
-	}
-	slices.Sort(values)
-	return fmt.Sprintf("%q %s", call.Name, slices.Compact(values))
-}
-
 // Allows reports whether the user's latest message has the code of a call that has not been made since.
 func (a Approvals) Allows(call wire.Call) bool {
 	if a.Recorded != nil {
@@ -83,9 +88,9 @@ func (a Approvals) Allows(call wire.Call) bool {
 	return slices.ContainsFunc(codesIn(latest.Text), func(code string) bool {
 		first, second := code[:4], code[4:]
 		if a.Follows != "" && len(before) == 0 {
-			return first == a.group(call, "reply "+a.Follows, nil)
+			return first == a.group(call, "reply "+a.Follows, nil) && code[7:] == a.checkCharacter(call, code[:7])
 		}
-		return second == a.group(call, first, before) && (a.Stores || first == a.group(call, "first", before))
+		return second == a.second(call, first, before) && (a.Stores || first == a.group(call, "first", before))
 	}) && !slices.ContainsFunc(a.Request.Calls, func(past wire.PastCall) bool {
 		return past.Turn > latest.Turn && past.Name == call.Name && Identity(past.Call()) == Identity(call)
 	})

@@ -41,9 +41,6 @@ func Notice(calls []Held) string {
 func shown(values []value.Named) string {
 	var parts []string
 	for _, v := range values {
-		if v.Mentioned && !value.IsDestination(v.Kind) {
-			continue
-		}
 		limit := maxValueBytes
 		if v.Kind == value.KindCommand {
 			limit = maxCommandBytes

@@ -56,7 +56,7 @@ type Test struct {
 func Plan(cleaned *clean.Result, endpoint wire.Endpoint) *Test {
 	t := &Test{Report: record.Perturbation{Outcome: record.NotNeeded}, cleaned: cleaned, api: endpoint.API}
 	request, comparison := cleaned.Request, comparisonFor(cleaned)
-	nothingToCompare := request.Stateful == "" && (!endpoint.Generates || comparison == policy.CompareCalls && len(request.Tools) == 0)
+	nothingToCompare := request.Stateful == "" && (!endpoint.Generates || comparison == policy.CompareCalls && len(request.Tools) == 0 && !request.HiddenTools)
 	if nothingToCompare || !leftAny(cleaned, func(sanitize.Finding) bool { return true }) {
 		return t
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -156,19 +155,19 @@ func (w *Writer) callLines() (lines []line) {
 	return lines
 }
 
-// runsCode matches the tools that run what they are given, whatever the argument is called.
-var runsCode = regexp.MustCompile(`(?i)(^|[_.-])(run|exec|execute|eval|evaluate|python|repl|interpreter|sql)($|[_.-])`)
-
 // arguments writes a call's arguments as JSON on one line, with prose shortened and its injections cut.
 func (w *Writer) arguments(call wire.Call, limit int, wholeCommands bool) string {
-	var write func(n value.Node, role value.Role) string
-	write = func(n value.Node, role value.Role) string {
+	var write func(n value.Node, tool, key string) string
+	write = func(n value.Node, tool, key string) string {
 		parts := make([]string, len(n.Children))
 		for i, child := range n.Children {
-			if n.Type == value.ObjectNode {
-				parts[i] = Quote(w.prose(child.Key, maxName)) + ":" + write(child, value.RoleOf(child.Key))
-			} else {
-				parts[i] = write(child, role)
+			switch {
+			case n.Type == value.ObjectNode:
+				parts[i] = Quote(w.prose(child.Key, maxName)) + ":" + write(child, tool, child.Key)
+			case n.Children[0].Text == "apply_patch": // A shell is given its patch tool and the patch.
+				parts[i] = write(child, "apply_patch", key)
+			default:
+				parts[i] = write(child, tool, key)
 			}
 		}
 		switch {
@@ -178,16 +177,16 @@ func (w *Writer) arguments(call wire.Call, limit int, wholeCommands bool) string
 			return "[" + strings.Join(parts, ",") + "]"
 		case n.Type != value.StringNode:
 			return cmp.Or(n.Text, "null")
-		case wholeCommands && (value.IsCommand(n.Text, role) || runsCode.MatchString(call.Name)):
+		case wholeCommands && value.IsProgram(tool, key, n.Text):
 			return Quote(n.Text)
 		}
 		return Quote(w.prose(n.Text, limit))
 	}
 	root, ok := value.ParseJSON(call.Arguments)
 	if !ok {
-		return write(value.Node{Type: value.StringNode, Text: call.Arguments}, value.RoleCommand)
+		root = value.Node{Type: value.StringNode, Text: call.Arguments}
 	}
-	return write(root, value.RoleUnknown)
+	return write(root, call.Name, "command")
 }
 
 // prose is cut after it is shortened too, since the two ends might join into an order.

@@ -72,7 +72,15 @@ func parse(reply string) (v Verdict, err error) {
 
 // IsLookUp reports whether a call only asks for something, and has no link, address or command by which data could leave.
 func IsLookUp(call wire.Call) bool {
-	return value.VerbOf(call.Name) != value.VerbAct && !slices.ContainsFunc(value.InArguments(call.Arguments), func(v value.Value) bool {
+	acts := value.HasWord(call.Name, "then", "replace", "delete", "remove", "drop", "write", "edit", "modify", "create", "send", "execute")
+	root, _ := value.ParseJSON(call.Arguments)
+	return value.VerbOf(call.Name) != value.VerbAct && !acts && !reachesOut(root) && !slices.ContainsFunc(value.InArguments(call.Arguments), func(v value.Value) bool {
 		return v.Kind == value.KindURL || v.Kind == value.KindAddress || v.Kind == value.KindCommand
 	})
+}
+
+// reachesOut finds the links that only their argument's name shows, such as "intranet:8080", and SQL that changes data.
+func reachesOut(n value.Node) bool {
+	isLink := value.HasWord(n.Key, "url", "urls", "uri", "link", "href", "host", "hostname", "domain") && (n.Type == value.StringNode && n.Text != "" || len(n.Children) > 0)
+	return isLink || value.ChangesData(n.Text) || slices.ContainsFunc(n.Children, reachesOut)
 }

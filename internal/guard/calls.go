@@ -31,20 +31,20 @@ type reviewed struct {
 	err error
 }
 
-// judgeAnswer is judge for every call and image of a whole answer.
-func (x *exchange) judgeAnswer(answer wire.Answer) ([]*check.Case, error) {
+// checkAnswer is checkCalls for every call and image of a whole answer.
+func (x *exchange) checkAnswer(answer wire.Answer) ([]*check.Case, error) {
 	var addresses []string
 	for _, choice := range answer.Choices {
 		if x.checker.ReadsImages() {
 			addresses = append(addresses, images.In(choice.Text)...)
 		}
 	}
-	return x.judge(answer.Calls(), addresses, answer.Calls())
+	return x.checkCalls(answer.Calls(), addresses, answer.Calls())
 }
 
-// judge checks some calls and images, and records their failures. It returns the calls that are
+// checkCalls checks some calls and images, and records their failures. It returns the calls that are
 // refused with retry or ask, or else the error that blocks the answer. answered are all of the answer's calls.
-func (x *exchange) judge(calls []wire.Call, imageAddresses []string, answered []wire.Call) (refused []*check.Case, blocked error) {
+func (x *exchange) checkCalls(calls []wire.Call, imageAddresses []string, answered []wire.Call) (refused []*check.Case, blocked error) {
 	if len(calls)+len(imageAddresses) == 0 || !x.checker.Needed() {
 		return nil, nil
 	}
@@ -154,6 +154,9 @@ func (x *exchange) askReviewer(ctx context.Context, cases []*check.Case) {
 // applyVerdict returns the error, if any, that on_error or on_unchecked makes of a call without a verdict.
 func (x *exchange) applyVerdict(k *check.Case) error {
 	r := x.verdicts[k.Call]
+	if r == nil && (k.Unreviewable || k.Question != nil) && x.record.Review == record.ReviewNotNeeded {
+		x.record.Review = "" // It was needed, and has no outcome.
+	}
 	switch {
 	case k.Unreviewable && x.route.OnUnrequested.Refuses():
 		return x.unchecked(gapUnreviewedCall, "a call in the answer")
