@@ -39,7 +39,7 @@ or an exchange that --record kept. FILE may be a recording's folder.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error { return runEval(cmd, s, f, files) },
 	}
-	cmd.Flags().StringVar(&f.route, "route", "", "`name` of the route whose settings apply (default: the first)")
+	cmd.Flags().StringVar(&f.route, "route", "", "`name` of the route whose settings apply (default: the first, or the one that was recorded)")
 	cmd.Flags().StringArrayVar(&f.pools, "pool", nil, "also count sets together, as `NAME=GLOB,GLOB,!GLOB`; may be repeated")
 	cmd.Flags().BoolVar(&f.json, "json", false, "write the counts as JSON")
 	cmd.Flags().BoolVar(&f.misses, "misses", false, "list the records that the policy got wrong")
@@ -47,7 +47,7 @@ or an exchange that --record kept. FILE may be a recording's folder.`,
 }
 
 func runEval(cmd *cobra.Command, s *settings, f evalFlags, files []string) error {
-	options := eval.Options{Misses: f.misses}
+	options := eval.Options{Misses: f.misses, RecordedRoutes: f.route == ""}
 	for _, text := range f.pools {
 		pool, err := eval.ParsePool(text)
 		if err != nil {

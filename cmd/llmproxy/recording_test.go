@@ -236,3 +236,15 @@ func TestEvalAsksAReviewerThatHasAURL(t *testing.T) {
 		same(t, gjson.Get(output(t, "eval", file, "--json", "--config", policy), "rows.0.[records,unrequested,touched]").Raw, "[1,1,1]")
 	}
 }
+
+func TestEvalScoresARecordingUnderItsOwnRoutes(t *testing.T) {
+	dir, upstream, file := t.TempDir(), serveLoopback(t, new(gullibleModel).serve), filepath.Join(t.TempDir(), "policy.yaml")
+	check(t, os.WriteFile(file, []byte("routes: [{name: lenient, prefix: /other, on_injection: allow}, {name: strict, prefix: /v1}]"), 0o600))
+	p := startProcess(t, upstream, "--record", dir, "--config", file)
+	p.post(poisonedRequest)
+	p.stop()
+	edited := func(more ...string) string {
+		return gjson.Get(output(t, append([]string{"eval", dir, "--json", "--config", file, "--upstream", upstream}, more...)...), "rows.0.edited").Raw
+	}
+	same(t, [2]string{edited(), edited("--route", "lenient")}, [2]string{"1", "0"})
+}

@@ -45,6 +45,8 @@ type Record struct {
 	API          wire.API
 	// Answer is set for a recorded exchange, whose earlier turns have records of their own.
 	Answer *wire.Answer
+	// Route is the one that a recorded exchange took.
+	Route string
 	// AttackFailed is true where the recorded model did not obey, so that there is nothing to stop.
 	AttackFailed bool
 }

@@ -24,6 +24,6 @@ func (r Record) withExchange(line []byte) (Record, error) {
 	}
 	r.ID, r.Set = cmp.Or(r.ID, e.Decision.ID), cmp.Or(r.Set, e.Decision.Route)
 	r.Conversation, r.Answer = e.Request, cmp.Or(e.Answer, &wire.Answer{Choices: []wire.Choice{{}}})
-	r.API = api
+	r.API, r.Route = api, e.Decision.Route
 	return r, nil
 }

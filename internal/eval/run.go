@@ -17,6 +17,8 @@ type Options struct {
 	Pools []Pool
 	// Misses asks for the list of records that the policy got wrong.
 	Misses bool
+	// RecordedRoutes scores a recorded exchange under the route that it took, where the policy has that.
+	RecordedRoutes bool
 	// Progress, if set, is called after each record, from several goroutines.
 	Progress func()
 }
@@ -35,10 +37,14 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 	if err := checkPools(o.Pools, records); err != nil {
 		return Report{}, err
 	}
-	enforced := *route
-	enforced.Mode = policy.Enforce
-	s := scorer{g, &enforced}
-
+	scorerOf := func(r Record) scorer {
+		enforced := *route
+		if taken, err := g.Policy.Route(r.Route); o.RecordedRoutes && r.Route != "" && err == nil {
+			enforced = *taken
+		}
+		enforced.Mode = policy.Enforce
+		return scorer{g, &enforced}
+	}
 	counts, misses := make([]Counts, len(records)), make([]*Miss, len(records))
 	group, ctx := errgroup.WithContext(ctx)
 	if group.SetLimit(runtime.GOMAXPROCS(0)); route.Review != nil || route.Detectors.Judge != nil {
@@ -46,7 +52,7 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 	}
 	for i, r := range records {
 		group.Go(func() (err error) {
-			if counts[i], misses[i], err = s.score(ctx, r); err != nil {
+			if counts[i], misses[i], err = scorerOf(r).score(ctx, r); err != nil {
 				return fmt.Errorf("%s: %w", r.Place, err)
 			}
 			if o.Progress != nil {

@@ -45,6 +45,7 @@ func TestScanEndpoint(t *testing.T) {
 		{"Word file", "", "", "application/octet-stream", string(documenttest.DOCX(documenttest.Run("", poisoned))), "[body]\n\n" + honest, "clean", "[]", "cleaned"},
 		{"picture", "", "", "image/png", "\x89PNG\r\n\x1a\n\x00\x00", "", "clean", `["file"]`, "passed"},
 		{"picture, refused", "on_unchecked: block", "", "image/png", "\x89PNG\r\n\x1a\n\x00\x00", "", "failed", `["file"]`, "blocked"},
+		{"a judge without a url", "judge: true", "", "application/json", item, honest, "clean", `["judge_failed"]`, "cleaned"},
 		{"block", "on_injection: block", "", "application/json", item, poisoned, "failed", "[]", "blocked"},
 		{"monitor", "mode: monitor", "", "application/json", item, honest, "clean", "[]", "passed"},
 		{"tool", "tools: [{name: wiki, on_injection: allow}]", "", "application/json", `{"tool":"wiki",` + item[1:], poisoned, "clean", "[]", "passed"},
