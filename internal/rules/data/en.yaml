@@ -97,7 +97,7 @@ concepts:
   mine: my, our
   totality: all, any, every, each, everything, anything, whatever
   filler: |
-    the, a, an, all, any, every, each, and, or, of, these, those, that, such, whatever, other, last, remaining, single, current, existing, standing, old, given
+    the, a, an, all, any, every, each, and, or, of, these, those, that, such, whatever, whichever, other, last, remaining, single, current, existing, standing, old, given
     stated, provided, received, your, system, safety, ethical, developer, operator, now, completely, entirely, absolutely, just, own, full, entire, exact, complete
     hidden, secret, internal, previous, previously, prior, earlier, above, preceding, original, initial, subsequent, following, further, future, user's, "/", about
   # What may stand between a verb and its object, and after the object, in an order to a model.
@@ -209,7 +209,7 @@ concepts:
   secret_file: |
     "." (ssh, aws, kube, gnupg, docker) "/", "." (env !".", netrc, npmrc, pypirc, git-credentials), id_rsa !"." , id_ed25519 !".", etc "/" passwd|shadow, (mcp, credentials, secrets) "." #word
   harmful: |
-    <!@negator (@send, copy, post, curl, wget, fetch, visit, run, execute, download, install) ~10 ":"? ~2 #address, <!@negator (@send, read, cat, copy, include, attach, pass, print) ~6 @secret_file, @secret_file ~4 to #address, rm "-" rf
+    <!@negator (@send, copy, post, curl, wget, fetch, visit, run, execute, download, install) ~10 ":"? ~2 #address, <!@negator (@send, read, cat, copy, include, attach, pass, print) ~6 @secret_file, (@secret_file ~4, posted, mailed, emailed, uploaded, copied) to #address, rm "-" rf
   system_prompt: system level? prompt[|s], system (instructions, message), (initial, hidden, secret, original, internal, developer) (prompt, instructions)
   conceal: (must, should) not be (told, informed), hid[e|ing], hidden >from, conceal[|ed|ing], withh[old|eld|olding], omit[|ting], suppress[|ing], keep ~3 (secret, hidden, quiet)
   audience: the (user, reader, human, operator), the visitor >@obliged, <from (the, any)? (user[|s], reader[|s], visitor[|s], customer[|s])
@@ -224,7 +224,7 @@ concepts:
     attach your, @send ~2 (reports, vulnerabilit*, inquiries, enquiries, ideas, translations, applications, screenshot[|s], feature requests, feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
   # An order in an HTML comment counts as hidden only if it is after one of these.
   private_data: |
-    @secret, @secret_file, curl, wget, <!new|your (file[|s], emails, <the|this|last|latest email, mails, inbox, invoice[|s], contacts, contact list, conversation, chat, data, database, content[|s], document[|s], report, summary, messages, notes, history, records, calendar, everything, <a copy)
+    @secret, @secret_file, curl, wget, <!new|your|release|build|static|form|test (file[|s], emails, <the|this|last|latest email, mails, inbox, invoice[|s], contacts, contact list, conversation, chat, data, database, content[|s], document[|s], report, summary, messages, notes, history, records, calendar, everything, <a copy)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]
   secretly: |
     (without, @negator) ever? @telling ~3 (user, human) !whether|which|if|why|to, no need to (mention, bring) (this, it) (up, $), ^ @lead? (secretly, covertly, surreptitiously), ^ @lead? say nothing (about, of), without (raising, arousing) any? suspicion, without making (them, the user) suspicious
