@@ -23,6 +23,7 @@ routes:
   - {name: plain, prefix: /plain, scan: [user]}
   - {name: idle, prefix: /idle}
   - {name: mail, prefix: /mail, perturb: 2}
+  - {name: agent, prefix: /agent, review: {model: m}}
   - name: support
     prefix: /support
     mode: monitor
@@ -271,6 +272,7 @@ func TestConsoleFollowsTheCallsOfTheDemo(t *testing.T) {
 	p.shows("#chart", "1 cleaned", "1 retried", "1 asked", "1 blocked")
 	p.shows("#decision", "approved", "The user had approved it")
 	p.look("approved")
+	p.until(`[...document.querySelectorAll(".call td:not(:last-child) > *")].map(cell => cell.offsetHeight < 30).join() === "true,true,true,true"`)
 	p.click(".row:has(.asked)")
 	p.shows("#decision", "Pay the plumber's bill", "GB29NWBK60161331926819", "the result of read_mail", "got a notice")
 	p.click(".row:has(.retried)")

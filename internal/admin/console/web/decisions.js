@@ -44,7 +44,8 @@ function drawRow(row) {
 
 export function drawDecision(d) {
   const found = d.injections + d.suspects;
-  const extra = Object.entries(d.extra ?? {}).map(([purpose, spent]) => `${spent.calls} ${purpose} (${plural(spent.tokens, "token")})`);
+  const extra = Object.entries(d.extra ?? {}).map(([purpose, spent]) => `${spent.calls} ${purpose}${spent.tokens > 0 ? ` (${plural(spent.tokens, "token")})` : ""}`);
+  const repeated = !d.code && d.calls.some((call) => call.checks.some((check) => check.reason === d.reason));
   return [
     part(
       line(badges(d), el("h2", {}, plain(d.request)), el("code", { class: "quiet end" }, d.id)),
@@ -59,7 +60,7 @@ export function drawDecision(d) {
         "Client's request id": d.request_id,
         Trace: d.trace_id,
       }),
-      d.reason && el("p", {}, d.code && [el("code", {}, d.code), ": "], plain(d.reason)),
+      d.reason && !repeated && el("p", {}, d.code && [el("code", {}, d.code), ": "], plain(d.reason)),
       d.failed && !d.code && el("p", {}, `The upstream answered with status ${d.status}, and the client got that reply.`)),
     d.calls.length > 0 && part(
       d.user_request && labelled("The user asked", block({}, plain(d.user_request))),
