@@ -42,22 +42,30 @@ func slowEcho(w http.ResponseWriter, r *http.Request) {
 
 // startNginx runs the example with our addresses, and has it name the replica of each answer.
 func startNginx(t *testing.T, first, second string) string {
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	address, dir := free.Addr().String(), t.TempDir()
-	check(t, free.Close())
+	address, dir := freeAddress(t), t.TempDir()
 	example := strings.NewReplacer("127.0.0.1:8080", address, "127.0.0.1:8180", first, "127.0.0.1:8280", second).Replace(read(t, "deploy/nginx/llmproxy.conf"))
 	config := write(t, "nginx.conf", `daemon off; master_process off; pid nginx.pid; events {}
 		http { access_log off; client_body_temp_path a; proxy_temp_path b; fastcgi_temp_path c; uwsgi_temp_path d; scgi_temp_path e;
 		add_header X-Tried $upstream_addr always;`+"\n"+example+"}")
-	nginx := exec.Command("nginx", "-p", dir, "-e", "error.log", "-c", config)
-	check(t, nginx.Start())
-	t.Cleanup(func() { _ = nginx.Process.Kill(); _ = nginx.Wait() })
-	eventually(t, "nginx listens", func() bool {
+	startServer(t, exec.Command("nginx", "-p", dir, "-e", "error.log", "-c", config), address)
+	return address
+}
+
+func freeAddress(t *testing.T) string {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	check(t, free.Close())
+	return free.Addr().String()
+}
+
+// startServer runs a program until the test ends, and waits until it listens on address.
+func startServer(t *testing.T, cmd *exec.Cmd, address string) {
+	check(t, cmd.Start())
+	t.Cleanup(func() { _ = cmd.Process.Kill(); _ = cmd.Wait() })
+	eventually(t, cmd.Path+" listens", func() bool {
 		connection, err := net.Dial("tcp", address)
 		return err == nil && connection.Close() == nil
 	})
-	return address
 }
 
 func eventually(t *testing.T, what string, holds func() bool) {
