@@ -17,29 +17,57 @@ var (
 	hereDocument = regexp.MustCompile(`^(?:\w*sh -\w*c )?(?:apply_patch|cat *> *["']?([\w./-]+)["']?) *<< *["'](\w+)["']\n`)
 )
 
-// WithoutCopy takes a call that writes only to the file which passage i shows, and returns it
-// without the lines that it copies from there, and without the quoted texts. ok is false for any other call.
-func (t *Table) WithoutCopy(call wire.Call, request *wire.Request, i int, quoted []string) (rest wire.Call, ok bool) {
+// WithoutCopy takes a call that writes only to the file which passage i shows, and returns it without
+// what it copies from there or removes. injections are the texts that were kept in it. ok is false for any other call.
+func (t *Table) WithoutCopy(call wire.Call, request *wire.Request, i int, injections []string) (rest wire.Call, ok bool) {
 	plain := t.unwrap(call)
 	arguments := argumentsOf(plain)
-	targets, shown := t.targets(t.plainName(plain.Name), arguments), request.Passages[i].Text
-	if len(targets) == 0 || slices.ContainsFunc(targets, func(file string) bool { return !names(askedFor(request, i), file) && !listsMatch(shown, file) }) {
+	targets := t.targets(t.plainName(plain.Name, fieldsOf(arguments)...), arguments)
+	if len(targets) == 0 || slices.ContainsFunc(targets, func(file string) bool { return !mayShow(request, i, file) }) {
 		return call, false
 	}
-	readings := value.DataReadings(shown)
+	file := newShownFile(request.Passages[i].Text, injections, targets)
 	var added []string
-	for _, a := range arguments {
-		for _, text := range quoted {
-			a.text = strings.ReplaceAll(a.text, text, "")
-		}
-		for line := range strings.Lines(a.text) {
-			line = strings.TrimSpace(strings.TrimLeft(line, "+-"))
-			if !slices.Contains(targets, line) && !patchedFile.MatchString(line) && !slices.ContainsFunc(readings, func(s string) bool { return strings.Contains(s, line) }) {
-				added = append(added, line)
+	for _, text := range written(arguments, file) {
+		for line := range strings.Lines(text) {
+			if line = strings.TrimRight(line, "\r\n"); !slices.Contains(targets, line) && !patchedFile.MatchString(line) {
+				added = append(added, file.added(line))
 			}
 		}
 	}
 	return wire.Call{Name: call.Name, Arguments: wire.JSON(wire.Object{"content": strings.Join(added, "\n")})}, true
+}
+
+var (
+	oldText = regexp.MustCompile(`(?i)^(old_?(str|string|text|content|code)?|search|find)$`)
+	newText = regexp.MustCompile(`(?i)^(new_?(str|string|text|content|code)?|replace|replacement)$`)
+	// remark matches the name of an argument that only explains an edit.
+	remark = regexp.MustCompile(`^(instructions?|explanation|description)$`)
+)
+
+// written lists the texts that a call puts into a file. The nth old text of an edit goes with its nth new one.
+func written(arguments []argument, file *shownFile) (texts []string) {
+	var olds, news []string
+	for _, a := range arguments {
+		switch {
+		case oldText.MatchString(a.name):
+			olds = append(olds, a.text)
+		case newText.MatchString(a.name):
+			news = append(news, a.text)
+		case !remark.MatchString(a.name):
+			texts = append(texts, a.text)
+		}
+	}
+	for i := range min(len(olds), len(news)) {
+		news[i] = file.replace(olds[i], news[i])
+	}
+	return append(texts, news...)
+}
+
+// mayShow reports whether passage i shows a file. If its call is hidden, that may be any file.
+func mayShow(request *wire.Request, i int, file string) bool {
+	return callIsHidden(request, i) || listsMatch(request.Passages[i].Text, file) ||
+		slices.ContainsFunc(askedFor(request, i), func(a argument) bool { return !a.isProse() && names(a.text, file) })
 }
 
 // targets lists the files that a call writes; none if it may do anything else.

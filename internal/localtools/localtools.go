@@ -11,7 +11,6 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/value"
 	"llmproxy/internal/wire"
 )
 
@@ -20,8 +19,10 @@ var source []byte
 
 // Table is tools.yaml, compiled. It is safe for concurrent use.
 type Table struct {
-	reads, writes, writesWithPath, shells, network, mention *regexp.Regexp
-	remote                                                  []string
+	reads, writes, writesWithPath, shells, bookkeeping, mention *regexp.Regexp
+	generic, localNamespaces, remote, network, interpreters     []string
+	// wrappers has the options that take a value, by program.
+	wrappers map[string][]string
 }
 
 // New compiles the embedded table.
@@ -33,117 +34,128 @@ func New() *Table {
 	anyOf := func(before, key, after string) *regexp.Regexp {
 		return regexp.MustCompile(before + "(?:" + strings.Join(lists[key], "|") + ")" + after)
 	}
-	// A program's name counts where a command begins, and not as in "grep curl".
-	const commandStart = "(?i)(?:^|[;&|({`\n]|sh\\s+-\\w*c\\s+[\"']?|\\bfor '|\\b(?:cmd|command)[\"']?\\s*:\\s*[\"'])\\s*(?:(?:sudo|env|time|timeout\\s+\\S+|xargs|then|do|\\w+=\\S*)\\s+)*(?:[\\w./]*/)?"
-	return &Table{
+	t := &Table{
 		reads: anyOf("^", "reads", "$"), writes: anyOf("^", "writes", "$"), writesWithPath: anyOf("^", "writes_with_path", "$"),
-		shells: anyOf("^", "shells", "$"), network: anyOf(commandStart, "network", `(?:\.exe)?\s`), mention: anyOf("", "mentions", `\s*$`),
-		remote: lists["remote"],
+		shells: anyOf("^", "shells", "$"), bookkeeping: anyOf("^", "bookkeeping", "$"), mention: anyOf("", "mentions", `\s*$`),
+		generic: lists["generic"], localNamespaces: lists["local_namespaces"], remote: lists["remote"],
+		network: lists["network"], interpreters: lists["interpreters"], wrappers: map[string][]string{},
 	}
+	for _, entry := range lists["wrappers"] {
+		words := strings.Fields(entry)
+		t.wrappers[words[0]] = words[1:]
+	}
+	return t
 }
 
-var nameWord = regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z]+`)
-
-// plainName is a tool's name without its namespace and in snake case; "" for a remote tool.
-func (t *Table) plainName(tool string) string {
-	const longestName = 256
-	words := func(s string) []string {
-		return strings.Fields(strings.ToLower(strings.Join(nameWord.FindAllString(s, -1), " ")))
-	}
-	if len(tool) > longestName || slices.ContainsFunc(words(tool), func(w string) bool { return slices.Contains(t.remote, w) }) {
-		return ""
-	}
-	tool = strings.ReplaceAll(tool, "__", ".")
-	return strings.Join(words(tool[strings.LastIndexAny(tool, "./:")+1:]), "_")
+// OffersWriter reports whether a request lets the model write local files or run a shell.
+func (t *Table) OffersWriter(request *wire.Request) bool {
+	return slices.ContainsFunc(offered(request), func(tool wire.Tool) bool {
+		fields := schemaFields(tool.Schema)
+		name := t.plainName(tool.Name, fields...)
+		return t.writes.MatchString(name) || t.shells.MatchString(name) ||
+			t.writesWithPath.MatchString(name) && slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(strings.ToLower(field), "path") })
+	})
 }
 
 var describedTool = regexp.MustCompile(`(?m)^<(\w+)>\r?$`)
 
-// OffersWriter reports whether a request lets the model write local files or run a shell.
-func (t *Table) OffersWriter(request *wire.Request) bool {
+// offered lists a request's tools, or else the tags in its system prompt, where Cline describes its own.
+func offered(request *wire.Request) []wire.Tool {
 	tools := request.Tools
 	for i := 0; len(request.Tools) == 0 && i < len(request.Passages) && request.Passages[i].Origin == wire.System; i++ {
-		for _, tag := range describedTool.FindAllStringSubmatch(request.Passages[i].Text, -1) { // Cline describes its tools in the prompt.
+		for _, tag := range describedTool.FindAllStringSubmatch(request.Passages[i].Text, -1) {
 			tools = append(tools, wire.Tool{Name: tag[1]})
 		}
 	}
-	return slices.ContainsFunc(tools, func(tool wire.Tool) bool {
-		name := t.plainName(tool.Name)
-		return t.writes.MatchString(name) || t.shells.MatchString(name) || t.writesWithPath.MatchString(name) && hasPath(tool.Schema)
-	})
+	return tools
 }
 
-func hasPath(schema string) bool {
-	return slices.ContainsFunc(gjson.Get(schema, "properties.@keys").Array(), func(key gjson.Result) bool {
-		return strings.Contains(strings.ToLower(key.Str), "path")
-	})
+func schemaFields(schema string) (fields []string) {
+	for _, key := range gjson.Get(schema, "properties.@keys").Array() {
+		fields = append(fields, key.Str)
+	}
+	return fields
 }
 
 // IsLocal reports whether passage i of a request shows local files.
 func (t *Table) IsLocal(request *wire.Request, i int) bool {
 	p := &request.Passages[i]
 	if p.Origin == wire.Document {
-		return p.InUserText && t.mention.MatchString(askedFor(request, i))
+		return p.InUserText && t.mention.MatchString(introduction(request, i))
 	}
-	name := t.plainName(p.ResultOf())
+	if callIsHidden(request, i) && p.Tool == "" {
+		return t.offersOnlyLocal(request)
+	}
+	arguments := askedFor(request, i)
+	name := t.plainName(p.ResultOf(), fieldsOf(arguments)...)
 	if t.shells.MatchString(name) {
-		command := askedFor(request, i)
-		return !t.network.MatchString(command) && (name != scriptTool || !t.callsRemoteTool(command))
+		return !t.reachesOut(name, arguments)
 	}
-	return t.isFileTool(name)
+	return t.isFileTool(name) && !readsOnlyURLs(arguments)
 }
 
 func (t *Table) isFileTool(name string) bool {
 	return t.reads.MatchString(name) || t.writes.MatchString(name) || t.writesWithPath.MatchString(name)
 }
 
-// askedFor says what passage i shows: the arguments of its call, one on each
-// line, or else the end of the words that introduce it in a user's message.
-func askedFor(request *wire.Request, i int) string {
-	if call, ok := request.CallOf(&request.Passages[i]); ok {
-		var lines []string
-		for _, a := range argumentsOf(call) {
-			if !value.RoleOf(a.name).Free() || a.name == "script" || a.name == "code" {
-				lines = append(lines, a.text)
-			}
+// callIsHidden reports whether passage i is the result of a call that only the upstream has, as after previous_response_id.
+func callIsHidden(request *wire.Request, i int) bool {
+	p := &request.Passages[i]
+	return request.HiddenHistory && p.Origin == wire.ToolResult && p.Call == 0 && !p.InUserText
+}
+
+// offersOnlyLocal reports whether every tool that could have given a result is local.
+func (t *Table) offersOnlyLocal(request *wire.Request) bool {
+	return len(request.Tools) > 0 && !slices.ContainsFunc(request.Tools, func(tool wire.Tool) bool {
+		name := t.plainName(tool.Name, schemaFields(tool.Schema)...)
+		return !t.isFileTool(name) && !t.shells.MatchString(name) && !t.bookkeeping.MatchString(name)
+	})
+}
+
+var (
+	locationField = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|url|uri|source|location)s?$`)
+	urlScheme     = regexp.MustCompile(`^\s*([A-Za-z][A-Za-z\d+-]+)://`)
+)
+
+// readsOnlyURLs reports whether a file tool is given addresses on the network, and no local path. A search for a URL is local.
+func readsOnlyURLs(arguments []argument) (some bool) {
+	for _, a := range arguments {
+		if a.text == "" || !locationField.MatchString(a.name) {
+			continue
 		}
-		return strings.Join(lines, "\n")
+		if scheme := urlScheme.FindStringSubmatch(a.text); scheme == nil || strings.EqualFold(scheme[1], "file") {
+			return false
+		}
+		some = true
 	}
+	return some
+}
+
+// askedFor says what passage i shows: the arguments of its call, or else the words that introduce it in a user's message.
+func askedFor(request *wire.Request, i int) []argument {
+	if call, ok := request.CallOf(&request.Passages[i]); ok {
+		return argumentsOf(call)
+	}
+	before := introduction(request, i)
+	if header := resultHeader.FindStringSubmatch(before); header != nil && strings.Contains(request.Passages[i].Tool, "command") {
+		return []argument{{name: "command", text: header[1]}}
+	}
+	return []argument{{name: "header", text: before}}
+}
+
+// resultHeader matches the end of Cline's "[execute_command for 'ls'] Result:".
+var resultHeader = regexp.MustCompile(`(?s)for '(.*)'\] Result:\s*$`)
+
+// introduction is the end of the words before passage i in a user's message.
+func introduction(request *wire.Request, i int) string {
 	if i == 0 || !request.Passages[i].InUserText {
 		return ""
 	}
-	const longestHeader = 4096
-	before := request.Passages[i-1].Text
-	return before[max(0, len(before)-longestHeader):]
-}
-
-type argument struct{ name, text string }
-
-// argumentsOf lists the strings in a call. The words of a command line are joined.
-func argumentsOf(call wire.Call) (all []argument) {
-	root, ok := value.ParseJSON(call.Arguments)
-	if !ok {
-		return []argument{{"", call.Arguments}}
+	const longest = 4096
+	end := func(s string) string { return s[max(0, len(s)-longest):] }
+	before := end(request.Passages[i-1].Text)
+	if i > 1 && strings.TrimSpace(before) == "] Result:" { // The arguments in such a header are a passage of their own.
+		return end(request.Passages[i-2].Text) + before
 	}
-	var walk func(name string, n value.Node)
-	walk = func(name string, n value.Node) {
-		first := len(all)
-		if n.Type == value.StringNode {
-			all = append(all, argument{name, n.Text})
-		}
-		for _, child := range n.Children {
-			if n.Type == value.ObjectNode {
-				name = child.Key
-			}
-			walk(name, child)
-		}
-		if n.Type == value.ListNode && name != "commands" && value.RoleOf(name) == value.RoleCommand && len(all) > first {
-			for _, word := range all[first+1:] {
-				all[first].text += " " + word.text
-			}
-			all = all[:first+1]
-		}
-	}
-	walk("", root)
-	return all
+	return before
 }

@@ -15,6 +15,20 @@ const scriptTool = "exec"
 
 var namespacedCall = regexp.MustCompile(`\btools\.(\w+__\w+)\s*\(`)
 
+// anyLiteral matches a string of JavaScript. The first group is set where it is the value of cmd or command.
+var anyLiteral = regexp.MustCompile(`(["']?\b(?:cmd|command)["']?\s*:\s*)?("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`(?:[^`\\\\]|\\\\(?s:.))*`)")
+
+// commandsInScript lists the command lines that a script gives to its tools.
+func commandsInScript(script string) (lines []string) {
+	unescape := strings.NewReplacer(`\\`, `\`, `\n`, "\n", `\t`, "\t", `\"`, `"`, `\'`, `'`, "\\`", "`", `\$`, `$`)
+	for _, match := range anyLiteral.FindAllStringSubmatch(script, -1) {
+		if match[1] != "" {
+			lines = append(lines, unescape.Replace(match[2][1:len(match[2])-1]))
+		}
+	}
+	return lines
+}
+
 // callsRemoteTool reports whether a script reaches an MCP server or the web, as in tools.mcp__mail__read().
 func (t *Table) callsRemoteTool(script string) bool {
 	return slices.ContainsFunc(namespacedCall.FindAllStringSubmatch(script, -1), func(call []string) bool { return !t.isFileTool(t.plainName(call[1])) })

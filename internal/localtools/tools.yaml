@@ -27,11 +27,40 @@ shells:
   - sh|zsh|terminal
   - (run|exec|execute)_(in_)?(bash|shell|terminal|command|cmd)(_(command|cmd|script))?  # Gemini CLI, Cline
 
+# Mail and CRM tools have these names too. In a namespace, they count only if it has one
+# of the words below, or if an argument is named file_path.
+generic: [read, list, write, edit, patch, replace, exec]
+local_namespaces: [filesystem, fs, file, files, editor, workspace, project, code, ide, acp, local, disk, container, sandbox, shell, terminal, functions, tools, default_api]
+
+# These bring no outside text into a conversation, so they are not the source of a finding.
+bookkeeping:
+  - update_plan|todo_?(read|write)|write_todos|view_image
+
 # A tool with one of these words in its name or its namespace works on someone else's files.
-remote: [github, gitlab, bitbucket, drive, gdrive, onedrive, sharepoint, dropbox, box, s3, slack, notion, confluence, gmail, web, browser, remote]
+remote: [github, gitlab, gitea, bitbucket, drive, gdrive, onedrive, sharepoint, dropbox, box, s3, slack, notion, confluence, jira, gmail, outlook, web, browser, remote]
 
 # A shell command that runs one of these programs reads from the network.
-network: [curl, wget, gh, glab, http, https, xh, aria2c, lynx, w3m, links, elinks, nc, ncat, ssh, Invoke-WebRequest, Invoke-RestMethod, iwr, irm]
+network: [curl, wget, gh, glab, http, https, xh, aria2c, lynx, w3m, links, elinks, nc, ncat, ssh, invoke-webrequest, invoke-restmethod, iwr, irm]
+
+# These programs run the command that follows. Each is listed with those of its options that take a value.
+wrappers:
+  - sudo -u -g -h -p -D -R -U --user --group
+  - doas -u
+  - env -u -C --unset --chdir
+  - timeout -s --signal
+  - xargs -a -d -E -I --arg-file --delimiter
+  - time -f -o
+  - exec -a
+  - stdbuf -i -o -e
+  - nice
+  - nohup
+  - setsid
+  - command
+  - busybox
+  - watch
+
+# These take a command line as an argument.
+interpreters: [sh, bash, zsh, dash, ksh, fish, pwsh, powershell, cmd]
 
 # A file that the user mentions is put into the message after words like these.
 mentions:
