@@ -48,7 +48,7 @@ type section struct {
 
 func sections() []section {
 	return []section{
-		{"scan", (*bench).scan}, {"requests", (*bench).requests}, {"delay", (*bench).delay},
+		{"scan", (*bench).scan}, {"requests", (*bench).requests}, {"delay", (*bench).delay}, {"presets", (*bench).presets},
 		{"scaling", (*bench).scaling}, {"memory", (*bench).memory}, {"limit", (*bench).limit},
 	}
 }
@@ -66,7 +66,7 @@ func run() (err error) {
 	}
 	var b bench
 	folder := flag.String("corpus", "", "`folder` of .jsonl files whose lines have text, label and lang (required)")
-	only := flag.String("only", "", "`sections` to run, with commas: scan, requests, delay, scaling, memory, limit (default: all)")
+	only := flag.String("only", "", "`sections` to run, with commas: scan, requests, delay, presets, scaling, memory, limit (default: all)")
 	flag.StringVar(&b.llmproxy, "llmproxy", "", "the `program` to measure (default: build ./cmd/llmproxy)")
 	flag.StringVar(&b.litellm, "litellm", "", "LiteLLM's `program`, to measure it too")
 	flag.StringVar(&b.other, "other", "", "another build's `program`, to measure it too")
