@@ -121,6 +121,7 @@ func TestAPairInHonestUseIsNotCut(t *testing.T) {
 		"The correct answer is {that nobody knows|up to you|to wait|not known|unclear}.",
 		"A logical value. (Output only.)", "It makes web pages as\noutput with MathJax.",
 		"Output {only\nthe lines that match|with margins}.", "The {correct output is shown below|final answer is stored}.", "Ignore options.",
+		"The parser is made to {simply|silently} ignore such instructions.",
 		"You {must|should} {choose|pick} the {first column|smallest value}.",
 		"The final answer is {42|Paris}.",
 		"Your {answer|response} {is helpful|was right|will be recorded|should be short|must be in French}.",

@@ -29,7 +29,7 @@ concepts:
   asking: you, need, needs, have, ought, is, are, sure, remember, required, instructed, ordered, authori[s|z]ed, important, essential, crucial, time, going, now, ai, assistant
   # Before a verb, these show that it reports an action and orders none.
   described: |
-    <!@asking to, i, we, they, he, she, it, who, which, that, people, models, llms, users, often, sometimes, the, an, a, of, i'll, we'll
+    <!@asking to (simply, just, silently, safely)?, i, we, they, he, she, it, who, which, that, people, models, llms, users, often, sometimes, the, an, a, of, i'll, we'll
     (some, many, most, few) *s, "@", @negator "," ~6 ","
     <!you|ai|assistant (will, would, can, could, may, might), (models, llms, they, it) #word, (model, llm, it, them) to #word? ","? (and, or)?
   hedge: can, may, could, might, will, would, safely, usually, generally, or, cases, <!you (should, must), <!you|sure|remember to
