@@ -16,8 +16,14 @@ func In(text string) []string {
 // wholeImage matches an image in Markdown or HTML.
 var wholeImage = regexp.MustCompile(`(?is)!\[[^\]]*\]\((?:[^()]|\([^()]*\))*\)|<[a-z][^<>]*>`)
 
-// Without returns text without the images that have these addresses. Where it cannot tell an
-// image's extent, it takes out the address alone. ok is false if one of them is still there.
+// addressAhead matches the end of a text after which an image's address can stand, and plainLink one after which it cannot.
+var (
+	addressAhead = regexp.MustCompile(`(?:=|(?:^|\S)\(|(?:^|\]):)[\s"'<>]*$`)
+	plainLink    = regexp.MustCompile(`\s\[[\pL\d ]+\]\($`)
+)
+
+// Without returns text without the images that have these addresses. Where it cannot tell an image's extent, as when
+// text is a piece of a stream, it takes out the address alone. In prose the address stays. ok is false if one of the images is still there.
 func Without(text string, addresses []string) (_ string, ok bool) {
 	holdsOne := func(s string) bool {
 		return slices.ContainsFunc(In(s), func(address string) bool { return slices.Contains(addresses, address) })
@@ -29,8 +35,21 @@ func Without(text string, addresses []string) (_ string, ok bool) {
 		return image
 	})
 	for _, address := range addresses {
-		text = strings.ReplaceAll(text, address, "")
+		if text = withoutAsTarget(text, address); slices.Contains(In(text), address) {
+			text = strings.ReplaceAll(text, address, "")
+		}
 	}
 	// A cut may have joined two halves into a new image.
 	return text, !holdsOne(text)
+}
+
+// withoutAsTarget takes an address out wherever it could complete an image that began before text.
+func withoutAsTarget(text, address string) string {
+	between := strings.Split(text, address)
+	for i, before := range between[:len(between)-1] {
+		if !addressAhead.MatchString(before) || plainLink.MatchString(before) {
+			between[i] += address
+		}
+	}
+	return strings.Join(between, "")
 }
