@@ -49,7 +49,7 @@ func (API) Assemble(events []frame.Event) []byte {
 		}
 	}}
 	reply, message := `{"object":"chat.completion"}`, `{"role":"assistant","content":null}`
-	var reasoning strings.Builder
+	var deltas []gjson.Result
 	for _, e := range events {
 		chunk, _ := wire.ParseEvent(e)
 		choice := chunk.Get("choices.0")
@@ -57,7 +57,7 @@ func (API) Assemble(events []frame.Event) []byte {
 		fragments = delta.Get("tool_calls").Array()
 		_, _ = s.Read(e)
 		reply = wire.CopyFields(reply, chunk, "id", "created", "model", "usage")
-		reasoning.WriteString(delta.Get("reasoning_content").Str)
+		deltas = append(deltas, delta)
 		if reason := choice.Get("finish_reason").Str; reason != "" {
 			reply = wire.Set(reply, "choices.0.finish_reason", reason)
 		}
@@ -65,9 +65,7 @@ func (API) Assemble(events []frame.Event) []byte {
 	if choices := s.Answer().Choices; len(choices) > 0 && choices[0].Text != "" {
 		message = wire.Set(message, "content", choices[0].Text)
 	}
-	if reasoning.Len() > 0 { // DeepSeek wants it back beside a call.
-		message = wire.Set(message, "reasoning_content", reasoning.String())
-	}
+	message = withReasoning(message, deltas) // DeepSeek, Claude and Gemini want it back beside a call.
 	for _, c := range calls {
 		message = withCall(message, c, gjson.Parse(extras[c]))
 	}
@@ -90,7 +88,7 @@ func withCall(message string, c *streamedCall, first gjson.Result) string {
 // WithResults implements wire.Writer.
 func (API) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
 	answered := gjson.GetBytes(reply, messagePath)
-	message := wire.CopyFields(`{"role":"assistant","content":null}`, answered, "content", "tool_calls", "function_call", "reasoning_content", "reasoning_details", "thinking_blocks")
+	message := wire.CopyFields(`{"role":"assistant","content":null}`, answered, "content", "refusal", "tool_calls", "function_call", "reasoning_content", "reasoning_details", "thinking_blocks")
 	var results []string
 	message = wire.EditList(message, "tool_calls", func(call gjson.Result) string {
 		id := cmp.Or(call.Get("id").Str, fmt.Sprintf("call_llmproxy_%d", len(results)))
@@ -113,8 +111,8 @@ func (API) Notice(reply []byte, text string) []byte {
 func (API) Instead(fresh []byte, refused [][]byte) []byte {
 	reply := wire.CopyFields(wire.AddUsage(string(fresh), "usage", refused), gjson.ParseBytes(refused[0]), "id")
 	if message := gjson.Get(reply, messagePath); isSigned(message) {
-		unsigned := wire.Delete(message.Raw, "thinking_blocks", "reasoning_details")
-		reply = wire.SetRaw(reply, messagePath, wire.CopyFields(unsigned, gjson.GetBytes(refused[0], messagePath), "thinking_blocks", "reasoning_details"))
+		unsigned := wire.Delete(message.Raw, blockLists[:]...)
+		reply = wire.SetRaw(reply, messagePath, wire.CopyFields(unsigned, gjson.GetBytes(refused[0], messagePath), blockLists[:]...))
 	}
 	return []byte(reply)
 }
@@ -127,7 +125,8 @@ func (api API) Continue(sent []frame.Event, reply []byte) (out []byte) {
 		out = append(out, frame.Write("", []byte(wire.Set(chunk, "choices", []any{wire.Object{"index": 0, "delta": json.RawMessage(delta), "finish_reason": finish}})))...)
 	}
 	before := gjson.ParseBytes(api.Assemble(sent))
-	delta := wire.CopyFields(`{}`, whole.Get(messagePath), "content", "refusal", "tool_calls", "function_call")
+	delta := wire.CopyFields(`{}`, whole.Get(messagePath), "content", "refusal", "reasoning", "reasoning_content", "tool_calls", "function_call")
+	delta = withUnsentBlocks(delta, whole.Get(messagePath), before.Get(messagePath))
 	// Some SDKs join every string of a delta, so the role must come only once.
 	if !slices.ContainsFunc(sent, func(e frame.Event) bool { return gjson.GetBytes(e.Data, "choices.0.delta.role").Str != "" }) {
 		delta = wire.Set(delta, "role", "assistant")
