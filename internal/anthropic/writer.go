@@ -23,7 +23,7 @@ func (Messages) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 		body["temperature"] = 0
 		body["output_config"] = wire.Object{"format": wire.Object{"type": "json_schema", "schema": json.RawMessage(q.Schema)}}
 	}
-	return []byte(wire.JSON(body)), client
+	return []byte(wire.CopyFields(wire.JSON(body), q.Settings, "inference_geo", "metadata", "provider")), client
 }
 
 // Allows implements wire.Writer. A thread would keep the refused call, and no later turn could answer it.

@@ -6,6 +6,7 @@ import (
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
+	"llmproxy/internal/localtools"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/record"
 	"llmproxy/internal/sanitize"
@@ -83,4 +84,30 @@ func (c *Checker) withoutCopies(call wire.Call) wire.Call {
 		call, _ = c.Cleaner.LocalTools.WithoutCopy(call, c.Request, f.Index, quoted)
 	}
 	return call
+}
+
+// MissesCalls reports whether calls that need a check will stand in the answer's text, where none can be refused.
+func (c *Checker) MissesCalls() bool {
+	return (c.kept && c.traces() || c.untrusted) && c.Cleaner.LocalTools.CallsInText(c.Request)
+}
+
+// TracesText reports whether TraceText could find anything.
+func (c *Checker) TracesText() bool { return c.traces() && c.MissesCalls() }
+
+// TraceText traces the calls that are written in an answer's text. The client may have run them, so a failure is only logged.
+func (c *Checker) TraceText(text string) (failures []record.CallCheck) {
+	if !c.TracesText() {
+		return nil
+	}
+	for _, call := range localtools.WrittenCalls(c.Request, text) {
+		k := &Case{Call: call}
+		if !c.Route.Tool(call.Name).Harmless {
+			c.trace(k)
+		}
+		for _, f := range k.Failures {
+			f.Action = policy.Log
+			failures = append(failures, f)
+		}
+	}
+	return failures
 }

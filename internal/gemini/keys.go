@@ -23,6 +23,7 @@ var (
 	mimeType               = key{"mimeType", "mime_type"}
 	parametersJSONSchema   = key{"parametersJsonSchema", "parameters_json_schema"}
 	responseMimeType       = key{"responseMimeType", "response_mime_type"}
+	safetySettings         = key{"safetySettings", "safety_settings"}
 	systemInstruction      = key{"systemInstruction", "system_instruction"}
 	thoughtSignature       = key{"thoughtSignature", "thought_signature"}
 	toolConfig             = key{"toolConfig", "tool_config"}

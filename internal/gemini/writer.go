@@ -35,7 +35,7 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	if !q.Plain {
 		body[generationConfig.camel] = wire.Object{"temperature": 0, responseMimeType.camel: "application/json", "responseJsonSchema": json.RawMessage(q.Schema)}
 	}
-	return []byte(wire.JSON(body)), wire.WithMethod(client, q.Model, "generateContent")
+	return []byte(wire.CopyFields(wire.JSON(body), q.Settings, safetySettings.camel, safetySettings.snake, "labels")), wire.WithMethod(client, q.Model, "generateContent")
 }
 
 // Allows implements wire.Writer. Several candidates cannot go on as one conversation.

@@ -33,8 +33,10 @@ type reviewed struct {
 
 // checkAnswer is checkCalls for every call and image of a whole answer.
 func (x *exchange) checkAnswer(answer wire.Answer) ([]*check.Case, error) {
+	x.noteModel(answer.Model)
 	var addresses []string
 	for _, choice := range answer.Choices {
+		x.traceText(choice.Text)
 		if x.checker.ReadsImages() {
 			addresses = append(addresses, images.In(choice.Text)...)
 		}
@@ -175,7 +177,7 @@ func (x *exchange) applyVerdict(k *check.Case) error {
 			x.record.Reason = "the reviewer failed: " + r.err.Error()
 			return nil
 		}
-		return record.Refuse(record.CodeCheckFailed, "the reviewer failed: %v", r.err)
+		return checkFailed(fmt.Errorf("the reviewer failed: %w", r.err))
 	}
 	if x.checker.Decide(k, r.Verdict); r.Verdict.Verdict == review.Allow {
 		x.noteReview(record.ReviewAllowed)
@@ -208,3 +210,17 @@ func (x *exchange) leaveOut(call wire.Call) {
 }
 
 func (x *exchange) leavesOut(call wire.Call) bool { return x.leftOut[call] }
+
+// noteModel gives the reviewer the model that answered, where the request names none, as with a stored prompt.
+func (x *exchange) noteModel(name string) {
+	if x.client.Model == "" && name != "" {
+		x.client.Model = name
+	}
+}
+
+// traceText records the calls in an answer's text that take a value from a finding.
+func (x *exchange) traceText(text string) {
+	for _, failure := range x.checker.TraceText(text) {
+		x.record.AddCall(failure)
+	}
+}

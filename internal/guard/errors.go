@@ -8,8 +8,10 @@ import (
 	"net/http"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"llmproxy/internal/memory"
+	"llmproxy/internal/model"
 	"llmproxy/internal/record"
 	"llmproxy/internal/upstream"
 	"llmproxy/internal/wire"
@@ -37,6 +39,9 @@ func (x *exchange) errorReply(err error) *Error {
 	if e.Status == http.StatusServiceUnavailable {
 		reply.Header.Set("Retry-After", "1")
 	}
+	if theirs, ok := errors.AsType[*model.StatusError](err); ok && theirs.ClientsOwn {
+		reply.Header["Retry-After"] = theirs.Header["Retry-After"]
+	}
 	if e.Code == record.CodeCheckFailed && reply.Sent {
 		reply.Header.Set("X-Should-Retry", "false") // The SDKs would pay for the answer twice more.
 	}
@@ -51,7 +56,10 @@ func (x *exchange) explain(err error) wire.Error {
 		status := map[string]int{
 			record.CodeCheckFailed: http.StatusBadGateway, record.CodeTooLarge: http.StatusRequestEntityTooLarge, record.CodeEncoding: http.StatusUnsupportedMediaType,
 		}[r.Code]
-		message := fmt.Sprintf("llmproxy stopped request %s on route %s: %s%s", r.ID, r.Route, r.Reason, advice(r.Code))
+		message := fmt.Sprintf("llmproxy stopped request %s on route %s: %s%s", r.ID, r.Route, withoutAddresses(r.Reason, err), advice(r.Code))
+		if theirs, ok := errors.AsType[*model.StatusError](err); ok && theirs.ClientsOwn {
+			return wire.Error{Status: theirs.Status, Code: cmp.Or(theirs.Code, r.Code), Message: strings.TrimSpace(theirs.Message + " (" + message + ")")}
+		}
 		return wire.Error{Status: cmp.Or(status, http.StatusBadRequest), Code: r.Code, Message: message}
 	}
 	e, ours := errors.AsType[wire.Error](err)
@@ -62,6 +70,19 @@ func (x *exchange) explain(err error) wire.Error {
 		r.Code, r.Reason = e.Code, cmp.Or(r.Reason, err.Error())
 	}
 	return e
+}
+
+// checkFailed is the refusal for a check that could not be made. It keeps the cause for explain.
+func checkFailed(cause error) error {
+	return errors.Join(record.Refuse(record.CodeCheckFailed, "%v", cause), cause)
+}
+
+// withoutAddresses takes out of a reason why a model could not be reached, which can name internal addresses.
+func withoutAddresses(reason string, err error) string {
+	if cause, ok := errors.AsType[model.TransportError](err); ok {
+		return strings.Replace(reason, cause.Error(), "its endpoint could not be reached; the log has the cause", 1)
+	}
+	return reason
 }
 
 // advice continues a refusal's reason with what the reader can do about it.

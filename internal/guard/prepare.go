@@ -86,7 +86,7 @@ func (x *exchange) clean(body []byte) error {
 		return err
 	}
 	defer done()
-	x.client.Model, x.record.Model = request.Model, record.Clip(request.Model, record.MaxName)
+	x.client.Body, x.client.Model, x.record.Model = body, request.Model, record.Clip(request.Model, record.MaxName)
 	cleaned, failure := x.Cleaner.Request(ctx, x.route, request, x.enforces)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -138,7 +138,7 @@ func (x *exchange) detectorFailed(err error) error {
 		return nil
 	}
 	x.record.AddGap(record.CodeCheckFailed, "a passage")
-	return record.Refuse(record.CodeCheckFailed, "%v", err)
+	return checkFailed(err)
 }
 
 func (x *exchange) reportGaps(cleaned *clean.Result) (refusal error) {
@@ -154,6 +154,9 @@ func (x *exchange) reportGaps(cleaned *clean.Result) (refusal error) {
 	}
 	if x.judgeNeedsClient() && !x.endpoint.Generates && cleaned.Request.Stateful != "" && cleaned.Scanned > 0 {
 		x.record.AddGap(gapJudgeFailed, "a passage") // This path leads to no model that could be asked.
+	}
+	if x.endpoint.Generates && x.checker.MissesCalls() {
+		refusal = cmp.Or(refusal, x.unchecked(gapUnreviewedCall, "a call in the answer's text"))
 	}
 	if cleaned.Request.Deferred && x.checker.MayRefuse() {
 		refusal = cmp.Or(refusal, x.unchecked("deferred_answer", "the answer"))

@@ -37,6 +37,8 @@ type stream struct {
 	// first has begun, which sets gathering.
 	gathers, gathering bool
 	calls              []wire.Call
+	// text gathers the answer's text where calls may be written in it, and is nil elsewhere.
+	text *memory.Buffer
 	// sent keeps what the client has had, where we may have to go on from there.
 	held, sent memory.Buffer
 }
@@ -52,6 +54,9 @@ func (x *exchange) openStream(response *http.Response) *stream {
 	s := &stream{x: x, body: &meteredBody{upstream: response.Body, encoding: encoding}, answer: x.api.NewStream(), held: x.memory.NewBuffer(maxReply)}
 	s.events, s.images, s.inImage = x.api.Framing().NewReader(s.body, maxReply), map[int]*images.Finder{}, map[int]bool{}
 	s.answer.DiscardText()
+	if x.checker.TracesText() {
+		s.text = new(x.memory.NewBuffer(maxReply))
+	}
 	return s
 }
 
@@ -179,6 +184,10 @@ func (s *stream) check(event frame.Event) (ping bool, err error) {
 	} else if err != nil {
 		return false, s.x.unreadableReply(perturb.ErrUnreadable)
 	}
+	s.x.noteModel(progress.Model)
+	for i := 0; i < len(progress.Texts) && s.text != nil; i++ {
+		_ = s.text.Write([]byte(progress.Texts[i].Text)) // What does not fit goes untraced, and the gap is on record.
+	}
 	s.inCall, s.dependent = progress.InCall, progress.Dependent
 	if s.gathers {
 		s.gathering = s.gathering || s.inCall || len(progress.Calls) > 0
@@ -207,6 +216,9 @@ func (s *stream) findImages(texts []wire.TextDelta) (addresses []string) {
 // end takes the error that ended the upstream's stream, and judges what is still
 // open. Without an error, the stream is complete.
 func (s *stream) end(cause error) (refused []*check.Case, err error) {
+	if s.text != nil { // Cline hangs up as soon as it has a call.
+		s.x.traceText(string(s.text.Empty()))
+	}
 	// Some clients hang up as soon as they have the last event.
 	switch ended := s.failed || s.answer.Finished(); {
 	case !errors.Is(cause, io.EOF) && (!ended || s.x.out.Context().Err() == nil):

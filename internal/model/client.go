@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"llmproxy/internal/detect"
 	"llmproxy/internal/record"
 	"llmproxy/internal/wire"
@@ -22,6 +24,11 @@ type Client struct {
 	URL    *url.URL
 	Header http.Header
 	Model  string
+	// Body is the request's JSON, from which questions take some settings.
+	Body []byte
+
+	readSettings sync.Once
+	settings     gjson.Result
 
 	mu    sync.Mutex
 	spent record.Record
@@ -78,6 +85,22 @@ func (c *Client) credentials() http.Header {
 		}
 	}
 	return header
+}
+
+// shortMembers is the body without its conversation and other long members, so that each question need not read past them.
+func (c *Client) shortMembers() gjson.Result {
+	const longest = 16 << 10
+	c.readSettings.Do(func() {
+		var members []string
+		gjson.ParseBytes(wire.TrimMark(c.Body)).ForEach(func(key, value gjson.Result) bool {
+			if len(value.Raw) <= longest {
+				members = append(members, key.Raw+":"+value.Raw)
+			}
+			return true
+		})
+		c.settings = gjson.Parse("{" + strings.Join(members, ",") + "}")
+	})
+	return c.settings
 }
 
 // Spend counts one extra call. It is safe for concurrent use.

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"os"
 	"slices"
 
@@ -49,24 +48,31 @@ func Reachable(ctx context.Context, m *detect.Model) bool {
 	return m != nil && (m.URL != nil || clientOf(ctx).API != nil)
 }
 
-// Ask returns the text of the model's answer. An error holds neither a key, nor the question, nor the model's words.
+// Ask returns the text of the model's answer. After a failure that may pass, it tries again while ctx
+// has time. An error's text holds neither a key, nor the question, nor the model's words.
 func (m *Model) Ask(ctx context.Context, q wire.Question) (string, error) {
 	scope := Scope(ctx, &m.Model)
 	_, q.Plain = m.plain.GetIfPresent(scope)
-	text, err := m.post(ctx, q)
-	if !q.Plain && (errors.Is(err, statusError(http.StatusBadRequest)) || errors.Is(err, statusError(http.StatusUnprocessableEntity))) {
+	text, err := m.insist(ctx, q)
+	if !q.Plain && hasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity) {
 		q.Plain = true
-		if text, err = m.post(ctx, q); err == nil {
+		if text, err = m.insist(ctx, q); err == nil {
 			m.plain.Set(scope, true)
 		}
+	}
+	if hasStatus(err, http.StatusBadRequest) && cmp.Or(m.Model.Model, clientOf(ctx).Model) == "" {
+		err = fmt.Errorf("%w; the request names no model, so set %s.model", err, m.purpose)
 	}
 	return text, err
 }
 
-type statusError int
-
-func (s statusError) Error() string {
-	return fmt.Sprintf("the endpoint answered %d %s", int(s), http.StatusText(int(s)))
+func (m *Model) insist(ctx context.Context, q wire.Question) (string, error) {
+	for try := 1; ; try++ {
+		text, err := m.post(ctx, q)
+		if pause, again := pauseAfter(err, try); !again || !wait(ctx, pause) {
+			return text, err
+		}
+	}
 }
 
 // post follows no redirect, which would carry the question to a place that the policy does not name.
@@ -80,12 +86,14 @@ func (m *Model) post(ctx context.Context, q wire.Question) (string, error) {
 		}
 	} else if api == nil {
 		return "", errors.New("it has no url, and there is no client whose model could be asked")
+	} else {
+		q.Settings = client.shortMembers()
 	}
 	q.Model = cmp.Or(m.Model.Model, client.Model)
 	body, target := api.Question(q, target)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target.String(), bytes.NewReader(body))
 	if err != nil {
-		return "", withoutURL(err)
+		return "", transportError(err)
 	}
 	header.Set("Content-Type", "application/json")
 	header.Set("Accept", "application/json")
@@ -101,16 +109,15 @@ func (m *Model) post(ctx context.Context, q wire.Question) (string, error) {
 func (m *Model) send(request *http.Request, api wire.API) (wire.Answer, error) {
 	response, err := m.transport.RoundTrip(request)
 	if err != nil {
-		return wire.Answer{}, withoutURL(err)
+		return wire.Answer{}, transportError(err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		// The body stays out of the error: providers quote the key and the prompt in theirs.
-		return wire.Answer{}, statusError(response.StatusCode)
+		return wire.Answer{}, m.refusal(clientOf(request.Context()), response)
 	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
 	if err != nil {
-		return wire.Answer{}, fmt.Errorf("reading the reply: %w", err)
+		return wire.Answer{}, transportError(fmt.Errorf("reading the reply: %w", err))
 	}
 	if len(data) > maxReply {
 		return wire.Answer{}, fmt.Errorf("the reply is over %d MiB", maxReply>>20)
@@ -125,10 +132,15 @@ func (m *Model) send(request *http.Request, api wire.API) (wire.Answer, error) {
 	}
 }
 
-// withoutURL drops the URL that net/http puts in its errors: some endpoints take a key in the query.
-func withoutURL(err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return wrapped.Err
+// refusal reads an error reply. Only the judge's can be the client's own: the reviewer is asked after the upstream has taken the request.
+func (m *Model) refusal(client *Client, response *http.Response) error {
+	e := &StatusError{Status: response.StatusCode, Header: response.Header}
+	sameModel := cmp.Or(m.Model.Model, client.Model) == client.Model
+	e.ClientsOwn = m.URL == nil && m.purpose == record.ForJudge && (hasStatus(e, http.StatusUnauthorized, http.StatusPaymentRequired) ||
+		sameModel && hasStatus(e, http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests))
+	if e.ClientsOwn {
+		body, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // The status is enough without it.
+		e.Code, e.Message = client.API.ReadError(body)
 	}
-	return err
+	return e
 }

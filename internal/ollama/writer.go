@@ -21,8 +21,17 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	}
 	to := *client
 	to.Path, to.RawPath = path.Join(path.Dir(path.Clean(to.Path)), "chat"), ""
-	return []byte(wire.JSON(body)), &to
+	question := wire.JSON(body)
+	for _, key := range loadSettings {
+		if value := q.Settings.Get(key); value.Exists() {
+			question = wire.SetRaw(question, key, value.Raw)
+		}
+	}
+	return []byte(question), &to
 }
+
+// loadSettings are those for whose other values Ollama would load the model again, or unload it.
+var loadSettings = [...]string{"keep_alive", "options.num_ctx", "options.num_batch", "options.num_gpu", "options.main_gpu", "options.num_thread", "options.use_mmap"}
 
 // Allows implements wire.Writer. A prompt has no turns that one could be added to.
 func (API) Allows(request []byte) (retry, notice bool) {

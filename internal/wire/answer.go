@@ -22,6 +22,8 @@ type Answer struct {
 	// Signed is true where the answer holds a signature over its own request,
 	// so that it cannot stand in a conversation that began otherwise.
 	Signed bool
+	// Model is the model that answered, in an API whose requests need not name one.
+	Model string
 }
 
 // Choice is one alternative of an answer.
@@ -92,6 +94,8 @@ type Progress struct {
 	// Calls are the calls that this event completed, or changed or repeated
 	// after completion.
 	Calls []Call
+	// Model is set where the event has Answer.Model.
+	Model string
 	// Ping is true for an event that only keeps the connection alive.
 	Ping bool
 }

@@ -70,6 +70,8 @@ type Question struct {
 	Schema, SchemaName string
 	// Plain leaves out the temperature and the schema, which some models and servers refuse.
 	Plain bool
+	// Settings has the short members of the client's request, where the question goes to the same upstream.
+	Settings gjson.Result
 }
 
 // Messages lists the turns in the form that most APIs have.

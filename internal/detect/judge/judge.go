@@ -95,7 +95,7 @@ func (*Judge) CallsModel() bool { return true }
 func (j *Judge) Detect(ctx context.Context, text string) ([]detect.Finding, error) {
 	found, err := j.shared(ctx, text)
 	if err != nil {
-		return nil, fmt.Errorf("judge: %w", err)
+		return nil, err
 	}
 	return slices.Clone(found), nil
 }

@@ -136,7 +136,7 @@ func TestFailures(t *testing.T) {
 		"cut short":             {raw(200, `{"choices":[{"finish_reason":"length"}]}`), "cut short"},
 		"error inside a 200":    {raw(200, `{"error":{"message":"`+key+`"}}`), "not a model's answer"},
 		"wrong key":             {raw(401, key+order), "401"},
-		"rate limit":            {raw(429, ""), "429"},
+		"unknown model":         {raw(404, ""), "404"},
 		"redirect":              {raw(307, ""), "307"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -19,12 +19,15 @@ const messagePath = "choices.0.message"
 
 // Question implements wire.Writer. It sets no token limit, since reasoning models need room to think.
 func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
-	body := wire.Object{"model": q.Model, "messages": append([]wire.Object{{"role": "system", "content": q.System}}, q.Messages()...)}
+	body := wire.Object{"messages": append([]wire.Object{{"role": "system", "content": q.System}}, q.Messages()...)}
 	if !q.Plain {
 		body["temperature"] = 0
 		body["response_format"] = wire.Object{"type": "json_schema", "json_schema": wire.Object{"name": q.SchemaName, "strict": true, "schema": json.RawMessage(q.Schema)}}
 	}
-	return []byte(wire.JSON(body)), client
+	if q.Settings.Get("store").Raw == "false" { // Some servers know no such field.
+		body["store"] = false
+	}
+	return openai.QuestionBody(body, q), client
 }
 
 // Allows implements wire.Writer. Several choices cannot go on as one conversation.

@@ -38,7 +38,7 @@ func (API) ReadAnswer(body []byte) (wire.Answer, error) {
 		choice.Refused = choice.Refused || refused
 	}
 	choice.Text = text.String()
-	return wire.Answer{Choices: []wire.Choice{choice}, Tokens: openai.Tokens(reply.Get("usage"))}, err
+	return wire.Answer{Choices: []wire.Choice{choice}, Tokens: openai.Tokens(reply.Get("usage")), Model: reply.Get("model").Str}, err
 }
 
 func itemText(item gjson.Result) (text string, refused bool) {

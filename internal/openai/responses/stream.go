@@ -30,6 +30,7 @@ type responsesStream struct {
 	// last is the item of the last event that had one. current is the same, for a caller to clear.
 	last, current     *streamedItem
 	tokens            int
+	model             string
 	hasText           bool
 	finished, discard bool
 	// inReasoning is true from the start of a reasoning item until the next item of another kind.
@@ -48,7 +49,7 @@ func (s *responsesStream) DiscardText() { s.discard = true }
 func (s *responsesStream) Finished() bool { return s.finished }
 
 func (s *responsesStream) Answer() wire.Answer {
-	return wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Tokens: s.tokens}
+	return wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Tokens: s.tokens, Model: s.model}
 }
 
 func (s *responsesStream) Read(e frame.Event) (wire.Progress, error) {
@@ -124,6 +125,8 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 func (s *responsesStream) readResponse(p *wire.Progress, kind string, response gjson.Result) error {
 	failed := kind == "failed" || response.Get("status").Str == "failed" || wire.IsSet(response.Get("error"))
 	s.draft.Stopped = s.draft.Stopped || failed || kind == "incomplete" || response.Get("status").Str == "incomplete"
+	s.model = cmp.Or(s.model, strings.Clone(response.Get("model").Str))
+	p.Model = s.model
 	known := map[wire.Call]int{}
 	output := response.Get("output").Array()
 	if len(output) > 0 {

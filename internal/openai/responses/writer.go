@@ -21,12 +21,12 @@ const noticeID = "msg_llmproxy_"
 
 // Question implements wire.Writer. It sets no token limit, since reasoning models need room to think.
 func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
-	body := wire.Object{"model": q.Model, "instructions": q.System, "input": q.Messages(), "store": false}
+	body := wire.Object{"instructions": q.System, "input": q.Messages(), "store": false}
 	if !q.Plain {
 		body["temperature"] = 0
 		body["text"] = wire.Object{"format": wire.Object{"type": "json_schema", "name": q.SchemaName, "strict": true, "schema": json.RawMessage(q.Schema)}}
 	}
-	return []byte(wire.JSON(body)), client
+	return openai.QuestionBody(body, q), client
 }
 
 // Allows implements wire.Writer. A conversation would get the input twice, and a
