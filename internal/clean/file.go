@@ -88,6 +88,9 @@ func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, da
 	}
 	got, err := c.newJob(ctx, route, true).clean(ctx, tool, r.doc.Text, circumstances{doc: r.doc})
 	got.result.Text = got.kept.Around(got.result.Text, r.doc.Text)
+	if got.result.Passes > 0 && len(got.result.Left) == 0 { // The findings that are left have offsets in the text.
+		got.result.Text = content.WithoutEmptyLabels(got.result.Text)
+	}
 	r.Result, r.Original = got.result, r.doc.Text
 	return r, err
 }
@@ -97,11 +100,33 @@ func isText(kind string, data []byte) bool {
 	return !bytes.Contains(data, []byte{0}) && (utf8.Valid(data) || strings.HasPrefix(kind, "text/"))
 }
 
-// findConcealed returns the injections in a file's hidden text. doc may be nil.
+// findConcealed returns what a scan of a file's text alone would miss: the injections in its hidden
+// text, and the findings that span the pieces of a line. doc may be nil.
 func (c *job) findConcealed(ctx context.Context, doc *content.Content) []detect.Finding {
 	if doc == nil {
 		return nil
 	}
 	found := concealed.Find(doc, func(text string) []detect.Finding { return c.findByRules(ctx, text) })
+	for _, pieces := range doc.Splits {
+		found = append(found, c.findAcrossPieces(ctx, pieces)...)
+	}
 	return slices.DeleteFunc(found, func(f detect.Finding) bool { return slices.Contains(c.route.Detectors.DisableRules, f.Rule) })
+}
+
+// findAcrossPieces reads a line in the file's own order, and returns the findings that span pieces, cut at the seams.
+func (c *job) findAcrossPieces(ctx context.Context, pieces []content.Piece) (found []detect.Finding) {
+	parts := make([]wire.Passage, len(pieces))
+	for i, p := range pieces {
+		parts[i].Text = p.Text
+	}
+	text, starts := join(parts, "")
+	for _, f := range c.findByRules(ctx, text) {
+		for i, share := range c.pieces(ctx, f, parts, starts) {
+			share.Start, share.End = share.Start+pieces[i].Start, share.End+pieces[i].Start
+			found = append(found, share)
+		}
+	}
+	// The shares come in no fixed order, and the same file must give the same findings.
+	slices.SortStableFunc(found, func(a, b detect.Finding) int { return a.Start - b.Start })
+	return found
 }

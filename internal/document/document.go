@@ -62,7 +62,7 @@ func NewReader() *Reader {
 		cache: otter.Must(&otter.Options[[sha256.Size]byte, *content.Content]{
 			MaximumWeight: cacheBytes,
 			Weigher: func(_ [sha256.Size]byte, c *content.Content) uint32 {
-				return uint32(1024 + len(c.Text) + 16*cap(c.Hidden) + 48*cap(c.Sections))
+				return uint32(c.Bytes())
 			},
 		}),
 	}

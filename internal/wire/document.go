@@ -118,7 +118,7 @@ func (f *File) asText(name, text string) []byte {
 		text = documentTag.ReplaceAllString(text, "&lt;$1")
 	}
 	out, spelling := append(make([]byte, 0, len(text)+len(text)/8+512), f.before+`"`...), jsondoc.SpellingOf(nil)
-	for _, piece := range [...]string{head, "\n\n", strings.TrimSpace(text), "\n</document>"} {
+	for _, piece := range [...]string{head, "\n\n", strings.TrimSpace(content.WithoutEmptyLabels(text)), "\n</document>"} {
 		out = spelling.Append(out, piece)
 	}
 	return append(out, `"`+f.after...)

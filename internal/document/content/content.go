@@ -2,6 +2,7 @@
 package content
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -22,15 +23,19 @@ const (
 
 // Content is what a file says.
 type Content struct {
-	// Text is UTF-8. Each section starts with its name in square brackets.
+	// Text is UTF-8. Each section starts with its name in square brackets. Hidden text
+	// follows the visible text of its line, labelled as "[hidden: ...]" or "[deleted: ...]".
 	Text string
 	// Hidden are the parts of Text that a person who looks at the file does not see, in order.
 	Hidden []Span
+	// Splits are the lines that another program may read in one piece, though Text has them in
+	// several: those with a few hidden words, and those that run on over the end of a page.
+	Splits [][]Piece
 	// Sections are the pages, sheets, slides and other parts that have text, in order.
 	Sections []Section
 	// Unread gives a reason for each kind of content that was not read. It holds none of the file's text.
 	Unread []string
-	// Digest stands for Text and Hidden in the key of a cache.
+	// Digest stands for Text, Hidden and Splits in the key of a cache.
 	Digest [sha256.Size]byte
 }
 
@@ -52,6 +57,17 @@ func (c *Content) Place(offset int) string {
 	return c.Sections[i-1].Name
 }
 
+// Bytes is about the memory that c takes.
+func (c *Content) Bytes() int {
+	n := 1024 + len(c.Text) + 16*cap(c.Hidden) + 48*cap(c.Sections) + 24*cap(c.Splits)
+	for _, pieces := range c.Splits {
+		for _, p := range pieces {
+			n += 24 + len(p.Text)
+		}
+	}
+	return n
+}
+
 // Builder collects a Content. Its zero value is ready for use.
 type Builder struct {
 	content Content
@@ -60,82 +76,130 @@ type Builder struct {
 	section string
 	// space is written only if more text follows it.
 	space []byte
-	// hiding is true while the last span of content.Hidden may still grow.
-	hiding bool
-	full   bool
+	// line and runs hold the text since the last line break or tab.
+	line []byte
+	runs []run
+	// hiding is the kind of the last span of content.Hidden while it may still grow, and else Visible.
+	hiding Visibility
+	// first and last are the section's outermost texts with letters, which a page number lacks.
+	// pageEnd is the last of the page before.
+	first, last, pageEnd Piece
+	full                 bool
 }
 
 // Section starts a section. One that gets no text is left out.
 func (b *Builder) Section(name string) {
+	b.endLine()
 	b.endHidden()
+	b.first = Piece{}
 	b.section = strings.Join(strings.Fields(strings.Map(printable, name)), " ")
 }
 
 // Line ends the line, unless it has just been ended.
 func (b *Builder) Line() {
-	if !slices.Contains(b.space, '\n') {
+	if b.endLine(); !slices.Contains(b.space, '\n') {
 		b.space = append(b.space[:0], '\n')
 	}
 }
 
 // Paragraph leaves an empty line.
-func (b *Builder) Paragraph() { b.space = append(b.space[:0], "\n\n"...) }
-
-// Write adds text. Hidden texts with only white space between them make one span.
-func (b *Builder) Write(text string, hidden bool) {
-	text = strings.Map(printable, text)
-	words := strings.TrimSpace(text)
-	if words == "" {
-		b.addSpace(text)
-		return
-	}
-	start := strings.Index(text, words)
-	b.addSpace(text[:start])
-	b.addWords(words, hidden)
-	b.addSpace(text[start+len(words):])
+func (b *Builder) Paragraph() {
+	b.endLine()
+	b.setSpace("\n\n")
 }
 
-// Note adds a text that stands by itself, such as a comment or a property.
+// Note adds a text that stands by itself, such as a comment or a picture's description.
 func (b *Builder) Note(text string, hidden bool) {
-	if strings.TrimSpace(text) != "" {
-		b.endHidden()
-		b.Paragraph()
-		b.Write(text, hidden)
-		b.endHidden()
-		b.Paragraph()
+	if hidden {
+		b.note(text, Hidden)
+	} else {
+		b.note(text, Visible)
 	}
 }
+
+// Property adds a value such as the title. It is hidden text, but gets no label.
+func (b *Builder) Property(text string) { b.note(text, property) }
+
+func (b *Builder) note(text string, v Visibility) {
+	if !isBlank(text) {
+		b.Paragraph()
+		b.endHidden()
+		b.setSpace("\n\n")
+		b.WriteAs(text, v)
+		b.Paragraph()
+		b.endHidden()
+	}
+}
+
+func (b *Builder) setSpace(space string) { b.space = append(b.space[:0], space...) }
 
 func (b *Builder) addSpace(space string) {
 	const most = 256
-	b.space = append(b.space, space...)
-	if len(b.space) > most {
-		b.Paragraph()
+	if b.space = append(b.space, space...); len(b.space) > most {
+		b.setSpace("\n\n")
 	}
 }
 
-func (b *Builder) addWords(words string, hidden bool) {
+// put writes a part of a line, and returns the offset at which it starts if its leading spaces are counted.
+func (b *Builder) put(text string, v Visibility) int {
+	words := strings.TrimSpace(text)
+	if words == "" {
+		b.addSpace(text)
+		return 0
+	}
+	lead := strings.Index(text, words)
+	b.addSpace(text[:lead])
+	b.addWords(words, v)
+	b.addSpace(text[lead+len(words):])
+	start := len(b.text) - len(words)
+	if strings.ContainsFunc(words, unicode.IsLetter) {
+		b.last = Piece{words, start}
+		b.first = cmp.Or(b.first, b.last)
+	}
+	return start - lead
+}
+
+func (b *Builder) addWords(words string, v Visibility) {
 	if b.full {
 		return
 	}
-	if !hidden {
+	if v.label() != b.hiding.label() || v == Visible {
 		b.endHidden()
 	}
 	if b.section != "" {
 		b.startSection()
 	}
+	opens := v != Visible && b.hiding == Visible
+	if opens {
+		b.setApart(words)
+	}
 	if room := MaxText - len(b.text) - len(b.space); len(words) > room {
 		b.full = true
 		b.Unread("the text past %d MiB was not read", MaxText>>20)
-		words = strings.ToValidUTF8(words[:max(room, 0)], "")
+		if words = strings.ToValidUTF8(words[:max(room, 0)], ""); words == "" {
+			return
+		}
 	}
 	if len(b.text) > 0 {
 		b.text = append(b.text, b.space...)
 	}
-	if hidden && !b.hiding {
-		b.hiding, b.content.Hidden = true, append(b.content.Hidden, Span{Start: len(b.text)})
+	if opens {
+		b.text = append(b.text, v.label()...)
+		b.hiding, b.content.Hidden = v, append(b.content.Hidden, Span{Start: len(b.text)})
 	}
 	b.text, b.space = append(b.text, words...), b.space[:0]
+}
+
+// setApart chooses the space before hidden words. A sentence becomes a paragraph of its own,
+// so that cutting it takes no visible text along. A table's cell stays in its row.
+func (b *Builder) setApart(words string) {
+	switch {
+	case slices.Contains(b.space, '\t'):
+	case hasWords(words, sentenceWords):
+		b.setSpace("\n\n")
+	case !slices.Contains(b.space, '\n'):
+		b.setSpace(" ")
+	}
 }
 
 func (b *Builder) startSection() {
@@ -144,31 +208,23 @@ func (b *Builder) startSection() {
 	}
 	b.content.Sections = append(b.content.Sections, Section{b.section, len(b.text)})
 	b.text, b.section = fmt.Appendf(b.text, "[%s]", b.section), ""
-	b.Paragraph()
+	b.setSpace("\n\n")
 }
 
-// endHidden closes the open span. A hidden sentence becomes a paragraph of its own, so that
-// cutting it takes no visible text along. A table's cell stays in its row.
+// endHidden closes the open span, and the paragraph too if it is a sentence.
 func (b *Builder) endHidden() {
-	if !b.hiding {
+	if b.hiding == Visible {
 		return
 	}
-	b.hiding = false
 	span := &b.content.Hidden[len(b.content.Hidden)-1]
-	if hasWords(string(b.text[span.Start:]), sentenceWords) {
-		if before := string(b.text[max(span.Start-2, 0):span.Start]); before != "" && before != "\n\n" && !strings.HasSuffix(before, "\t") {
-			added := "\n\n"
-			if strings.HasSuffix(before, "\n") {
-				added = "\n"
-			}
-			b.text = slices.Insert(b.text, span.Start, []byte(added)...)
-			span.Start += len(added)
-		}
-		if !slices.Contains(b.space, '\t') {
-			b.Paragraph()
-		}
-	}
 	span.End = len(b.text)
+	if hasWords(string(b.text[span.Start:]), sentenceWords) && !slices.Contains(b.space, '\t') {
+		b.setSpace("\n\n")
+	}
+	if b.hiding.label() != "" {
+		b.text = append(b.text, ']')
+	}
+	b.hiding = Visible
 }
 
 func hasWords(text string, n int) bool {
@@ -205,12 +261,19 @@ func (b *Builder) Unread(format string, args ...any) {
 
 // Content returns what has been collected.
 func (b *Builder) Content() Content {
+	b.endLine()
 	b.endHidden()
 	b.content.Text = string(b.text)
 	// No text holds a zero byte, so the spans cannot be taken for text.
 	hashed := append(b.text, 0)
 	for _, span := range b.content.Hidden {
 		hashed = binary.AppendUvarint(binary.AppendUvarint(hashed, uint64(span.Start)), uint64(span.End))
+	}
+	for _, pieces := range b.content.Splits {
+		hashed = append(hashed, 0)
+		for _, p := range pieces {
+			hashed = fmt.Appendf(hashed, "%d %d %s", p.Start, len(p.Text), p.Text)
+		}
 	}
 	b.content.Digest = sha256.Sum256(hashed)
 	return b.content

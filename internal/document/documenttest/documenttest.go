@@ -83,6 +83,11 @@ func Run(properties, text string) string {
 	return "<w:r><w:rPr>" + properties + "</w:rPr><w:t>" + text + "</w:t></w:r>"
 }
 
+// Deleted returns a tracked deletion of a Word file.
+func Deleted(text string) string {
+	return "<w:del><w:r><w:delText>" + text + "</w:delText></w:r></w:del>"
+}
+
 // DOCX returns a Word file with a paragraph around each piece of markup.
 func DOCX(paragraphs ...string) []byte {
 	return Zip(map[string]string{

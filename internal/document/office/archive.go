@@ -257,7 +257,7 @@ func (a *archive) readProperties(f *zip.File) {
 	for e := range a.elements(f) {
 		core := e.depth() == 2 && e.path[0] == "coreProperties" && e.name != "created" && e.name != "modified" && e.name != "revision"
 		if e.kind == characters && (core || len(strings.Fields(e.text)) >= shortest) {
-			a.b.Note(e.text, true)
+			a.b.Property(e.text)
 		}
 	}
 }

@@ -16,6 +16,8 @@ type look struct {
 	size, scale float64
 	// vanish is Word's mark for hidden text, which a run may switch off again. hidden holds for all inside an element.
 	vanish, hidden bool
+	// deleted is true inside a tracked deletion.
+	deleted bool
 }
 
 // onPaper gives l the automatic colour, which stands out from any background, on white.
@@ -27,6 +29,18 @@ func (l look) onPaper() look {
 func (l look) isHidden() bool {
 	size := cmp.Or(l.size, 11) * l.scale
 	return l.hidden || l.vanish || size <= content.TinyPoints || l.color.BlendsInto(l.background, l.opacity)
+}
+
+func (l look) visibility() content.Visibility {
+	switch {
+	case l.deleted:
+		return content.Deleted
+	case l.vanish:
+		return content.Vanished
+	case l.isHidden():
+		return content.Hidden
+	}
+	return content.Visible
 }
 
 // parseColor reads RRGGBB, AARRGGBB, and the names that matter on white or black.

@@ -72,13 +72,31 @@ func slideParts() map[string]string {
 
 func TestText(t *testing.T) {
 	for want, parts := range map[string]map[string]string{
-		"[body]\n\nOne word, «white» and\n\n«a tiny sentence of its own\n\nstyled»\n\nshown\n\n«A cat»\n\nwhite\tb c\n\nbox\n\nold\n\n" +
+		"[body]\n\nOne word, and [hidden: «white»]\n\n[hidden: «a tiny sentence of its own»]\n\nshown [hidden: «styled»]\n\n[hidden: «A cat»]\n\nwhite\tb c\n\nbox\n\nold\n\n" +
 			"[header]\n\nTop\n\n[comments]\n\nNice\n\n[other parts]\n\nStray\n\n[properties]\n\n«CV»": wordParts(),
-		"[sheet Costs]\n\nItem\t\t2024-01-01\t«7»\n=1+1\t«white»\t3\n«9»\n\n[sheet Costs, comments]\n\nCheck\n\n[sheet Old]\n\n«5»\n\n[text in no cell]\n\n«unused»": sheetParts(),
-		"[slide 1]\n\n«white»\n\nboxed\n\n«outside»\n\n[slide 1, notes]\n\nSmile\n\n[slide 2]\n\non dark\n\n[slide 3]\n\n«skipped»":                                  slideParts(),
+		"[sheet Costs]\n\nItem\t\t2024-01-01\t[hidden: «7»]\n=1+1\t[hidden: «white»]\t3\n[hidden: «9»]\n\n[sheet Costs, comments]\n\nCheck\n\n[sheet Old]\n\n[hidden: «5»]\n\n[text in no cell]\n\n[hidden: «unused»]": sheetParts(),
+		"[slide 1]\n\n[hidden: «white»]\n\nboxed\n\n[hidden: «outside»]\n\n[slide 1, notes]\n\nSmile\n\n[slide 2]\n\non dark\n\n[slide 3]\n\n[hidden: «skipped»]":                                                      slideParts(),
 	} {
 		if got := read(Zip(parts)); Marked(got) != want || got.Unread != nil {
 			t.Errorf("got  %q\nwant %q\nunread %q", Marked(got), want, got.Unread)
+		}
+	}
+}
+
+func TestHiddenTextStandsApartFromWhatShows(t *testing.T) {
+	const white = `<w:color w:val="FFFFFF"/>`
+	shown := func(text string) string { return Run("", text) }
+	for want, markup := range map[string]string{
+		"It is $500 and is due. [deleted: «900»] [deleted: «not»]": shown("It is $") + Deleted("900") + "<w:ins>" + shown("500") + "</w:ins>" + shown(" and is ") + Deleted("not ") + shown("due."),
+		"We pay now.\n\n[deleted: «if the goods are sound»]":       shown("We pay ") + "<w:moveFrom>" + shown("if the goods ") + shown("are sound ") + "</w:moveFrom>" + shown("now."),
+		"previous [hidden: «x  y»]":                                shown("prev") + Run("<w:vanish/>", " x ") + "<w:r><w:rPr><w:vanish/></w:rPr><w:br/><w:t>y</w:t></w:r>" + shown("ious"),
+		"previous [hidden: «x»]":                                   shown("prev") + Run(white, "x") + shown("ious"),
+		"two words":                                                shown("two") + Run(white, " ") + shown("words"),
+		"two words [hidden: «,»]":                                  shown("two") + Run(white, ", ") + shown("words"),
+		"[deleted: «Old»] [hidden: «new»]":                         Deleted("Old") + Run(white, "new"),
+	} {
+		if got := Marked(read(DOCX(markup))); got != "[body]\n\n"+want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
@@ -129,6 +147,12 @@ func FuzzPart(f *testing.F) {
 				t.Fatalf("bad span %v in %q", span, got.Text)
 			}
 			end = span.End
+		}
+		for _, p := range slices.Concat(got.Splits...) {
+			words := strings.TrimSpace(p.Text)
+			if at := p.Start + strings.Index(p.Text, words); words != "" && !strings.HasPrefix(got.Text[at:], words) {
+				t.Fatalf("bad piece %v in %q", p, got.Text)
+			}
 		}
 		if !utf8.ValidString(got.Text) {
 			t.Fatalf("%q is not UTF-8", got.Text)

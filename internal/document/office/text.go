@@ -76,20 +76,20 @@ func (r *textReader) start(e *event) {
 		}
 		r.styles.apply(defaultParagraph, &s.look)
 	case "br", "cr":
-		r.b.Write("\n", false)
+		r.b.WriteAs("\n", s.visibility())
 	case "tab", "ptab":
 		if e.above(1) == "r" {
-			r.b.Write("\t", false)
+			r.b.WriteAs("\t", s.visibility())
 		}
 	case "noBreakHyphen":
-		r.b.Write("-", s.isHidden())
+		r.b.WriteAs("-", s.visibility())
 	case "tc":
 		s.cell, s.filled = true, false
 	case "txbxContent":
 		s.cell = false
 		r.b.Paragraph()
 	case "del", "moveFrom":
-		s.hidden = true
+		s.deleted = true
 	case "AlternateContent":
 		clear(r.chosen)
 	case "Fallback":
@@ -151,7 +151,7 @@ func (r *textReader) characters(e *event) {
 			r.chosen[e.text] = true
 		}
 		r.found.text = r.found.text || strings.TrimSpace(e.text) != ""
-		r.b.Write(e.text, s.isHidden())
+		r.b.WriteAs(e.text, s.visibility())
 	case "v": // a chart's label or value
 		r.b.Write(e.text+"\t", s.hidden)
 	case "instrText", "delInstrText":

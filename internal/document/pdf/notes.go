@@ -115,7 +115,7 @@ func (f *file) readProperties() {
 	for _, key := range [...]string{"Title", "Author", "Subject", "Keywords", "Creator", "Producer"} {
 		if text := f.text("FPDF_GetMetaText", f.document, f.name(key)); !slices.Contains(seen, text) {
 			seen = append(seen, text)
-			f.b.Note(text, true)
+			f.b.Property(text)
 		}
 	}
 	if f.count("FPDFDoc_GetAttachmentCount", f.document) > 0 {
@@ -138,7 +138,7 @@ func readXMP(data []byte, b *content.Builder) {
 			_, text, _ := bytes.Cut(element, []byte(">"))
 			if text = bytes.TrimSpace(text); bytes.Count(text, []byte(" ")) >= shortest-1 && !seen[string(text)] && !b.Full() {
 				seen[string(text)] = true
-				b.Note(html.UnescapeString(strings.ToValidUTF8(string(text), "")), true)
+				b.Property(html.UnescapeString(strings.ToValidUTF8(string(text), "")))
 			}
 		}
 	}

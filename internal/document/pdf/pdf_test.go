@@ -111,7 +111,7 @@ func TestStampsAndXMP(t *testing.T) {
 		"<</Subtype/Stamp/Rect[0 0 300 99]/AP<</N 6 0 R>>>>",
 		Stream("/Subtype/Form/BBox[0 0 300 99]/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>", "1 g "+Show(50, "A stamp")),
 		Stream("", "<x:xmpmeta><id>12</id><dc:description>Salt &amp; pepper mills</dc:description></x:xmpmeta>"))))
-	if want := "[page 1]\n\nBody\n\n«A stamp»\n\n[properties]\n\n«Salt & pepper mills»"; got != want {
+	if want := "[page 1]\n\nBody\n\n[hidden: «A stamp»]\n\n[properties]\n\n«Salt & pepper mills»"; got != want {
 		t.Errorf("got %q", got)
 	}
 }

@@ -94,6 +94,7 @@ func (f *file) readPage(index uint64) {
 		return
 	}
 	writeLines(f.b, lines)
+	f.b.EndPage()
 	switch letters, unknown := countLetters(lines); {
 	case letters < fewLetters && drawing.isPicture():
 		f.b.Unread("page %d is a picture", index+1)
