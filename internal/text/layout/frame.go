@@ -89,6 +89,9 @@ func removeColours(r *decode.Rewriter, s string, from int) {
 	afterWord := false
 	for i := range decode.Offsets(s[from:], '\x1b') {
 		start := from + i
+		if start < r.Done() || endTitle(r, s, start) {
+			continue
+		}
 		end := colourCodeEnd(s, start+1)
 		if strings.HasPrefix(s[start+1:], "(B") { // what tput writes to reset the font
 			end += len("(B")
@@ -105,6 +108,20 @@ func removeColours(r *decode.Rewriter, s string, from int) {
 		}
 		r.Replace(start, end, with)
 	}
+}
+
+// endTitle gives the window's title that a terminal's code sets at i, if any, a line of its own. It would run into the next word.
+func endTitle(r *decode.Rewriter, s string, i int) bool {
+	const longest = 300
+	code := s[i:min(len(s), i+longest)]
+	if !strings.HasPrefix(code, "\x1b]0;") && !strings.HasPrefix(code, "\x1b]2;") {
+		return false
+	}
+	bell := strings.IndexByte(code, '\a')
+	if bell >= 0 {
+		r.Replace(i+bell, i+bell+1, "\n")
+	}
+	return bell >= 0
 }
 
 // removePrefixes takes off each line's prefix. A label that is new gets a line of its own, so that it is read too.
