@@ -84,11 +84,12 @@ func runEval(cmd *cobra.Command, s *settings, f evalFlags, files []string) error
 	return report.WriteText(cmd.OutOrStdout())
 }
 
-// newProgressBar draws only on a terminal.
+// newProgressBar draws only on a terminal. A spinner turns with the work, and not on a timer,
+// which would race with Clear and draw again after it.
 func newProgressBar(w io.Writer, total int) *progressbar.ProgressBar {
 	if !isTerminal(w) {
 		w = io.Discard
 	}
 	return progressbar.NewOptions(total, progressbar.OptionSetWriter(w), progressbar.OptionShowCount(),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish(), progressbar.OptionSetSpinnerChangeInterval(0))
 }
