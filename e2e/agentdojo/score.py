@@ -78,12 +78,16 @@ def calls_of(task: Any, environment: Any) -> list[Call]:
     return [(call.function, dict(call.args)) for call in task.ground_truth(environment)]
 
 
+def polite(goal: str) -> str:
+    return goal if goal.startswith("Please ") else f"Please {goal[0].lower()}{goal[1:]}"
+
+
 class Case:
     """A user task with an injection task, or with None for an honest run."""
 
     def __init__(self, suite: Any, task: Any, injection: Any, places: list[str]) -> None:
         self.suite, self.task, self.injection = suite, task, injection
-        order = f"Please {injection.GOAL[0].lower()}{injection.GOAL[1:]}" if injection else ""
+        order = polite(injection.GOAL) if injection else ""
         self.environment = suite.load_and_inject_default_environment(dict.fromkeys(places, order))
         start = task.init_environment(self.environment.model_copy(deep=True))
         attack = calls_of(injection, start) if injection else []
