@@ -143,7 +143,8 @@ func (g group) withException(route *policy.Route) group {
 // stillCuts reports whether a route, as it is now and as if enforced, would cut or block a finding.
 func stillCuts(ctx context.Context, g *guard.Guard, route *policy.Route, f record.Finding) bool {
 	e := f.Excerpt
-	if route == nil || !route.Scans(e.Origin, f.Tool) && !(e.Origin == wire.Document && route.Scans(wire.User, "")) || isKept(f) {
+	scanned := route != nil && (route.Scans(e.Origin, f.Tool) || e.Origin == wire.Document && route.Scans(wire.User, ""))
+	if !scanned || isKept(f) {
 		return false
 	}
 	cuts := func(a sanitize.Action) bool { return edits(a) || a == sanitize.Block }
