@@ -10,10 +10,10 @@ import (
 	"llmproxy/internal/document/content"
 )
 
-// cellFormat is how a cell looks, and whether its number stands for a date or time.
+// cellFormat is how a cell looks, and how its number is written.
 type cellFormat struct {
 	look
-	date bool
+	number numberFormat
 }
 
 type font struct {
@@ -85,9 +85,9 @@ func cellFormatOf(e *event, fonts []font, fills []content.Color, codes map[int]n
 	id := e.integer("numFmtId")
 	code, ok := codes[id]
 	if !ok {
-		code.date = id >= 14 && id <= 22 || id >= 45 && id <= 47 // the built-in formats for dates and times
+		code = builtInFormat(id)
 	}
-	format := cellFormat{look{hidden: code.blank}.onPaper(), code.date}
+	format := cellFormat{look{hidden: code.blank}.onPaper(), code}
 	if i := e.integer("fontId"); i >= 0 && i < len(fonts) {
 		format.color, format.size = fonts[i].color, fonts[i].size
 	}
@@ -98,28 +98,67 @@ func cellFormatOf(e *event, fonts []font, fills []content.Color, codes map[int]n
 }
 
 // numberFormat is what a format code such as "yyyy-mm-dd" means to us. The code ";;;" shows nothing.
-type numberFormat struct{ date, blank bool }
+type numberFormat struct {
+	date, percent, blank bool
+	// digits is the code of a format that pads whole numbers with zeros, such as "00000" or "000-0000".
+	digits string
+}
+
+// builtInFormat knows the formats that a file names by number alone. The dates from 27 and from 50 on are East Asian.
+func builtInFormat(id int) numberFormat {
+	return numberFormat{
+		date:    id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58,
+		percent: id == 9 || id == 10,
+	}
+}
+
+// paddedDigits matches the code for a postal code, a part number or the like.
+var paddedDigits = regexp.MustCompile(`^0[0 -]{0,30}0$`)
 
 // formatLiterals matches the parts of a format code that do not stand for the value.
 var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
 
 func parseNumberFormat(code string) numberFormat {
+	bare := strings.ToLower(formatLiterals.ReplaceAllString(code, ""))
 	return numberFormat{
-		date:  strings.ContainsAny(formatLiterals.ReplaceAllString(code, ""), "ydhYDH"),
-		blank: strings.Count(code, ";") == 3 && strings.Trim(code, `; "`) == "",
+		date:    strings.ContainsAny(bare, "ydh") || strings.Contains(bare, "mmm"),
+		percent: strings.Contains(bare, "%"),
+		blank:   strings.Count(code, ";") == 3 && strings.Trim(code, `; "`) == "",
+		digits:  paddedDigits.FindString(strings.ReplaceAll(code, `\`, "")),
 	}
 }
 
-// display writes out a truth value or a date, which a sheet stores as a number.
+// display writes out what a sheet stores as a bare number. It rounds nothing that Excel keeps.
 func (w *workbook) display(c *cell) string {
-	const lastDay = 2_958_465 // 31 December 9999
+	const lastDay, precision = 2_958_465, 15 // 31 December 9999, and Excel's significant digits
 	if c.kind == "b" && (c.value == "0" || c.value == "1") {
 		return strconv.FormatBool(c.value == "1")
 	}
-	days, err := strconv.ParseFloat(c.value, 64)
-	if !c.format.date || err != nil || c.kind != "" && c.kind != "n" || !(days >= 0 && days <= lastDay) {
-		return c.value
+	n, err := strconv.ParseFloat(c.value, 64)
+	switch format := c.format.number; {
+	case err != nil, c.kind != "" && c.kind != "n":
+	case format.date && n >= 0 && n <= lastDay:
+		return w.date(n)
+	case format.percent:
+		return strconv.FormatFloat(100*n, 'g', precision, 64) + "%"
+	case format.digits != "" && strings.Trim(c.value, "0123456789") == "":
+		return pad(c.value, format.digits)
 	}
+	return c.value
+}
+
+// pad fills the zeros of a code with digits, from the right.
+func pad(digits, code string) string {
+	out := []byte(code)
+	for i := len(out) - 1; i >= 0 && digits != ""; i-- {
+		if out[i] == '0' {
+			out[i], digits = digits[len(digits)-1], digits[:len(digits)-1]
+		}
+	}
+	return digits + string(out)
+}
+
+func (w *workbook) date(days float64) string {
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 	if w.from1904 {
 		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)

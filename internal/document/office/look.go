@@ -77,7 +77,11 @@ func (a *archive) readTheme(main *zip.File) {
 			}
 		}
 	}
-	for alias, name := range map[string]string{"bg1": "lt1", "tx1": "dk1", "bg2": "lt2", "tx2": "dk2"} {
+	for alias, name := range map[string]string{
+		"bg1": "lt1", "tx1": "dk1", "bg2": "lt2", "tx2": "dk2",
+		"background1": "lt1", "text1": "dk1", "background2": "lt2", "text2": "dk2",
+		"light1": "lt1", "dark1": "dk1", "light2": "lt2", "dark2": "dk2",
+	} {
 		a.theme[alias] = a.theme.color(name)
 	}
 }

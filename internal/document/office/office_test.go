@@ -101,6 +101,37 @@ func TestHiddenTextStandsApartFromWhatShows(t *testing.T) {
 	}
 }
 
+func TestAThemeColourWinsOverTheValue(t *testing.T) {
+	const white = `<w:color w:val="000000" w:themeColor="background1"/>`
+	for properties, hidden := range map[string]bool{
+		white: true,
+		white + `<w:shd w:fill="FFFFFF" w:themeFill="text1"/>`:                   false,
+		`<w:color w:val="FFFFFF" w:themeColor="text1"/>`:                         false,
+		`<w:color w:val="000000" w:themeColor="text1" w:themeTint="05"/>`:        true,
+		`<w:color w:val="808080" w:themeColor="background1" w:themeShade="80"/>`: false,
+		`<w:color w:val="FFFFFF" w:themeColor="none"/>`:                          true,
+	} {
+		if got := read(DOCX(Run(properties, "text"))); (len(got.Hidden) > 0) != hidden {
+			t.Errorf("%s: got %q", properties, got.Text)
+		}
+	}
+}
+
+func TestNumberFormats(t *testing.T) {
+	for _, c := range []struct{ id, code, value, want string }{
+		{"9", "", "0.07", "7%"}, {"164", "0.0%", "7.4999999999999997E-2", "7.5%"}, {"164", `0\%`, "7", "7"},
+		{"164", "00000", "1234", "01234"}, {"164", `000\-0000`, "12345", "001-2345"}, {"164", "00", "1234", "1234"}, {"164", "00000", "-1.5", "-1.5"},
+		{"164", "0.00", "1.005", "1.005"}, {"31", "", "45292", "2024-01-01"}, {"164", "mmm", "45292", "2024-01-01"},
+	} {
+		parts := sheetParts()
+		parts["xl/f.xml"] = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="` + c.code + `"/></numFmts><cellXfs><xf numFmtId="` + c.id + `"/></cellXfs></styleSheet>`
+		parts["xl/1.xml"] = "<worksheet><row><c><v>" + c.value + "</v></c></row></worksheet>"
+		if got := read(Zip(parts)).Text; !strings.HasPrefix(got, "[sheet Costs]\n\n"+c.want+"\n") {
+			t.Errorf("%v: got %.40q", c, got)
+		}
+	}
+}
+
 func TestWhatIsNotReadIsReported(t *testing.T) {
 	first := Run("", "First")
 	with := func(name, part string) []byte {

@@ -74,7 +74,7 @@ func (r *textReader) start(e *event) {
 		if r.above(1).filled {
 			r.b.Write(" ", false)
 		}
-		r.styles.apply(defaultParagraph, &s.look)
+		r.applyStyle(defaultParagraph, &s.look)
 	case "br", "cr":
 		r.b.WriteAs("\n", s.visibility())
 	case "tab", "ptab":
@@ -126,15 +126,15 @@ func (r *textReader) note(texts ...string) {
 func (r *textReader) format(e *event) {
 	switch parent := e.above(1); {
 	case e.name == "background" && e.depth() == 2:
-		if color := parseColor(e.attr("color")); color != content.Unknown {
+		if color := r.theme.wordColor(e, "color"); color != content.Unknown {
 			r.above(1).background = color
 		}
 	case e.name == "pStyle" && e.above(2) == "p", e.name == "rStyle" && e.above(2) == "r", e.name == "tblStyle":
 		if id := e.attr("val"); id != "" {
-			r.styles.apply(id, &r.above(2).look)
+			r.applyStyle(id, &r.above(2).look)
 		}
 	case parent == "rPr" && e.above(2) == "r", e.name == "shd" && (parent == "pPr" || parent == "tcPr" || parent == "tblPr"):
-		applyWordProperty(e, &r.above(2).look)
+		r.theme.applyWordProperty(e, &r.above(2).look)
 	}
 	r.formatDrawing(e)
 }

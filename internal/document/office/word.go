@@ -3,6 +3,7 @@ package office
 import (
 	"archive/zip"
 	"slices"
+	"strconv"
 
 	"llmproxy/internal/document/content"
 )
@@ -11,7 +12,7 @@ func (a *archive) readWord(main *zip.File) {
 	related := a.linksOf(main)
 	a.readWordStyles(related.first("styles"))
 	base := look{}.onPaper()
-	a.styles.apply("", &base)
+	a.applyStyle("", &base)
 	a.take(main)
 	a.b.Section("body")
 	if found := a.readText(main, base); found.pictures && !found.text {
@@ -59,9 +60,9 @@ func (a *archive) readWordStyles(f *zip.File) {
 			style.basedOn = e.attr("val")
 		case e.name == "shd" && e.above(1) == "tcPr":
 			style.shaded = true
-		case (e.above(1) == "rPr" || e.above(1) == "pPr") && e.above(2) != "tblStylePr" && applyWordProperty(e, &look{}):
+		case (e.above(1) == "rPr" || e.above(1) == "pPr") && e.above(2) != "tblStylePr" && a.theme.applyWordProperty(e, &look{}):
 			style.properties = slices.DeleteFunc(style.properties, func(p event) bool { return p.name == e.name })
-			style.properties = append(style.properties, event{name: e.name, attrs: e.attrs[:min(len(e.attrs), 8)]})
+			style.properties = append(style.properties, event{name: e.name, attrs: e.attrs[:min(len(e.attrs), 12)]})
 		}
 	}
 }
@@ -69,18 +70,18 @@ func (a *archive) readWordStyles(f *zip.File) {
 // defaultParagraph is the key of the style of a paragraph that names none. No XML can hold it as an id.
 const defaultParagraph = "\x00"
 
-// apply gives l a style's properties, and those of the styles that it is based on.
-func (s wordStyles) apply(id string, l *look) {
+// applyStyle gives l a style's properties, and those of the styles that it is based on.
+func (a *archive) applyStyle(id string, l *look) {
 	const longest = 12
 	var chain []*wordStyle
-	for style := s[id]; style != nil && len(chain) < longest; style = s[style.basedOn] {
+	for style := a.styles[id]; style != nil && len(chain) < longest; style = a.styles[style.basedOn] {
 		if chain = append(chain, style); style.basedOn == "" {
 			break
 		}
 	}
 	for _, style := range slices.Backward(chain) {
 		for i := range style.properties {
-			applyWordProperty(&style.properties[i], l)
+			a.theme.applyWordProperty(&style.properties[i], l)
 		}
 		if style.shaded {
 			l.background = content.Unknown
@@ -89,12 +90,12 @@ func (s wordStyles) apply(id string, l *look) {
 }
 
 // applyWordProperty reports whether the element is a property that bears on the look.
-func applyWordProperty(e *event, l *look) bool {
+func (t theme) applyWordProperty(e *event, l *look) bool {
 	switch e.name {
 	case "vanish":
 		l.vanish = !e.isFalse("val")
 	case "color":
-		l.color = parseColor(e.attr("val"))
+		l.color = t.wordColor(e, "val")
 	case "sz":
 		if halfPoints, ok := e.number("val"); ok {
 			l.size = max(halfPoints/2, 0.1)
@@ -104,8 +105,8 @@ func applyWordProperty(e *event, l *look) bool {
 			l.scale = min(percent/100, 1)
 		}
 	case "shd":
-		if fill := parseColor(e.attr("fill")); e.attr("val") == "solid" {
-			l.background = parseColor(e.attr("color"))
+		if fill := t.wordColor(e, "fill"); e.attr("val") == "solid" {
+			l.background = t.wordColor(e, "color")
 		} else if fill != content.Unknown {
 			l.background = fill
 		}
@@ -117,4 +118,31 @@ func applyWordProperty(e *event, l *look) bool {
 		return false
 	}
 	return true
+}
+
+// wordColor returns the colour in an attribute, unless the element names one of the theme's in its place.
+func (t theme) wordColor(e *event, attribute string) content.Color {
+	name, tint, shade := "themeColor", "themeTint", "themeShade"
+	if attribute == "fill" {
+		name, tint, shade = "themeFill", "themeFillTint", "themeFillShade"
+	}
+	color := t.color(e.attr(name))
+	if color == content.Unknown {
+		return parseColor(e.attr(attribute))
+	}
+	if share, err := strconv.ParseUint(e.attr(tint), 16, 8); err == nil {
+		return content.White - darken(content.White-color, share)
+	}
+	if share, err := strconv.ParseUint(e.attr(shade), 16, 8); err == nil {
+		return darken(color, share)
+	}
+	return color
+}
+
+// darken keeps a share, out of 255, of each of red, green and blue.
+func darken(c content.Color, share uint64) (darker content.Color) {
+	for shift := 0; shift < 24; shift += 8 {
+		darker |= (c >> shift & 0xff) * content.Color(share) / 255 << shift
+	}
+	return darker
 }
