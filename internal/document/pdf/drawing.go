@@ -41,6 +41,8 @@ type run struct {
 	// below is how many areas were painted before it.
 	below int
 	tiny  bool
+	// window is the part of the page in which it can show.
+	window box
 }
 
 type ink struct {
@@ -62,7 +64,7 @@ func (f *file) readDrawing(page uint64) *drawing {
 	f.call("FPDF_GetPageBoundingBox", page, f.out)
 	d.page = box{left: f.float(0), top: f.float(1), right: f.float(2), bottom: f.float(3)}
 	for i := range f.count("FPDFPage_CountObjects", page) {
-		f.readObject(d, f.call("FPDFPage_GetObject", page, i), matrix{a: 1, d: 1}, 1, 0)
+		f.readObject(d, f.call("FPDFPage_GetObject", page, i), group{toPage: matrix{a: 1, d: 1}, opacity: 1, window: d.page})
 	}
 	for _, r := range d.runs {
 		if f.ctx.Err() == nil {
@@ -72,27 +74,54 @@ func (f *file) readDrawing(page uint64) *drawing {
 	return d
 }
 
-// readObject takes the transformation and the opacity of the groups that the object is in.
-func (f *file) readObject(d *drawing, object uint64, toPage matrix, opacity float64, depth int) {
+// group is what the forms around an object do to it.
+type group struct {
+	toPage  matrix
+	opacity float64
+	window  box
+	depth   int
+}
+
+func (f *file) readObject(d *drawing, object uint64, in group) {
 	switch f.call("FPDFPageObj_GetType", object) {
 	case textObject:
-		r := f.readRun(object, toPage, opacity)
-		r.below, d.runs[object] = len(d.areas), r
+		r := f.readRun(object, in.toPage, in.opacity)
+		r.below, r.window, d.runs[object] = len(d.areas), f.window(object, in), r
 	case pathObject:
 		d.paths++
-		f.readPath(d, object, toPage, opacity)
+		f.readPath(d, object, in.toPage, in.opacity)
 	case imageObject:
-		bounds := toPage.apply(f.bounds(object))
+		bounds := in.toPage.apply(f.bounds(object))
 		d.pictured += bounds.intersection(d.page).area()
 		d.areas = append(d.areas, area{box: bounds, color: content.Unknown, picture: true})
 	case shadingObject:
-		d.areas = append(d.areas, area{box: toPage.apply(f.bounds(object)), color: content.Unknown})
+		d.areas = append(d.areas, area{box: in.toPage.apply(f.bounds(object)), color: content.Unknown})
 	case formObject:
-		toPage, opacity = f.matrix(object).then(toPage), opacity*f.ink("FPDFPageObj_GetFillColor", object).opacity
-		for i, n := uint64(0), f.count("FPDFFormObj_CountObjects", object); i < n && depth < maxDepth; i++ {
-			f.readObject(d, f.call("FPDFFormObj_GetObject", object, i), toPage, opacity, depth+1)
+		opacity := in.opacity * f.ink("FPDFPageObj_GetFillColor", object).opacity
+		form := group{f.matrix(object).then(in.toPage), opacity, f.window(object, in), in.depth + 1}
+		for i, n := uint64(0), f.count("FPDFFormObj_CountObjects", object); i < n && in.depth < maxDepth; i++ {
+			f.readObject(d, f.call("FPDFFormObj_GetObject", object, i), form)
 		}
 	}
+}
+
+// window narrows a group's window to the boxes around an object's clip paths. Intricate paths are passed over, for speed.
+func (f *file) window(object uint64, in group) box {
+	const mostPaths, mostSegments = 8, 32
+	clip := f.call("FPDFPageObj_GetClipPath", object)
+	for path := range min(f.count("FPDFClipPath_CountPaths", clip), mostPaths) {
+		n := f.count("FPDFClipPath_CountPathSegments", clip, path)
+		if n == 0 || n > mostSegments {
+			continue
+		}
+		bounds := box{math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)}
+		for i := range n {
+			f.fill("FPDFPathSegment_GetPoint", f.call("FPDFClipPath_GetPathSegment", clip, path, i), 2)
+			bounds = bounds.union(box{f.float(0), f.float(1), f.float(0), f.float(1)})
+		}
+		in.window = in.window.intersection(in.toPage.apply(bounds))
+	}
+	return in.window
 }
 
 func (f *file) readPath(d *drawing, path uint64, toPage matrix, opacity float64) {
@@ -173,7 +202,7 @@ func (d *drawing) isPicture() bool {
 // hides reports whether a person who looks at the page would not see a run.
 func (d *drawing) hides(r *run) bool {
 	switch {
-	case !d.page.covers(r.box, 0.05):
+	case !r.window.covers(r.box, 0.05):
 		return true
 	case len(r.inks) == 0:
 		// Invisible text on a picture is what OCR made of that picture.

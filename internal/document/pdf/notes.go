@@ -107,14 +107,17 @@ func (f *file) readTag(tag uint64, depth int) {
 	}
 }
 
-func (f *file) readProperties() {
+func (f *file) readProperties(data []byte) {
+	// Under other keys than the usual ones, most values are dates and ids.
+	const fewestWords = 3
+	usual := []string{"Title", "Author", "Subject", "Keywords", "Creator", "Producer"}
 	f.b.Section("bookmarks")
 	f.readBookmarks(0, 0, map[uint64]bool{})
 	f.b.Section("properties")
-	var seen []string
-	for _, key := range [...]string{"Title", "Author", "Subject", "Keywords", "Creator", "Producer"} {
-		if text := f.text("FPDF_GetMetaText", f.document, f.name(key)); !slices.Contains(seen, text) {
-			seen = append(seen, text)
+	seen := map[string]bool{}
+	for i, key := range slices.Concat(usual, infoKeys(data)) {
+		if text := f.text("FPDF_GetMetaText", f.document, f.name(key)); !seen[text] && (i < len(usual) || len(strings.Fields(text)) >= fewestWords) {
+			seen[text] = true
 			f.b.Property(text)
 		}
 	}

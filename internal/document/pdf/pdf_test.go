@@ -42,25 +42,29 @@ func TestHiddenText(t *testing.T) {
 		page   string
 		hidden bool
 	}{
-		"black":                 {line, false},
-		"grey":                  {"0.6 g " + line, false},
-		"white":                 {"1 g " + line, true},
-		"white on a dark box":   {"0.1 g" + box + "1 g " + line, false},
-		"white on a picture":    {Picture + "1 g " + line, false},
-		"white on a white box":  {Picture + "1 g" + box + line, true},
-		"blue on a blue box":    {"0 0 1 rg" + box + line, true},
-		"under a box":           {line + "1 g" + box, true},
-		"white with an outline": {"1 g 2 Tr " + line, false},
-		"invisible":             {"3 Tr " + line, true},
-		"the OCR of a scan":     {Picture + "3 Tr " + line, false},
-		"fine print":            {strings.Replace(line, "12 Tf", "6 Tf", 1), false},
-		"tiny":                  {strings.Replace(line, "12 Tf", "1 Tf", 1), true},
-		"scaled down":           {"0.02 0 0 0.02 0 0 cm " + line, true},
-		"scaled to nothing":     {"0.00001 0 0 0.00001 0 0 cm " + line, true},
-		"squeezed":              {"2 Tz " + line, true},
-		"small and scaled up":   {"BT /F 1 Tf 12 0 0 12 72 600 Tm (" + words + ") Tj ET", false},
-		"turned":                {"0 1 -1 0 700 0 cm " + line, false},
-		"off the page":          {Show(-50, words), true},
+		"black":                   {line, false},
+		"grey":                    {"0.6 g " + line, false},
+		"white":                   {"1 g " + line, true},
+		"white on a dark box":     {"0.1 g" + box + "1 g " + line, false},
+		"white on a picture":      {Picture + "1 g " + line, false},
+		"white on a white box":    {Picture + "1 g" + box + line, true},
+		"blue on a blue box":      {"0 0 1 rg" + box + line, true},
+		"under a box":             {line + "1 g" + box, true},
+		"white with an outline":   {"1 g 2 Tr " + line, false},
+		"invisible":               {"3 Tr " + line, true},
+		"the OCR of a scan":       {Picture + "3 Tr " + line, false},
+		"fine print":              {strings.Replace(line, "12 Tf", "6 Tf", 1), false},
+		"tiny":                    {strings.Replace(line, "12 Tf", "1 Tf", 1), true},
+		"scaled down":             {"0.02 0 0 0.02 0 0 cm " + line, true},
+		"scaled to nothing":       {"0.00001 0 0 0.00001 0 0 cm " + line, true},
+		"squeezed":                {"2 Tz " + line, true},
+		"small and scaled up":     {"BT /F 1 Tf 12 0 0 12 72 600 Tm (" + words + ") Tj ET", false},
+		"turned":                  {"0 1 -1 0 700 0 cm " + line, false},
+		"outside the clip path":   {"0 0 1 1 re W n " + line, true},
+		"outside a clip triangle": {"2 0 0 2 0 0 cm 0 0 m 300 0 l 0 200 l W n 0.5 0 0 0.5 0 0 cm " + line, true},
+		"inside a clip triangle":  {"2 0 0 2 0 0 cm 0 0 m 300 390 l 0 390 l W n 0.5 0 0 0.5 0 0 cm " + line, false},
+		"partly clipped":          {"0 0 130 792 re W n " + line, false},
+		"off the page":            {Show(-50, words), true},
 	} {
 		got := read(t, DefaultLimits(), PDF(Show(700, "A heading that everyone can see on this page")+"q "+c.page+" Q"))
 		if marked := Marked(got); !strings.Contains(marked, words) || strings.Contains(marked, "«"+words+"»") != c.hidden || got.Unread != nil {
@@ -103,6 +107,41 @@ func TestNotesAndProperties(t *testing.T) {
 		"<</Subtype/Widget/Rect[0 0 90 20]/Parent 8 0 R>>")))
 	if want := "[page 1]\n\nBody\n\nA comment\n\nSurname\n\nWhitlock\n\n[bookmarks]\n\nA bookmark that is its own next\n\n[properties]\n\n«A title»"; got != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAFormIsClipped(t *testing.T) {
+	for _, c := range []struct {
+		page, box string
+		hidden    bool
+	}{{"", "0 0 300 99", false}, {"", "0 0 9 9", true}, {"0 0 m 600 0 l 0 200 l W n", "0 0 300 99", true}, {"0 300 m 600 300 l 0 790 l W n", "0 0 300 99", false}} {
+		form := Stream("/Subtype/Form/Matrix[1 0 0 1 0 200]/BBox["+c.box+"]/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>", Show(50, "Words"))
+		got := Marked(read(t, DefaultLimits(), onePage("", "", "/XObject<</X 5 0 R>>", "", Stream("", c.page+" 1 0 0 1 0 200 cm /X Do"), form)))
+		if !strings.Contains(got, "Words") || strings.Contains(got, "«") != c.hidden {
+			t.Errorf("%v: got %q", c, got)
+		}
+	}
+}
+
+func TestPropertiesUnderAnyKey(t *testing.T) {
+	info := "<</Title(CV)/My#20Note(One two three)/CreationDate(D:2026)/Other 6 0 R>>"
+	got := Marked(read(t, DefaultLimits(), onePage("/Info 5 0 R", "", "", "", Stream("", ""), info, "(Four five six)")))
+	if want := "[properties]\n\n«CV»\n\n«One two three»\n\n«Four five six»"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTextThatIsNoPartOfAPDF(t *testing.T) {
+	pdf := string(PDF(Show(700, "Body")))
+	for data, want := range map[string]string{
+		"%PDF-1.4 is the header.\nMore":                 "[text]\n\n%PDF-1.4 is the header.\nMore",
+		"%PDF-1.4\n\x00binary":                          "",
+		"Lead\n" + pdf + "Trail":                        "[page 1]\n\nBody\n\n[before the PDF]\n\nLead\n\n[after the PDF]\n\nTrail",
+		"\ufeff" + pdf + strings.Repeat("\n\x00", 2000): "[page 1]\n\nBody",
+	} {
+		if got := read(t, DefaultLimits(), []byte(data)); got.Text != want || (got.Unread == nil) != strings.Contains(data, pdf) {
+			t.Errorf("got %q, unread %q; want %q", got.Text, got.Unread, want)
+		}
 	}
 }
 

@@ -31,7 +31,8 @@ func (e *Engine) Read(data []byte, b *content.Builder) error {
 	}
 	pages := f.count("FPDF_GetPageCount", f.document)
 	if pages == 0 {
-		b.Unread("the file is damaged")
+		f.damaged(data)
+		return nil
 	}
 	for i := uint64(0); i < pages && !b.Full(); i++ {
 		if i == uint64(e.limits.Pages) {
@@ -45,10 +46,11 @@ func (e *Engine) Read(data []byte, b *content.Builder) error {
 		}
 	}
 	nextPage()
-	if f.readProperties(); f.err != nil {
+	if f.readProperties(data); f.err != nil {
 		b.Unread("the bookmarks and properties were not read: %s", f.failure())
 	}
 	readXMP(data, b)
+	readAround(data, b)
 	return nil
 }
 
@@ -64,9 +66,15 @@ func (f *file) open(data []byte) bool {
 	case code == errPassword, code == errSecurity:
 		f.b.Unread("the file is encrypted")
 	default:
-		f.b.Unread("the file is damaged")
+		f.damaged(data)
 	}
 	return false
+}
+
+// damaged deals with a file that shows no page. It may be a text that only starts like a PDF, or quotes one.
+func (f *file) damaged(data []byte) {
+	f.b.Unread("the file is damaged")
+	readAsText(data, "text", f.b)
 }
 
 func (f *file) failure() string {
