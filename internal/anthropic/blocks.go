@@ -18,7 +18,7 @@ func readBlock(r *wire.Reader, block jsondoc.Value, from wire.From) (text jsondo
 			r.Unknown(block, from)
 		}
 	case "image":
-		r.Media(wire.GapImage, block, from)
+		readImage(r, block, from)
 	case "document":
 		readDocument(r, block, from.Attached())
 	case "search_result":
@@ -80,6 +80,20 @@ func readCitations(r *wire.Reader, block jsondoc.Value) {
 	for citation := range block.Get("citations").Items() {
 		r.Fields(citation, wire.From{Origin: wire.Document}, "cited_text", "document_title", "title")
 	}
+}
+
+// readImage tells a PDF or Office file by its content, since a gateway may hand it to the model as a document.
+func readImage(r *wire.Reader, block jsondoc.Value, from wire.From) {
+	data := block.Get("source").Get("data")
+	if !wire.MayBeDocument(data) {
+		r.Media(wire.GapImage, block, from)
+		return
+	}
+	as := wire.TextPart{Replaces: block, Before: `{"type":"text","text":`, After: "}"}
+	if mark := block.Get("cache_control"); mark.Exists() {
+		as.After = `,"cache_control":` + mark.Raw() + "}"
+	}
+	r.File(data, "image/", from, as)
 }
 
 func readDocument(r *wire.Reader, block jsondoc.Value, from wire.From) {

@@ -73,10 +73,7 @@ func (r *FileResult) Place(offset int) string {
 func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, data []byte) (r FileResult, err error) {
 	format := document.FormatOf(data)
 	if format == document.Other {
-		r.Original = string(data)
-		if kind := http.DetectContentType(data); !isText(kind, data) {
-			r.Unchecked = []Unchecked{{wire.GapFile, fmt.Sprintf("this is no text, PDF or Office file that can be read (%s)", kind)}}
-		}
+		r.Original, r.Unchecked = textOf(data)
 		r.Result, err = c.Text(ctx, route, tool, r.Original)
 		return r, err
 	}
@@ -93,6 +90,21 @@ func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, da
 	}
 	r.Result, r.Original = got.result, r.doc.Text
 	return r, err
+}
+
+// textOf returns a text file in UTF-8, and any other file as it is.
+func textOf(data []byte) (string, []Unchecked) {
+	if charset := document.CharsetOf(data); charset != 0 {
+		if text, certain := charset.Decode(data); certain {
+			return text, nil
+		} else if text != "" {
+			return text, []Unchecked{{wire.GapFile, "this was read as UTF-16, but may say something else as UTF-8"}}
+		}
+	}
+	if kind := http.DetectContentType(data); !isText(kind, data) {
+		return string(data), []Unchecked{{wire.GapFile, fmt.Sprintf("this is no text, PDF or Office file that can be read (%s)", kind)}}
+	}
+	return string(data), nil
 }
 
 // isText takes the sniffed type of data. A text may start as an image does ("BM…").

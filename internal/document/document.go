@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 
 	"github.com/maypok86/otter/v2"
@@ -30,18 +31,33 @@ const (
 	Zip
 )
 
+const pdfHeader, zipHeader = "%PDF-", "PK\x03\x04"
+
 // FormatOf tells a file's format. A file's first 8 bytes are enough, unless a PDF has other bytes before its header.
 func FormatOf(data []byte) Format {
-	// PDF readers look this far for the header.
-	const reach = 1024
-	head, tail := data[:min(len(data), reach+len("%PDF-"))], data[max(len(data)-reach, 0):]
-	switch at := bytes.Index(head, []byte("%PDF-")); {
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+	// Readers differ in how much they skip before the header and after the end, so neither has a fixed place.
+	switch before, rest, found := bytes.Cut(data, []byte(pdfHeader)); {
+	case bytes.HasPrefix(data, []byte(zipHeader)):
 		return Zip
-	case at == 0, at > 0 && bytes.Contains(tail, []byte("startxref")) && bytes.Contains(tail, []byte("%%EOF")):
+	case found && len(before) == 0, found && hasPDFBody(rest):
 		return PDF
 	}
 	return Other
+}
+
+var objectHead = regexp.MustCompile(`\d\s+\d+\s+obj`)
+
+// hasPDFBody tells a PDF from a text that mentions the header.
+func hasPDFBody(data []byte) bool {
+	return (bytes.Contains(data, []byte("startxref")) || bytes.Contains(data, []byte("/Root"))) && objectHead.Match(data)
+}
+
+// StartBytes is how far PDF readers commonly look for the header.
+const StartBytes = 1024 + len(pdfHeader)
+
+// MayStart reports whether a file with these first StartBytes bytes may be a PDF or Zip.
+func MayStart(start []byte) bool {
+	return bytes.HasPrefix(start, []byte(zipHeader)) || bytes.Contains(start, []byte(pdfHeader))
 }
 
 // Reader reads files and remembers the outcome, a failure too. It is safe for concurrent use.

@@ -15,6 +15,8 @@ func TestFormatOf(t *testing.T) {
 	pdf := string(documenttest.PDF(""))
 	for data, want := range map[string]Format{
 		pdf: PDF, "junk\n" + pdf: PDF, "%PDF-": PDF, string(documenttest.DOCX()): Zip,
+		"\r\n" + pdf + strings.Repeat("\n", 2000): PDF, strings.Repeat(" ", 2000) + pdf: PDF, "\n" + pdf[:strings.Index(pdf, "startxref")]: PDF,
+		"Look for %PDF-, endobj and startxref.":           Other,
 		"A PDF starts with %PDF-1.7 and ends with %%EOF.": Other, "": Other,
 	} {
 		if got := FormatOf([]byte(data)); got != want {
@@ -60,5 +62,31 @@ func TestACallerWhoLeavesDoesNotCutTheReadingShort(t *testing.T) {
 	file.Decode = nil // A second reading would fail.
 	if got, err := r.Read(t.Context(), file); err != nil || !strings.HasSuffix(got.Text, "All of it") {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestUTF16(t *testing.T) {
+	for data, want := range map[string]struct {
+		text    string
+		certain bool
+	}{
+		"\xff\xfeH\x00\xe9\x00":         {"Hé", true},
+		"\xfe\xff\x00H\xd8\x3d\xde\x00": {"H😀", true},
+		"H\x00i\x00":                    {"Hi", true},
+		"\x00H\x00i":                    {"Hi", true},
+		"\xff\xfeH\x00Ignore":           {"H\u6749\u6f6e\u6572", false},
+		"\xff\xfeH\x00i":                {},
+		"\xff\xfeH\x00\x3d\xd8":         {},
+		"\xff\xfe\x00\x00H\x00\x00\x00": {},
+	} {
+		charset := CharsetOf([]byte(data))
+		if text, certain := charset.Decode([]byte(data)); charset == 0 || text != want.text || certain != want.certain {
+			t.Errorf("%q: got %q, %v in charset %d", data, text, certain, charset)
+		}
+	}
+	for _, data := range []string{"Hello", "\xff\xfeIgnore this.", "a\x00bc"} {
+		if CharsetOf([]byte(data)) != 0 {
+			t.Errorf("%q is taken for UTF-16", data)
+		}
 	}
 }

@@ -149,7 +149,7 @@ func (r *reader) attachments(part jsondoc.Value, from wire.From) (found bool) {
 	}
 	if blob := r.get(part, inlineData); blob.Exists() {
 		found = true
-		r.inline(blob, from, wire.TextPart{Replaces: alone(part), Before: `{"text":`, After: "}"})
+		r.inline(blob, from, textPart(part, blob))
 	}
 	if file := r.get(part, fileData); file.Exists() {
 		found = true
@@ -184,7 +184,7 @@ func (r *reader) result(result jsondoc.Value, from wire.From) {
 	r.Structured(result.Get("response"), from)
 	for part := range each(result.Get("parts")) {
 		if blob := r.get(part, inlineData); blob.Exists() {
-			r.inline(blob, from, wire.TextPart{}) // Such a part has no text form.
+			r.inline(blob, from, textBlob(blob))
 		} else if file := r.get(part, fileData); file.Exists() {
 			r.remote(file, from)
 		} else {
@@ -193,20 +193,26 @@ func (r *reader) result(result jsondoc.Value, from wire.From) {
 	}
 }
 
-// alone returns a part unless it holds text or a result as well, which would be lost if the part were replaced.
-func alone(part jsondoc.Value) jsondoc.Value {
+// textPart replaces a whole part, unless it holds text or a result as well, which would be lost.
+func textPart(part, blob jsondoc.Value) wire.TextPart {
 	for _, other := range [...]string{"text", functionResponse.camel, functionResponse.snake, functionCall.camel, functionCall.snake} {
 		if part.Get(other).Exists() {
-			return jsondoc.Value{}
+			return textBlob(blob)
 		}
 	}
-	return part
+	return wire.TextPart{Replaces: part, Before: `{"text":`, After: "}"}
+}
+
+// textBlob replaces a file with a text file, since the parts of a function's response have no
+// "text". It keeps the name, by which that response may refer to it.
+func textBlob(blob jsondoc.Value) wire.TextPart {
+	return wire.TextPart{Replaces: blob, Before: `{"mimeType":"text/plain","data":`, Base64: true, BeforeName: `,"displayName":`, After: "}"}
 }
 
 // inline reads a file in base64.
 func (r *reader) inline(blob jsondoc.Value, from wire.From, as wire.TextPart) {
 	data, mediaType := blob.Get("data"), strings.ToLower(r.get(blob, mimeType).String())
-	if kind := mediaKind(mediaType); kind != "" {
+	if kind := mediaKind(mediaType); kind != "" && !wire.MayBeDocument(data) {
 		r.Media(kind, blob, from)
 		r.Text(r.get(blob, displayName), from.Attached())
 		return

@@ -22,6 +22,10 @@ type TextPart struct {
 	Before, After string
 	// Name is the file's name, if it has one. Reader.File reads it as a passage.
 	Name jsondoc.Value
+	// Base64 is true where the text goes in that form.
+	Base64 bool
+	// BeforeName is the JSON between the text and the string of its name, where the part must keep its name.
+	BeforeName string
 }
 
 // TextSource replaces the source of one of Anthropic's document blocks, which gateways take in
@@ -41,8 +45,8 @@ type File struct {
 	data     string
 	encoding encoding
 	// name is the index of the passage with its name; -1 if there is none.
-	name          int
-	before, after string
+	name int
+	as   TextPart
 }
 
 // Source hashes the file as it stands in the body, and leaves decoding to a reader that does not know it yet.
@@ -69,7 +73,8 @@ func (r *Reader) addFile(f File, v jsondoc.Value, from From, as TextPart) {
 		return
 	}
 	start, end := as.Replaces.Inside()
-	f.Passage, f.before, f.after = len(r.Passages), as.Before, as.After
+	as.Replaces, as.Name = jsondoc.Value{}, jsondoc.Value{} // They would keep the parsed body in memory.
+	f.Passage, f.as = len(r.Passages), as
 	if r.add(f.data, from, r.place(v), source{start: start - 1, end: end + 1, encoding: wholePart}); !r.tooMany {
 		r.Passages[f.Passage].Text, r.Files = "", append(r.Files, f)
 	}
@@ -117,9 +122,15 @@ func (f *File) asText(name, text string) []byte {
 	if strings.Contains(text, "<") {
 		text = documentTag.ReplaceAllString(text, "&lt;$1")
 	}
-	out, spelling := append(make([]byte, 0, len(text)+len(text)/8+512), f.before+`"`...), jsondoc.SpellingOf(nil)
-	for _, piece := range [...]string{head, "\n\n", strings.TrimSpace(content.WithoutEmptyLabels(text)), "\n</document>"} {
-		out = spelling.Append(out, piece)
+	text = head + "\n\n" + strings.TrimSpace(content.WithoutEmptyLabels(text)) + "\n</document>"
+	out, spelling := append(make([]byte, 0, len(text)+len(text)/8+512), f.as.Before+`"`...), jsondoc.SpellingOf(nil)
+	if f.as.Base64 {
+		out = base64Std.appendEncoded(out, text)
+	} else {
+		out = spelling.Append(out, text)
 	}
-	return append(out, `"`+f.after...)
+	if name != "" && f.as.BeforeName != "" {
+		out = spelling.Append(append(out, `"`+f.as.BeforeName+`"`...), name)
+	}
+	return append(out, `"`+f.as.After...)
 }

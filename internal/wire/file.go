@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/base64"
+	"encoding/json"
 	"net/url"
 	"strings"
 	"unicode/utf8"
@@ -22,6 +23,9 @@ const (
 	// wholePart is for the text of a File, which does not stand in the body.
 	wholePart
 )
+
+// charsetShift is where the encoding of a text file's passage keeps the file's document.Charset.
+const charsetShift = 4
 
 // formatOfStart tells a format from the start of base64 data. It spares decoding a large file.
 func formatOfStart(data string) document.Format {
@@ -72,18 +76,17 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 		return
 	}
 	if file.Format = document.FormatOf(content); file.Format != document.Other {
-		if !utf8.Valid(content) || strings.Contains(mediaType, "pdf") {
+		if !utf8.Valid(content) || strings.Contains(mediaType, "pdf") || strings.HasPrefix(mediaType, "image/") {
 			r.addFile(file, v, from, as)
 			return
 		}
 		r.Gap(GapPDF, v, from) // A text that quotes a PDF may reach the model as either.
 	}
-	isText := utf8.Valid(content) || strings.HasPrefix(mediaType, "text/")
-	if isText {
-		r.add(jsondoc.Alias(content), from, r.place(v), at)
-	}
+	text, charset, certain := fileText(content, mediaType)
+	at.encoding |= encoding(charset) << charsetShift
+	r.add(text, from, r.place(v), at)
 	switch {
-	case isText && bytes.IndexByte(content, 0) < 0 && !strings.Contains(mediaType, "pdf"):
+	case certain && !strings.Contains(mediaType, "pdf"):
 	case strings.HasPrefix(mediaType, "image/"):
 		r.Media(GapImage, v, sender)
 	case strings.HasPrefix(mediaType, "audio/"):
@@ -93,6 +96,19 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 	default:
 		r.Gap(GapFile, v, from)
 	}
+}
+
+// fileText returns a text file's text, or "" for another file. certain is false if the upstream may read more in it.
+func fileText(content []byte, mediaType string) (text string, charset document.Charset, certain bool) {
+	if charset = document.CharsetOf(content); charset != 0 {
+		// Damaged UTF-16 stays whole, since a cut at an odd byte would garble all that follows.
+		text, certain = charset.Decode(content)
+		return text, charset, certain
+	}
+	if !utf8.Valid(content) && !strings.HasPrefix(mediaType, "text/") {
+		return "", 0, false
+	}
+	return jsondoc.Alias(content), 0, bytes.IndexByte(content, 0) < 0
 }
 
 // forData tells the two alphabets of base64 apart.
@@ -120,26 +136,53 @@ func (e encoding) decode(data string) ([]byte, error) {
 
 // appendEncoded writes a file's text in a form that needs no JSON escapes.
 func (e encoding) appendEncoded(out []byte, text string) []byte {
-	if e == percent {
-		return append(out, url.PathEscape(text)...)
+	data := document.Charset(e >> charsetShift).Encode(text)
+	if e &= 1<<charsetShift - 1; e == percent {
+		return append(out, url.PathEscape(jsondoc.Alias(data))...)
 	}
-	return e.alphabet().AppendEncode(out, []byte(text))
+	return e.alphabet().AppendEncode(out, data)
 }
 
 // Image reads a part that calls itself an image. Gateways also take a PDF or a
 // text file in that place, and hand it to the model as a document.
 func (r *Reader) Image(part, address jsondoc.Value, from From, as TextPart) {
-	raw := address.Raw() // An image may be large, so only its start is looked at.
-	start := strings.ReplaceAll(strings.Trim(raw[:min(len(raw), 256)], `"`), `\/`, "/")
+	start := startOf(address)
 	header, data, _ := strings.Cut(start, ",")
 	mediaType, inline := strings.CutPrefix(strings.ToLower(header), "data:")
 	location, _, _ := strings.Cut(strings.ToLower(start), "?")
 	switch {
-	case inline && (!strings.HasPrefix(mediaType, "image/") && !strings.HasPrefix(mediaType, "video/") || formatOfStart(data) != document.Other):
+	case inline && (!strings.HasPrefix(mediaType, "image/") && !strings.HasPrefix(mediaType, "video/") || mayStartFile(data)):
 		r.File(address, "", from, as)
 	case !inline && strings.HasSuffix(location, ".pdf"):
 		r.Gap(GapURL, address, from.Attached())
 	default:
 		r.Media(GapImage, part, from)
 	}
+}
+
+// MayBeDocument reports whether base64 data that calls itself an image or a sound may be a PDF or Office file.
+func MayBeDocument(data jsondoc.Value) bool { return mayStartFile(startOf(data)) }
+
+func mayStartFile(data string) bool {
+	// The last characters may be no whole group, and then the bytes before them are still returned.
+	start, _ := base64Std.forData(data).decode(data)
+	return document.MayStart(start)
+}
+
+// startOf returns enough of a string to tell the file in it. An image may be large, so the rest is not unescaped.
+func startOf(v jsondoc.Value) (start string) {
+	const enough, longestEscape = 2 * document.StartBytes, len(`\u0000`)
+	raw := v.Raw()
+	if !v.IsString() || len(raw) <= enough {
+		return v.String()
+	}
+	raw = raw[:enough]
+	if !strings.Contains(raw, `\`) {
+		return raw[1:]
+	}
+	if at := strings.IndexByte(raw[enough-longestEscape:], '\\'); at >= 0 {
+		raw = strings.TrimRight(raw[:enough-longestEscape+at], `\`)
+	}
+	_ = json.Unmarshal([]byte(raw+`"`), &start) // The body is valid JSON, and the cut is in no escape.
+	return start
 }
