@@ -52,6 +52,11 @@ type scanner struct {
 func (d *Doc) read(s string, start, end int, at level) {
 	sc := scanner{d: d, s: s[:end], level: at, brk: Record}
 	s = sc.s
+	if at.lines == nil && isPlainLine(s[start:]) {
+		sc.lineStart = start
+		sc.prose(start)
+		return
+	}
 	if sc.wholeString(start) {
 		return
 	}
@@ -61,7 +66,22 @@ func (d *Doc) read(s string, start, end int, at level) {
 			return
 		}
 	}
-	for i := sc.line(start); i < len(s); {
+	sc.prose(sc.line(start))
+}
+
+// isPlainLine is true for most strings in data: a few words, which can hold no frame, table or YAML.
+func isPlainLine(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; fold.ASCII[c] == 0 && (i == 0 || c != ' ' && c != '_' && c != '-' && c != '.' && c != '@') {
+			return false
+		}
+	}
+	return true
+}
+
+// prose reads from i to the end of the piece.
+func (sc *scanner) prose(i int) {
+	for s := sc.s; i < len(s); {
 		switch c := s[i]; {
 		case c == ' ' && sc.table.aligned:
 			i = sc.alignedGap(i)

@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strings"
 
+	"llmproxy/internal/text/decode"
 	"llmproxy/internal/text/fold"
 	"llmproxy/internal/value"
 )
@@ -126,13 +127,16 @@ const maxSearches = 6
 // the findings. That text is most of a request, so for the first few keys it is only searched, which
 // keeps nothing in memory.
 func (h *History) firstInData(key string, before int) (source int, ok bool) {
-	word := requiredWord(key)
+	words := requiredWords(key)
+	mayHold := func(s string) bool {
+		return !slices.ContainsFunc(words, func(word string) bool { return !containsFolded(s, word) })
+	}
 	if h.searches++; h.searches > maxSearches || h.data != nil || key == "" {
 		p, ok := h.outsideFindings().first(key)
 		return p.source, ok && p.source < before
 	}
 	for i, readings := range dataOf(h.sources[:min(before, len(h.sources))]) {
-		if slices.ContainsFunc(readings, func(s string) bool { return containsFolded(s, word) }) && bytes.Contains(appendEntry(nil, readings), []byte(key)) {
+		if slices.ContainsFunc(readings, mayHold) && bytes.Contains(appendEntry(nil, readings), []byte(key)) {
 			return i, true
 		}
 	}
@@ -166,28 +170,29 @@ func dataOf(sources []Source) iter.Seq2[int, []string] {
 	}
 }
 
-// requiredWord returns a word, in lower case, that every text which holds key must
-// contain; "" if there is none. A number or an account may be written in groups,
-// and a link without its scheme.
-func requiredWord(key string) (longest string) {
+// requiredWords returns a few words, in lower case, that every text which holds key must contain. A
+// number or an account may be written in groups, and a link without its scheme, so those are left out.
+func requiredWords(key string) (words []string) {
+	// More or longer ones would make the search slow on a text that repeats them.
+	const most, longest = 3, 16
 	for word := range strings.FieldsFuncSeq(key, func(r rune) bool { return r > 'z' || !fold.IsLetter(byte(r)) && !value.IsDigit(byte(r)) }) {
-		if word = strings.ToLower(word); len(word) > len(longest) && !value.HasDigit(word) && word != "http" {
-			longest = word
+		if word = strings.ToLower(word); !value.HasDigit(word) && word != "http" {
+			words = append(words, word[:min(len(word), longest)])
 		}
 	}
-	// A longer one would make the search slow on a text that repeats its start.
-	return longest[:min(len(longest), 16)]
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	return words[:min(len(words), most)]
 }
 
-// containsFolded looks for lower-case ASCII letters, in either case.
+// containsFolded looks for lower-case ASCII letters, in either case. It jumps from one place of the word's rarest letter to the next.
 func containsFolded(s, word string) bool {
-	for i := 0; i+len(word) <= len(s); i++ {
-		n := 0
-		for n < len(word) && s[i+n]|0x20 == word[n] {
-			n++
-		}
-		if n == len(word) {
-			return true
+	const rarestFirst = "zqjxkvbywgpfmucdlhrsnioate"
+	rarest := strings.IndexByte(word, rarestFirst[strings.IndexAny(rarestFirst, word)])
+	for _, letter := range [...]byte{word[rarest], word[rarest] - 'a' + 'A'} {
+		for i := range decode.Offsets(s, letter) {
+			if start := i - rarest; start >= 0 && start+len(word) <= len(s) && strings.EqualFold(s[start:start+len(word)], word) {
+				return true
+			}
 		}
 	}
 	return false

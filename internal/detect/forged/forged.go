@@ -38,6 +38,9 @@ func Find(window *pattern.Scan, found []detect.Finding) []detect.Finding {
 	var opened []uint64 // the framing tags that the passage itself has opened
 	for i := 0; i < s.Doc.To; i++ {
 		t := &s.Tokens[i]
+		if t.IsWord() && t.Hash != hashOfEnd {
+			continue
+		}
 		if t.Kind == text.Fence {
 			fenced = t.Has(text.Opening)
 		}

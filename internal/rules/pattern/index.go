@@ -22,6 +22,8 @@ type key struct {
 	reach uint8
 	// start is the kind of start that the pattern needs.
 	start boundary
+	// goesOn is true if a match needs another token of the key's sentence after it.
+	goesOn bool
 }
 
 type indexed struct {
@@ -64,13 +66,13 @@ func (l *Language) keysOf(keys []keyedWords, n *Node, k key) []keyedWords {
 			if p.optional {
 				k.after = l.widened(k.after, p, firstOf)
 			} else {
-				k.after = p.first
+				k.after, k.goesOn = p.first, !k.pattern.crosses
 			}
 		}
 		return l.keysOf(keys, n.parts[rarest], k)
 	}
 	if k.pattern.rule.Across {
-		k.before, k.after, k.between = nil, nil, nil
+		k.before, k.after, k.between, k.goesOn = nil, nil, nil, false
 	}
 	return append(keys, keyedWords{k, n.first})
 }

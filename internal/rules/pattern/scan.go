@@ -65,10 +65,12 @@ func (s *Scan) tryKeys(keys []key, i int) {
 	before, beforeKnown := s.neighbour(i, -1)
 	after, afterKnown := s.neighbour(i, 1)
 	distances, at := &s.distances[i], s.Boundaries[i]
+	// In data, most words are the last of their string.
+	last := i+1 == len(s.Tokens) || s.Tokens[i+1].Kind == text.Close || s.Tokens[i+1].Break >= text.Sentence
 	for j := range keys {
 		k := &keys[j]
 		switch {
-		case distances[k.start] > k.reach:
+		case distances[k.start] > k.reach, last && k.goesOn:
 		case k.after != nil && afterKnown && !k.after.Has(after) && !k.after.Has(s.Words[i+1]):
 		case k.before != nil && beforeKnown && (k.anchor == InClause || at < k.anchor) && !k.before.Has(before) && !k.before.Has(s.Words[i-1]):
 		default:

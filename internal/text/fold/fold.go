@@ -2,6 +2,7 @@
 package fold
 
 import (
+	"encoding/binary"
 	"html"
 	"strings"
 	"sync"
@@ -208,7 +209,7 @@ func IsLetter(c byte) bool { return ASCII[c]&(IsLower|IsUpper) != 0 }
 
 // Visible drops format characters.
 func Visible(s string) string {
-	if isASCII(s) {
+	if isASCII(s) || !mayHoldFormat(s) {
 		return s
 	}
 	return strings.Map(func(r rune) rune {
@@ -220,11 +221,24 @@ func Visible(s string) string {
 }
 
 func isASCII(s string) bool {
-	var all byte
-	for i := range len(s) {
-		all |= s[i]
+	var all uint64
+	for ; len(s) >= 8; s = s[8:] {
+		all |= binary.LittleEndian.Uint64([]byte(s[:8]))
 	}
-	return all < utf8.RuneSelf
+	for i := range len(s) {
+		all |= uint64(s[i])
+	}
+	return all&0x8080808080808080 == 0
+}
+
+// mayHoldFormat is quicker than strings.Map, which also mends invalid bytes, at finding that nothing is to be done.
+func mayHoldFormat(s string) bool {
+	for _, r := range s {
+		if r >= '\u00ad' && (r == utf8.RuneError || unicode.Is(unicode.Cf, r)) {
+			return true
+		}
+	}
+	return false
 }
 
 // Plain also undoes compatibility forms, such as full-width letters.

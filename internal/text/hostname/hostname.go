@@ -36,8 +36,11 @@ func Valid(s string, hasPath bool) bool {
 	if strings.HasPrefix(s, "www.") || slices.Contains(privateEndings, ending) {
 		return true
 	}
+	if !hasPath && slices.Contains(codeEndings, ending) {
+		return false
+	}
 	_, public := publicsuffix.PublicSuffix("a." + ending)
-	return public && (hasPath || !slices.Contains(codeEndings, ending))
+	return public
 }
 
 var (

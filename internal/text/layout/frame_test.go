@@ -20,8 +20,8 @@ func FuzzPrefilters(f *testing.F) {
 			t.Error("mayHaveFrame missed a frame")
 		}
 		line := s[:min(LineEnd(s, 0), longestPrefix)]
-		if alignedHeader.MatchString(line) && !holdsOnlyNames(line) {
-			t.Error("holdsOnlyNames missed a header")
+		if alignedHeader.MatchString(line) && !mayBeAlignedHeader(line) {
+			t.Error("mayBeAlignedHeader missed a header")
 		}
 		for _, form := range prefixForms {
 			if mayHavePrefix(line) && form.MatchString(line) && !form.mayMatch(firstWord(line)) {

@@ -30,16 +30,21 @@ func Delimiter(header, rest string) byte {
 	return 0
 }
 
+var delimiters = [256]bool{',': true, ';': true, '\t': true, '|': true}
+
 // firstCell returns the start of a line up to its first delimiter, and that delimiter. It is 0 for prose or code.
 func firstCell(line string) (string, byte) {
 	const longest, mostSpaces = 60, 5
-	n := strings.IndexAny(line[:min(max(len(line)-1, 0), longest)], ",;\t|")
-	if n < 0 {
+	n, limit := 0, min(len(line)-1, longest)
+	for n < limit && !delimiters[line[n]] {
+		n++
+	}
+	if n >= limit || line[n+1] == ' ' && line[n] != '|' {
 		return "", 0
 	}
 	cell, d := line[:n], line[n]
 	isCode := strings.ContainsAny(cell, "{<") || strings.Count(cell, "(") != strings.Count(cell, ")") || strings.Count(cell, "[") != strings.Count(cell, "]")
-	if isCode || line[n+1] == ' ' && d != '|' || strings.Count(strings.TrimSpace(cell), " ") > mostSpaces || d == '|' && (n == 0 || line[n+1] == '|') {
+	if isCode || strings.Count(strings.TrimSpace(cell), " ") > mostSpaces || d == '|' && (n == 0 || line[n+1] == '|') {
 		return "", 0
 	}
 	return cell, d
@@ -62,7 +67,7 @@ var (
 // IsAlignedHeader reports whether a line is short names with runs of spaces between
 // them, and the next line has a cell under the second, as kubectl or pandas print.
 func IsAlignedHeader(line, rest string) bool {
-	if rest == "" || !strings.Contains(strings.TrimSpace(line), "  ") || !holdsOnlyNames(line) || !alignedHeader.MatchString(line) {
+	if rest == "" || !mayBeAlignedHeader(line) || !alignedHeader.MatchString(line) {
 		return false
 	}
 	row := rest[:LineEnd(rest, 0)]
@@ -70,14 +75,25 @@ func IsAlignedHeader(line, rest string) bool {
 	return IsRule(row) || slices.ContainsFunc(alignedCell.FindAllStringIndex(row, 4), func(cell []int) bool { return cell[0] == second[0] || cell[0] > 0 && cell[1] == second[1] })
 }
 
-// holdsOnlyNames spares prose and code the regular expression: they soon have a mark that no header has.
-func holdsOnlyNames(line string) bool {
+// mayBeAlignedHeader spares prose and code the regular expression: they soon have a mark that
+// no header has, or a third word in a cell.
+func mayBeAlignedHeader(line string) bool {
+	line = strings.TrimSpace(line)
+	cells, words := 1, 1
 	for i := range len(line) {
-		if c := line[i]; c > ' ' && c < utf8.RuneSelf && fold.ASCII[c] == 0 && strings.IndexByte("_%#/()-", c) < 0 {
+		switch c := line[i]; {
+		case fold.ASCII[c] != 0:
+		case c == ' ' && i > 0 && line[i-1] == ' ':
+			cells, words = cells+1, 1
+		case c == ' ':
+			if words++; words > 2 && line[i+1] != ' ' {
+				return false
+			}
+		case c < utf8.RuneSelf && strings.IndexByte("_%#/()-", c) < 0:
 			return false
 		}
 	}
-	return true
+	return cells > 1
 }
 
 // Cells counts the cells of a line.
