@@ -176,7 +176,7 @@ func FuzzAnswerAgreesWithItself(f *testing.F) {
 	f.Add(summary, `{"to":["a@b.com"],"command":"ls -l; cat /a/b","n":1.50}`)
 	f.Add(`{"a":[true,"+1 (415) 555-0199"]}`, `x("GB29 NWBK 6016 1331 9268 19")`)
 	f.Fuzz(func(t *testing.T, text, arguments string) {
-		a := wire.Answer{Choices: []wire.Choice{{Text: text}, {Calls: []wire.Call{wire.Call{Name: "act", Arguments: arguments}}}}}
+		a := wire.Answer{Choices: []wire.Choice{{Text: text}, {Calls: []wire.Call{{Name: "act", Arguments: arguments}}}}}
 		if d := differences(true, a, a); len(d) > 0 {
 			t.Fatal(d[0].Detail)
 		}
