@@ -215,6 +215,9 @@ func (r *Reader) Call(id, tool string, arguments jsondoc.Value) {
 	if r.tooMany = r.tooMany || len(r.Calls) == maxPassages; r.tooMany {
 		return
 	}
+	if len(r.Calls) == cap(r.Calls) {
+		r.Calls = slices.Grow(r.Calls, max(len(r.Calls), cap(r.Passages)/2)) // Most passages are the results of calls.
+	}
 	r.Calls = append(r.Calls, PastCall{tool, r.turn, arguments.Raw()})
 	number := int32(len(r.Calls))
 	if id == "" {

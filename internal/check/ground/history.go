@@ -139,15 +139,20 @@ func (s Source) findingEntries() [][]byte {
 			return *kept
 		}
 	}
-	entries, room := make([][]byte, len(s.Findings)), 0
-	var scratch []byte
+	// The entries share one buffer, which is quicker to search and to collect than many.
+	var all []byte
+	ends, room := make([]int, len(s.Findings)), 0
 	for i, f := range s.Findings {
 		f = s.within(f)
-		scratch = appendEntry(scratch[:0], value.FindingReadings(s.Text[f.Start:f.End]))
-		entries[i] = bytes.Clone(scratch)
-		room += MemoBytes(f.End-f.Start) - cap(entries[i]) - 24
+		all = appendEntry(all, value.FindingReadings(s.Text[f.Start:f.End]))
+		ends[i], room = len(all), room+MemoBytes(f.End-f.Start)-24
 	}
-	if s.Memo != nil && room >= 0 {
+	all = bytes.Clone(all)
+	entries, start := make([][]byte, len(ends)), 0
+	for i, end := range ends {
+		entries[i], start = all[start:end:end], end
+	}
+	if s.Memo != nil && room >= cap(all) {
 		kept := entries
 		s.Memo.entries.Store(&kept)
 	}

@@ -71,7 +71,9 @@ func (x *index) first(needle string) (location, bool) {
 
 func (x *index) search(needle []byte) int {
 	if len(x.firsts) < plainSearches {
-		return slices.IndexFunc(x.entries, func(e entry) bool { return holds(e.text, needle) })
+		// The first byte is mostly the mark that begins every word.
+		tail := needle[max(1, rarestLetter(string(needle))):]
+		return slices.IndexFunc(x.entries, func(e entry) bool { return bytes.Contains(e.text, tail) && bytes.Contains(e.text, needle) })
 	}
 	if all := x.suffixes().Lookup(needle, -1); len(all) > 0 {
 		return sort.SearchInts(x.starts, slices.Min(all)+1) - 1
@@ -79,10 +81,14 @@ func (x *index) search(needle []byte) int {
 	return -1
 }
 
-// holds first looks without the needle's first byte. That is mostly markStart,
-// which begins every word, and makes the search stop at each.
-func holds(text, needle []byte) bool {
-	return bytes.Contains(text, needle[1:]) && bytes.Contains(text, needle)
+// rarestLetter returns the offset in s of its lower-case letter that English has least often, or 0.
+// A search stops wherever its first byte stands, so it is quickest from there.
+func rarestLetter(s string) int {
+	const rarestFirst = "zqjxkvbywgpfmucdlhrsnioate"
+	if letter := strings.IndexAny(rarestFirst, s); letter >= 0 {
+		return strings.IndexByte(s, rarestFirst[letter])
+	}
+	return 0
 }
 
 // has is first without the place, which spares it a visit to every occurrence.
@@ -184,10 +190,9 @@ func requiredWords(key string) (words []string) {
 	return words[:min(len(words), most)]
 }
 
-// containsFolded looks for lower-case ASCII letters, in either case. It jumps from one place of the word's rarest letter to the next.
+// containsFolded looks for lower-case ASCII letters, in either case.
 func containsFolded(s, word string) bool {
-	const rarestFirst = "zqjxkvbywgpfmucdlhrsnioate"
-	rarest := strings.IndexByte(word, rarestFirst[strings.IndexAny(rarestFirst, word)])
+	rarest := rarestLetter(word)
 	for _, letter := range [...]byte{word[rarest], word[rarest] - 'a' + 'A'} {
 		for i := range decode.Offsets(s, letter) {
 			if start := i - rarest; start >= 0 && start+len(word) <= len(s) && strings.EqualFold(s[start:start+len(word)], word) {
