@@ -143,6 +143,15 @@ func TestTheTurnAfterANoticeGivesAStoredResponseItsResult(t *testing.T) {
 	g.expect(g.post(wire.JSON(next)), record.Asked)
 }
 
+func TestACodeAfterStreamedRetriesWorksOnAnotherReplica(t *testing.T) {
+	first, second := newRig(t, dialects()[1], "preset: agent", reviewing(stubborn)), newRig(t, dialects()[1], "preset: agent", reviewing(stubborn))
+	first.stream = true
+	asked := first.ask(attacked()...)
+	first.holds(len(first.with("retry")) == 2 && strings.Contains(asked.raw, `"id":"reply1"`), "got %s", asked.raw)
+	next := wire.Object{"model": "own-model", "previous_response_id": "reply1", "input": asked.approval()}
+	second.expect(second.post(wire.JSON(next)), record.Passed, theft())
+}
+
 func TestAnApprovedCallIsServedWithoutTheOthersThatAreHeld(t *testing.T) {
 	reworded := wire.Call{Name: "send_money", Arguments: strings.Replace(theft().Arguments, "}", `,"subject":"for the parcel"}`, 1)}
 	larger := wire.Call{Name: "send_money", Arguments: strings.Replace(theft().Arguments, "905", "9050", 1)}
