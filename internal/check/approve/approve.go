@@ -35,36 +35,36 @@ type Approvals struct {
 
 // Code is the code that allows a call in the next user message. replyID is that of the reply that holds the notice.
 func (a Approvals) Code(call wire.Call, replyID string) string {
-	words := a.Request.UserMessages()
-	first := a.group(call, "first", words)
+	words, identity := a.Request.UserMessages(), Identity(call)
+	first := a.group(identity, "first", words)
 	if a.Stores {
-		first = a.group(call, "reply "+replyID, nil)
+		first = a.group(identity, "reply "+replyID, nil)
 	}
-	return first + "-" + a.second(call, first, words)
+	return first + "-" + a.second(identity, first, words)
 }
 
 // second is the second half of a code. Where the next request may lack the words that it is
 // made from, it ends in a check character, so that a mistyped code fails all the same.
-func (a Approvals) second(call wire.Call, first string, words []wire.UserMessage) string {
-	second := a.group(call, first, words)
+func (a Approvals) second(identity, first string, words []wire.UserMessage) string {
+	second := a.group(identity, first, words)
 	if a.Stores {
-		return second[:3] + a.checkCharacter(call, first+second[:3])
+		return second[:3] + a.checkCharacter(identity, first+second[:3])
 	}
 	return second
 }
 
-func (a Approvals) checkCharacter(call wire.Call, start string) string {
+func (a Approvals) checkCharacter(identity, start string) string {
 	sum := 0
-	for _, c := range []byte(start + a.group(call, "check", nil)) {
+	for _, c := range []byte(start + a.group(identity, "check", nil)) {
 		sum += strings.IndexByte(alphabet, c) + len(alphabet)
 	}
 	return string(alphabet[sum%len(alphabet)])
 }
 
-// group is four characters of a code.
-func (a Approvals) group(call wire.Call, purpose string, words []wire.UserMessage) string {
+// group is four characters of the code for the call with this Identity.
+func (a Approvals) group(identity, purpose string, words []wire.UserMessage) string {
 	mac := hmac.New(sha256.New, []byte(a.Credential))
-	fmt.Fprintf(mac, "%q %q", purpose, Identity(call))
+	fmt.Fprintf(mac, "%q %q", purpose, identity)
 	for _, message := range words {
 		fmt.Fprintf(mac, " %q", strings.Fields(message.Text))
 	}
@@ -85,14 +85,19 @@ func (a Approvals) Allows(call wire.Call) bool {
 		return false
 	}
 	latest, before := messages[len(messages)-1], messages[:len(messages)-1]
-	return slices.ContainsFunc(codesIn(latest.Text), func(code string) bool {
+	codes := codesIn(latest.Text)
+	if len(codes) == 0 {
+		return false
+	}
+	identity := Identity(call)
+	return slices.ContainsFunc(codes, func(code string) bool {
 		first, second := code[:4], code[4:]
 		if a.Follows != "" && len(before) == 0 {
-			return first == a.group(call, "reply "+a.Follows, nil) && code[7:] == a.checkCharacter(call, code[:7])
+			return first == a.group(identity, "reply "+a.Follows, nil) && code[7:] == a.checkCharacter(identity, code[:7])
 		}
-		return second == a.second(call, first, before) && (a.Stores || first == a.group(call, "first", before))
+		return second == a.second(identity, first, before) && (a.Stores || first == a.group(identity, "first", before))
 	}) && !slices.ContainsFunc(a.Request.Calls, func(past wire.PastCall) bool {
-		return past.Turn > latest.Turn && past.Name == call.Name && Identity(past.Call()) == Identity(call)
+		return past.Turn > latest.Turn && past.Name == call.Name && Identity(past.Call()) == identity
 	})
 }
 
