@@ -60,10 +60,12 @@ func ReadScanRequest(contentType string, body []byte, tool string) (r ScanReques
 		}
 		return r, err
 	}
-	if !utf8.Valid(object) || !json.Valid(object) || !bytes.HasPrefix(bytes.TrimSpace(object), []byte("{")) {
+	r.Item, err = ReadItem(object)
+	if err != nil && (!utf8.Valid(object) || !json.Valid(object) || !bytes.HasPrefix(bytes.TrimSpace(object), []byte("{"))) {
+		// ReadItem's own words are for a line of a file.
 		return r, errors.New(`the body is not a JSON object in UTF-8; send {"text":"..."}, or a document with its own Content-Type`)
 	}
-	if r.Item, err = ReadItem(object); err == nil && r.tool != nil && json.Unmarshal(r.tool, &r.Tool) != nil {
+	if err == nil && r.tool != nil && json.Unmarshal(r.tool, &r.Tool) != nil {
 		err = errors.New(`the field "tool" is not a string`)
 	}
 	return r, err
