@@ -63,7 +63,7 @@ func (x *exchange) answerGuardrail(body []byte) ([]byte, error) {
 		return checkapi.Pass(), nil
 	}
 	err = x.clean(request.Chat)
-	if x.judgeNeedsClient() && x.record.Passages > 0 {
+	if x.route.JudgeNeedsClient() && x.record.Passages > 0 {
 		x.record.AddGap(gapJudgeFailed, "a passage")
 	}
 	if err == nil && (x.checker.MayRefuse() || x.route.Perturb > 0) {
@@ -103,7 +103,7 @@ func (x *exchange) answerScan(body []byte) ([]byte, error) {
 	}
 	if errors.Is(err, clean.ErrJudge) {
 		result.Unchecked = append(result.Unchecked, clean.Unchecked{Kind: gapJudgeFailed, Reason: clean.ErrJudge.Error()})
-	} else if x.judgeNeedsClient() {
+	} else if x.route.JudgeNeedsClient() {
 		x.record.AddGap(gapJudgeFailed, "the body")
 		result.Unchecked = append(result.Unchecked, clean.Unchecked{Kind: gapJudgeFailed, Reason: "the judge was left out: the check API can ask it only if the policy gives it a url"})
 	}

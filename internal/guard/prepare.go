@@ -123,11 +123,6 @@ func (x *exchange) warnOnce(tools []wire.Tool) {
 
 const gapJudgeFailed = "judge_failed"
 
-// judgeNeedsClient is true where the judge is the client's own model, which only a request for an answer leads to.
-func (x *exchange) judgeNeedsClient() bool {
-	return x.route.Detectors.Judge != nil && x.route.Detectors.Judge.URL == nil
-}
-
 func (x *exchange) detectorFailed(err error) error {
 	switch {
 	case err == nil:
@@ -152,7 +147,7 @@ func (x *exchange) reportGaps(cleaned *clean.Result) (refusal error) {
 			refusal = cmp.Or(refusal, x.unchecked("signed_history", f.Place))
 		}
 	}
-	if x.judgeNeedsClient() && !x.endpoint.Generates && cleaned.Request.Stateful != "" && cleaned.Scanned > 0 {
+	if x.route.JudgeNeedsClient() && !x.endpoint.Generates && cleaned.Request.Stateful != "" && cleaned.Scanned > 0 {
 		x.record.AddGap(gapJudgeFailed, "a passage") // This path leads to no model that could be asked.
 	}
 	if x.endpoint.Generates && x.checker.MissesCalls() {

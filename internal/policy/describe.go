@@ -83,10 +83,15 @@ func (r *Route) costs() string {
 	return "It may cost " + strings.Join(costs, ", and ") + "."
 }
 
+// JudgeNeedsClient is true where the judge is the client's own model, which only a request for an answer leads to.
+func (r *Route) JudgeNeedsClient() bool {
+	return r.Detectors.Judge != nil && r.Detectors.Judge.URL == nil
+}
+
 // LeftOut warns of the models that a command without a client cannot ask; "" if there is none.
 func (r *Route) LeftOut() string {
 	var names []string
-	if r.Detectors.Judge != nil && r.Detectors.Judge.URL == nil {
+	if r.JudgeNeedsClient() {
 		names = append(names, "the judge")
 	}
 	if r.Review != nil && r.Review.URL == nil {

@@ -97,7 +97,7 @@ func (t *tryResult) describe(route *policy.Route, tool string, result clean.File
 		t.Notes = append(t.Notes, "Not checked ("+gap.Kind+"): "+gap.Reason+".")
 		blocked = blocked || route.OnUnchecked == policy.Block
 	}
-	if judge := route.Detectors.Judge; judge != nil && judge.URL == nil {
+	if route.JudgeNeedsClient() {
 		t.Notes = append(t.Notes, "The judge was left out: it has no url, and the console has no client's credentials. In real traffic it may find more.")
 	}
 	switch {
