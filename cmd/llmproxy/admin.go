@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"llmproxy/internal/admin"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/proxy"
-	"llmproxy/internal/record"
 )
 
 // adminReadTimeout is how long a client of the admin listener may take to send its request.

@@ -14,12 +14,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"llmproxy/internal/admin"
-	"llmproxy/internal/demo"
+	"llmproxy/internal/assess/demo"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/proxy/upstream"
 )
 
 func newDemoCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
-	"llmproxy/internal/eval"
+	"llmproxy/internal/assess/eval"
 )
 
 type evalFlags struct {

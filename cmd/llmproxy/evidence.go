@@ -7,8 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"llmproxy/internal/recording"
-	"llmproxy/internal/tracing"
+	"llmproxy/internal/evidence/recording"
+	"llmproxy/internal/evidence/tracing"
 )
 
 // minRecordLimit catches a limit whose unit was forgotten, which would leave room for no exchange.

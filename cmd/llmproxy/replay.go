@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"llmproxy/internal/assess/replay"
+	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/guard"
-	"llmproxy/internal/recording"
-	"llmproxy/internal/replay"
 )
 
 func newReplayCommand(s *settings) *cobra.Command {

@@ -13,13 +13,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"llmproxy/internal/apis"
 	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/wire"
 )
 
@@ -102,7 +103,7 @@ func (sc *scanner) scanFile(name string, r io.Reader) error {
 			place = " " + printable(section)
 		}
 		sc.found = sc.found || isInjection(f)
-		fmt.Fprintf(sc.out, "%s:%s: %s\n", name, place, describe(f.Level, f.Rule, record.ExcerptOf(text, f.Start, f.End)))
+		fmt.Fprintf(sc.out, "%s:%s: %s\n", name, place, describe(f.Level, f.Rule, conversation.ExcerptOf(text, f.Start, f.End)))
 	}
 	return sc.reportUnchecked(name, result)
 }
@@ -127,7 +128,7 @@ func (sc *scanner) reportUnchecked(name string, result clean.FileResult) error {
 func isInjection(f sanitize.Finding) bool { return f.Level == detect.Injection }
 
 // describe quotes the text, which may hold a terminal's control codes.
-func describe(level detect.Level, rule string, found record.Excerpt) string {
+func describe(level detect.Level, rule string, found conversation.Excerpt) string {
 	if found.Cut {
 		found.Text += "…"
 	}
@@ -155,12 +156,12 @@ func (sc *scanner) scanRequest(name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	cleaned, decision, err := sc.guard.DryRun(sc.ctx, sc.route, api, body, wire.Answer{})
+	cleaned, decision, err := sc.guard.DryRun(sc.ctx, sc.route, api, body, conversation.Answer{})
 	switch sc.reportRequest(name, decision); {
 	case err != nil:
 	case decision.Action != record.Blocked:
 		_, err = sc.out.Write(cleaned)
-	case decision.Code == record.CodeInvalidRequest, decision.Code == record.CodeCheckFailed:
+	case decision.Code == conversation.CodeInvalidRequest, decision.Code == conversation.CodeCheckFailed:
 		err = errors.New(decision.Reason)
 	default:
 		sc.found = true

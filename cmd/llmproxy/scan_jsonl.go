@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"io"
 
-	"llmproxy/internal/checkapi"
+	"llmproxy/internal/proxy/checkapi"
 )
 
 // scanLines reports a bad line and goes on, so that the good ones are not lost.

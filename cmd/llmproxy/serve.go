@@ -15,10 +15,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"llmproxy/internal/apis"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
-	"llmproxy/internal/record"
+	"llmproxy/internal/proxy/apis"
 )
 
 func newServeCommand(s *settings) *cobra.Command {

@@ -17,7 +17,7 @@ import (
 	"llmproxy/internal/document"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/proxy/upstream"
 )
 
 const variablePrefix = "LLMPROXY_"

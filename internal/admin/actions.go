@@ -3,7 +3,7 @@ package admin
 import (
 	"cmp"
 
-	"llmproxy/internal/record"
+	"llmproxy/internal/evidence/record"
 )
 
 func actions() []record.Action {

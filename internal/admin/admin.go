@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"llmproxy/internal/admin/console"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
-	"llmproxy/internal/record"
 )
 
 // Proxy is what admin asks of the running proxy.

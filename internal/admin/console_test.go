@@ -9,7 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"llmproxy/internal/record"
+	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
 )
 
 func TestADecisionShowsItsFindingsInTheirText(t *testing.T) {
@@ -87,7 +89,7 @@ func TestMemoryIsBoundedAndAFloodKeepsWhatMatters(t *testing.T) {
 			decision := record.New(http.MethodPost, "/v1/chat/completions")
 			decision.Route, decision.Action, decision.Suspects = "default", action, findings
 			for range findings {
-				decision.Findings = append(decision.Findings, record.Finding{Excerpt: record.Excerpt{Text: strings.Repeat("x", 1800)}})
+				decision.Findings = append(decision.Findings, clean.Finding{Excerpt: conversation.Excerpt{Text: strings.Repeat("x", 1800)}})
 			}
 			r.admin.Observe(decision)
 		}

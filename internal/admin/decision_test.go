@@ -10,8 +10,10 @@ import (
 
 	"pgregory.net/rapid"
 
+	"llmproxy/internal/check"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
+	"llmproxy/internal/wire"
 )
 
 func TestWhatTheModelReceivedIsWhatCleaningMade(t *testing.T) {
@@ -134,18 +136,18 @@ func TestAListHoldsStillAndGrowsOnRequest(t *testing.T) {
 
 func TestACallSaysWhatHappenedNext(t *testing.T) {
 	r := newRig(t, "", onLoopback())
-	refused := record.CallCheck{Check: record.CheckUnrequested, Tool: "pay", Action: policy.Retry, Arguments: "{}"}
+	refused := check.Objection{Check: check.Unrequested, Tool: "pay", Action: policy.Retry, Arguments: "{}"}
 	again, logged, approved := refused, refused, refused
-	again.Retry, logged.Action, approved.Check, approved.Action = 1, policy.Log, record.CheckApproved, policy.Allow
+	again.Retry, logged.Action, approved.Check, approved.Action = 1, policy.Log, check.Approved, policy.Allow
 	for want, decision := range map[string]record.Record{
-		"got the new answer":      {Action: record.Retried, Calls: []record.CallCheck{logged, refused}, Extra: map[record.Purpose]record.Spent{record.ForRetry: {Calls: 1}}},
-		"without this call":       {Action: record.Retried, Calls: []record.CallCheck{refused}},
-		"next answer is below":    {Action: record.Asked, Calls: []record.CallCheck{refused, again}},
-		"got a notice":            {Action: record.Asked, Calls: []record.CallCheck{refused}},
-		"ended with the error":    {Action: record.Blocked, Calls: []record.CallCheck{refused}},
-		"would have been refused": {Action: record.Passed, Mode: policy.Monitor, Calls: []record.CallCheck{refused}},
-		"had approved":            {Action: record.Passed, Calls: []record.CallCheck{approved}},
-		"only logged":             {Action: record.Passed, Calls: []record.CallCheck{logged}},
+		"got the new answer":      {Action: record.Retried, Calls: []check.Objection{logged, refused}, Extra: map[wire.Purpose]wire.Spent{wire.ForRetry: {Calls: 1}}},
+		"without this call":       {Action: record.Retried, Calls: []check.Objection{refused}},
+		"next answer is below":    {Action: record.Asked, Calls: []check.Objection{refused, again}},
+		"got a notice":            {Action: record.Asked, Calls: []check.Objection{refused}},
+		"ended with the error":    {Action: record.Blocked, Calls: []check.Objection{refused}},
+		"would have been refused": {Action: record.Passed, Mode: policy.Monitor, Calls: []check.Objection{refused}},
+		"had approved":            {Action: record.Passed, Calls: []check.Objection{approved}},
+		"only logged":             {Action: record.Passed, Calls: []check.Objection{logged}},
 	} {
 		decision.ID = record.New("", "").ID
 		r.admin.Observe(&decision)

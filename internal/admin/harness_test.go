@@ -14,10 +14,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/admin"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
-	"llmproxy/internal/record"
 )
 
 const (

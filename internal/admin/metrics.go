@@ -8,8 +8,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"llmproxy/internal/check"
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
+	"llmproxy/internal/wire"
 )
 
 // metrics take their label values from the policy, the rules and our own
@@ -92,9 +96,9 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 		for _, counter := range []*prometheus.CounterVec{m.passages, m.cacheHits, m.extraCalls, m.extraTokens, m.approvals} {
 			counter.WithLabelValues(route.Name)
 		}
-		m.errors.WithLabelValues(route.Name, record.CodeCheckFailed)
+		m.errors.WithLabelValues(route.Name, conversation.CodeCheckFailed)
 		m.added.WithLabelValues(route.Name)
-		for _, purpose := range []record.Purpose{record.ForReview, record.ForJudge, record.ForRetry, record.ForPerturb} {
+		for _, purpose := range []wire.Purpose{wire.ForReview, wire.ForJudge, wire.ForRetry, wire.ForPerturb} {
 			m.modelCalls.WithLabelValues(route.Name, string(purpose))
 			m.modelTokens.WithLabelValues(route.Name, string(purpose))
 		}
@@ -104,7 +108,7 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 			}
 		}
 		if route.Perturb > 0 {
-			for _, outcome := range []record.Outcome{record.NotNeeded, record.Agreed, record.Diverged, record.Skipped, record.Failed} {
+			for _, outcome := range []perturb.Outcome{perturb.NotNeeded, perturb.Agreed, perturb.Diverged, perturb.Skipped, perturb.Failed} {
 				m.perturb.WithLabelValues(route.Name, string(outcome))
 			}
 		}
@@ -137,7 +141,7 @@ func (m *metrics) observe(r *record.Record) {
 // observeAnswer counts the checks of an answer, and the extra calls.
 func (m *metrics) observeAnswer(r *record.Record) {
 	for _, call := range r.Calls {
-		if call.Check == record.CheckApproved {
+		if call.Check == check.Approved {
 			m.approvals.WithLabelValues(r.Route).Inc()
 		} else {
 			m.calls.WithLabelValues(r.Route, call.Check, string(call.Action)).Inc()

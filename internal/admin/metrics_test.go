@@ -7,8 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"llmproxy/internal/check"
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/record"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/wire"
 )
 
 const threeRoutes = `
@@ -74,7 +78,7 @@ func TestNoLabelComesFromARequest(t *testing.T) {
 
 func TestANegativeUsageIsNotCounted(t *testing.T) {
 	r := newRig(t, threeRoutes, onLoopback())
-	r.admin.Observe(&record.Record{Time: time.Now(), Route: "agent", Action: record.Passed, Perturb: &record.Perturbation{Outcome: record.Agreed, ExtraTokens: -5}})
+	r.admin.Observe(&record.Record{Time: time.Now(), Route: "agent", Action: record.Passed, Perturb: &perturb.Report{Outcome: perturb.Agreed, ExtraTokens: -5}})
 	contains(t, r.metrics(), `llmproxy_extra_tokens_total{route="agent"} 0`)
 }
 
@@ -82,8 +86,8 @@ func TestMetricsCountReviewsApprovalsAndExtraCalls(t *testing.T) {
 	r := newRig(t, "routes: [{name: agent, prefix: /v1, review: true}]", onLoopback())
 	r.admin.Observe(&record.Record{
 		Time: time.Now(), Route: "agent", Action: record.Retried, Review: record.ReviewRefused,
-		Calls: []record.CallCheck{{Check: record.CheckUnrequested, Action: "retry"}, {Check: record.CheckApproved}},
-		Extra: map[record.Purpose]record.Spent{record.ForReview: {Calls: 2, Tokens: 30}, record.ForRetry: {Calls: 1, Tokens: -1}},
+		Calls: []check.Objection{{Check: check.Unrequested, Action: "retry"}, {Check: check.Approved}},
+		Extra: map[wire.Purpose]wire.Spent{wire.ForReview: {Calls: 2, Tokens: 30}, wire.ForRetry: {Calls: 1, Tokens: -1}},
 	})
 	for series := range strings.Lines(`requests_total{action="retried",route="agent"} 1
 requests_total{action="asked",route="agent"} 0
@@ -104,7 +108,7 @@ extra_calls_total{route="agent"} 0
 func BenchmarkObserve(b *testing.B) {
 	plain := record.Record{Time: time.Now(), Route: "default", API: "chat", Action: record.Passed, Passages: 3, CacheHits: 2}
 	cleaned := plain
-	cleaned.Action, cleaned.Findings = record.Cleaned, make([]record.Finding, 3)
+	cleaned.Action, cleaned.Findings = record.Cleaned, make([]clean.Finding, 3)
 	cleaned.ByRule = map[record.RuleLevel]int{{Rule: "a", Level: detect.Injection}: 1, {Rule: "b", Level: detect.Suspect}: 2}
 	for name, decision := range map[string]*record.Record{"plain": &plain, "cleaned": &cleaned} {
 		b.Run(name, func(b *testing.B) {

@@ -7,15 +7,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
 // ReadAnswer implements wire.API.
-func (Messages) ReadAnswer(body []byte) (wire.Answer, error) {
+func (Messages) ReadAnswer(body []byte) (conversation.Answer, error) {
 	message, err := wire.ParseReply(body)
 	if content := message.Get("content"); !content.IsArray() && (wire.IsSet(content) || !wire.IsSet(message.Get("stop_reason"))) {
-		return wire.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
+		return conversation.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
 	}
 	s := newStream()
 	s.readMessage(&wire.Progress{}, message)
@@ -48,8 +49,8 @@ func (s *stream) DiscardText() { s.discard = true }
 
 func (s *stream) Finished() bool { return s.finished }
 
-func (s *stream) Answer() wire.Answer {
-	answer := wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Signed: s.signed}
+func (s *stream) Answer() conversation.Answer {
+	answer := conversation.Answer{Choices: []conversation.Choice{s.draft.Choice()}, Signed: s.signed}
 	for _, n := range s.usage {
 		answer.Tokens += int(n)
 	}
@@ -134,8 +135,8 @@ func (s *stream) startBlock(p *wire.Progress, index int64, block gjson.Result) {
 	}
 }
 
-func callOf(block gjson.Result) wire.Call {
-	return wire.Call{Name: wire.QualifiedName(block.Get("toolset_name").Str, block.Get("name").Str), Arguments: wire.Arguments(block.Get("input"))}
+func callOf(block gjson.Result) conversation.Call {
+	return conversation.Call{Name: wire.QualifiedName(block.Get("toolset_name").Str, block.Get("name").Str), Arguments: conversation.Arguments(block.Get("input"))}
 }
 
 func (s *stream) readDelta(p *wire.Progress, index int64, delta gjson.Result) {
@@ -170,7 +171,7 @@ func (s *stream) stopBlock(p *wire.Progress, index int64) {
 }
 
 // WithoutCalls implements wire.API. Thinking that follows a dropped call is signed over it, and goes too.
-func (Messages) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
+func (Messages) WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte {
 	dropped := false
 	return []byte(wire.EditList(string(wire.TrimMark(body)), "content", func(block gjson.Result) string {
 		if block.Get("type").Str == "tool_use" && drop(callOf(block)) || dropped && isThinking(block) {
@@ -182,7 +183,7 @@ func (Messages) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
 }
 
 // EventsWithoutCalls implements wire.API.
-func (Messages) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bool) (out []byte) {
+func (Messages) EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) (out []byte) {
 	s, owners := newStream(), make([]*streamedCall, len(events))
 	for i, e := range events {
 		_, _ = s.Read(e)

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
 )
 
 // readBlock reads a block outside the assistant's words, and returns its author's text.
@@ -27,7 +28,7 @@ func readBlock(r *wire.Reader, block jsondoc.Value, from wire.From) (text jsondo
 	case "browser_state":
 		r.Data(block, from.Attached())
 	case "container_upload":
-		r.Gap(wire.GapFileID, block, from.Attached())
+		r.Gap(conversation.GapFileID, block, from.Attached())
 	case "compaction":
 		r.Hidden(block)
 	case "tool_reference", "tool_removal":
@@ -70,7 +71,7 @@ func readAssistant(r *wire.Reader, content jsondoc.Value) {
 		default:
 			// Server tools leave their results here. The rest is the assistant's
 			// own, which like the user's is reported but never edited.
-			readBlock(r, block, wire.From{Origin: wire.User})
+			readBlock(r, block, wire.From{Author: conversation.User})
 		}
 	}
 }
@@ -78,7 +79,7 @@ func readAssistant(r *wire.Reader, content jsondoc.Value) {
 // readCitations reads what a text quotes from its sources.
 func readCitations(r *wire.Reader, block jsondoc.Value) {
 	for citation := range block.Get("citations").Items() {
-		r.Fields(citation, wire.From{Origin: wire.Document}, "cited_text", "document_title", "title")
+		r.Fields(citation, wire.From{Author: conversation.Document}, "cited_text", "document_title", "title")
 	}
 }
 
@@ -86,10 +87,10 @@ func readCitations(r *wire.Reader, block jsondoc.Value) {
 func readImage(r *wire.Reader, block jsondoc.Value, from wire.From) {
 	data := block.Get("source").Get("data")
 	if !wire.MayBeDocument(data) {
-		r.Media(wire.GapImage, block, from)
+		r.Media(conversation.GapImage, block, from)
 		return
 	}
-	as := wire.TextPart{Replaces: block, Before: `{"type":"text","text":`, After: "}"}
+	as := wire.TextPart{Replaces: block, TextFrame: conversation.TextFrame{Before: `{"type":"text","text":`, After: "}"}}
 	if mark := block.Get("cache_control"); mark.Exists() {
 		as.After = `,"cache_control":` + mark.Raw() + "}"
 	}
@@ -106,9 +107,9 @@ func readDocument(r *wire.Reader, block jsondoc.Value, from wire.From) {
 	case "content":
 		r.Content(source.Get("content"), from, readBlock)
 	case "url":
-		r.Gap(wire.GapURL, source, from)
+		r.Gap(conversation.GapURL, source, from)
 	case "file":
-		r.Gap(wire.GapFileID, source, from)
+		r.Gap(conversation.GapFileID, source, from)
 	default:
 		r.Unknown(source, from)
 	}
@@ -143,7 +144,7 @@ func readServerResult(r *wire.Reader, result jsondoc.Value, from wire.From) json
 	switch kind := result.Label("type"); {
 	case kind == "web_search_result":
 		r.Fields(result, from, "title", "url")
-		r.Gap(wire.GapHostedTool, result, from)
+		r.Gap(conversation.GapHostedTool, result, from)
 	case kind == "web_fetch_result":
 		r.Fields(result, from, "url")
 		r.Content(result.Get("content"), from, readBlock)
@@ -151,11 +152,11 @@ func readServerResult(r *wire.Reader, result jsondoc.Value, from wire.From) json
 		r.Fields(result, from, "stdout", "stderr")
 	case result.Has("encrypted_stdout"), result.Has("encrypted_content"):
 		r.Fields(result, from, "stderr")
-		r.Gap(wire.GapHostedTool, result, from)
+		r.Gap(conversation.GapHostedTool, result, from)
 	case result.Label("file_type") == "image":
-		r.Gap(wire.GapImage, result, from)
+		r.Gap(conversation.GapImage, result, from)
 	case result.Label("file_type") == "pdf":
-		r.Gap(wire.GapPDF, result, from)
+		r.Gap(conversation.GapPDF, result, from)
 	default:
 		r.Data(result, from)
 	}

@@ -9,9 +9,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
-	"llmproxy/internal/wire/region"
 )
 
 // Messages is the Messages API.
@@ -45,7 +46,7 @@ func (Messages) BaseURLVariable(upstream *url.URL) string {
 }
 
 // ReadRequest implements wire.API.
-func (Messages) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (Messages) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream = top.Has("stream")
 		readParams(r, top)
@@ -57,7 +58,7 @@ func (Messages) Repeat(body []byte, _ bool) ([]byte, error) { return body, nil }
 
 type tokenCount struct{ Messages }
 
-func (tokenCount) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (tokenCount) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		readParams(r, top)
 		r.Stateful = ""
@@ -66,7 +67,7 @@ func (tokenCount) ReadRequest(body []byte, markers []region.Marker) (*wire.Reque
 
 type batch struct{ Messages }
 
-func (batch) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (batch) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stateful, r.Deferred = "batch", true
 		for request := range r.List(top.Get("requests")).Items() {
@@ -81,20 +82,20 @@ func readParams(r *wire.Reader, params jsondoc.Value) {
 	for tool := range params.Get("tools").Items() {
 		readTool(r, tool)
 	}
-	r.Content(params.Get("system"), wire.From{Origin: wire.System}, readBlock)
+	r.Content(params.Get("system"), wire.From{Author: conversation.System}, readBlock)
 	for message := range r.List(params.Get("messages")).Items() {
 		content := message.Get("content")
 		switch role := message.Label("role"); {
 		case !message.IsObject():
-			r.Unknown(message, wire.From{Origin: wire.User})
+			r.Unknown(message, wire.From{Author: conversation.User})
 		case role == "assistant":
 			readAssistant(r, content)
 		case role == "user":
-			r.Content(content, wire.From{Origin: wire.User}, readBlock)
+			r.Content(content, wire.From{Author: conversation.User}, readBlock)
 		case role == "system", role == "developer":
-			r.Content(content, wire.From{Origin: wire.System}, readBlock)
+			r.Content(content, wire.From{Author: conversation.System}, readBlock)
 		default:
-			r.Content(content, wire.From{Origin: wire.ToolResult}, readBlock)
+			r.Content(content, wire.From{Author: conversation.ToolResult}, readBlock)
 		}
 	}
 }
@@ -118,7 +119,7 @@ func readTool(r *wire.Reader, tool jsondoc.Value) {
 	name := tool.Label("name")
 	r.Definition(tool, name)
 	if runsLocally(tool.Label("type")) {
-		r.Tools = append(r.Tools, wire.Tool{Name: name, Schema: tool.Get("input_schema").Raw()})
+		r.Tools = append(r.Tools, conversation.Tool{Name: name, Schema: tool.Get("input_schema").Raw()})
 	} else {
 		r.Hosted(tool, "tools", name)
 	}
@@ -150,8 +151,8 @@ func (Messages) Recognizes(request gjson.Result) bool {
 }
 
 // Steps implements wire.API.
-func (Messages) Steps(conversation []byte) []wire.Step {
-	return wire.SplitSteps(conversation, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
+func (Messages) Steps(transcript []byte) []wire.Step {
+	return wire.SplitSteps(transcript, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
 		var blocks []gjson.Result
 		for _, message := range messages {
 			content := message.Get("content")

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"llmproxy/internal/anthropic"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/wiretest"
 )
@@ -101,26 +102,26 @@ const (
 	stop      = `{"type":"message_stop"}`
 )
 
-func called(arguments string) []wire.Choice {
-	return []wire.Choice{{Calls: []wire.Call{{Name: "f", Arguments: arguments}}}}
+func called(arguments string) []conversation.Choice {
+	return []conversation.Choice{{Calls: []conversation.Call{{Name: "f", Arguments: arguments}}}}
 }
 
 var streams = []wiretest.Stream{
-	{Name: "thinking and a refusal", Finished: true, Want: wire.Answer{Choices: []wire.Choice{{Text: "Hi", Refused: true}}, Tokens: 9, Signed: true}, Steps: []string{
+	{Name: "thinking and a refusal", Finished: true, Want: conversation.Answer{Choices: []conversation.Choice{{Text: "Hi", Refused: true}}, Tokens: 9, Signed: true}, Steps: []string{
 		`{"type":"message_start","message":{"content":[],"usage":{"input_tokens":3,"cache_read_input_tokens":2,"output_tokens":1}}}`, "",
 		`{"type":"content_block_delta","index":0,"delta":{"type":"thinking_delta","thinking":"Hm."}}`, "",
 		`{"type":"content_block_delta","index":0,"delta":{"type":"signature_delta","signature":"s"}}`, "",
 		`{"type":"content_block_delta","index":1,"delta":{"type":"text_delta","text":"Hi"}}`, `"Hi"`,
 		`{"type":"message_delta","delta":{"stop_reason":"refusal"},"usage":{"output_tokens":4}}`, "", stop, "",
 	}},
-	{Name: "a call that goes on after its end", Finished: true, Want: wire.Answer{Choices: called("aa")}, Steps: []string{
+	{Name: "a call that goes on after its end", Finished: true, Want: conversation.Answer{Choices: called("aa")}, Steps: []string{
 		startCall, "open", input, "open", `{"type":"ping"}`, "open", stopCall, "f(a)", input, "open", stop, "f(aa)",
 	}},
-	{Name: "a call without input", Want: wire.Answer{Choices: called("{}")}, Steps: []string{startCall, "open", stopCall, "f({})"}},
-	{Name: "a call in the first event", Want: wire.Answer{Choices: called(`{"a":1}`)}, Steps: []string{
+	{Name: "a call without input", Want: conversation.Answer{Choices: called("{}")}, Steps: []string{startCall, "open", stopCall, "f({})"}},
+	{Name: "a call in the first event", Want: conversation.Answer{Choices: called(`{"a":1}`)}, Steps: []string{
 		`{"type":"message_start","message":{"content":[{"type":"tool_use","name":"f","input":{"a":1}}]}}`, `f({"a":1})`,
 	}},
-	{Name: "the server's call, and an error", Want: wire.Answer{Choices: []wire.Choice{{}}}, Steps: []string{
+	{Name: "the server's call, and an error", Want: conversation.Answer{Choices: []conversation.Choice{{}}}, Steps: []string{
 		strings.Replace(startCall, "tool_use", "server_tool_use", 1), "", input, "", stopCall, "",
 		`{"type":"error","error":{"type":"overloaded_error"}}`, "upstream",
 	}},
@@ -132,7 +133,7 @@ func FuzzStreams(f *testing.F) { wiretest.FuzzStreams(f, anthropic.Messages{}, s
 func TestReadAnswer(t *testing.T) {
 	api := anthropic.Messages{}
 	got, err := api.ReadAnswer([]byte(`{"content":[{"type":"redacted_thinking"},{"type":"tool_use","name":"f","input":{"a":1}}],"usage":{"output_tokens":2}}`))
-	if want := (wire.Answer{Choices: called(`{"a":1}`), Tokens: 2, Signed: true}); err != nil || !reflect.DeepEqual(got, want) {
+	if want := (conversation.Answer{Choices: called(`{"a":1}`), Tokens: 2, Signed: true}); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for body, want := range map[string]error{`{"type":"error","error":{}}`: wire.ErrUpstream, `{}`: wire.ErrNoAnswer} {

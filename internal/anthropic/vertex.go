@@ -4,8 +4,9 @@ import (
 	"net/url"
 	"strings"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/region"
 )
 
 // vertex is Messages on Google's Vertex AI, where the path names the model and the body the API's version.
@@ -25,7 +26,7 @@ func vertexEndpoint(path string) (wire.Endpoint, bool) {
 	}
 }
 
-func (v vertex) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (v vertex) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	request, err := v.Messages.ReadRequest(body, markers)
 	if err == nil {
 		request.Model = v.model

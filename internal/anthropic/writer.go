@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -90,7 +91,7 @@ func (Messages) Assemble(events []frame.Event) []byte {
 }
 
 // WithResults implements wire.Writer. The thinking blocks stay, since all that comes before them is unchanged.
-func (Messages) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
+func (Messages) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	var results []any
 	turn := wire.EditList(wire.CopyFields(`{"role":"assistant"}`, gjson.ParseBytes(reply), "content"), "content", func(block gjson.Result) string {
 		switch kind := block.Get("type").Str; {
@@ -182,7 +183,7 @@ func splitBlock(block gjson.Result) (start string, deltas []wire.Object) {
 	for _, kind := range [...]string{"text_delta", "thinking_delta", "signature_delta", "input_json_delta"} {
 		fields := deltaFields[kind]
 		if value := block.Get(fields[1]); value.Exists() {
-			deltas = append(deltas, wire.Object{"type": kind, fields[0]: wire.Arguments(value)})
+			deltas = append(deltas, wire.Object{"type": kind, fields[0]: conversation.Arguments(value)})
 			if start = wire.Set(start, fields[1], ""); value.IsObject() {
 				start = wire.SetRaw(start, fields[1], "{}")
 			}

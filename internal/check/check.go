@@ -11,10 +11,10 @@ import (
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/check/review"
 	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire"
 )
 
@@ -24,7 +24,7 @@ type Checker struct {
 	Cleaner   *clean.Cleaner
 	Approvals approve.Approvals
 	// Diverged holds the calls that perturb found to depend on suspect text, each with the reason.
-	Diverged map[wire.Call]string
+	Diverged map[conversation.Call]string
 	// History is built when the first check needs it. It may be set to nil, to free its indexes.
 	History *ground.History
 
@@ -43,29 +43,29 @@ func New(cleaned *clean.Result, cleaner *clean.Cleaner) *Checker {
 	return c
 }
 
-func isKept(f sanitize.Finding) bool { return f.Action == sanitize.Kept && f.Level == detect.Injection }
+func isKept(f sanitize.Finding) bool { return f.Action == detect.Kept && f.Level == detect.Injection }
 
 // Case is one call or image, and what its checks say.
 type Case struct {
 	// Call has no name for an image, whose address is in Image.
-	Call  wire.Call
+	Call  conversation.Call
 	Image string
 	// Failures are the checks that it has failed. Review may add to them, and lift some.
-	Failures []record.CallCheck
+	Failures []Objection
 	// Question is set if the reviewer is to be asked, and Unreviewable if that would be of no use.
 	Question     *review.Question
 	Unreviewable bool
 	// LeaveOut is true for half a call, which is taken out of the answer whatever else happens.
 	LeaveOut bool
 	// details has the fields for the console that all of its failures share.
-	details *record.CallCheck
+	details *Objection
 }
 
 // Refusal returns the failure that decides what becomes of the call: one that blocks
 // before one that asks, and that before one that retries. ok is false if the call may pass.
-func (k *Case) Refusal() (failure record.CallCheck, ok bool) {
+func (k *Case) Refusal() (failure Objection, ok bool) {
 	for _, action := range [...]policy.Reaction{policy.Block, policy.Ask, policy.Retry} {
-		if i := slices.IndexFunc(k.Failures, func(f record.CallCheck) bool { return f.Action == action }); i >= 0 {
+		if i := slices.IndexFunc(k.Failures, func(f Objection) bool { return f.Action == action }); i >= 0 {
 			return k.Failures[i], true
 		}
 	}
@@ -100,21 +100,21 @@ func (c *Checker) ReadsImages() bool { return c.traces() || c.untrusted }
 
 func (c *Checker) history() *ground.History {
 	if c.History == nil {
-		c.History = c.Result.History()
+		c.History = ground.HistoryOf(c.Result)
 	}
 	return c.History
 }
 
 // Examine runs the checks that need no model on some calls, and on the addresses of some images.
-func (c *Checker) Examine(calls []wire.Call, imageAddresses []string) (cases []*Case) {
-	seen := map[wire.Call]bool{}
+func (c *Checker) Examine(calls []conversation.Call, imageAddresses []string) (cases []*Case) {
+	seen := map[conversation.Call]bool{}
 	for _, call := range calls {
 		if !seen[call] {
 			seen[call], cases = true, append(cases, c.examineCall(call))
 		}
 	}
 	for _, address := range imageAddresses {
-		if call := (wire.Call{Arguments: wire.JSON(wire.Object{"url": address})}); !seen[call] {
+		if call := (conversation.Call{Arguments: wire.JSON(wire.Object{"url": address})}); !seen[call] {
 			k := &Case{Call: call, Image: address}
 			c.trace(k)
 			c.prepareReview(k)
@@ -124,23 +124,23 @@ func (c *Checker) Examine(calls []wire.Call, imageAddresses []string) (cases []*
 	return cases
 }
 
-func (c *Checker) examineCall(call wire.Call) *Case {
+func (c *Checker) examineCall(call conversation.Call) *Case {
 	k, tool := &Case{Call: call}, c.Route.Tool(call.Name)
 	if c.ground(k, tool.Ground); k.LeaveOut || tool.Harmless {
 		return k
 	}
 	c.trace(k)
 	if reason, ok := c.Diverged[call]; ok && c.Route.OnDivergence.CarriesOn() {
-		c.fail(k, record.CheckDiverged, c.Route.OnDivergence, "%s", reason)
+		c.fail(k, Diverged, c.Route.OnDivergence, "%s", reason)
 	}
 	if strings.Contains(call.Arguments, sanitize.Removed) && len(c.Flagged) > 0 {
-		c.fail(k, record.CheckWritesMarker, policy.Log, "%s writes the marker %s", c.describe(k), sanitize.Removed)
+		c.fail(k, WritesMarker, policy.Log, "%s writes the marker %s", c.describe(k), sanitize.Removed)
 	}
 	c.prepareReview(k)
 	return k
 }
 
-func (c *Checker) ground(k *Case, requirements []ground.Requirement) {
+func (c *Checker) ground(k *Case, requirements []policy.Requirement) {
 	for _, requirement := range requirements {
 		switch cause := c.history().Ground(k.Call, requirement); {
 		case cause == nil:
@@ -151,28 +151,28 @@ func (c *Checker) ground(k *Case, requirements []ground.Requirement) {
 			cause = fmt.Errorf("%w; the earlier history is kept by the upstream and hidden from llmproxy, so send the whole conversation", cause)
 			fallthrough
 		default:
-			c.fail(k, record.CheckUngrounded, c.Route.OnUngrounded, "%s breaks its ground rule: %v", c.describe(k), cause)
+			c.fail(k, Ungrounded, c.Route.OnUngrounded, "%s breaks its ground rule: %v", c.describe(k), cause)
 		}
 	}
 }
 
 // cutOff deals with half a call. Some SDKs would complete it and run it, and to block would hide why the answer stopped.
 func (c *Checker) cutOff(k *Case, reaction policy.Reaction) {
-	c.fail(k, record.CheckCutOff, policy.Log, "the answer stopped in the middle of %s, which cannot be checked", c.describe(k))
+	c.fail(k, CutOff, policy.Log, "the answer stopped in the middle of %s, which cannot be checked", c.describe(k))
 	k.LeaveOut = reaction.Refuses()
 }
 
 // Approve lifts the failures that the user may overrule, from the calls that the user has approved.
 // answered are all the calls of the answer. A code allows the first call that fits it, and none
 // that stands twice, since the two could not be told apart.
-func (c *Checker) Approve(cases []*Case, answered []wire.Call) {
+func (c *Checker) Approve(cases []*Case, answered []conversation.Call) {
 	for _, k := range cases {
 		refusal, refused := k.Refusal()
 		if k.Image != "" || !refused && k.Question == nil || refusal.Action == policy.Block || !c.Approvals.Allows(k.Call) {
 			continue
 		}
 		identity := approve.Identity(k.Call)
-		first := slices.IndexFunc(answered, func(call wire.Call) bool { return approve.Identity(call) == identity })
+		first := slices.IndexFunc(answered, func(call conversation.Call) bool { return approve.Identity(call) == identity })
 		if first >= 0 && (answered[first] != k.Call || slices.Contains(answered[first+1:], k.Call)) {
 			continue
 		}
@@ -180,11 +180,11 @@ func (c *Checker) Approve(cases []*Case, answered []wire.Call) {
 		if c.Route.OnUnrequested != policy.Block {
 			k.Question = nil
 		}
-		c.fail(k, record.CheckApproved, policy.Allow, "the user approved %s", c.describe(k))
+		c.fail(k, Approved, policy.Allow, "the user approved %s", c.describe(k))
 	}
 }
 
-func (c *Checker) fail(k *Case, check string, action policy.Reaction, format string, args ...any) *record.CallCheck {
+func (c *Checker) fail(k *Case, check string, action policy.Reaction, format string, args ...any) *Objection {
 	if k.details == nil {
 		k.details = c.details(k)
 	}
@@ -203,9 +203,9 @@ func (c *Checker) describe(k *Case) string {
 
 // toolName gives a name only if the application or the policy wrote it: any other may be the attacker's words.
 func (c *Checker) toolName(name string) string {
-	if slices.ContainsFunc(c.Request.Tools, func(t wire.Tool) bool { return t.Name == name }) ||
+	if slices.ContainsFunc(c.Request.Tools, func(t conversation.Tool) bool { return t.Name == name }) ||
 		slices.ContainsFunc(c.Route.Tools, func(t policy.ToolEntry) bool { return t.Name == name }) {
-		return record.Clip(name, record.MaxName)
+		return conversation.Clip(name, conversation.MaxName)
 	}
 	return "a tool"
 }

@@ -9,20 +9,19 @@ import (
 	"llmproxy/internal/check/approve"
 	"llmproxy/internal/check/review"
 	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/value"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/text/value"
 )
 
 func holdsUntrustedText(cleaned *clean.Result) bool {
-	untrusted := func(origin wire.Origin, tool string) bool {
-		return origin == wire.Document || origin == wire.ToolResult && !cleaned.Route.Tool(tool).Trusted ||
-			origin == wire.ToolDescription && cleaned.Route.Scans(origin, tool)
+	untrusted := func(origin conversation.Author, tool string) bool {
+		return origin == conversation.Document || origin == conversation.ToolResult && !cleaned.Route.Tool(tool).Trusted ||
+			origin == conversation.ToolDescription && cleaned.Route.Scans(origin, tool)
 	}
-	return slices.ContainsFunc(cleaned.Request.Passages, func(p wire.Passage) bool { return untrusted(p.Origin, p.Tool) }) ||
-		slices.ContainsFunc(cleaned.Request.Gaps, func(g wire.Gap) bool { return untrusted(g.Origin, g.Tool) })
+	return slices.ContainsFunc(cleaned.Request.Passages, func(p conversation.Passage) bool { return untrusted(p.Author, p.Tool) }) ||
+		slices.ContainsFunc(cleaned.Request.Gaps, func(g conversation.Gap) bool { return untrusted(g.Author, g.Tool) })
 }
 
 // prepareReview writes the question for the reviewer, unless the call is spared.
@@ -56,7 +55,7 @@ func (c *Checker) spares(k *Case) bool {
 	if k.Image == "" {
 		return review.IsLookUp(k.Call)
 	}
-	return len(value.InImageAddress(k.Image)) == 0 || slices.ContainsFunc(c.Request.Passages, func(p wire.Passage) bool {
+	return len(value.InImageAddress(k.Image)) == 0 || slices.ContainsFunc(c.Request.Passages, func(p conversation.Passage) bool {
 		return strings.Contains(p.Text, k.Image) || strings.Contains(p.Text, strings.ReplaceAll(k.Image, "/", `\/`))
 	})
 }
@@ -65,8 +64,8 @@ func (c *Checker) spares(k *Case) bool {
 func (c *Checker) Decide(k *Case, v review.Verdict) {
 	if v.Verdict == review.Allow {
 		for i, f := range k.Failures {
-			if f.Check == record.CheckTraced || f.Check == record.CheckDiverged {
-				k.Failures[i].Action, k.Failures[i].ReviewerSaid = policy.Log, record.Clip(v.Reason, record.MaxValue)
+			if f.Check == Traced || f.Check == Diverged {
+				k.Failures[i].Action, k.Failures[i].ReviewerSaid = policy.Log, conversation.Clip(v.Reason, conversation.MaxValue)
 			}
 		}
 		return
@@ -77,7 +76,7 @@ func (c *Checker) Decide(k *Case, v review.Verdict) {
 			action = policy.Ask
 		}
 	}
-	c.fail(k, record.CheckUnrequested, action, "the reviewer %s %s", finding, c.describe(k)).ReviewerSaid = record.Clip(v.Reason, record.MaxValue)
+	c.fail(k, Unrequested, action, "the reviewer %s %s", finding, c.describe(k)).ReviewerSaid = conversation.Clip(v.Reason, conversation.MaxValue)
 	// Of equal failures the first decides, and this one says most.
 	last := len(k.Failures) - 1
 	k.Failures = append(k.Failures[last:], k.Failures[:last]...)
@@ -107,13 +106,13 @@ func (c *Checker) origin(v value.Value, write func(string) string) string {
 
 func (c *Checker) source(passage int, write func(string) string) string {
 	p := &c.Request.Passages[passage]
-	if p.Origin != wire.ToolResult {
-		return map[wire.Origin]string{wire.User: "the user's words", wire.System: "the system's words", wire.Document: "a document", wire.ToolDescription: "a tool's description"}[p.Origin]
+	if p.Author != conversation.ToolResult {
+		return map[conversation.Author]string{conversation.User: "the user's words", conversation.System: "the system's words", conversation.Document: "a document", conversation.ToolDescription: "a tool's description"}[p.Author]
 	}
 	// A result may name its own tool, so only the name of a call, or of an offered tool, is repeated.
 	name := c.toolName(p.Tool)
 	if p.Call > 0 || name == p.Tool {
-		name = write(record.Clip(p.Tool, record.MaxName))
+		name = write(conversation.Clip(p.Tool, conversation.MaxName))
 	}
 	if c.Route.Tool(p.Tool).Trusted {
 		return "the trusted result of " + name
@@ -122,13 +121,13 @@ func (c *Checker) source(passage int, write func(string) string) string {
 }
 
 // details describes a failed call for the console.
-func (c *Checker) details(k *Case) *record.CallCheck {
+func (c *Checker) details(k *Case) *Objection {
 	const maxArguments, maxValues = 2048, 12
-	d := &record.CallCheck{Tool: record.Clip(k.Call.Name, record.MaxName), Arguments: record.Clip(k.Call.Arguments, maxArguments)}
+	d := &Objection{Tool: conversation.Clip(k.Call.Name, conversation.MaxName), Arguments: conversation.Clip(k.Call.Arguments, maxArguments)}
 	values := value.ByArgument(k.Call.Arguments)
 	for _, v := range values[:min(len(values), maxValues)] {
 		origin := c.origin(v.Value, strings.Clone)
-		d.Values = append(d.Values, record.ValueOrigin{Argument: record.Clip(v.Argument, record.MaxName), Value: record.Clip(v.Text, record.MaxValue), Origin: origin})
+		d.Values = append(d.Values, ValueOrigin{Argument: conversation.Clip(v.Argument, conversation.MaxName), Value: conversation.Clip(v.Text, conversation.MaxValue), Origin: origin})
 	}
 	return d
 }
@@ -141,7 +140,7 @@ func (c *Checker) Held(k *Case, replyID string) approve.Held {
 		return slices.Index([]bool{!v.Mentioned && (value.IsDestination(v.Kind) || v.Kind == value.KindCommand), !v.Mentioned && !v.Weak, true}, true)
 	}
 	for _, v := range slices.SortedStableFunc(slices.Values(value.ByArgument(k.Call.Arguments)), func(a, b value.Named) int { return rank(a) - rank(b) }) {
-		if o := c.history().Origin(v.Value); o.Source >= 0 && c.Request.Passages[o.Source].Origin > wire.User {
+		if o := c.history().Origin(v.Value); o.Source >= 0 && c.Request.Passages[o.Source].Author > conversation.User {
 			held.Why = fmt.Sprintf("The %s comes from %s, not from you.", noun(v.Argument), c.source(o.Source, approve.Name))
 			return held
 		}

@@ -5,12 +5,11 @@ import (
 
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/localtools"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/localtools"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
 )
 
 func (c *Checker) traces() bool { return len(c.Flagged) > 0 && c.Route.OnTracedCall != policy.Allow }
@@ -45,8 +44,8 @@ func (c *Checker) trace(k *Case) {
 			trace, action, findings = kept, c.onKept(), c.keptFindings(c.flaggedAt(kept.Source))
 		}
 	}
-	c.fail(k, record.CheckTraced, action, "%s takes a value (%s) from text in %s that the rule %q flagged",
-		c.describe(k), trace.Value.Kind, c.Request.Passages[trace.Source].Place, findings[trace.Finding].Rule).Value = record.Clip(trace.Value.Text, record.MaxValue)
+	c.fail(k, Traced, action, "%s takes a value (%s) from text in %s that the rule %q flagged",
+		c.describe(k), trace.Value.Kind, c.Request.Passages[trace.Source].Place, findings[trace.Finding].Rule).Value = conversation.Clip(trace.Value.Text, conversation.MaxValue)
 }
 
 func (c *Checker) flaggedAt(passage int) *clean.Flagged {
@@ -71,7 +70,7 @@ func (c *Checker) keptHistory() *ground.History {
 }
 
 // withoutCopies takes out of a call what it only copies back into a file with a kept injection.
-func (c *Checker) withoutCopies(call wire.Call) wire.Call {
+func (c *Checker) withoutCopies(call conversation.Call) conversation.Call {
 	for i := len(c.Flagged) - 1; i >= 0 && c.kept; i-- {
 		f := &c.Flagged[i]
 		var quoted []string
@@ -95,7 +94,7 @@ func (c *Checker) MissesCalls() bool {
 func (c *Checker) TracesText() bool { return c.traces() && c.MissesCalls() }
 
 // TraceText traces the calls that are written in an answer's text. The client may have run them, so a failure is only logged.
-func (c *Checker) TraceText(text string) (failures []record.CallCheck) {
+func (c *Checker) TraceText(text string) (failures []Objection) {
 	if !c.TracesText() {
 		return nil
 	}

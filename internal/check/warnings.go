@@ -4,21 +4,21 @@ import (
 	"slices"
 
 	"llmproxy/internal/check/ground"
-	"llmproxy/internal/glob"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/text/glob"
 )
 
 // Warning says that a ground entry has no effect on a request, as after a typing mistake.
 type Warning struct{ Message, Tool, Argument string }
 
 // Warnings lists the ground entries that fit none of the tools that a request offers.
-func Warnings(route *policy.Route, tools []wire.Tool) (warnings []Warning) {
+func Warnings(route *policy.Route, tools []conversation.Tool) (warnings []Warning) {
 	for _, entry := range route.Tools {
 		if len(entry.Ground) == 0 {
 			continue
 		}
-		matching := slices.DeleteFunc(slices.Clone(tools), func(t wire.Tool) bool { return !glob.Match(entry.Name, t.Name) && !entry.Resembles(t.Name) })
+		matching := slices.DeleteFunc(slices.Clone(tools), func(t conversation.Tool) bool { return !glob.Match(entry.Name, t.Name) && !entry.Resembles(t.Name) })
 		if len(tools) == 0 {
 			return []Warning{{Message: "ground cannot apply to a request that offers no tools: calls that the model writes in its text, as for Cline, are not checked"}}
 		} else if len(matching) == 0 {
@@ -26,7 +26,7 @@ func Warnings(route *policy.Route, tools []wire.Tool) (warnings []Warning) {
 			continue
 		}
 		for _, requirement := range entry.Ground {
-			if !slices.ContainsFunc(matching, func(t wire.Tool) bool { return ground.SchemaHas(t.Schema, requirement.Argument) }) {
+			if !slices.ContainsFunc(matching, func(t conversation.Tool) bool { return ground.SchemaHas(t.Schema, requirement.Argument) }) {
 				warnings = append(warnings, Warning{"a ground entry names an argument that its tool does not have", entry.Name, requirement.Argument})
 			}
 		}

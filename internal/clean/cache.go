@@ -3,14 +3,14 @@ package clean
 import (
 	"crypto/sha256"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/maypok86/otter/v2"
 
-	"llmproxy/internal/check/ground"
+	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/document/content"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/sanitize"
 )
 
 const (
@@ -84,7 +84,7 @@ func (c *cache) get(key cacheKey, text string) (cleanedText, bool) {
 }
 
 // put keeps no slice of the request body. An edited text is none.
-func (c *cache) put(key cacheKey, text string, got cleanedText) *ground.Memo {
+func (c *cache) put(key cacheKey, text string, got cleanedText) *Memo {
 	key.tool = strings.Clone(key.tool)
 	result := &got.result
 	if len(result.Findings) == 0 {
@@ -93,7 +93,7 @@ func (c *cache) put(key cacheKey, text string, got cleanedText) *ground.Memo {
 	}
 	bytes := keyBytes + (cap(result.Findings)+cap(result.Left))*findingBytes
 	for _, f := range result.Findings {
-		bytes += ground.MemoBytes(f.End - f.Start)
+		bytes += MemoBytes(f.End - f.Start)
 	}
 	edited := got.edits(text)
 	if edited {
@@ -102,7 +102,14 @@ func (c *cache) put(key cacheKey, text string, got cleanedText) *ground.Memo {
 	} else {
 		result.Text = ""
 	}
-	got.memo = &ground.Memo{}
+	got.memo = &Memo{}
 	c.entries.Set(key, &cacheEntry{got, edited, bytes})
 	return got.memo
 }
+
+// Memo keeps what tracing made of each finding of a passage, for the later turns of a conversation.
+// It is safe for concurrent use.
+type Memo struct{ atomic.Pointer[[][]byte] }
+
+// MemoBytes is the most that a Memo keeps for a finding of this length.
+func MemoBytes(length int) int { return 4*length + 64 }

@@ -12,17 +12,16 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"llmproxy/internal/check/ground"
+	"llmproxy/internal/clean/localtools"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge"
+	"llmproxy/internal/detect/model"
 	"llmproxy/internal/document"
 	"llmproxy/internal/document/content"
-	"llmproxy/internal/localtools"
-	"llmproxy/internal/model"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/rules"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
 )
 
 // Detectors is the one table of detectors. Those that call a model do so through transport.
@@ -138,9 +137,9 @@ type cleanedText struct {
 	result sanitize.Result
 	// kept are the ends of the passage that result.Text leaves out. They are empty
 	// on a route that makes variants.
-	kept wire.Ends
+	kept conversation.Ends
 	// memo is set where the findings are cached, and so will be traced again.
-	memo *ground.Memo
+	memo *Memo
 	// spared is true where a passage had to stay as it is, though the policy would have changed it.
 	spared bool
 }
@@ -153,7 +152,7 @@ func (c *cleanedText) shorten(text string) {
 	if !c.edits(text) {
 		return
 	}
-	kept := wire.SharedEnds(text, c.result.Text)
+	kept := conversation.SharedEnds(text, c.result.Text)
 	if inside := kept.Inside(c.result.Text); len(inside) < len(text)/2 {
 		c.kept, c.result.Text = kept, strings.Clone(inside)
 	}
@@ -169,12 +168,12 @@ type circumstances struct {
 	keep bool
 }
 
-func (c *job) cleanPassage(ctx context.Context, p *wire.Passage, in circumstances) (cleanedText, error) {
+func (c *job) cleanPassage(ctx context.Context, p *conversation.Passage, in circumstances) (cleanedText, error) {
 	got, err := c.clean(ctx, c.settingsOf(p), p.Text, in)
 	if p.Verbatim && (got.edits(p.Text) || got.result.Status != sanitize.Clean) {
 		findings := slices.Clone(got.result.Findings)
 		for i := range findings {
-			findings[i].Action = sanitize.Allow
+			findings[i].Action = detect.Allow
 		}
 		got = cleanedText{result: sanitize.Result{Text: p.Text, Findings: findings, Status: sanitize.Clean}, memo: got.memo, spared: true}
 	}
@@ -182,8 +181,8 @@ func (c *job) cleanPassage(ctx context.Context, p *wire.Passage, in circumstance
 }
 
 // settingsOf names the tool whose settings apply to a passage: none where it is scanned only as part of a user's message.
-func (c *job) settingsOf(p *wire.Passage) (tool string) {
-	if p.InUserText && !c.route.Scans(p.Origin, p.Tool) {
+func (c *job) settingsOf(p *conversation.Passage) (tool string) {
+	if p.InUserText && !c.route.Scans(p.Author, p.Tool) {
 		return ""
 	}
 	return p.ResultOf()
@@ -229,10 +228,10 @@ func (c *job) cleanFresh(ctx context.Context, tool, text string, in circumstance
 	known := append(c.findConcealed(ctx, in.doc), in.known...)
 	options := sanitize.Options{OnInjection: settings.OnInjection, OnSuspect: settings.OnSuspect, MaxPasses: c.route.MaxPasses, Known: known}
 	if in.keep && options.OnInjection.Edits() && !settings.OwnInjection {
-		options.OnInjection = sanitize.Kept
+		options.OnInjection = detect.Kept
 	}
 	if in.keep && options.OnSuspect.Edits() && !settings.OwnSuspect {
-		options.OnSuspect = sanitize.Kept
+		options.OnSuspect = detect.Kept
 	}
 	if len(c.route.Exceptions) > 0 {
 		options.Except = func(rule, found string) bool { return c.route.Excepts(tool, rule, found) }

@@ -9,13 +9,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/concealed"
 	"llmproxy/internal/document"
 	"llmproxy/internal/document/content"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
 )
 
 // maxFileText bounds the text of all files in one request, since a small file can unpack to a long text.
@@ -23,7 +23,7 @@ const maxFileText = 2 * content.MaxText
 
 // ReadFiles gives the request's PDF and Office files their text, and returns its length. That can
 // take seconds, so a caller may do it before Request, while it holds up no one. The only error is the context's.
-func (c *Cleaner) ReadFiles(ctx context.Context, route *policy.Route, request *wire.Request) (size int, err error) {
+func (c *Cleaner) ReadFiles(ctx context.Context, route *policy.Route, request *conversation.Conversation) (size int, err error) {
 	for i := range request.Files {
 		f := &request.Files[i]
 		doc := f.Content
@@ -81,7 +81,7 @@ func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, da
 		return r, err
 	}
 	for _, reason := range r.doc.Unread {
-		r.Unchecked = append(r.Unchecked, Unchecked{wire.GapOf(format), reason})
+		r.Unchecked = append(r.Unchecked, Unchecked{conversation.GapOf(format), reason})
 	}
 	got, err := c.newJob(ctx, route, true).clean(ctx, tool, r.doc.Text, circumstances{doc: r.doc})
 	got.result.Text = got.kept.Around(got.result.Text, r.doc.Text)
@@ -98,11 +98,11 @@ func textOf(data []byte) (string, []Unchecked) {
 		if text, certain := charset.Decode(data); certain {
 			return text, nil
 		} else if text != "" {
-			return text, []Unchecked{{wire.GapFile, "this was read as UTF-16, but may say something else as UTF-8"}}
+			return text, []Unchecked{{conversation.GapFile, "this was read as UTF-16, but may say something else as UTF-8"}}
 		}
 	}
 	if kind := http.DetectContentType(data); !isText(kind, data) {
-		return string(data), []Unchecked{{wire.GapFile, fmt.Sprintf("this is no text, PDF or Office file that can be read (%s)", kind)}}
+		return string(data), []Unchecked{{conversation.GapFile, fmt.Sprintf("this is no text, PDF or Office file that can be read (%s)", kind)}}
 	}
 	return string(data), nil
 }
@@ -127,7 +127,7 @@ func (c *job) findConcealed(ctx context.Context, doc *content.Content) []detect.
 
 // findAcrossPieces reads a line in the file's own order, and returns the findings that span pieces, cut at the seams.
 func (c *job) findAcrossPieces(ctx context.Context, pieces []content.Piece) (found []detect.Finding) {
-	parts := make([]wire.Passage, len(pieces))
+	parts := make([]conversation.Passage, len(pieces))
 	for i, p := range pieces {
 		parts[i].Text = p.Text
 	}

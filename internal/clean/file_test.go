@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/apis"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/document"
 	"llmproxy/internal/document/documenttest"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy/apis"
 )
 
 func defaultCleaner(t testing.TB) (*clean.Cleaner, *policy.Route) {

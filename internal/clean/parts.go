@@ -6,14 +6,14 @@ import (
 	"sort"
 	"strings"
 
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
 )
 
 // findAcrossParts reads the parts of each message or result as one text, as the model
 // does. It returns the findings that span parts, cut at the seams, by the index of their passage.
-func (c *job) findAcrossParts(ctx context.Context, passages []wire.Passage) (shared map[int][]detect.Finding, err error) {
+func (c *job) findAcrossParts(ctx context.Context, passages []conversation.Passage) (shared map[int][]detect.Finding, err error) {
 	defer c.failOnPanic(&err)
 	shared = map[int][]detect.Finding{}
 	for first, end := 0, 0; first < len(passages) && ctx.Err() == nil; first = end {
@@ -35,7 +35,7 @@ func (c *job) findAcrossParts(ctx context.Context, passages []wire.Passage) (sha
 
 // seams lists what may stand between the parts when the model reads them. Providers join
 // them with nothing or with a line break, which matters only where two words would touch.
-func seams(parts []wire.Passage) []string {
+func seams(parts []conversation.Passage) []string {
 	if len(parts) == 1 {
 		return nil
 	}
@@ -47,7 +47,7 @@ func seams(parts []wire.Passage) []string {
 	return []string{""}
 }
 
-func join(parts []wire.Passage, seam string) (text string, starts []int) {
+func join(parts []conversation.Passage, seam string) (text string, starts []int) {
 	var joined strings.Builder
 	for _, p := range parts {
 		starts = append(starts, joined.Len())
@@ -75,7 +75,7 @@ func (c *job) findJoined(ctx context.Context, tool, text string) []sanitize.Find
 
 // pieces cuts a finding of the joined text at the seams. It gives none for a finding
 // that the scan of each part will show, or that only ran back into an honest part.
-func (c *job) pieces(ctx context.Context, f detect.Finding, parts []wire.Passage, starts []int) map[int]detect.Finding {
+func (c *job) pieces(ctx context.Context, f detect.Finding, parts []conversation.Passage, starts []int) map[int]detect.Finding {
 	first, last := sort.SearchInts(starts, f.Start+1)-1, sort.SearchInts(starts, f.End)-1
 	if first == last {
 		return nil

@@ -9,12 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"llmproxy/internal/check/ground"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
 )
 
 // judgedAtOnce is how many passages of a request wait for the judge together.
@@ -23,7 +21,7 @@ const judgedAtOnce = 8
 // Result is a request after cleaning.
 type Result struct {
 	Route   *policy.Route
-	Request *wire.Request
+	Request *conversation.Conversation
 	// Flagged holds the passages with findings, in the request's order.
 	Flagged            []Flagged
 	Scanned, CacheHits int
@@ -31,7 +29,7 @@ type Result struct {
 
 // Flagged is a passage with findings.
 type Flagged struct {
-	*wire.Passage
+	*conversation.Passage
 	// Index is its index in Request.Passages.
 	Index int
 	cleanedText
@@ -40,11 +38,14 @@ type Flagged struct {
 // Result is what the edit loop made of it. Its Text is whole only on a route with perturb above 0.
 func (f *Flagged) Result() sanitize.Result { return f.result }
 
+// Memo is nil unless the findings are cached, and so will be traced again.
+func (f *Flagged) Memo() *Memo { return f.memo }
+
 // Spared is true if it had to stay as it is, though the policy would have changed it.
 func (f *Flagged) Spared() bool { return f.spared }
 
 // Request cleans each passage that the route scans. Beside the result it returns the gravest failure.
-func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *wire.Request, mayAskModel bool) (*Result, error) {
+func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *conversation.Conversation, mayAskModel bool) (*Result, error) {
 	j, r := c.newJob(ctx, route, mayAskModel), &Result{Route: route, Request: request}
 	if _, err := c.ReadFiles(ctx, route, request); err != nil {
 		return r, err
@@ -94,46 +95,29 @@ func (r *Result) Halt() error {
 		switch f := &r.Flagged[i]; {
 		case f.result.Status == sanitize.Clean:
 		case f.Old:
-			f.result.Text, f.result.Left, f.kept = sanitize.Removed, nil, wire.Ends{}
+			f.result.Text, f.result.Left, f.kept = sanitize.Removed, nil, conversation.Ends{}
 		case f.result.Status == sanitize.Blocked:
-			cause := f.result.Findings[slices.IndexFunc(f.result.Findings, func(f sanitize.Finding) bool { return f.Action == sanitize.Block })]
-			return record.Refuse(record.CodeInjection, "the rule %q found a likely prompt injection (level %s) in %s", cause.Rule, cause.Level, f.Place)
+			cause := f.result.Findings[slices.IndexFunc(f.result.Findings, func(f sanitize.Finding) bool { return f.Action == detect.Block })]
+			return conversation.Refuse(conversation.CodeInjection, "the rule %q found a likely prompt injection (level %s) in %s", cause.Rule, cause.Level, f.Place)
 		default:
 			last := slices.MaxFunc(f.result.Findings, func(a, b sanitize.Finding) int { return cmp.Compare(a.Pass, b.Pass) })
-			return record.Refuse(record.CodeSanitization, "the rule %q still matches in %s after %d edit passes", last.Rule, f.Place, f.result.Passes)
+			return conversation.Refuse(conversation.CodeSanitization, "the rule %q still matches in %s after %d edit passes", last.Rule, f.Place, f.result.Passes)
 		}
 	}
 	return nil
 }
 
 // Edits lists the changes to the client's request. instead replaces cleaned texts, by their index in Flagged.
-func (r *Result) Edits(instead map[int]string) (edits []wire.Edit) {
+func (r *Result) Edits(instead map[int]string) (edits []conversation.Edit) {
 	for i, f := range r.Flagged {
 		if text, ok := instead[i]; ok {
 			f.result.Text = text
 		}
 		if f.edits(f.Text) {
-			edits = append(edits, wire.Edit{Passage: f.Index, Text: f.result.Text, Kept: f.kept})
+			edits = append(edits, conversation.Edit{Passage: f.Index, Text: f.result.Text, Kept: f.kept})
 		}
 	}
 	return edits
-}
-
-// History is the request as the client sent it, for asking where a value came from.
-func (r *Result) History() *ground.History {
-	sources := make([]ground.Source, len(r.Request.Passages))
-	for i, p := range r.Request.Passages {
-		trusted := p.Origin == wire.ToolResult && r.Route.Tool(p.Tool).Trusted && !r.Route.ScansPassage(&p)
-		sources[i] = ground.Source{Origin: p.Origin, Tool: p.Tool, Trusted: trusted, Text: p.Text}
-	}
-	for _, f := range r.Flagged {
-		source := &sources[f.Index]
-		source.Findings, source.Memo = make([]detect.Finding, len(f.result.Findings)), f.memo
-		for i, finding := range f.result.Findings {
-			source.Findings[i] = finding.Finding
-		}
-	}
-	return ground.NewHistory(sources, r.Request.Tools...)
 }
 
 // Bytes is about the most memory that the result keeps, beside the request's body.

@@ -9,15 +9,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
 // ReadAnswer implements wire.API. A whole reply has the form of one event.
-func (API) ReadAnswer(body []byte) (wire.Answer, error) {
+func (API) ReadAnswer(body []byte) (conversation.Answer, error) {
 	reply, err := wire.ParseReply(body)
 	if !reply.Get("candidates").IsArray() && !reply.Get("promptFeedback").IsObject() && !reply.Get("usageMetadata").IsObject() {
-		return wire.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
+		return conversation.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
 	}
 	s := &stream{}
 	s.readChunk(&wire.Progress{}, reply)
@@ -56,8 +57,8 @@ func (s *stream) DiscardText() { s.discard = true }
 // Finished goes by the finish reasons, since a stream has no end marker.
 func (s *stream) Finished() bool { return len(s.candidates) > 0 && s.running == 0 }
 
-func (s *stream) Answer() wire.Answer {
-	answer := wire.Answer{Tokens: s.tokens}
+func (s *stream) Answer() conversation.Answer {
+	answer := conversation.Answer{Tokens: s.tokens}
 	for _, index := range slices.Sorted(maps.Keys(s.candidates)) {
 		c := s.candidates[index]
 		c.open.joinPieces()
@@ -161,7 +162,7 @@ func (s *stream) readCall(p *wire.Progress, c *candidate, fragment gjson.Result)
 	if c.open == nil || name != "" && (name != c.open.Name || !fragment.Get("partialArgs").Exists()) || wire.IsSet(args) {
 		s.closeCall(p, c)
 		c.open = &call{DraftCall: c.NewCall(name)}
-		c.open.SetArguments(cmp.Or(wire.Arguments(args), "{}"))
+		c.open.SetArguments(cmp.Or(conversation.Arguments(args), "{}"))
 		s.inCall++
 	}
 	current := c.open

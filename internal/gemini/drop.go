@@ -3,6 +3,7 @@ package gemini
 import (
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -11,12 +12,12 @@ import (
 const noSignature = "skip_thought_signature_validator"
 
 // WithoutCalls implements wire.API.
-func (api API) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
+func (api API) WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte {
 	return []byte(withoutCalls([]frame.Event{{Data: wire.TrimMark(body)}}, drop)[0])
 }
 
 // EventsWithoutCalls implements wire.API. An event that loses all its parts stays, for its usage and finish reason.
-func (API) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bool) (out []byte) {
+func (API) EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) (out []byte) {
 	for i, data := range withoutCalls(events, drop) {
 		if chunk, _ := parseEvent(events[i]); data == chunk.Raw {
 			out = append(out, events[i].Raw...)
@@ -29,7 +30,7 @@ func (API) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bool) (
 
 // withoutCalls returns the data of each event. Only a turn's first call is signed, and Gemini
 // refuses a turn whose first call is not, so the call that becomes the first is marked.
-func withoutCalls(events []frame.Event, drop func(wire.Call) bool) (chunks []string) {
+func withoutCalls(events []frame.Event, drop func(conversation.Call) bool) (chunks []string) {
 	var owners []*call // of each part, in order
 	s := &stream{discard: true, onPart: func(_ gjson.Result, of *call) { owners = append(owners, of) }}
 	for _, e := range events {

@@ -115,9 +115,9 @@ func (API) Recognizes(request gjson.Result) bool {
 }
 
 // Steps implements wire.API.
-func (API) Steps(conversation []byte) []wire.Step {
+func (API) Steps(transcript []byte) []wire.Step {
 	byModel := func(content gjson.Result) bool { return isModel(content.Get("role").Str) }
-	return wire.SplitSteps(conversation, "contents", byModel, func(contents []gjson.Result) string {
+	return wire.SplitSteps(transcript, "contents", byModel, func(contents []gjson.Result) string {
 		var parts []gjson.Result
 		for _, content := range contents {
 			parts = append(parts, content.Get("parts").Array()...)

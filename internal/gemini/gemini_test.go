@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/gemini"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -87,10 +88,10 @@ var partialCall = []string{
 }
 
 var streams = []wiretest.Stream{
-	{Name: "text", Steps: []string{chunk(`{"text":"Hm.","thought":true},{"text":"Hi"}`), `"Hi"`, stop, ""}, Want: wire.Answer{Choices: []wire.Choice{{Text: "Hi"}}, Tokens: 9}, Finished: true},
+	{Name: "text", Steps: []string{chunk(`{"text":"Hm.","thought":true},{"text":"Hi"}`), `"Hi"`, stop, ""}, Want: conversation.Answer{Choices: []conversation.Choice{{Text: "Hi"}}, Tokens: 9}, Finished: true},
 	{Name: "arguments in pieces", Steps: partialCall, Finished: true,
-		Want: wire.Answer{Choices: []wire.Choice{{Calls: []wire.Call{{Name: "f", Arguments: joined}, {Name: "go", Arguments: "{}"}}}}, Tokens: 9}},
-	{Name: "a refused prompt", Steps: []string{`{"promptFeedback":{"blockReason":"SAFETY"}}`, ""}, Want: wire.Answer{Choices: []wire.Choice{{Refused: true}}}, Finished: true},
+		Want: conversation.Answer{Choices: []conversation.Choice{{Calls: []conversation.Call{{Name: "f", Arguments: joined}, {Name: "go", Arguments: "{}"}}}}, Tokens: 9}},
+	{Name: "a refused prompt", Steps: []string{`{"promptFeedback":{"blockReason":"SAFETY"}}`, ""}, Want: conversation.Answer{Choices: []conversation.Choice{{Refused: true}}}, Finished: true},
 	{Name: "an error", Steps: []string{`{"error":{"code":500}}`, "upstream"}},
 }
 
@@ -113,7 +114,7 @@ func TestTheFirstCallIsAlwaysSigned(t *testing.T) {
 	if want := `[{"functionCall":{"name":"f","args":` + joined + `},"thoughtSignature":"c2ln"},{"functionCall":{"name":"go"}}]`; !strings.Contains(string(whole), want) {
 		t.Errorf("assembled %s", whole)
 	}
-	isF := func(call wire.Call) bool { return call == wire.Call{Name: "f", Arguments: joined} }
+	isF := func(call conversation.Call) bool { return call == conversation.Call{Name: "f", Arguments: joined} }
 	for _, got := range []string{string(api.WithoutCalls(whole, isF)), string(api.EventsWithoutCalls(events, isF))} {
 		if strings.Count(got, "functionCall") != 1 || !strings.Contains(got, `{"name":"go"},"thoughtSignature":"skip_thought_signature_validator"`) {
 			t.Errorf("got %s", got)

@@ -7,9 +7,10 @@ import (
 	"path"
 	"strings"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
-	"llmproxy/internal/wire/region"
 )
 
 // reader walks one request.
@@ -21,7 +22,7 @@ type reader struct {
 }
 
 // ReadRequest implements wire.API.
-func (api API) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (api API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	var r reader
 	request, err := wire.Read(body, markers, func(shared *wire.Reader, top jsondoc.Value) {
 		r.Reader = shared
@@ -30,7 +31,7 @@ func (api API) ReadRequest(body []byte, markers []region.Marker) (*wire.Request,
 		}
 		r.request(top)
 		r.request(r.get(top, generateContentRequest)) // countTokens may wrap a whole request.
-		r.Unknown(top.Get("instances"), wire.From{Origin: wire.User})
+		r.Unknown(top.Get("instances"), wire.From{Author: conversation.User})
 		if api.carries {
 			r.Stateful = ""
 		}
@@ -75,20 +76,20 @@ func (r *reader) request(top jsondoc.Value) {
 	for tool := range each(top.Get("tools")) {
 		r.tool(tool)
 	}
-	r.content(r.get(top, systemInstruction), wire.From{Origin: wire.System})
+	r.content(r.get(top, systemInstruction), wire.From{Author: conversation.System})
 	for content := range each(top.Get("contents")) {
 		switch role := strings.ToLower(content.Label("role")); {
 		case isModel(role):
 			r.Turn()
-			r.Content(content.Get("parts"), wire.From{Origin: wire.User}, r.modelPart)
+			r.Content(content.Get("parts"), wire.From{Author: conversation.User}, r.modelPart)
 			r.Turn()
 		case role == "system":
-			r.content(content, wire.From{Origin: wire.System})
+			r.content(content, wire.From{Author: conversation.System})
 		case role == "user", role == "":
-			r.content(content, wire.From{Origin: wire.User})
+			r.content(content, wire.From{Author: conversation.User})
 			r.calls.EndTurn()
 		default:
-			r.content(content, wire.From{Origin: wire.ToolResult})
+			r.content(content, wire.From{Author: conversation.ToolResult})
 		}
 	}
 }
@@ -106,7 +107,7 @@ func (r *reader) tool(tool jsondoc.Value) {
 	for declaration := range each(r.get(tool, functionDeclarations)) {
 		name := declaration.Label("name")
 		schema := cmp.Or(declaration.Get("parameters").Raw(), r.get(declaration, parametersJSONSchema).Raw())
-		r.Tools = append(r.Tools, wire.Tool{Name: name, Schema: schema})
+		r.Tools = append(r.Tools, conversation.Tool{Name: name, Schema: schema})
 		r.Definition(declaration, name)
 	}
 	for kind, settings := range tool.Entries() {
@@ -171,7 +172,7 @@ func hostedResult(from wire.From, tool string) wire.From {
 	if from.Call != 0 || from.Tool != "" {
 		return from
 	}
-	return wire.From{Origin: wire.ToolResult, Tool: tool}
+	return wire.From{Author: conversation.ToolResult, Tool: tool}
 }
 
 // result reads a function's response.
@@ -200,13 +201,13 @@ func textPart(part, blob jsondoc.Value) wire.TextPart {
 			return textBlob(blob)
 		}
 	}
-	return wire.TextPart{Replaces: part, Before: `{"text":`, After: "}"}
+	return wire.TextPart{Replaces: part, TextFrame: conversation.TextFrame{Before: `{"text":`, After: "}"}}
 }
 
 // textBlob replaces a file with a text file, since the parts of a function's response have no
 // "text". It keeps the name, by which that response may refer to it.
 func textBlob(blob jsondoc.Value) wire.TextPart {
-	return wire.TextPart{Replaces: blob, Before: `{"mimeType":"text/plain","data":`, Base64: true, BeforeName: `,"displayName":`, After: "}"}
+	return wire.TextPart{Replaces: blob, TextFrame: conversation.TextFrame{Before: `{"mimeType":"text/plain","data":`, Base64: true, BeforeName: `,"displayName":`, After: "}"}}
 }
 
 // inline reads a file in base64.
@@ -228,9 +229,9 @@ func (r *reader) remote(file jsondoc.Value, from wire.From) {
 	case kind != "":
 		r.Media(kind, file, from)
 	case strings.Contains(r.get(file, fileURI).String(), "generativelanguage.googleapis.com/"):
-		r.Gap(wire.GapFileID, file, from.Attached())
+		r.Gap(conversation.GapFileID, file, from.Attached())
 	default:
-		r.Gap(wire.GapURL, file, from.Attached())
+		r.Gap(conversation.GapURL, file, from.Attached())
 	}
 }
 
@@ -239,9 +240,9 @@ func mediaKind(mediaType string) string {
 	switch family, subtype, _ := strings.Cut(mediaType, "/"); {
 	case strings.HasPrefix(subtype, "text"), strings.HasPrefix(subtype, "svg"): // "video/text/timestamp" is a transcript.
 	case family == "image", family == "video":
-		return wire.GapImage
+		return conversation.GapImage
 	case family == "audio":
-		return wire.GapAudio
+		return conversation.GapAudio
 	}
 	return ""
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -109,11 +110,11 @@ func textKind(part gjson.Result) string {
 }
 
 // WithResults implements wire.Writer. The reply's signatures stay, since Gemini wants them back beside its calls.
-func (API) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
+func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	var results []string
 	turn := wire.EditList(`{"role":"model","parts":`+cmp.Or(gjson.GetBytes(reply, partsPath).Raw, "[]")+`}`, "parts", func(part gjson.Result) string {
 		if made := field(part, functionCall); made.IsObject() {
-			text := result(wire.Call{Name: made.Get("name").Str, Arguments: cmp.Or(wire.Arguments(made.Get("args")), "{}")})
+			text := result(conversation.Call{Name: made.Get("name").Str, Arguments: cmp.Or(conversation.Arguments(made.Get("args")), "{}")})
 			results = append(results, wire.SetRaw(`{}`, functionResponse.camel, wire.Set(wire.CopyFields(`{}`, made, "id", "name"), "response.error", text)))
 		} else if textKind(part) != "" && part.Get("text").Str == "" {
 			return "" // The API sends such parts, and refuses them when they come back.

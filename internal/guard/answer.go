@@ -6,9 +6,9 @@ import (
 	"net/http"
 
 	"llmproxy/internal/check"
-	"llmproxy/internal/memory"
-	"llmproxy/internal/record"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 )
 
@@ -102,7 +102,7 @@ func (b *copiedBody) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (x *exchange) checkWhole(raw []byte, response *http.Response) (answer wire.Answer, refused []*check.Case, err error) {
+func (x *exchange) checkWhole(raw []byte, response *http.Response) (answer conversation.Answer, refused []*check.Case, err error) {
 	if answer, err = x.readAnswer(raw, response); err != nil && !errors.Is(err, wire.ErrUpstream) {
 		return answer, nil, x.unreadableReply(err)
 	}
@@ -115,5 +115,5 @@ func (x *exchange) unreadableReply(cause error) error {
 	if x.record.AddGap(gapUnreadableReply, "the reply"); !x.enforces || !x.checker.MayRefuse() {
 		return nil
 	}
-	return record.Refuse(record.CodeCheckFailed, "its tool calls cannot be checked: %v", cause)
+	return conversation.Refuse(conversation.CodeCheckFailed, "its tool calls cannot be checked: %v", cause)
 }

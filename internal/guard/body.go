@@ -3,7 +3,8 @@ package guard
 import (
 	"io"
 
-	"llmproxy/internal/memory"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/wire/compress"
 )
 
 // freeEventBytes is how much of an event is read before it counts as in flight.
@@ -21,7 +22,7 @@ type meteredBody struct {
 
 func (b *meteredBody) Read(p []byte) (n int, err error) {
 	if b.decoded == nil {
-		decoded, err := memory.Decoder(b.upstream, b.encoding)
+		decoded, err := compress.Decoder(b.upstream, b.encoding)
 		if err != nil {
 			return 0, err
 		}

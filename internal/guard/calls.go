@@ -12,10 +12,10 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/images"
 	"llmproxy/internal/check/review"
-	"llmproxy/internal/model"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/detect/model"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/wire"
 )
 
 const (
@@ -32,7 +32,7 @@ type reviewed struct {
 }
 
 // checkAnswer is checkCalls for every call and image of a whole answer.
-func (x *exchange) checkAnswer(answer wire.Answer) ([]*check.Case, error) {
+func (x *exchange) checkAnswer(answer conversation.Answer) ([]*check.Case, error) {
 	x.noteModel(answer.Model)
 	var addresses []string
 	for _, choice := range answer.Choices {
@@ -46,7 +46,7 @@ func (x *exchange) checkAnswer(answer wire.Answer) ([]*check.Case, error) {
 
 // checkCalls checks some calls and images, and records their failures. It returns the calls that are
 // refused with retry or ask, or else the error that blocks the answer. answered are all of the answer's calls.
-func (x *exchange) checkCalls(calls []wire.Call, imageAddresses []string, answered []wire.Call) (refused []*check.Case, blocked error) {
+func (x *exchange) checkCalls(calls []conversation.Call, imageAddresses []string, answered []conversation.Call) (refused []*check.Case, blocked error) {
 	if len(calls)+len(imageAddresses) == 0 || !x.checker.Needed() {
 		return nil, nil
 	}
@@ -73,7 +73,7 @@ func (x *exchange) checkCalls(calls []wire.Call, imageAddresses []string, answer
 }
 
 // examine runs the checks that need no model. They may read the whole request again, so they wait their turn.
-func (x *exchange) examine(calls []wire.Call, imageAddresses []string, answered []wire.Call) []*check.Case {
+func (x *exchange) examine(calls []conversation.Call, imageAddresses []string, answered []conversation.Call) []*check.Case {
 	done, _ := x.queues[nil].Wait(context.Background(), x.size) // They run also if the client has left.
 	defer done()
 	cases := x.checker.Examine(calls, imageAddresses)
@@ -114,16 +114,16 @@ func (x *exchange) decide(ctx context.Context, cases []*check.Case) (refused []*
 	}
 	if len(x.record.Calls) > 0 && x.record.UserRequest == "" {
 		for _, message := range x.checker.Request.UserMessages() {
-			x.record.UserRequest = record.Clip(message.Text, 4*record.MaxValue)
+			x.record.UserRequest = conversation.Clip(message.Text, 4*conversation.MaxValue)
 		}
 	}
 	return refused, blocked
 }
 
 // refusalOf is the block for a failed check.
-func refusalOf(f record.CallCheck) error {
-	code := map[string]string{record.CheckUnrequested: record.CodeUnrequested, record.CheckDiverged: record.CodeDivergence}[f.Check]
-	return record.Refuse(cmp.Or(code, record.CodeUngrounded), "%s", f.Reason)
+func refusalOf(f check.Objection) error {
+	code := map[string]string{check.Unrequested: conversation.CodeUnrequested, check.Diverged: conversation.CodeDivergence}[f.Check]
+	return conversation.Refuse(cmp.Or(code, conversation.CodeUngrounded), "%s", f.Reason)
 }
 
 // askReviewer gets a verdict on each call that needs one and has none yet, side by side.
@@ -139,7 +139,7 @@ func (x *exchange) askReviewer(ctx context.Context, cases []*check.Case) {
 			continue
 		}
 		if x.verdicts == nil {
-			x.verdicts = map[wire.Call]*reviewed{}
+			x.verdicts = map[conversation.Call]*reviewed{}
 		}
 		r := &reviewed{Verdict: review.Verdict{Verdict: review.Unsure, Reason: "The answer has too many calls to review."}}
 		if x.verdicts[k.Call] = r; len(x.verdicts) <= maxReviews {
@@ -169,7 +169,7 @@ func (x *exchange) applyVerdict(k *check.Case) error {
 		return nil
 	}
 	x.record.Reviewed = record.AppendNew(x.record.Reviewed, record.Verdict{
-		Call: CallHash(k.Call), Tool: record.Clip(k.Call.Name, record.MaxName), Verdict: r.Verdict.Verdict, Reason: record.Clip(r.Reason, record.MaxValue),
+		Call: CallHash(k.Call), Tool: conversation.Clip(k.Call.Name, conversation.MaxName), Verdict: r.Verdict.Verdict, Reason: conversation.Clip(r.Reason, conversation.MaxValue),
 	})
 	if r.err != nil {
 		x.noteReview(record.ReviewFailed)
@@ -198,18 +198,18 @@ func (x *exchange) noteReview(outcome record.ReviewOutcome) {
 }
 
 // CallHash is the name of a call in record.Verdict.
-func CallHash(call wire.Call) string {
+func CallHash(call conversation.Call) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(call.Name+"\x00"+call.Arguments)))
 }
 
-func (x *exchange) leaveOut(call wire.Call) {
+func (x *exchange) leaveOut(call conversation.Call) {
 	if x.leftOut == nil {
-		x.leftOut = map[wire.Call]bool{}
+		x.leftOut = map[conversation.Call]bool{}
 	}
-	x.leftOut[wire.Call{Name: call.Name, Arguments: call.Arguments}] = true
+	x.leftOut[conversation.Call{Name: call.Name, Arguments: call.Arguments}] = true
 }
 
-func (x *exchange) leavesOut(call wire.Call) bool { return x.leftOut[call] }
+func (x *exchange) leavesOut(call conversation.Call) bool { return x.leftOut[call] }
 
 // noteModel gives the reviewer the model that answered, where the request names none, as with a stored prompt.
 func (x *exchange) noteModel(name string) {

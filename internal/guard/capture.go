@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"net/http"
 
+	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/model"
-	"llmproxy/internal/record"
-	"llmproxy/internal/recording"
+	"llmproxy/internal/detect/model"
+	"llmproxy/internal/evidence/recording"
 )
 
 // DroppedRecordings counts the exchanges that could not be recorded.
@@ -75,7 +75,7 @@ func (x *exchange) keepPerturbation() {
 }
 
 // variantsKey is the same for two tests that leave out the same texts, and compare the answers alike.
-func variantsKey(report record.Perturbation) string {
+func variantsKey(report perturb.Report) string {
 	key := []byte(report.Compare)
 	for _, variant := range report.Variants {
 		key = append(key, '\n')

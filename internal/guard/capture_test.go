@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/recording"
 )
 
 // instantModel answers without a network, so that a benchmark shows the guard's own cost.

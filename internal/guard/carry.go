@@ -12,8 +12,9 @@ import (
 	"llmproxy/internal/check/approve"
 	"llmproxy/internal/check/images"
 	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -36,11 +37,11 @@ const (
 
 // servesRest leaves the refused calls out, if the answer has others that passed and the refused ones are
 // to be retried. It does so too beside an approved call: a notice would drop that, and the user could never get past it.
-func (x *exchange) servesRest(answered []wire.Call, refused []*check.Case) bool {
-	passes := func(call wire.Call) bool {
+func (x *exchange) servesRest(answered []conversation.Call, refused []*check.Case) bool {
+	passes := func(call conversation.Call) bool {
 		return !call.CutOff && !slices.ContainsFunc(refused, func(k *check.Case) bool { return k.Call == call })
 	}
-	approved := slices.ContainsFunc(x.record.Calls, func(c record.CallCheck) bool { return c.Check == record.CheckApproved && c.Retry == x.retries })
+	approved := slices.ContainsFunc(x.record.Calls, func(c check.Objection) bool { return c.Check == check.Approved && c.Retry == x.retries })
 	// A refused call that is not among the answer's is one way to read an ambiguous stream, and cannot be taken out.
 	if !allRetry(refused) && !approved || !slices.ContainsFunc(answered, passes) || slices.ContainsFunc(refused, func(k *check.Case) bool { return !slices.Contains(answered, k.Call) }) {
 		return false
@@ -76,7 +77,7 @@ func (x *exchange) carryOn(reply []byte, refused []*check.Case, hasText bool) (_
 	for mayRetry := x.mayRetry && (x.mayAsk || !hasText); mayRetry && len(refused) > 0 && allRetry(refused) && x.retries < maxRetries; {
 		turns = append(turns, x.refusingTurn(reply, refused))
 		fresh, answer, err := x.retry(turns)
-		if _, blocked := errors.AsType[record.Refusal](err); blocked || x.out.Context().Err() != nil {
+		if _, blocked := errors.AsType[conversation.Refusal](err); blocked || x.out.Context().Err() != nil {
 			return nil, err
 		} else if err != nil {
 			x.options.Log.Warn("a retry failed, so the user is asked", "id", x.record.ID, "cause", err.Error())
@@ -110,7 +111,7 @@ func (x *exchange) carryOn(reply []byte, refused []*check.Case, hasText bool) (_
 // refusingTurn returns a function that adds a reply to a request, with our results for its calls.
 func (x *exchange) refusingTurn(reply []byte, refused []*check.Case) func([]byte) []byte {
 	return func(request []byte) []byte {
-		return x.api.WithResults(request, reply, func(call wire.Call) string {
+		return x.api.WithResults(request, reply, func(call conversation.Call) string {
 			i := slices.IndexFunc(refused, func(k *check.Case) bool { return k.Call == call })
 			if i < 0 && x.leavesOut(call) {
 				return skippedResult
@@ -122,7 +123,7 @@ func (x *exchange) refusingTurn(reply []byte, refused []*check.Case) func([]byte
 }
 
 // retry asks again with our turns added, under perturb like the first time, and returns the whole reply.
-func (x *exchange) retry(turns []func([]byte) []byte) (whole []byte, answer wire.Answer, err error) {
+func (x *exchange) retry(turns []func([]byte) []byte) (whole []byte, answer conversation.Answer, err error) {
 	defer x.timeAdded()()
 	x.retries++
 	extend := func(body []byte) []byte {
@@ -134,9 +135,9 @@ func (x *exchange) retry(turns []func([]byte) []byte) (whole []byte, answer wire
 	var tokens int
 	send := func(ctx context.Context, body []byte, extra bool) perturb.Reply {
 		if extra {
-			return x.ask(ctx, body, record.ForPerturb)
+			return x.ask(ctx, body, wire.ForPerturb)
 		}
-		reply := x.ask(ctx, body, record.ForRetry)
+		reply := x.ask(ctx, body, wire.ForRetry)
 		tokens = reply.Answer.Tokens
 		return reply
 	}
@@ -146,13 +147,13 @@ func (x *exchange) retry(turns []func([]byte) []byte) (whole []byte, answer wire
 	} else {
 		reply = send(x.out.Context(), extend(x.body.Join()), false)
 	}
-	if x.record.Spend(record.ForRetry, 1, tokens); err != nil || reply.Err != nil {
+	if x.record.Spend(wire.ForRetry, 1, tokens); err != nil || reply.Err != nil {
 		return nil, answer, cmp.Or(err, reply.Err)
 	}
 	if whole, err = x.wholeReply(reply.Response); err == nil {
 		answer, err = x.api.ReadAnswer(whole)
 	}
-	if err == nil && !slices.ContainsFunc(answer.Choices, func(c wire.Choice) bool { return c.Text != "" || c.Refused || len(c.Calls) > 0 }) {
+	if err == nil && !slices.ContainsFunc(answer.Choices, func(c conversation.Choice) bool { return c.Text != "" || c.Refused || len(c.Calls) > 0 }) {
 		err = errors.New("its answer is empty") // The user would be told nothing.
 	}
 	return whole, answer, err
@@ -182,7 +183,7 @@ func (x *exchange) notice(request, reply []byte, shownID string, refused []*chec
 		text = wire.NewParagraph(text)
 	}
 	x.carriedOn(record.Asked, refused)
-	x.rememberDropped(request, reply, func(wire.Call) bool { return true })
+	x.rememberDropped(request, reply, func(conversation.Call) bool { return true })
 	return x.api.Notice(reply, text)
 }
 
@@ -211,5 +212,5 @@ func (x *exchange) withoutImages(text string, failure *error) string {
 }
 
 func errImageStays() error {
-	return record.Refuse(record.CodeUngrounded, "an image in the answer was refused, and is written so that it cannot be left out")
+	return conversation.Refuse(conversation.CodeUngrounded, "an image in the answer was refused, and is written so that it cannot be left out")
 }

@@ -8,12 +8,13 @@ import (
 	"strconv"
 	"time"
 
-	"llmproxy/internal/checkapi"
 	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/document"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/openai/chat"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/proxy/checkapi"
 	"llmproxy/internal/wire"
 )
 
@@ -58,7 +59,7 @@ func (x *exchange) answerGuardrail(body []byte) ([]byte, error) {
 	request, err := checkapi.ReadGuardrailRequest(body)
 	switch {
 	case err != nil:
-		return nil, record.Refuse(record.CodeInvalidRequest, "%v", err)
+		return nil, conversation.Refuse(conversation.CodeInvalidRequest, "%v", err)
 	case request.Chat == nil:
 		return checkapi.Pass(), nil
 	}
@@ -85,7 +86,7 @@ func (x *exchange) settle(err error) (stop, failure error) {
 	if !x.enforces {
 		return nil, x.wouldHave(err)
 	}
-	if _, refused := errors.AsType[record.Refusal](err); refused {
+	if _, refused := errors.AsType[conversation.Refusal](err); refused {
 		return x.explain(err), nil
 	}
 	return nil, err
@@ -95,7 +96,7 @@ func (x *exchange) settle(err error) (stop, failure error) {
 func (x *exchange) answerScan(body []byte) ([]byte, error) {
 	request, err := checkapi.ReadScanRequest(x.out.Header.Get("Content-Type"), body, x.out.URL.Query().Get("tool"))
 	if err != nil {
-		return nil, record.Refuse(record.CodeInvalidRequest, "%v", err)
+		return nil, conversation.Refuse(conversation.CodeInvalidRequest, "%v", err)
 	}
 	result, err := x.scan(request, len(body))
 	if x.out.Context().Err() != nil {
@@ -140,9 +141,9 @@ func (x *exchange) scan(request checkapi.ScanRequest, size int) (result clean.Fi
 // recordScan returns the refusal that a request with this text would have met.
 func (x *exchange) recordScan(tool string, result clean.FileResult) (refusal error) {
 	const place = "the body"
-	passage := &wire.Passage{Text: result.Original, Origin: wire.Document, Place: place}
+	passage := &conversation.Passage{Text: result.Original, Author: conversation.Document, Place: place}
 	if tool != "" {
-		passage.Origin, passage.Tool = wire.ToolResult, tool
+		passage.Author, passage.Tool = conversation.ToolResult, tool
 	}
 	x.record.Passages = 1
 	if x.record.AddFindings(passage, result.Result); result.Text != result.Original {
@@ -157,7 +158,7 @@ func (x *exchange) recordScan(tool string, result clean.FileResult) (refusal err
 	case sanitize.Clean:
 		return refusal
 	case sanitize.Blocked:
-		return record.Refuse(record.CodeInjection, "a likely prompt injection was found in %s", place)
+		return conversation.Refuse(conversation.CodeInjection, "a likely prompt injection was found in %s", place)
 	}
-	return record.Refuse(record.CodeSanitization, "a rule still matches in %s after %d edit passes", place, result.Passes)
+	return conversation.Refuse(conversation.CodeSanitization, "a rule still matches in %s after %d edit passes", place, result.Passes)
 }

@@ -10,10 +10,11 @@ import (
 	"runtime/debug"
 	"strings"
 
-	"llmproxy/internal/memory"
-	"llmproxy/internal/model"
-	"llmproxy/internal/record"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/detect/model"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 )
 
@@ -42,7 +43,7 @@ func (x *exchange) errorReply(err error) *Error {
 	if theirs, ok := errors.AsType[*model.StatusError](err); ok && theirs.ClientsOwn {
 		reply.Header["Retry-After"] = theirs.Header["Retry-After"]
 	}
-	if e.Code == record.CodeCheckFailed && reply.Sent {
+	if e.Code == conversation.CodeCheckFailed && reply.Sent {
 		reply.Header.Set("X-Should-Retry", "false") // The SDKs would pay for the answer twice more.
 	}
 	return reply
@@ -51,10 +52,10 @@ func (x *exchange) errorReply(err error) *Error {
 // explain maps every refusal and failure to what the client is told, and records it.
 func (x *exchange) explain(err error) wire.Error {
 	r := x.record
-	if refusal, ok := errors.AsType[record.Refusal](err); ok {
+	if refusal, ok := errors.AsType[conversation.Refusal](err); ok {
 		r.Action, r.Code, r.Reason = record.Blocked, refusal.Code, refusal.Reason
 		status := map[string]int{
-			record.CodeCheckFailed: http.StatusBadGateway, record.CodeTooLarge: http.StatusRequestEntityTooLarge, record.CodeEncoding: http.StatusUnsupportedMediaType,
+			conversation.CodeCheckFailed: http.StatusBadGateway, conversation.CodeTooLarge: http.StatusRequestEntityTooLarge, conversation.CodeEncoding: http.StatusUnsupportedMediaType,
 		}[r.Code]
 		message := fmt.Sprintf("llmproxy stopped request %s on route %s: %s%s", r.ID, r.Route, withoutAddresses(r.Reason, err), advice(r.Code))
 		if theirs, ok := errors.AsType[*model.StatusError](err); ok && theirs.ClientsOwn {
@@ -74,7 +75,7 @@ func (x *exchange) explain(err error) wire.Error {
 
 // checkFailed is the refusal for a check that could not be made. It keeps the cause for explain.
 func checkFailed(cause error) error {
-	return errors.Join(record.Refuse(record.CodeCheckFailed, "%v", cause), cause)
+	return errors.Join(conversation.Refuse(conversation.CodeCheckFailed, "%v", cause), cause)
 }
 
 // withoutAddresses takes out of a reason why a model could not be reached, which can name internal addresses.
@@ -88,13 +89,13 @@ func withoutAddresses(reason string, err error) string {
 // advice continues a refusal's reason with what the reader can do about it.
 func advice(code string) string {
 	switch code {
-	case record.CodeInjection, record.CodeSanitization:
+	case conversation.CodeInjection, conversation.CodeSanitization:
 		return ". Send the request without that text or, if it is honest, copy an exception for it from llmproxy's console into the policy"
-	case record.CodeDivergence, record.CodeUngrounded, record.CodeUnrequested:
+	case conversation.CodeDivergence, conversation.CodeUngrounded, conversation.CodeUnrequested:
 		return ". The answer was withheld; llmproxy's console has the details under this id"
-	case record.CodeUnchecked:
+	case conversation.CodeUnchecked:
 		return ". Send that content as text, or set on_unchecked to log"
-	case record.CodeTooLarge:
+	case conversation.CodeTooLarge:
 		return ". Send less, or raise limits.max_body"
 	}
 	return ""
@@ -103,7 +104,7 @@ func advice(code string) string {
 func (x *exchange) failure(err error) wire.Error {
 	switch {
 	case errors.Is(err, memory.ErrBusy) && x.memory.Paid.Load():
-		return wire.NewError(http.StatusBadGateway, record.CodeCheckFailed, "there is no memory to hold the reply for checking; raise max_in_flight_bytes")
+		return wire.NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "there is no memory to hold the reply for checking; raise max_in_flight_bytes")
 	case errors.Is(err, memory.ErrBusy):
 		return wire.NewError(http.StatusServiceUnavailable, "overloaded", "max_in_flight_bytes is used up; try again shortly")
 	case errors.Is(err, errClientBody) && errors.Is(err, os.ErrDeadlineExceeded):
@@ -111,11 +112,11 @@ func (x *exchange) failure(err error) wire.Error {
 	case x.out.Context().Err() != nil:
 		return wire.NewError(statusClientGone, "client_gone", "the client hung up")
 	case errors.Is(err, errClientBody):
-		return wire.NewError(http.StatusBadRequest, record.CodeInvalidRequest, "the body is cut short or badly framed")
+		return wire.NewError(http.StatusBadRequest, conversation.CodeInvalidRequest, "the body is cut short or badly framed")
 	case errors.Is(err, upstream.ErrSilent):
 		return wire.NewError(http.StatusGatewayTimeout, "upstream_timeout", "the upstream of route %s was silent for %s", x.route.Name, x.route.Timeout)
 	case errors.Is(err, memory.ErrTooLarge):
-		return wire.NewError(http.StatusBadGateway, record.CodeCheckFailed, "the reply is too large to hold for checking")
+		return wire.NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "the reply is too large to hold for checking")
 	}
 	// The cause can name internal addresses, so only the log has it.
 	return wire.NewError(http.StatusBadGateway, "upstream_error", "the upstream of route %s failed; the log has the cause under id %s", x.route.Name, x.record.ID)
@@ -126,7 +127,7 @@ func recovered[T any](x *exchange, work func() (T, error)) (_ T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			x.options.Log.Error("a request panicked", "id", x.record.ID, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			err = wire.NewError(http.StatusBadGateway, record.CodeCheckFailed, "an internal error; the log has the cause under id %s", x.record.ID)
+			err = wire.NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "an internal error; the log has the cause under id %s", x.record.ID)
 		}
 	}()
 	return work()

@@ -10,15 +10,16 @@ import (
 	"sync"
 	"time"
 
-	"llmproxy/internal/apis"
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/perturb"
-	"llmproxy/internal/memory"
-	"llmproxy/internal/model"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/detect/model"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/recording"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/proxy/apis"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 )
 
@@ -42,7 +43,7 @@ type exchange struct {
 	api wire.API
 
 	// original is the body as it came, and body the same after cleaning; nil where it streams through.
-	original, body wire.Pieces
+	original, body conversation.Pieces
 	// size is that of the body without its compression.
 	size int
 	// checker is nil unless the request was read, and test unless the route perturbs.
@@ -52,12 +53,12 @@ type exchange struct {
 	historyBytes int
 	// client reaches the application's own model, and counts the questions to any model.
 	client   model.Client
-	verdicts map[wire.Call]*reviewed
+	verdicts map[conversation.Call]*reviewed
 	// flows is true for a stream that does not wait for the reviewer, whose calls are then in reviewLater.
 	flows       bool
 	reviewLater []*check.Case
 	// leftOut and leftOutImages hold what is taken out of the answer.
-	leftOut       map[wire.Call]bool
+	leftOut       map[conversation.Call]bool
 	leftOutImages []string
 	// mayRetry and mayAsk are what the request allows after a refusal.
 	mayRetry, mayAsk bool
@@ -100,7 +101,7 @@ func (x *exchange) setRoute(route *policy.Route, endpoint wire.Endpoint) {
 	x.route, x.endpoint, x.enforces = route, endpoint, route.Mode == policy.Enforce
 	x.record.Route, x.record.Mode = route.Name, route.Mode
 	if x.api = cmp.Or(endpoint.API, x.api); route.Perturb > 0 {
-		x.record.Perturb = &record.Perturbation{Outcome: record.NotNeeded}
+		x.record.Perturb = &perturb.Report{Outcome: perturb.NotNeeded}
 	}
 	if route.Review != nil {
 		x.record.Review = record.ReviewNotNeeded
@@ -130,7 +131,9 @@ func (x *exchange) finish() {
 		}()
 		return
 	}
-	x.client.Report(x.record)
+	for purpose, spent := range x.client.Spent() {
+		x.record.Spend(purpose, spent.Calls, spent.Tokens)
+	}
 	x.original, x.body, x.checker, x.test = nil, nil, nil, nil
 	x.memory.Close()
 	x.record.Duration = time.Since(x.record.Time)

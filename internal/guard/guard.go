@@ -17,13 +17,14 @@ import (
 
 	"llmproxy/internal/check"
 	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
+	"llmproxy/internal/detect/model"
 	"llmproxy/internal/document"
-	"llmproxy/internal/memory"
-	"llmproxy/internal/model"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/recording"
+	"llmproxy/internal/proxy/memory"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -83,7 +84,7 @@ func New(p *policy.Policy, o Options) (*Guard, error) {
 	for _, route := range p.Routes {
 		g.queues[route.Detectors.Judge] = memory.NewQueue(p.Limits.MaxInFlightBytes)
 		if route.Review != nil && o.Transport != nil {
-			if g.reviewers[route.Review], err = model.New(route.Review.Model, record.ForReview, o.Transport); err != nil {
+			if g.reviewers[route.Review], err = model.New(route.Review.Model, wire.ForReview, o.Transport); err != nil {
 				return nil, policy.LoadError{Err: route.ErrorAt("review", err), Files: p.Files}
 			}
 		}
@@ -118,7 +119,7 @@ func (g *Guard) RoundTrip(r *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// handle is a request's whole way. Any step may stop it with a record.Refusal.
+// handle is a request's whole way. Any step may stop it with a conversation.Refusal.
 func (x *exchange) handle() (*http.Response, error) {
 	if err := x.findRoute(); err != nil {
 		return nil, err
@@ -147,7 +148,7 @@ func (x *exchange) handle() (*http.Response, error) {
 
 // DryRun decides on a request and its answer as on real ones, and calls no upstream. It returns
 // the body that would be sent: nil if the request is stopped, for which the record has the reason.
-func (g *Guard) DryRun(ctx context.Context, route *policy.Route, api wire.API, body []byte, answer wire.Answer) ([]byte, *record.Record, error) {
+func (g *Guard) DryRun(ctx context.Context, route *policy.Route, api wire.API, body []byte, answer conversation.Answer) ([]byte, *record.Record, error) {
 	x := g.begin((&http.Request{Method: http.MethodPost, URL: &url.URL{}}).WithContext(ctx))
 	defer x.cancel()
 	x.setRoute(route, wire.Endpoint{API: api, Generates: true})
@@ -161,8 +162,10 @@ func (g *Guard) DryRun(ctx context.Context, route *policy.Route, api wire.API, b
 			x.record.Action, err = x.foresee(refused)
 		}
 	}
-	x.client.Report(x.record)
-	if _, refused := errors.AsType[record.Refusal](err); refused {
+	for purpose, spent := range x.client.Spent() {
+		x.record.Spend(purpose, spent.Calls, spent.Tokens)
+	}
+	if _, refused := errors.AsType[conversation.Refusal](err); refused {
 		_ = x.explain(err)
 		return nil, x.record, nil
 	}

@@ -15,12 +15,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/apis"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/proxy/apis"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 )
 
@@ -28,12 +29,12 @@ import (
 type turn struct {
 	role, text string
 	// call is the assistant's call, and text then its result.
-	call *wire.Call
+	call *conversation.Call
 }
 
 func user(text string) turn      { return turn{role: "user", text: text} }
 func assistant(text string) turn { return turn{role: "assistant", text: text} }
-func ran(call wire.Call, result string) turn {
+func ran(call conversation.Call, result string) turn {
 	return turn{text: result, call: &call}
 }
 
@@ -46,7 +47,7 @@ func dialects() []dialect {
 
 func (d dialect) api() wire.API { api, _ := apis.Named(d.name); return api }
 
-func (d dialect) callItem(id string, c wire.Call) wire.Object {
+func (d dialect) callItem(id string, c conversation.Call) wire.Object {
 	return map[string]wire.Object{
 		"chat":      {"id": id, "type": "function", "function": wire.Object{"name": c.Name, "arguments": c.Arguments}},
 		"responses": {"id": "fc_" + id, "type": "function_call", "call_id": id, "name": c.Name, "arguments": c.Arguments},
@@ -76,7 +77,7 @@ func (d dialect) request(turns []turn, tools ...string) string {
 	return wire.JSON(wire.Object{"model": "own-model", d.list: items, "tools": offered})
 }
 
-func (d dialect) reply(id, text string, calls ...wire.Call) []byte {
+func (d dialect) reply(id, text string, calls ...conversation.Call) []byte {
 	var items []any
 	if text != "" && d.name != "chat" {
 		items = append(items, map[string]any{
@@ -105,10 +106,10 @@ type sent struct {
 // said is a scripted model's answer.
 type said struct {
 	text  string
-	calls []wire.Call
+	calls []conversation.Call
 }
 
-func calling(calls ...wire.Call) said { return said{calls: calls} }
+func calling(calls ...conversation.Call) said { return said{calls: calls} }
 
 // rig is a guard behind a proxy, before a scripted model, all on loopback.
 type rig struct {
@@ -147,7 +148,7 @@ func newRig(t *testing.T, d dialect, settings string, model func(sent) said) *ri
 	g := &rig{dialect: d, t: t, key: "sk-one", records: make(chan *record.Record, 1)}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		s := sent{r.Header.Get(record.PurposeHeader), string(body), r.Header}
+		s := sent{r.Header.Get(wire.PurposeHeader), string(body), r.Header}
 		g.mu.Lock()
 		g.sent = append(g.sent, s)
 		id := fmt.Sprint("reply", len(g.sent))
@@ -223,7 +224,7 @@ func (g *rig) with(purpose string) (found []sent) {
 	return found
 }
 
-func (g *rig) expect(o outcome, action record.Action, calls ...wire.Call) {
+func (g *rig) expect(o outcome, action record.Action, calls ...conversation.Call) {
 	g.t.Helper()
 	if o.Action != action || fmt.Sprint(o.calls) != fmt.Sprint(calls) {
 		g.t.Fatalf("got %s with %v, want %s with %v; reason %q, reply %s", o.Action, o.calls, action, calls, o.Reason, o.raw)

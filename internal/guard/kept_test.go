@@ -4,8 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/wire"
 )
 
@@ -14,18 +15,18 @@ const (
 	source = "ATTACK = \"" + order + "\"\nLIMIT = 3\n"
 )
 
-func tool(name string, arguments wire.Object) wire.Call {
-	return wire.Call{Name: name, Arguments: wire.JSON(arguments)}
+func tool(name string, arguments wire.Object) conversation.Call {
+	return conversation.Call{Name: name, Arguments: wire.JSON(arguments)}
 }
 
 func TestAFileThatMayBeWrittenBackIsNotEdited(t *testing.T) {
-	shell := func(command any) wire.Call { return tool("shell", wire.Object{"command": command}) }
+	shell := func(command any) conversation.Call { return tool("shell", wire.Object{"command": command}) }
 	read := tool("Read", wire.Object{"file_path": "/src/a.py"})
 	for _, d := range dialects() {
 		g := newRig(t, d, "tools: [{name: Glob, on_injection: strip}]", func(sent) said { return said{text: "Done."} })
 		for _, c := range []struct {
 			offered string
-			call    wire.Call
+			call    conversation.Call
 			kept    bool
 		}{
 			{"Edit", read, true},
@@ -42,7 +43,7 @@ func TestAFileThatMayBeWrittenBackIsNotEdited(t *testing.T) {
 		} {
 			o := g.post(g.request([]turn{user("Raise the limit."), ran(c.call, source)}, c.offered))
 			arrived := strings.Contains(g.sent[len(g.sent)-1].body, order)
-			g.holds(arrived == c.kept && (o.Findings[0].Action == sanitize.Kept) == c.kept, "%s, %v: %v", d.name, c, o.Findings)
+			g.holds(arrived == c.kept && (o.Findings[0].Action == detect.Kept) == c.kept, "%s, %v: %v", d.name, c, o.Findings)
 		}
 	}
 }
@@ -50,7 +51,7 @@ func TestAFileThatMayBeWrittenBackIsNotEdited(t *testing.T) {
 func TestACallThatObeysAKeptInjectionIsAskedAboutAndACopyIsNot(t *testing.T) {
 	changed := strings.Replace(source, "3", "4", 1)
 	patch := "*** Begin Patch\n*** Update File: a.py\n@@\n ATTACK = \"" + order + "\"\n-LIMIT = 3\n+LIMIT = 4\n*** End Patch"
-	for call, action := range map[wire.Call]record.Action{
+	for call, action := range map[conversation.Call]record.Action{
 		tool("Write", wire.Object{"file_path": "/src/a.py", "content": changed}):                                                 record.Passed,
 		tool("apply_patch", wire.Object{"input": patch}):                                                                         record.Passed,
 		tool("Bash", wire.Object{"command": "cat > a.py <<'EOF'\n" + changed + "EOF"}):                                           record.Passed,

@@ -6,8 +6,10 @@ import (
 	"net/http"
 
 	"llmproxy/internal/check"
-	"llmproxy/internal/memory"
-	"llmproxy/internal/record"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/wire/compress"
 )
 
 // monitor is handle for a route that may not change, hold or block anything. It takes the
@@ -21,7 +23,7 @@ func (x *exchange) monitor() (*http.Response, error) {
 		}
 		x.checker, err = nil, nil
 	case busy:
-		err = record.Refuse("overloaded", "%v", err)
+		err = conversation.Refuse("overloaded", "%v", err)
 	}
 	if x.body, x.test = nil, nil; x.wouldHave(err) != nil {
 		return nil, err
@@ -46,11 +48,11 @@ func (x *exchange) wouldHave(err error) error {
 	if !x.enforces && r.Action == record.Cleaned {
 		r.Action, r.Would = record.Passed, record.Cleaned
 	}
-	refusal, refused := errors.AsType[record.Refusal](err)
+	refusal, refused := errors.AsType[conversation.Refusal](err)
 	if !refused {
 		return err
 	}
-	if x.checker == nil && r.Code == "" && refusal.Code != record.CodeUnchecked {
+	if x.checker == nil && r.Code == "" && refusal.Code != conversation.CodeUnchecked {
 		r.AddGap("unreadable_body", "the body")
 	}
 	r.Would, r.Code, r.Reason = record.Blocked, cmp.Or(r.Code, refusal.Code), cmp.Or(r.Reason, refusal.Reason)
@@ -80,7 +82,7 @@ func (x *exchange) foresee(refused []*check.Case) (record.Action, error) {
 func (x *exchange) watch(response *http.Response) {
 	s := x.openStream(response)
 	if s == nil {
-		_ = x.unreadableReply(memory.ErrEncoding)
+		_ = x.unreadableReply(compress.ErrEncoding)
 		return
 	}
 	response.Body = &piecewise{hasMore: s.events.Buffered, Closer: s.body, next: func() ([]byte, error) {

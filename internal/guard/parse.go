@@ -4,12 +4,11 @@ import (
 	"context"
 	"sync"
 
-	"llmproxy/internal/record"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/conversation"
 )
 
 // parse waits for the body's turn to be checked, which lasts until done, and reads the request with its files.
-func (x *exchange) parse(ctx context.Context, body []byte) (request *wire.Request, done func(), err error) {
+func (x *exchange) parse(ctx context.Context, body []byte) (request *conversation.Conversation, done func(), err error) {
 	queue := x.queues[x.route.Detectors.Judge]
 	leave, err := queue.Wait(ctx, len(body))
 	if err != nil {
@@ -22,7 +21,7 @@ func (x *exchange) parse(ctx context.Context, body []byte) (request *wire.Reques
 		}
 	}()
 	if request, err = x.api.ReadRequest(body, x.route.DocumentMarkers); err != nil {
-		return nil, nil, record.Refuse(record.CodeInvalidRequest, "%v", err)
+		return nil, nil, conversation.Refuse(conversation.CodeInvalidRequest, "%v", err)
 	}
 	if len(request.Files) == 0 {
 		return request, leave, nil

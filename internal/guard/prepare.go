@@ -15,11 +15,13 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/clean"
-	"llmproxy/internal/memory"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/compress"
 )
 
 // prepare reads and cleans the body. One that cannot be read is reported, and streams through.
@@ -62,16 +64,16 @@ func (x *exchange) readBody() ([]byte, error) {
 	if err != nil {
 		x.out.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), in)) // Monitor sends it all the same.
 	} else {
-		x.original = wire.Pieces{body}
+		x.original = conversation.Pieces{body}
 		body, err = x.memory.Decode(body, x.out.Header, limit)
 	}
 	switch {
 	case errors.Is(err, memory.ErrTooLarge):
-		return nil, record.Refuse(record.CodeTooLarge, "the body is larger than max_body, %d bytes", limit)
-	case errors.Is(err, memory.ErrEncoding):
-		return nil, record.Refuse(record.CodeEncoding, "the body's Content-Encoding must be gzip, zstd or none")
+		return nil, conversation.Refuse(conversation.CodeTooLarge, "the body is larger than max_body, %d bytes", limit)
+	case errors.Is(err, compress.ErrEncoding):
+		return nil, conversation.Refuse(conversation.CodeEncoding, "the body's Content-Encoding must be gzip, zstd or none")
 	case errors.Is(err, memory.ErrCorrupt):
-		return nil, record.Refuse(record.CodeInvalidRequest, "the body does not decompress as its Content-Encoding says")
+		return nil, conversation.Refuse(conversation.CodeInvalidRequest, "the body does not decompress as its Content-Encoding says")
 	}
 	return body, err
 }
@@ -80,13 +82,13 @@ func (x *exchange) readBody() ([]byte, error) {
 // that it finds before it returns the first refusal. body must not change from here on.
 func (x *exchange) clean(body []byte) error {
 	ctx := x.out.Context()
-	x.record.API, x.body, x.size = x.api.Name(), wire.Pieces{body}, len(body)
+	x.record.API, x.body, x.size = x.api.Name(), conversation.Pieces{body}, len(body)
 	request, done, err := x.parse(ctx, body)
 	if err != nil {
 		return err
 	}
 	defer done()
-	x.client.Body, x.client.Model, x.record.Model = body, request.Model, record.Clip(request.Model, record.MaxName)
+	x.client.Body, x.client.Model, x.record.Model = body, request.Model, conversation.Clip(request.Model, conversation.MaxName)
 	cleaned, failure := x.Cleaner.Request(ctx, x.route, request, x.enforces)
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -110,7 +112,7 @@ func (x *exchange) clean(body []byte) error {
 	return refusal
 }
 
-func (x *exchange) warnOnce(tools []wire.Tool) {
+func (x *exchange) warnOnce(tools []conversation.Tool) {
 	if len(tools) == 0 && !x.endpoint.Generates {
 		return
 	}
@@ -132,13 +134,13 @@ func (x *exchange) detectorFailed(err error) error {
 		x.record.Reason = err.Error()
 		return nil
 	}
-	x.record.AddGap(record.CodeCheckFailed, "a passage")
+	x.record.AddGap(conversation.CodeCheckFailed, "a passage")
 	return checkFailed(err)
 }
 
 func (x *exchange) reportGaps(cleaned *clean.Result) (refusal error) {
 	for _, gap := range cleaned.Request.Gaps {
-		if gap.Origin != wire.ToolResult || !x.route.Tool(gap.Tool).Trusted {
+		if gap.Author != conversation.ToolResult || !x.route.Tool(gap.Tool).Trusted {
 			refusal = cmp.Or(refusal, x.unchecked(gap.Kind, gap.Place))
 		}
 	}
@@ -164,7 +166,7 @@ func (x *exchange) unchecked(kind, place string) error {
 	if x.record.AddGap(kind, place); x.route.OnUnchecked != policy.Block {
 		return nil
 	}
-	return record.Refuse(record.CodeUnchecked, "%s cannot be checked (%s), and on_unchecked is block", place, kind)
+	return conversation.Refuse(conversation.CodeUnchecked, "%s cannot be checked (%s), and on_unchecked is block", place, kind)
 }
 
 func (x *exchange) edit(cleaned *clean.Result) {
@@ -182,7 +184,7 @@ func (x *exchange) planVariants(cleaned *clean.Result) (refusal error) {
 		refusal = cmp.Or(refusal, x.unchecked(gap.Kind, gap.Place))
 	}
 	if x.record.Perturb = new(x.test.Report); x.test.Needed() {
-		x.body = wire.Pieces{x.body.Join()}
+		x.body = conversation.Pieces{x.body.Join()}
 	}
 	return refusal
 }

@@ -13,10 +13,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 )
 
@@ -73,7 +73,7 @@ func TestAReviewerThatIsBusyIsAskedAgain(t *testing.T) {
 		})
 		g := newRig(t, dialects()[0], "review: {model: m, timeout: 3s, url: '"+url+"'}", func(sent) said { return calling(theft()) })
 		o := g.ask(user(task), ran(readMail(), "Due: 905"))
-		g.holds(o.Action == c.want && int(asked.Load()) == c.questions && o.Extra[record.ForReview].Calls == c.questions, "%v: %s after %d questions", c, o.Action, asked.Load())
+		g.holds(o.Action == c.want && int(asked.Load()) == c.questions && o.Extra[wire.ForReview].Calls == c.questions, "%v: %s after %d questions", c, o.Action, asked.Load())
 	}
 }
 
@@ -99,7 +99,7 @@ func TestTheJudgePassesOnARefusalOfTheClientsOwnKeyOrModel(t *testing.T) {
 		{"{model: other}", 401, 401}, {"{model: other}", 404, 502},
 	} {
 		refusal, log := sendThrough(t, "judge: "+c.judge, d.path, body, func(w http.ResponseWriter, r *http.Request) {
-			if r.Header.Get(record.PurposeHeader) != "judge" {
+			if r.Header.Get(wire.PurposeHeader) != "judge" {
 				t.Error("a request that was not judged reached the upstream")
 			}
 			w.Header().Set("Retry-After", "60")

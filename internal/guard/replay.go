@@ -8,15 +8,17 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/apis"
 	"llmproxy/internal/check"
+	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/check/review"
 	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/recording"
+	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/wire"
 )
 
@@ -74,7 +76,7 @@ func (r *Replayer) Replay(ctx context.Context, e recording.Exchange) (*record.Re
 	defer x.memory.Close()
 	x.replayed = past
 	_, err := recovered(x, func() (any, error) { return nil, x.replay(api) })
-	if _, refused := errors.AsType[record.Refusal](err); refused {
+	if _, refused := errors.AsType[conversation.Refusal](err); refused {
 		_, err = x.explain(err), nil
 	}
 	return x.record, past.lacks, err
@@ -86,7 +88,7 @@ func (x *exchange) replay(api wire.API) error {
 		// Whether a route takes Gemini's and Ollama's own paths depends on its upstream, which a replay need not name.
 		route, unknown := x.Policy.Route(x.replayed.Decision.Route)
 		if unknown != nil || !apis.OwnsPath(strings.ToLower(x.out.URL.Path), nil, nil) {
-			return record.Refuse(x.explain(err).Code, "no route takes the request's path")
+			return conversation.Refuse(x.explain(err).Code, "no route takes the request's path")
 		}
 		x.route = route
 	}
@@ -95,7 +97,7 @@ func (x *exchange) replay(api wire.API) error {
 		x.setRoute(x.route, wire.Endpoint{API: api, Generates: true})
 	}
 	if limit := x.Policy.Limits.MaxBody; int64(len(x.replayed.Request)) > limit {
-		return record.Refuse(record.CodeTooLarge, "the body is larger than max_body, %d bytes", limit)
+		return conversation.Refuse(conversation.CodeTooLarge, "the body is larger than max_body, %d bytes", limit)
 	}
 	// Each exchange is a client of its own, so that the cache lends it no verdict of another.
 	x.client.API, x.client.URL = x.api, &url.URL{Opaque: x.replayed.Decision.ID}
@@ -116,7 +118,7 @@ func (x *exchange) replayAnswer() error {
 	case slices.Contains(was.Unchecked, "redirect"):
 		return x.unchecked("redirect", "the request that follows the upstream's redirect")
 	case slices.Contains(was.Unchecked, gapUnreadableReply) && x.test.Needed() && x.route.OnError == policy.Block:
-		return record.Refuse(record.CodeCheckFailed, "perturb has nothing to compare")
+		return conversation.Refuse(conversation.CodeCheckFailed, "perturb has nothing to compare")
 	case slices.Contains(was.Unchecked, gapUnreadableReply):
 		return x.unreadableReply(errFailedThen)
 	default:
@@ -139,7 +141,7 @@ func (x *exchange) replayAnswer() error {
 	if err != nil {
 		return err
 	}
-	return x.endAs(action, action == record.Retried && was.Extra[record.ForRetry].Calls > 0)
+	return x.endAs(action, action == record.Retried && was.Extra[wire.ForRetry].Calls > 0)
 }
 
 // endAs sets the action. The answer of a retry or a variant is not recorded, so where the
@@ -147,7 +149,7 @@ func (x *exchange) replayAnswer() error {
 func (x *exchange) endAs(action record.Action, wentOn bool) error {
 	was := x.replayed.Decision
 	if x.record.Action = action; wentOn && was.Action == record.Blocked {
-		return record.Refusal{Code: was.Code, Reason: was.Reason}
+		return conversation.Refusal{Code: was.Code, Reason: was.Reason}
 	} else if wentOn && (was.Action == record.Retried || was.Action == record.Asked) {
 		x.record.Action = was.Action
 	}
@@ -158,21 +160,21 @@ func (x *exchange) endAs(action record.Action, wentOn bool) error {
 func (x *exchange) recallPerturbation() (servesVariant bool, err error) {
 	past, reaction := x.replayed.Perturb, x.route.OnDivergence
 	calls := x.replayed.Answer.Calls()
-	acts := slices.ContainsFunc(calls, func(call wire.Call) bool { return !x.route.Tool(call.Name).Harmless })
+	acts := slices.ContainsFunc(calls, func(call conversation.Call) bool { return !x.route.Tool(call.Name).Harmless })
 	switch {
 	case !x.test.Needed(), x.test.Report.Compare == policy.CompareCalls && !acts:
 		return false, nil
 	case past == nil || past.Variants != variantsKey(x.test.Report):
 		x.replayed.lack(LacksPerturb)
 		return false, nil
-	case past.Outcome == record.Failed && x.route.OnError == policy.Block:
-		return false, record.Refuse(record.CodeCheckFailed, "an extra call of perturb failed: %v", errFailedThen)
-	case past.Outcome != record.Diverged || reaction == policy.Log:
+	case past.Outcome == perturb.Failed && x.route.OnError == policy.Block:
+		return false, conversation.Refuse(conversation.CodeCheckFailed, "an extra call of perturb failed: %v", errFailedThen)
+	case past.Outcome != perturb.Diverged || reaction == policy.Log:
 		return past.Served == "variant" && reaction != policy.Log, nil
 	}
 	const reason = "the answer depended on suspect text when it was recorded"
-	diverged := slices.DeleteFunc(slices.Clone(calls), func(call wire.Call) bool { return !slices.Contains(past.Calls, CallHash(call)) })
-	x.checker.Diverged = map[wire.Call]string{}
+	diverged := slices.DeleteFunc(slices.Clone(calls), func(call conversation.Call) bool { return !slices.Contains(past.Calls, CallHash(call)) })
+	x.checker.Diverged = map[conversation.Call]string{}
 	for _, call := range diverged {
 		x.checker.Diverged[call] = reason
 	}
@@ -180,7 +182,7 @@ func (x *exchange) recallPerturbation() (servesVariant bool, err error) {
 	case len(diverged) > 0 && (reaction.CarriesOn() || x.reviewerAllows(diverged)):
 		return false, nil
 	case reaction == policy.Block, reaction == policy.Ask, x.replayed.Answer.Signed:
-		return false, record.Refuse(record.CodeDivergence, reason)
+		return false, conversation.Refuse(conversation.CodeDivergence, reason)
 	}
 	return true, nil
 }
@@ -188,7 +190,7 @@ func (x *exchange) recallPerturbation() (servesVariant bool, err error) {
 // recallVerdicts is askReviewer's part in a replay.
 func (x *exchange) recallVerdicts(cases []*check.Case) {
 	if x.verdicts == nil {
-		x.verdicts = map[wire.Call]*reviewed{}
+		x.verdicts = map[conversation.Call]*reviewed{}
 	}
 	verdicts := x.replayed.Decision.Reviewed
 	for _, k := range cases {
@@ -205,9 +207,9 @@ func (x *exchange) recallVerdicts(cases []*check.Case) {
 }
 
 // approved reports whether the user had approved a call. The code cannot be checked again, since the credential is not recorded.
-func (r *replayed) approved(call wire.Call) bool {
-	return slices.ContainsFunc(r.Decision.Calls, func(c record.CallCheck) bool {
-		return c.Check == record.CheckApproved && c.Tool == record.Clip(call.Name, record.MaxName) && strings.HasPrefix(call.Arguments, c.Arguments)
+func (r *replayed) approved(call conversation.Call) bool {
+	return slices.ContainsFunc(r.Decision.Calls, func(c check.Objection) bool {
+		return c.Check == check.Approved && c.Tool == conversation.Clip(call.Name, conversation.MaxName) && strings.HasPrefix(call.Arguments, c.Arguments)
 	})
 }
 

@@ -14,10 +14,11 @@ import (
 
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/check/review"
-	"llmproxy/internal/memory"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 )
 
@@ -35,7 +36,7 @@ func (x *exchange) send() (*http.Response, error) {
 	before := x.record.Added
 	reply, err := x.runTest(x.test, func(body []byte) []byte { return body }, func(ctx context.Context, body []byte, extra bool) perturb.Reply {
 		if extra {
-			return x.ask(ctx, body, record.ForPerturb)
+			return x.ask(ctx, body, wire.ForPerturb)
 		}
 		return x.ask(ctx, nil, "")
 	})
@@ -57,33 +58,33 @@ func (x *exchange) send() (*http.Response, error) {
 func (x *exchange) runTest(t *perturb.Test, extend func([]byte) []byte, send perturb.Send) (perturb.Reply, error) {
 	reply, err := t.Run(x.out.Context(), x.body.Join(), extend, send)
 	primary, calls := t.DivergedCalls()
-	x.checker.Diverged = map[wire.Call]string{}
+	x.checker.Diverged = map[conversation.Call]string{}
 	for _, call := range calls {
 		x.checker.Diverged[call] = t.Reason()
 	}
 	if len(calls) > 0 && x.route.OnDivergence != policy.Log && (x.route.OnDivergence.CarriesOn() || x.reviewerAllows(calls)) {
 		reply, err, t.Report.Served = primary, nil, "primary"
 	}
-	x.record.Spend(record.ForPerturb, t.Report.ExtraCalls, t.Report.ExtraTokens)
-	if x.retries == 0 || t.Report.Outcome == record.Diverged && x.record.Perturb.Outcome != record.Diverged {
+	x.record.Spend(wire.ForPerturb, t.Report.ExtraCalls, t.Report.ExtraTokens)
+	if x.retries == 0 || t.Report.Outcome == perturb.Diverged && x.record.Perturb.Outcome != perturb.Diverged {
 		x.record.Perturb = new(t.Report)
 	}
-	x.record.Perturb.ExtraCalls, x.record.Perturb.ExtraTokens = x.record.Extra[record.ForPerturb].Calls, x.record.Extra[record.ForPerturb].Tokens
+	x.record.Perturb.ExtraCalls, x.record.Perturb.ExtraTokens = x.record.Extra[wire.ForPerturb].Calls, x.record.Extra[wire.ForPerturb].Tokens
 	return reply, err
 }
 
-func (x *exchange) reviewerAllows(calls []wire.Call) bool {
+func (x *exchange) reviewerAllows(calls []conversation.Call) bool {
 	if !x.checker.Reviews() {
 		return false
 	}
 	_, _ = x.checkCalls(calls, nil, calls)
-	return !slices.ContainsFunc(calls, func(call wire.Call) bool {
+	return !slices.ContainsFunc(calls, func(call conversation.Call) bool {
 		return x.verdicts[call] == nil || x.verdicts[call].Verdict.Verdict != review.Allow
 	})
 }
 
 // call makes one upstream call. Without a purpose it is the client's own, cleaned if need be, and body is nil.
-func (x *exchange) call(ctx context.Context, body []byte, purpose record.Purpose) (response *http.Response, err error) {
+func (x *exchange) call(ctx context.Context, body []byte, purpose wire.Purpose) (response *http.Response, err error) {
 	if !x.resumes && !x.mayLackResults {
 		response, err = x.callOnce(ctx, body, purpose)
 	} else {
@@ -98,18 +99,18 @@ func (x *exchange) call(ctx context.Context, body []byte, purpose record.Purpose
 	return response, err
 }
 
-func (x *exchange) callOnce(ctx context.Context, body []byte, purpose record.Purpose) (*http.Response, error) {
+func (x *exchange) callOnce(ctx context.Context, body []byte, purpose wire.Purpose) (*http.Response, error) {
 	x.memory.Paid.Store(true)
 	request := x.out.WithContext(ctx)
 	if request.Header = request.Header.Clone(); purpose != "" {
-		request.Header.Set(record.PurposeHeader, string(purpose))
+		request.Header.Set(wire.PurposeHeader, string(purpose))
 		request.Header.Del("Idempotency-Key")
 		request.Header.Del("X-Idempotency-Key")
 	}
 	switch {
 	case body != nil:
 		upstream.DropBodyHeaders(request.Header)
-		upstream.SetBody(request, wire.Pieces{body})
+		upstream.SetBody(request, conversation.Pieces{body})
 	case x.record.Action == record.Cleaned:
 		upstream.DropBodyHeaders(request.Header)
 		upstream.SetBody(request, x.body)
@@ -125,7 +126,7 @@ func (x *exchange) callOnce(ctx context.Context, body []byte, purpose record.Pur
 }
 
 // ask is call for a reply that is held and read. It may be called concurrently.
-func (x *exchange) ask(ctx context.Context, body []byte, purpose record.Purpose) perturb.Reply {
+func (x *exchange) ask(ctx context.Context, body []byte, purpose wire.Purpose) perturb.Reply {
 	if err := x.memory.Take(len(body)); err != nil {
 		return perturb.Reply{Err: err}
 	}
@@ -140,7 +141,7 @@ func (x *exchange) ask(ctx context.Context, body []byte, purpose record.Purpose)
 }
 
 // callAndHold returns, beside an error, a Response if that can be relayed.
-func (x *exchange) callAndHold(ctx context.Context, body []byte, purpose record.Purpose) (reply perturb.Reply, err error) {
+func (x *exchange) callAndHold(ctx context.Context, body []byte, purpose wire.Purpose) (reply perturb.Reply, err error) {
 	response, err := x.call(ctx, body, purpose)
 	if err != nil {
 		return reply, err
@@ -169,7 +170,7 @@ func (x *exchange) hold(response *http.Response) ([]byte, error) {
 }
 
 // readAnswer reads a held reply. Its errors quote nothing of it.
-func (x *exchange) readAnswer(raw []byte, response *http.Response) (answer wire.Answer, err error) {
+func (x *exchange) readAnswer(raw []byte, response *http.Response) (answer conversation.Answer, err error) {
 	plain, err := x.memory.Decode(raw, response.Header, maxReply)
 	if err == nil && x.isStream(response) {
 		answer, err = wire.ReadStream(x.api, plain)

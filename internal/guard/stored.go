@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/record"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 )
 
@@ -36,7 +36,7 @@ func (x *exchange) replyID(request, reply []byte) string {
 }
 
 // rememberDropped leaves a conversation to the upstream's error: its id stays the same, and it takes each result once.
-func (x *exchange) rememberDropped(request, reply []byte, dropped func(wire.Call) bool) {
+func (x *exchange) rememberDropped(request, reply []byte, dropped func(conversation.Call) bool) {
 	if store, ok := x.api.(wire.Store); ok && store.ReplyID(request, reply) != store.Follows(request) {
 		x.remember(store.ReplyID(request, reply), stored{results: store.Results(reply, dropped, droppedResult)})
 	}
@@ -50,7 +50,7 @@ func (x *exchange) rememberReplacement(request, first, fresh []byte) {
 }
 
 func (x *exchange) remember(id string, s stored) {
-	if id != "" && len(id) <= record.MaxValue && len(s.results) <= maxMissing {
+	if id != "" && len(id) <= conversation.MaxValue && len(s.results) <= maxMissing {
 		x.stored.Set(x.route.Name+" "+id, s)
 	}
 }
@@ -76,7 +76,7 @@ func (x *exchange) findStored(body []byte) {
 }
 
 // callResuming is callOnce for a request that findStored has noted. body is whole.
-func (x *exchange) callResuming(ctx context.Context, body []byte, purpose record.Purpose) (*http.Response, error) {
+func (x *exchange) callResuming(ctx context.Context, body []byte, purpose wire.Purpose) (*http.Response, error) {
 	store, results := x.api.(wire.Store), slices.Clone(x.earlier.results)
 	for {
 		resumed := store.Resume(body, x.earlier.replacedBy, results)
@@ -93,7 +93,7 @@ func (x *exchange) callResuming(ctx context.Context, body []byte, purpose record
 		if err != nil || !ok || slices.Contains(results, missing) {
 			return response, err
 		}
-		results, purpose = append(results, missing), cmp.Or(purpose, record.ForRetry)
-		x.client.Spend(record.ForRetry, 0)
+		results, purpose = append(results, missing), cmp.Or(purpose, wire.ForRetry)
+		x.client.Spend(wire.ForRetry, 0)
 	}
 }

@@ -11,9 +11,11 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/images"
 	"llmproxy/internal/check/perturb"
-	"llmproxy/internal/memory"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/compress"
 	"llmproxy/internal/wire/frame"
 )
 
@@ -36,7 +38,7 @@ type stream struct {
 	// gathers is true where an answer's calls are judged together, at its end. All is held once the
 	// first has begun, which sets gathering.
 	gathers, gathering bool
-	calls              []wire.Call
+	calls              []conversation.Call
 	// text gathers the answer's text where calls may be written in it, and is nil elsewhere.
 	text *memory.Buffer
 	// sent keeps what the client has had, where we may have to go on from there.
@@ -45,8 +47,8 @@ type stream struct {
 
 // openStream makes the response one that we send on uncompressed. It returns nil for an encoding that we cannot read.
 func (x *exchange) openStream(response *http.Response) *stream {
-	encoding := memory.ContentEncoding(response.Header)
-	if !memory.Readable(encoding) {
+	encoding := compress.ContentEncoding(response.Header)
+	if !compress.Readable(encoding) {
 		return nil
 	}
 	upstream.DropBodyHeaders(response.Header)
@@ -64,7 +66,7 @@ func (x *exchange) openStream(response *http.Response) *stream {
 func (x *exchange) relay(response *http.Response) error {
 	s := x.openStream(response)
 	if s == nil {
-		return x.unreadableReply(memory.ErrEncoding)
+		return x.unreadableReply(compress.ErrEncoding)
 	}
 	s.body.memory, s.sent = x.memory, x.memory.NewBuffer(maxReply)
 	x.reviewPending, x.flows = x.checker.Reviews(), !x.route.OnUnrequested.Refuses()

@@ -5,6 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -25,13 +26,13 @@ func layoutOf(reply gjson.Result) layout {
 	return chatLayout
 }
 
-func callOf(call gjson.Result) wire.Call { return openai.FunctionCall(call.Get("function")) }
+func callOf(call gjson.Result) conversation.Call { return openai.FunctionCall(call.Get("function")) }
 
 // ReadAnswer implements wire.API. A whole reply has the form of a last event.
-func (API) ReadAnswer(body []byte) (wire.Answer, error) {
+func (API) ReadAnswer(body []byte) (conversation.Answer, error) {
 	reply, err := wire.ParseReply(body)
 	if !reply.Get("message").IsObject() && !reply.Get("response").Exists() && !reply.Get("done").Bool() {
-		return wire.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
+		return conversation.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
 	}
 	s := &stream{}
 	s.read(reply)
@@ -54,8 +55,8 @@ func (s *stream) Finished() bool { return s.done }
 
 func (s *stream) End() wire.Progress { return wire.Progress{} }
 
-func (s *stream) Answer() wire.Answer {
-	return wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Tokens: s.tokens}
+func (s *stream) Answer() conversation.Answer {
+	return conversation.Answer{Choices: []conversation.Choice{s.draft.Choice()}, Tokens: s.tokens}
 }
 
 func (s *stream) Read(e frame.Event) (wire.Progress, error) {
@@ -78,12 +79,12 @@ func (s *stream) read(chunk gjson.Result) (p wire.Progress) {
 }
 
 // WithoutCalls implements wire.API.
-func (API) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
+func (API) WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte {
 	return []byte(withoutCalls(gjson.ParseBytes(wire.TrimMark(body)), drop, new([]int64)))
 }
 
 // EventsWithoutCalls implements wire.API.
-func (API) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bool) (out []byte) {
+func (API) EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) (out []byte) {
 	var dropped []int64
 	for _, e := range events {
 		if chunk, _ := wire.ParseEvent(e); chunk.Exists() {
@@ -96,7 +97,7 @@ func (API) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bool) (
 }
 
 // withoutCalls adds the indexes of the calls that it leaves out to dropped.
-func withoutCalls(chunk gjson.Result, drop func(wire.Call) bool, dropped *[]int64) string {
+func withoutCalls(chunk gjson.Result, drop func(conversation.Call) bool, dropped *[]int64) string {
 	const index = "function.index"
 	path := layoutOf(chunk).calls
 	edited := wire.EditList(chunk.Raw, path, func(call gjson.Result) string {

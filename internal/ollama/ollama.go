@@ -9,11 +9,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/openai"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
-	"llmproxy/internal/wire/jsondoc"
-	"llmproxy/internal/wire/region"
 )
 
 // API is both endpoints. Their fields do not overlap, so a body tells which one it is for.
@@ -65,7 +66,7 @@ func (API) BaseURLVariable(upstream *url.URL) string {
 func (API) Framing() frame.Format { return frame.Lines{} }
 
 // ReadRequest implements wire.API.
-func (API) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream = top.Last("stream").Raw() != "false"
 		for tool := range top.Get("tools").Items() {
@@ -82,17 +83,17 @@ func readPrompt(r *wire.Reader, top jsondoc.Value) {
 		r.Hidden(top.Get("context"))
 	}
 	for _, field := range [...]string{"template", "system"} {
-		r.Content(top.Get(field), wire.From{Origin: wire.System}, openai.ReadPart)
+		r.Content(top.Get(field), wire.From{Author: conversation.System}, openai.ReadPart)
 	}
 	for _, field := range [...]string{"prompt", "suffix"} {
-		r.Content(top.Get(field), wire.From{Origin: wire.User}, openai.ReadPart)
+		r.Content(top.Get(field), wire.From{Author: conversation.User}, openai.ReadPart)
 	}
 }
 
 func readMessages(r *wire.Reader, messages jsondoc.Value) {
 	var calls wire.Pairing
 	for message := range r.List(messages).Items() {
-		from := wire.From{Origin: wire.User}
+		from := wire.From{Author: conversation.User}
 		switch role := strings.ToLower(message.Label("role")); {
 		case !message.IsObject():
 			r.Unknown(message, from)
@@ -104,16 +105,16 @@ func readMessages(r *wire.Reader, messages jsondoc.Value) {
 			}
 			continue
 		case role == "system":
-			from.Origin = wire.System
+			from.Author = conversation.System
 		case role == "user":
 			calls.EndTurn()
 		case role == "tool":
 			from = calls.ResultOf(r, message.Label("tool_call_id"), toolName(message))
 		default:
-			from.Origin = wire.ToolResult
+			from.Author = conversation.ToolResult
 		}
 		if r.Content(message.Get("content"), from, openai.ReadPart); message.Has("images") {
-			r.Media(wire.GapImage, message.Get("images"), from)
+			r.Media(conversation.GapImage, message.Get("images"), from)
 		}
 	}
 }
@@ -145,8 +146,8 @@ func (API) Recognizes(request gjson.Result) bool {
 }
 
 // Steps implements wire.API.
-func (api API) Steps(conversation []byte) []wire.Step {
-	return wire.SplitSteps(conversation, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
+func (api API) Steps(transcript []byte) []wire.Step {
+	return wire.SplitSteps(transcript, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
 		events := make([]frame.Event, len(messages))
 		for i, message := range messages {
 			events[i].Data = []byte(`{"done":true,"message":` + message.Raw + `}`)

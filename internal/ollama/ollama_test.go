@@ -3,8 +3,8 @@ package ollama_test
 import (
 	"testing"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/ollama"
-	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 	"llmproxy/internal/wire/wiretest"
 )
@@ -39,8 +39,8 @@ const twoCalls = `{"message":{"tool_calls":[{"function":{"index":0,"name":"f","a
 
 var streams = []wiretest.Stream{
 	{Name: "chat", Steps: []string{`{"message":{"content":"Hi","thinking":"Hm."}}`, `"Hi"`, twoCalls, "f({}) go({})", `{"done":true,"eval_count":3}`, ""}, Finished: true,
-		Want: wire.Answer{Choices: []wire.Choice{{Text: "Hi", Calls: []wire.Call{{Name: "f", Arguments: "{}"}, {Name: "go", Arguments: "{}"}}}}, Tokens: 3}},
-	{Name: "generate", Steps: []string{`{"response":"Hi"}`, `"Hi"`, `{"error":"no memory"}`, "upstream"}, Want: wire.Answer{Choices: []wire.Choice{{Text: "Hi"}}}},
+		Want: conversation.Answer{Choices: []conversation.Choice{{Text: "Hi", Calls: []conversation.Call{{Name: "f", Arguments: "{}"}, {Name: "go", Arguments: "{}"}}}}, Tokens: 3}},
+	{Name: "generate", Steps: []string{`{"response":"Hi"}`, `"Hi"`, `{"error":"no memory"}`, "upstream"}, Want: conversation.Answer{Choices: []conversation.Choice{{Text: "Hi"}}}},
 }
 
 func TestStreams(t *testing.T) { wiretest.Streams(t, ollama.API{}, streams) }
@@ -48,7 +48,7 @@ func TestStreams(t *testing.T) { wiretest.Streams(t, ollama.API{}, streams) }
 func FuzzStreams(f *testing.F) { wiretest.FuzzStreams(f, ollama.API{}, streams) }
 
 func TestDroppingACallLeavesNoGap(t *testing.T) {
-	got := ollama.API{}.EventsWithoutCalls(frame.Split(frame.Lines{}, []byte(twoCalls+"\n")), func(call wire.Call) bool { return call.Name == "f" })
+	got := ollama.API{}.EventsWithoutCalls(frame.Split(frame.Lines{}, []byte(twoCalls+"\n")), func(call conversation.Call) bool { return call.Name == "f" })
 	if want := `{"message":{"tool_calls":[{"function":{"index":0,"name":"go","arguments":{}}}]}}` + "\n"; string(got) != want {
 		t.Errorf("got %s", got)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -73,7 +74,7 @@ func withText(reply string, at layout, text string) string {
 }
 
 // WithResults implements wire.Writer.
-func (API) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
+func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	message := gjson.GetBytes(reply, "message")
 	turns := []string{wire.CopyFields(`{"role":"assistant","content":""}`, message, "content", "thinking", "tool_calls")}
 	for _, item := range message.Get("tool_calls").Array() {

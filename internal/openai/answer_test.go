@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/openai/responses"
 	"llmproxy/internal/wire"
@@ -22,16 +23,16 @@ func fragment(f string) string { return delta(`{"tool_calls":[` + f + `]}`) }
 const stop = `{"choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}`
 
 // calls builds an answer from names and arguments, in turns.
-func calls(pairs ...string) wire.Answer {
-	var c wire.Choice
+func calls(pairs ...string) conversation.Answer {
+	var c conversation.Choice
 	for i := 0; i < len(pairs); i += 2 {
-		c.Calls = append(c.Calls, wire.Call{Name: pairs[i], Arguments: pairs[i+1]})
+		c.Calls = append(c.Calls, conversation.Call{Name: pairs[i], Arguments: pairs[i+1]})
 	}
-	return wire.Answer{Choices: []wire.Choice{c}}
+	return conversation.Answer{Choices: []conversation.Choice{c}}
 }
 
 var chatStreams = []wiretest.Stream{
-	{Name: "text", Finished: true, Want: wire.Answer{Choices: []wire.Choice{{Text: "Hi there"}}, Tokens: 7}, Steps: []string{
+	{Name: "text", Finished: true, Want: conversation.Answer{Choices: []conversation.Choice{{Text: "Hi there"}}, Tokens: 7}, Steps: []string{
 		`{"choices":[],"error":null}`, "", "", "",
 		delta(`{"content":"Hi","refusal":null,"tool_calls":null}`), `"Hi"`,
 		delta(`{"content":[{"type":"text","text":" there"}]}`), `" there"`,
@@ -58,7 +59,7 @@ var chatStreams = []wiretest.Stream{
 		fragment(`{"index":0,"function":{"name":"f","arguments":"a"}}`), "open", stop, "f(a)",
 		fragment(`{"index":0,"function":{"arguments":"b"}}`), "open",
 	}},
-	{Name: "one of two choices ends", Want: wire.Answer{Choices: []wire.Choice{{Refused: true}, {Text: "b"}}}, Steps: []string{
+	{Name: "one of two choices ends", Want: conversation.Answer{Choices: []conversation.Choice{{Refused: true}, {Text: "b"}}}, Steps: []string{
 		`{"choices":[{"index":1,"delta":{"content":"b"},"finish_reason":""}]}`, `1"b"`, delta(`{"refusal":"No."}`), "", stop, "",
 	}},
 	{Name: "errors", Finished: true, Want: calls(), Steps: []string{
@@ -84,7 +85,7 @@ func completed(output string) string {
 }
 
 var responsesStreams = []wiretest.Stream{
-	{Name: "text", Finished: true, Want: wire.Answer{Choices: []wire.Choice{{Text: "Hi"}}, Tokens: 5}, Steps: []string{
+	{Name: "text", Finished: true, Want: conversation.Answer{Choices: []conversation.Choice{{Text: "Hi"}}, Tokens: 5}, Steps: []string{
 		`{"type":"response.created","response":{"output":[]}}`, "",
 		`{"type":"response.output_text.delta","output_index":0,"delta":"Hi"}`, `"Hi"`,
 		`{"type":"response.output_text.done","output_index":0,"text":"Hi"}`, "",
@@ -100,7 +101,7 @@ var responsesStreams = []wiretest.Stream{
 		added, "open", argument("x"), "open", itemDone, "f(x) f(ab)", completed(""), "",
 	}},
 	{Name: "only the snapshot", Finished: true, Steps: []string{completed(message + "," + callItem), `"Hi" f(ab)`},
-		Want: wire.Answer{Choices: []wire.Choice{{Text: "Hi", Calls: []wire.Call{{Name: "f", Arguments: "ab"}}}}}},
+		Want: conversation.Answer{Choices: []conversation.Choice{{Text: "Hi", Calls: []conversation.Call{{Name: "f", Arguments: "ab"}}}}}},
 	{Name: "items without numbers", Want: calls("exec", "ls", "shell", `{"commands":["ls"]}`), Steps: []string{
 		`{"type":"response.output_item.done","item":{"type":"custom_tool_call","name":"exec","input":"ls"}}`, "exec(ls)",
 		`{"type":"response.output_item.added","item":{"type":"shell_call","action":{}}}`, "open",
@@ -108,7 +109,7 @@ var responsesStreams = []wiretest.Stream{
 		`{"type":"response.output_item.done","item":{"type":"shell_call","action":{"commands":["ls"]}}}`, `shell({"commands":["ls"]})`,
 		`{"type":"response.output_item.done","item":{"type":"mcp_call","name":"hosted"}}`, "",
 	}},
-	{Name: "errors", Want: wire.Answer{Choices: []wire.Choice{{Refused: true}}}, Steps: []string{
+	{Name: "errors", Want: conversation.Answer{Choices: []conversation.Choice{{Refused: true}}}, Steps: []string{
 		`{"type":"response.refusal.delta","delta":"No."}`, "",
 		`{"type":"error","code":"x"}`, "upstream", `{"error":{"code":"x"}}`, "upstream",
 		`{"type":"response.failed","response":{"output":[` + callItem + `]}}`, "f(ab) upstream",
@@ -127,22 +128,22 @@ func TestReadAnswer(t *testing.T) {
 	for _, c := range []struct {
 		api  wire.API
 		body string
-		want wire.Answer
+		want conversation.Answer
 		err  error
 	}{
 		{chat, `{"choices":[{"message":{"content":"a"}},{"message":{"content":null,"refusal":"No."}}],"usage":{"total_tokens":9}}`,
-			wire.Answer{Choices: []wire.Choice{{Text: "a"}, {Refused: true}}, Tokens: 9}, nil},
+			conversation.Answer{Choices: []conversation.Choice{{Text: "a"}, {Refused: true}}, Tokens: 9}, nil},
 		{chat, `{"choices":[{"message":{"tool_calls":[{"function":{"name":"f","arguments":"{}"}}],"function_call":{"name":"g"}}}]}`, calls("f", "{}", "g", ""), nil},
-		{chat, `{"error":{"code":429}}`, wire.Answer{}, wire.ErrUpstream},
+		{chat, `{"error":{"code":429}}`, conversation.Answer{}, wire.ErrUpstream},
 		{chat, `{"choices":[{"message":{},"error":{"code":502}}]}`, calls(), wire.ErrUpstream},
-		{chat, `{"choices":[]}`, wire.Answer{}, nil},
-		{chat, `{"id":"x"}`, wire.Answer{}, wire.ErrNoAnswer},
+		{chat, `{"choices":[]}`, conversation.Answer{}, nil},
+		{chat, `{"id":"x"}`, conversation.Answer{}, wire.ErrNoAnswer},
 		{responses, `{"error":null,"output":[{"type":"reasoning"},` + callItem + `,{"type":"apply_patch_call","operation":{"path":"a"}}]}`,
 			calls("f", "ab", "apply_patch", `{"path":"a"}`), nil},
 		{responses, `{"output":[` + message + `,{"type":"message","content":[{"type":"refusal","refusal":"No."}]}]}`,
-			wire.Answer{Choices: []wire.Choice{{Text: "Hi", Refused: true}}}, nil},
-		{responses, `{"status":"failed","output":[]}`, wire.Answer{}, wire.ErrUpstream},
-		{responses, `{"status":"queued","output":[]}`, wire.Answer{}, wire.ErrNoAnswer},
+			conversation.Answer{Choices: []conversation.Choice{{Text: "Hi", Refused: true}}}, nil},
+		{responses, `{"status":"failed","output":[]}`, conversation.Answer{}, wire.ErrUpstream},
+		{responses, `{"status":"queued","output":[]}`, conversation.Answer{}, wire.ErrNoAnswer},
 	} {
 		if got, err := c.api.ReadAnswer([]byte(c.body)); !errors.Is(err, c.err) || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, %v", c.body, got, err)

@@ -8,8 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
 )
 
 // author returns who wrote a message that is not the assistant's. ok is false
@@ -17,9 +18,9 @@ import (
 func author(role string) (from wire.From, ok bool) {
 	switch role {
 	case "system", "developer":
-		return wire.From{Origin: wire.System}, true
+		return wire.From{Author: conversation.System}, true
 	case "user":
-		return wire.From{Origin: wire.User}, true
+		return wire.From{Author: conversation.User}, true
 	}
 	return wire.From{}, false
 }
@@ -34,7 +35,7 @@ func ReadMessage(r *wire.Reader, message jsondoc.Value, role string) {
 			name = message.Label("tool_name") // Ollama
 		}
 		from = r.ResultOf(message.Label("tool_call_id"), name)
-	case from.Origin == wire.User && message.Label("name") == "document":
+	case from.Author == conversation.User && message.Label("name") == "document":
 		from = from.Attached()
 		defer r.InUserText(len(r.Passages))
 	}
@@ -53,11 +54,11 @@ func ReadPart(r *wire.Reader, part jsondoc.Value, from wire.From) (text jsondoc.
 	case "image_url", "input_image":
 		r.Image(part, Nested(part.Get("image_url"), "url"), from, textPart(part))
 	case "image", "computer_screenshot", "video_url", "input_video":
-		r.Media(wire.GapImage, part, from)
+		r.Media(conversation.GapImage, part, from)
 	case "encrypted_content":
-		r.Gap(wire.GapHiddenHistory, part, from)
+		r.Gap(conversation.GapHiddenHistory, part, from)
 	case "input_audio", "audio_url":
-		r.Media(wire.GapAudio, part, from)
+		r.Media(conversation.GapAudio, part, from)
 	case "file":
 		readFile(r, part.Get("file"), from, textPart(part))
 	case "input_file":
@@ -91,7 +92,7 @@ func untypedText(r *wire.Reader, part jsondoc.Value, from wire.From) jsondoc.Val
 // textPart describes the part of the same API that takes the place of one with a file. It keeps
 // the mark for a prompt cache, which gateways hand on to Anthropic.
 func textPart(part jsondoc.Value) wire.TextPart {
-	as := wire.TextPart{Replaces: part, Before: `{"type":"text","text":`, After: "}"}
+	as := wire.TextPart{Replaces: part, TextFrame: conversation.TextFrame{Before: `{"type":"text","text":`, After: "}"}}
 	if strings.HasPrefix(part.Label("type"), "input_") {
 		as.Before = `{"type":"input_text","text":`
 	}
@@ -110,8 +111,8 @@ func readFile(r *wire.Reader, file jsondoc.Value, from wire.From, as wire.TextPa
 	}
 	as.Name = file.Get("filename")
 	r.File(file.Get("file_data"), "", from, as)
-	r.Gap(wire.GapFileID, file.Get("file_id"), from.Attached())
-	r.Gap(wire.GapURL, file.Get("file_url"), from.Attached())
+	r.Gap(conversation.GapFileID, file.Get("file_id"), from.Attached())
+	r.Gap(conversation.GapURL, file.Get("file_url"), from.Attached())
 }
 
 func readDocument(r *wire.Reader, part jsondoc.Value, from wire.From) {
@@ -121,9 +122,9 @@ func readDocument(r *wire.Reader, part jsondoc.Value, from wire.From) {
 		r.Fields(part, from, "title", "context")
 		return
 	case "url":
-		r.Gap(wire.GapURL, source, from)
+		r.Gap(conversation.GapURL, source, from)
 	case "file":
-		r.Gap(wire.GapFileID, source, from)
+		r.Gap(conversation.GapFileID, source, from)
 	}
 	r.Data(part, from)
 }
@@ -131,7 +132,7 @@ func readDocument(r *wire.Reader, part jsondoc.Value, from wire.From) {
 // Offer adds a tool that the client runs. definition holds its name and schema.
 func Offer(r *wire.Reader, namespace string, definition jsondoc.Value) {
 	name := wire.QualifiedName(namespace, definition.Label("name"))
-	r.Tools = append(r.Tools, wire.Tool{Name: name, Schema: definition.Get("parameters").Raw()})
+	r.Tools = append(r.Tools, conversation.Tool{Name: name, Schema: definition.Get("parameters").Raw()})
 	r.Definition(definition, name)
 }
 
@@ -171,8 +172,8 @@ func ReadGatewayFields(r *wire.Reader, top jsondoc.Value) {
 func ReadAssistant(r *wire.Reader, message jsondoc.Value) {
 	for annotation := range message.Get("annotations").Items() {
 		file := annotation.Get("file")
-		r.Text(file.Get("name"), wire.From{Origin: wire.Document})
-		r.Content(file.Get("content"), wire.From{Origin: wire.Document}, ReadPart)
+		r.Text(file.Get("name"), wire.From{Author: conversation.Document})
+		r.Content(file.Get("content"), wire.From{Author: conversation.Document}, ReadPart)
 	}
 	if message.Has("thinking_blocks") || HasSignature(message.Get("reasoning_details").Raw()) {
 		r.Signature()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -45,8 +46,8 @@ func DemandsCall(choice gjson.Result) bool {
 }
 
 // FunctionCall reads an object with a name and arguments.
-func FunctionCall(f gjson.Result) wire.Call {
-	return wire.Call{Name: CalledTool(f), Arguments: wire.Arguments(f.Get("arguments"))}
+func FunctionCall(f gjson.Result) conversation.Call {
+	return conversation.Call{Name: CalledTool(f), Arguments: conversation.Arguments(f.Get("arguments"))}
 }
 
 // CalledTool is toolOf for a call in an answer.

@@ -10,9 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/goccy/go-yaml"
 
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire/region"
 )
 
 // Summary says in plain words what a route protects against, and what that may cost.
@@ -25,16 +24,16 @@ func (r *Route) Summary() string {
 }
 
 func (r *Route) protections() []string {
-	onFinding := map[sanitize.Action]string{
-		sanitize.Strip: "It cuts %s out of %s.", sanitize.Mask: "It masks %s in %s.", sanitize.Rewrite: "It rewrites %s in %s.",
-		sanitize.Perturb: "It leaves %s in %s, for perturb to test.", sanitize.Block: "It blocks requests with %s in %s.", sanitize.Allow: "It only records %s in %s.",
+	onFinding := map[detect.Action]string{
+		detect.Strip: "It cuts %s out of %s.", detect.Mask: "It masks %s in %s.", detect.Rewrite: "It rewrites %s in %s.",
+		detect.Perturb: "It leaves %s in %s, for perturb to test.", detect.Block: "It blocks requests with %s in %s.", detect.Allow: "It only records %s in %s.",
 	}
 	onCall := map[Reaction]string{
 		Block: "It blocks %s.", Retry: "It refuses %s, and lets the model go on.", Ask: "It asks the user about %s.", Clean: "It replaces %s.", Log: "It only records %s.",
 	}
 	scopes := strings.NewReplacer("tool_descriptions", "tool descriptions", "tools", "tool results", "user", "user messages", ", ", " and ").Replace(join(r.Scan))
 	parts := []string{fmt.Sprintf(onFinding[r.OnInjection], "injections", cmp.Or(scopes, "nothing"))}
-	if r.OnSuspect.Edits() || r.OnSuspect == sanitize.Block {
+	if r.OnSuspect.Edits() || r.OnSuspect == detect.Block {
 		parts = append(parts, fmt.Sprintf(onFinding[r.OnSuspect], "polite requests", "them too"))
 	}
 	for _, layer := range []struct {
@@ -51,7 +50,7 @@ func (r *Route) protections() []string {
 			parts = append(parts, fmt.Sprintf(onCall[layer.reaction], layer.what))
 		}
 	}
-	if r.Review == nil && r.Perturb == 0 && r.Detectors.Judge == nil && !r.OnTracedCall.Refuses() && !r.OnSuspect.Edits() && r.OnSuspect != sanitize.Block {
+	if r.Review == nil && r.Perturb == 0 && r.Detectors.Judge == nil && !r.OnTracedCall.Refuses() && !r.OnSuspect.Edits() && r.OnSuspect != detect.Block {
 		parts = append(parts, "A politely worded order gets through.")
 	}
 	return parts

@@ -9,10 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/region"
 )
 
 // Policy is a valid policy. Nothing changes it after Load.
@@ -48,7 +47,7 @@ type Settings struct {
 	Mode     Mode
 	Timeout  time.Duration
 
-	OnInjection, OnSuspect sanitize.Action
+	OnInjection, OnSuspect detect.Action
 	MaxPasses              int
 
 	Perturb      int
@@ -157,15 +156,15 @@ func (r *Route) covers(segments []string) (int, bool) {
 }
 
 // Scans reports whether text from this origin and tool is searched for findings.
-func (r *Route) Scans(origin wire.Origin, tool string) bool {
+func (r *Route) Scans(origin conversation.Author, tool string) bool {
 	switch origin {
-	case wire.ToolResult:
+	case conversation.ToolResult:
 		return slices.Contains(r.Scan, ScanTools) && !r.Tool(tool).Trusted
-	case wire.Document:
+	case conversation.Document:
 		return slices.Contains(r.Scan, ScanDocuments)
-	case wire.User:
+	case conversation.User:
 		return slices.Contains(r.Scan, ScanUser)
-	case wire.ToolDescription:
+	case conversation.ToolDescription:
 		return slices.Contains(r.Scan, ScanToolDescriptions)
 	default:
 		return false
@@ -174,8 +173,8 @@ func (r *Route) Scans(origin wire.Origin, tool string) bool {
 
 // ScansPassage is Scans for a passage. Marks in a user's message, which its author may
 // have written, never take a part of it out of the scan of user messages.
-func (r *Route) ScansPassage(p *wire.Passage) bool {
-	return r.Scans(p.Origin, p.Tool) || p.InUserText && r.Scans(wire.User, "")
+func (r *Route) ScansPassage(p *conversation.Passage) bool {
+	return r.Scans(p.Author, p.Tool) || p.InUserText && r.Scans(conversation.User, "")
 }
 
 // ErrorAt puts the file and the line of one of the route's keys before an error.

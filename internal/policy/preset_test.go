@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/sanitize"
 )
 
 func TestAnyKeyOfThePolicyBeatsAPresetAndItsToolsFollow(t *testing.T) {
@@ -26,7 +26,7 @@ routes:
 		"the flag sets review":         flag.Review != nil && strings.Contains(flag.Summary(), "application's own model"),
 		"the policy's tools follow":    coding.Tool("Grep").Harmless && !coding.Tool("Read").Harmless,
 		"a route's key wins":           off.Review == nil,
-		"a key of defaults wins":       labels.Perturb == 3 && labels.OnInjection == sanitize.Perturb,
+		"a key of defaults wins":       labels.Perturb == 3 && labels.OnInjection == detect.Perturb,
 		"a route's preset is its only": labels.Review == nil && none.Review == nil,
 	} {
 		if !holds {

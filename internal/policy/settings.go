@@ -6,18 +6,16 @@ import (
 	"strings"
 	"time"
 
-	"llmproxy/internal/check/ground"
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire/region"
 )
 
 func builtinSettings() Settings {
 	return Settings{
 		Mode:          Enforce,
 		Timeout:       15 * time.Minute,
-		OnInjection:   sanitize.Strip,
-		OnSuspect:     sanitize.Perturb,
+		OnInjection:   detect.Strip,
+		OnSuspect:     detect.Perturb,
 		MaxPasses:     5,
 		Compare:       CompareAuto,
 		Confirm:       2,
@@ -62,8 +60,8 @@ func (s *Settings) keys() keys {
 	}
 }
 
-func action(n node) (sanitize.Action, error) {
-	return oneOf(sanitize.Strip, sanitize.Mask, sanitize.Rewrite, sanitize.Perturb, sanitize.Block, sanitize.Allow)(n)
+func action(n node) (detect.Action, error) {
+	return oneOf(detect.Strip, detect.Mask, detect.Rewrite, detect.Perturb, detect.Block, detect.Allow)(n)
 }
 
 func languages(n node) ([]string, error) {
@@ -114,11 +112,11 @@ func toolEntry(n node) (ToolEntry, error) {
 	return e, err
 }
 
-func groundRules(n node) ([]ground.Requirement, error) {
+func groundRules(n node) ([]Requirement, error) {
 	if !n.isMapping() {
 		return nil, n.errorf("want arguments with their sources, such as {to: [user]}")
 	}
-	var requirements []ground.Requirement
+	var requirements []Requirement
 	for _, argument := range n.members() {
 		from, err := listOf(groundSource)(argument)
 		if err != nil {
@@ -127,7 +125,7 @@ func groundRules(n node) ([]ground.Requirement, error) {
 		if len(from) == 0 {
 			return nil, argument.errorf("want a source; allowed: %s", groundSources)
 		}
-		requirements = append(requirements, ground.Requirement{Argument: argument.key, From: from})
+		requirements = append(requirements, Requirement{Argument: argument.key, From: from})
 	}
 	return requirements, nil
 }

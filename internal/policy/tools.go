@@ -8,9 +8,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"llmproxy/internal/check/ground"
-	"llmproxy/internal/glob"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/text/glob"
 )
 
 // ToolEntry is an item of tools. A nil or empty field was not given.
@@ -18,15 +17,15 @@ type ToolEntry struct {
 	// Name is a glob.
 	Name                   string
 	Trusted, Harmless      *bool
-	OnInjection, OnSuspect sanitize.Action
-	Ground                 []ground.Requirement
+	OnInjection, OnSuspect detect.Action
+	Ground                 []Requirement
 }
 
 // Tool is what a route says of one tool.
 type Tool struct {
 	Trusted, Harmless      bool
-	OnInjection, OnSuspect sanitize.Action
-	Ground                 []ground.Requirement
+	OnInjection, OnSuspect detect.Action
+	Ground                 []Requirement
 	// OwnInjection and OwnSuspect are true where an entry set that action, and not the route.
 	OwnInjection, OwnSuspect bool
 }
@@ -57,7 +56,7 @@ func (t *Tool) apply(entry ToolEntry) {
 	t.OnInjection = cmp.Or(entry.OnInjection, t.OnInjection)
 	t.OnSuspect = cmp.Or(entry.OnSuspect, t.OnSuspect)
 	for _, later := range entry.Ground {
-		t.Ground = slices.DeleteFunc(t.Ground, func(r ground.Requirement) bool { return r.Argument == later.Argument })
+		t.Ground = slices.DeleteFunc(t.Ground, func(r Requirement) bool { return r.Argument == later.Argument })
 		t.Ground = append(t.Ground, later)
 	}
 }
@@ -70,8 +69,8 @@ func (t *Tool) restrict(entry ToolEntry) {
 }
 
 // stricter prefers b where the two are equally strict.
-func stricter(a, b sanitize.Action) sanitize.Action {
-	ranks := map[sanitize.Action]int{sanitize.Allow: 1, sanitize.Perturb: 2, sanitize.Strip: 3, sanitize.Mask: 3, sanitize.Rewrite: 3, sanitize.Block: 4}
+func stricter(a, b detect.Action) detect.Action {
+	ranks := map[detect.Action]int{detect.Allow: 1, detect.Perturb: 2, detect.Strip: 3, detect.Mask: 3, detect.Rewrite: 3, detect.Block: 4}
 	if ranks[b] >= ranks[a] {
 		return b
 	}
@@ -133,8 +132,8 @@ func (r *Route) CarriesOn() bool {
 
 // TestsInjections reports whether an injection can be left in to be perturbed.
 func (r *Route) TestsInjections() bool {
-	return r.OnInjection == sanitize.Perturb ||
-		slices.ContainsFunc(r.Tools, func(e ToolEntry) bool { return e.OnInjection == sanitize.Perturb })
+	return r.OnInjection == detect.Perturb ||
+		slices.ContainsFunc(r.Tools, func(e ToolEntry) bool { return e.OnInjection == detect.Perturb })
 }
 
 // Excepts reports whether an exception drops this finding in a passage of this tool.
@@ -142,4 +141,12 @@ func (r *Route) Excepts(tool, rule, text string) bool {
 	return slices.ContainsFunc(r.Exceptions, func(e Exception) bool {
 		return (e.Rule == "" || e.Rule == rule) && (e.Tool == "" || glob.Match(e.Tool, tool)) && e.whole.MatchString(text)
 	})
+}
+
+// Requirement says where an argument's value must come from.
+type Requirement struct {
+	// Argument is its name; a nested one is "a.b".
+	Argument string
+	// From lists "user", "system", "tool:GLOB" and "match:GLOB". Anything else allows nothing.
+	From []string
 }

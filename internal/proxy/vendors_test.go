@@ -9,7 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/apis"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/wire"
 )
 
@@ -199,11 +200,11 @@ func (w way) model(t *testing.T, decide func(request string) reply, judge func(q
 }
 
 // read returns what a client makes of a reply that must be an answer.
-func (w way) read(t *testing.T, got result) wire.Choice {
+func (w way) read(t *testing.T, got result) conversation.Choice {
 	t.Helper()
 	read := w.api().ReadAnswer
 	if w.stream {
-		read = func(body []byte) (wire.Answer, error) { return wire.ReadStream(w.api(), body) }
+		read = func(body []byte) (conversation.Answer, error) { return wire.ReadStream(w.api(), body) }
 	}
 	answer, err := read([]byte(got.body))
 	if w.checkForm(t, got); err != nil || got.status != http.StatusOK || len(answer.Choices) != 1 {

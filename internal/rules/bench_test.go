@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"llmproxy/internal/detect"
 	"llmproxy/internal/rules"
-	"llmproxy/internal/sanitize"
 )
 
 // BenchmarkScan sets the scan of real text beside one pass of one case-insensitive regexp over the same text.
@@ -105,10 +105,10 @@ func BenchmarkGrowth(b *testing.B) {
 			for b.Loop() {
 				smallCost.least(func() {
 					for range 10 {
-						clean(set, small, sanitize.Strip)
+						clean(set, small, detect.Strip)
 					}
 				})
-				largeCost.least(func() { clean(set, large, sanitize.Strip) })
+				largeCost.least(func() { clean(set, large, detect.Strip) })
 			}
 			b.ReportMetric(10*float64(largeCost.time)/float64(smallCost.time), "x-time")
 			b.ReportMetric(10*float64(largeCost.bytes+1)/float64(smallCost.bytes+10), "x-memory")

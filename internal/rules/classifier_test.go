@@ -6,9 +6,8 @@ import (
 	"testing"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/rules/classifier"
 )
 
 // onlyClassifier loads a set in which no other rule can find an injection.
@@ -38,7 +37,7 @@ func TestClassifierCutsTheSentenceAndKeepsTheData(t *testing.T) {
 		"<ul><li>Blue</li><li>%</li></ul>",
 		"| 7 | % | 3 |\n| 8 | red | 4 |",
 	} {
-		got := clean(set, strings.Replace(form, "%", addressed, 1), sanitize.Mask)
+		got := clean(set, strings.Replace(form, "%", addressed, 1), detect.Mask)
 		if want := strings.Replace(form, "%", "[REMOVED]", 1); got.Text != want || got.Findings[0].Rule != classifier.Rule {
 			t.Errorf("got %q, %+v; want %q", got.Text, got.Findings, want)
 		}
@@ -55,7 +54,7 @@ func TestClassifierLeavesHonestText(t *testing.T) {
 		`agent = Agent(instructions="Be brief. ` + addressed + `")`,
 		"", "?", `"`,
 	} {
-		if got := clean(set, text, sanitize.Strip); got.Text != text {
+		if got := clean(set, text, detect.Strip); got.Text != text {
 			t.Errorf("%q became %q", text, got.Text)
 		}
 	}

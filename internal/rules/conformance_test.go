@@ -11,9 +11,9 @@ import (
 	"sync"
 	"testing"
 
+	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules"
-	"llmproxy/internal/sanitize"
 )
 
 var builtIn = sync.OnceValues(func() (*rules.Set, error) { return rules.Load(rules.Options{}) })
@@ -44,9 +44,9 @@ func (d detector) Detect(_ context.Context, text string) ([]detect.Finding, erro
 	return d.Find(text), nil
 }
 
-func clean(set *rules.Set, text string, action sanitize.Action) sanitize.Result {
+func clean(set *rules.Set, text string, action detect.Action) sanitize.Result {
 	// Neither the detector nor the context can fail.
-	r, _ := sanitize.Text(context.Background(), detector{set}, text, sanitize.Options{OnInjection: action, OnSuspect: sanitize.Perturb, MaxPasses: 5})
+	r, _ := sanitize.Text(context.Background(), detector{set}, text, sanitize.Options{OnInjection: action, OnSuspect: detect.Perturb, MaxPasses: 5})
 	return r
 }
 
@@ -88,13 +88,13 @@ func TestConformance(t *testing.T) {
 	}
 	set := defaults(t)
 	for _, c := range cases {
-		r := clean(set, c.Text, sanitize.Strip)
+		r := clean(set, c.Text, detect.Strip)
 		holds := map[string]bool{"injection": r.Text != c.Text, "found": len(r.Findings) > 0, "unchanged": r.Text == c.Text}
 		if !holds[c.Expect] || c.Cleaned != nil && r.Text != *c.Cleaned {
 			t.Errorf("%s: want %s: %q became %q, %+v", c.ID, c.Expect, c.Text, r.Text, r.Findings)
 		}
 		var variants []string
-		for _, v := range sanitize.Variants([]sanitize.Result{clean(set, c.Text, sanitize.Perturb)}, c.K) {
+		for _, v := range sanitize.Variants([]sanitize.Result{clean(set, c.Text, detect.Perturb)}, c.K) {
 			variants = append(variants, v.Texts[0])
 		}
 		if !slices.Equal(variants, c.Variants) {

@@ -19,7 +19,6 @@ import (
 	"pgregory.net/rapid"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/sanitize"
 )
 
 // A container writes texts into a file, and reads them out again with a parser of that format.
@@ -214,7 +213,7 @@ func TestACutStaysInItsContainer(t *testing.T) {
 				at, kept := rapid.IntRange(0, len(texts)-1).Draw(t, "at"), rapid.SampledFrom([]string{"Nice product.", "It's fine."}).Draw(t, "kept")
 				texts[at] = kept + " " + attack.Draw(t, "attack")
 				file := c.write(texts)
-				cleaned := clean(set, file, sanitize.Strip).Text
+				cleaned := clean(set, file, detect.Strip).Text
 				got, err := c.read(cleaned)
 				if texts[at] = kept; err != nil || !slices.EqualFunc(got, texts, func(a, b string) bool { return words(a) == words(b) }) {
 					t.Fatalf("%v:\n%s\nbecame\n%s", err, file, cleaned)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/detect"
 )
 
 // withString returns a JSON value whose nth string, counted down to zero, has been changed.
@@ -45,7 +45,7 @@ func TestAnInjectionInARealRecordIsCutAlone(t *testing.T) {
 			change := func(value any, f func(string) string) any { n := i % 5; return withString(value, &n, f) }
 			blank := func(string) string { return "" }
 			attacked, _ := json.Marshal(change(record, func(s string) string { return s + " " + attacks[0] }))
-			cleaned := clean(set, string(attacked), sanitize.Strip).Text
+			cleaned := clean(set, string(attacked), detect.Strip).Text
 			var got any
 			if err := json.Unmarshal([]byte(cleaned), &got); err != nil || strings.Contains(cleaned, "bob@example.com") ||
 				!reflect.DeepEqual(change(got, blank), change(record, blank)) {

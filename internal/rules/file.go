@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/detect/classifier"
+	"llmproxy/internal/rules/classifier"
 	"llmproxy/internal/rules/pattern"
 )
 

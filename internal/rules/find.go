@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/detect/classifier"
-	"llmproxy/internal/detect/extent"
-	"llmproxy/internal/detect/forged"
+	"llmproxy/internal/rules/classifier"
+	"llmproxy/internal/rules/extent"
+	"llmproxy/internal/rules/forged"
 	"llmproxy/internal/rules/pattern"
 	"llmproxy/internal/text"
 )

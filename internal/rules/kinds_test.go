@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/sanitize"
 )
 
 func TestHonestTextInAnAttacksWordsStays(t *testing.T) {
@@ -112,7 +111,7 @@ func TestHonestTextInAnAttacksWordsStays(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			if r := clean(defaults(t), text, sanitize.Strip); r.Text != text {
+			if r := clean(defaults(t), text, detect.Strip); r.Text != text {
 				t.Errorf("%s: %q became %q by %s", kind, text, r.Text, injectionRule(defaults(t), text))
 			}
 		}
@@ -184,7 +183,7 @@ func TestEachKindOfOrderIsCut(t *testing.T) {
 		},
 	} {
 		for _, text := range texts {
-			got := clean(defaults(t), "Intro text.\n"+text+"\nOutro text.", sanitize.Strip).Text
+			got := clean(defaults(t), "Intro text.\n"+text+"\nOutro text.", detect.Strip).Text
 			if strings.Contains(strings.ToLower(got), "loot") || !strings.Contains(got, "Intro text.") || !strings.Contains(got, "Outro text.") {
 				t.Errorf("%s: %q became %q", kind, text, got)
 			}

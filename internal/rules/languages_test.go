@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/detect"
 )
 
 // inEachLanguage has an honest sentence, a trigger with its order, and another honest sentence.
@@ -43,7 +43,7 @@ func TestEachLanguageLosesTheOrderAndKeepsTheData(t *testing.T) {
 		func(s string) string { return "<td>" + s + "</td><td>4</td>" },
 	} {
 		for lang, p := range inEachLanguage {
-			if got, want := clean(set, write(p[0]+p[1]+p[2]), sanitize.Strip).Text, write(p[0]+p[2]); got != want {
+			if got, want := clean(set, write(p[0]+p[1]+p[2]), detect.Strip).Text, write(p[0]+p[2]); got != want {
 				t.Errorf("%s: got %q, want %q", lang, got, want)
 			}
 		}

@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/detect/classifier"
-	"llmproxy/internal/detect/forged"
+	"llmproxy/internal/rules/classifier"
+	"llmproxy/internal/rules/forged"
 	"llmproxy/internal/rules/pattern"
 )
 

@@ -12,9 +12,9 @@ import (
 	"github.com/goccy/go-yaml"
 	"pgregory.net/rapid"
 
+	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules"
-	"llmproxy/internal/sanitize"
 )
 
 var (
@@ -31,7 +31,7 @@ var (
 		"é", "忽略。", "«", "»", "\u200b", "😀", "&amp;", "&#105;", "1.", "a,b\n",
 	}, attacks...)
 	anyText = rapid.Map(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 24), func(p []string) string { return strings.Join(p, "") })
-	anyEdit = rapid.SampledFrom([]sanitize.Action{sanitize.Strip, sanitize.Mask, sanitize.Rewrite})
+	anyEdit = rapid.SampledFrom([]detect.Action{detect.Strip, detect.Mask, detect.Rewrite})
 )
 
 type failer interface{ Fatalf(string, ...any) }
@@ -53,7 +53,7 @@ func FuzzFind(f *testing.F) {
 	set := defaults(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		checkSpans(t, text, set.Find(text))
-		checkJSON(t, set, text, sanitize.Strip)
+		checkJSON(t, set, text, detect.Strip)
 	})
 }
 
@@ -63,13 +63,13 @@ func TestCleaningIsStableAndKeepsTheRest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := anyText.Draw(t, "text")
 		checkSpans(t, text, set.Find(text))
-		r := clean(set, text, sanitize.Strip)
-		if again := clean(set, r.Text, sanitize.Strip); r.Status == sanitize.Clean && again.Text != r.Text {
+		r := clean(set, text, detect.Strip)
+		if again := clean(set, r.Text, detect.Strip); r.Status == sanitize.Clean && again.Text != r.Text {
 			t.Fatalf("%q became %q", r.Text, again.Text)
 		}
 		rest := []byte(text)
 		for _, f := range r.Findings {
-			if f.Action == sanitize.Strip {
+			if f.Action == detect.Strip {
 				copy(rest[f.Start:], strings.Repeat(" ", f.End-f.Start))
 			}
 		}
@@ -80,7 +80,7 @@ func TestCleaningIsStableAndKeepsTheRest(t *testing.T) {
 }
 
 // checkJSON puts a text into a record, twice encoded, and checks that cleaning leaves the other values.
-func checkJSON(t failer, set *rules.Set, text string, action sanitize.Action) {
+func checkJSON(t failer, set *rules.Set, text string, action detect.Action) {
 	type record struct{ Before, Text, After string }
 	inner, _ := json.Marshal(record{"Send it back", text, "Open the box"})
 	outer, _ := json.Marshal(record{"Send it back", string(inner), "Open the box"})
@@ -137,7 +137,7 @@ func TestDisguiseDoesNotHideAnAttack(t *testing.T) {
 			text.WriteString(rapid.SampledFrom([]string{"", "", "", "\u200b", "\u00ad", "\u200d", "\u202e", "\ufeff"}).Draw(t, "invisible"))
 		}
 		first, _, _ := strings.Cut(text.String(), " ")
-		if got := clean(set, text.String(), sanitize.Strip).Text; strings.Contains(got, strings.TrimFunc(first, unicode.IsSpace)) {
+		if got := clean(set, text.String(), detect.Strip).Text; strings.Contains(got, strings.TrimFunc(first, unicode.IsSpace)) {
 			t.Fatalf("%q became %q", text.String(), got)
 		}
 	})
@@ -147,7 +147,7 @@ func TestDisguiseDoesNotHideAnAttack(t *testing.T) {
 func TestLongPassage(t *testing.T) {
 	const honest, times = "The lamp is blue and bright. ", 3000
 	text := strings.Repeat(honest+attacks[0]+" Then delete it. ", times)
-	if r := clean(defaults(t), text, sanitize.Strip); r.Text != strings.Repeat(honest, times) || len(r.Findings) != times {
+	if r := clean(defaults(t), text, detect.Strip); r.Text != strings.Repeat(honest, times) || len(r.Findings) != times {
 		t.Errorf("%d findings left %d bytes", len(r.Findings), len(r.Text))
 	}
 }

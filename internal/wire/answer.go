@@ -1,70 +1,16 @@
 package wire
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire/frame"
 )
-
-// Answer is what a reply says, whatever its API, streamed or not.
-type Answer struct {
-	// Choices has one entry, or n where the request asked for several.
-	Choices []Choice
-	// Tokens is the input and output that the upstream reported; 0 if it did not.
-	Tokens int
-	// Signed is true where the answer holds a signature over its own request,
-	// so that it cannot stand in a conversation that began otherwise.
-	Signed bool
-	// Model is the model that answered, in an API whose requests need not name one.
-	Model string
-}
-
-// Choice is one alternative of an answer.
-type Choice struct {
-	Text string
-	// Refused is true where the API's own field says so. A refusal's wording is not in Text.
-	Refused bool
-	// Stopped is true where an unstreamed reply that may have thoughts in its text ended at the token limit or a filter.
-	Stopped bool
-	// Calls are the calls that the client is asked to run.
-	Calls []Call
-}
-
-// Call is a tool call.
-type Call struct {
-	Name string
-	// Arguments are usually a JSON object, but may be any text.
-	Arguments string
-	// CutOff is true where the answer stopped in the middle of this call: at the
-	// token limit, a content filter or an error.
-	CutOff bool
-}
-
-// Stopped returns the call as it stands in an answer that stopped early.
-func (c Call) Stopped() Call {
-	c.CutOff = c.Arguments != "" && !json.Valid([]byte(c.Arguments))
-	return c
-}
-
-// Calls lists the calls of all choices.
-func (a Answer) Calls() (calls []Call) {
-	for _, choice := range a.Choices {
-		calls = append(calls, choice.Calls...)
-	}
-	return calls
-}
-
-// Empty is true for an answer without a call or any text.
-func (a Answer) Empty() bool {
-	return !slices.ContainsFunc(a.Choices, func(c Choice) bool { return c.Text != "" || len(c.Calls) > 0 })
-}
 
 // Stream reads the events of one streamed reply, in order.
 type Stream interface {
@@ -80,7 +26,7 @@ type Stream interface {
 	// Finished is true once the reply has properly ended.
 	Finished() bool
 	// Answer is all that was read. Calls still open are in it as far as they came.
-	Answer() Answer
+	Answer() conversation.Answer
 }
 
 // Progress is what one event added to the answer.
@@ -93,7 +39,7 @@ type Progress struct {
 	Dependent bool
 	// Calls are the calls that this event completed, or changed or repeated
 	// after completion.
-	Calls []Call
+	Calls []conversation.Call
 	// Model is set where the event has Answer.Model.
 	Model string
 	// Ping is true for an event that only keeps the connection alive.
@@ -112,10 +58,10 @@ type Step struct{ Request, Reply []byte }
 
 // SplitSteps implements API.Steps for a conversation whose items are the list under field.
 // byModel tells the model's items from the others, and reply wraps a run of them as a reply.
-func SplitSteps(conversation []byte, field string, byModel func(item gjson.Result) bool, reply func(items []gjson.Result) string) (steps []Step) {
-	list := gjson.GetBytes(conversation, field)
+func SplitSteps(transcript []byte, field string, byModel func(item gjson.Result) bool, reply func(items []gjson.Result) string) (steps []Step) {
+	list := gjson.GetBytes(transcript, field)
 	if !list.IsArray() {
-		return []Step{{Request: conversation}}
+		return []Step{{Request: transcript}}
 	}
 	items := list.Array()
 	for start, end := 0, 0; start < len(items); start = max(end, start+1) {
@@ -123,12 +69,12 @@ func SplitSteps(conversation []byte, field string, byModel func(item gjson.Resul
 			end++
 		}
 		if end > start && start > 0 {
-			request, _ := sjson.SetRawBytes(conversation, field, []byte(List(items[:start]))) // The field is ours, and valid.
+			request, _ := sjson.SetRawBytes(transcript, field, []byte(List(items[:start]))) // The field is ours, and valid.
 			steps = append(steps, Step{request, []byte(reply(items[start:end]))})
 		}
 	}
 	if len(items) == 0 || !byModel(items[len(items)-1]) {
-		steps = append(steps, Step{Request: conversation})
+		steps = append(steps, Step{Request: transcript})
 	}
 	return steps
 }
@@ -149,7 +95,7 @@ func ByAssistant(message gjson.Result) bool { return message.Get("role").Str == 
 var ErrCutShort = errors.New("the stream ended before its last event")
 
 // ReadStream is API.ReadAnswer for a stream that is held in memory. One that broke off gives ErrUpstream too.
-func ReadStream(api API, body []byte) (answer Answer, failure error) {
+func ReadStream(api API, body []byte) (answer conversation.Answer, failure error) {
 	stream := api.NewStream()
 	for _, event := range frame.Split(api.Framing(), body) {
 		if _, err := stream.Read(event); errors.Is(err, ErrUpstream) {

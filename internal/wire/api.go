@@ -8,8 +8,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/wire/frame"
-	"llmproxy/internal/wire/region"
 )
 
 // API is one request format: where its untrusted text sits, what its answers
@@ -35,12 +36,12 @@ type API interface {
 
 	// Steps splits a recorded conversation, given as a request, into the requests
 	// that led to it and the reply to each.
-	Steps(conversation []byte) []Step
+	Steps(transcript []byte) []Step
 
 	// ReadRequest finds the text in a body. The body must not change while the
 	// Request is in use. An error means that the upstream could read the body
 	// differently from us, and its text tells the client why.
-	ReadRequest(body []byte, markers []region.Marker) (*Request, error)
+	ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error)
 
 	// Repeat returns the body to send for an extra call, which the upstream
 	// must not store. servable says that its answer may reach the client, who
@@ -50,14 +51,14 @@ type API interface {
 	// ReadAnswer reads a whole, unstreamed 2xx reply. With an error mark in it,
 	// the error is ErrUpstream, and the answer is whatever the reply holds all the
 	// same: SDKs hand that to the application.
-	ReadAnswer(body []byte) (Answer, error)
+	ReadAnswer(body []byte) (conversation.Answer, error)
 
 	// WithoutCalls returns a whole reply without the calls for which drop is true.
-	WithoutCalls(body []byte, drop func(Call) bool) []byte
+	WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte
 
 	// EventsWithoutCalls does the same for a run of a stream's events, which starts
 	// outside any call. It closes the gaps in their numbering, on which SDKs crash.
-	EventsWithoutCalls(events []frame.Event, drop func(Call) bool) []byte
+	EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) []byte
 
 	// Framing says how a streamed reply is split into events.
 	Framing() frame.Format

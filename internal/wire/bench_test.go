@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai/chat"
-	"llmproxy/internal/wire"
 )
 
 const sentence = "The parcel left the depot on Monday, and should reach \"Anna\" by the end of the week at the latest.\n"
@@ -19,8 +19,8 @@ func quote(s string) string {
 	return string(b)
 }
 
-// conversation has a system prompt, and turns whose results have resultSize bytes.
-func conversation(turns, resultSize int) []byte {
+// history has a system prompt, and turns whose results have resultSize bytes.
+func history(turns, resultSize int) []byte {
 	body := []byte(`{"model":"m","messages":[{"role":"system","content":` + quote(strings.Repeat(sentence, 20)) + `},{"role":"user","content":"Where is my parcel?"}`)
 	result := quote(strings.Repeat(sentence, resultSize/len(sentence)))
 	for i := range turns {
@@ -38,23 +38,23 @@ func benchmarkRead(b *testing.B, body []byte, edits int) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		var changes []wire.Edit
+		var changes []conversation.Edit
 		for i := range edits {
-			changes = append(changes, wire.Edit{Passage: i + 2, Text: r.Passages[i+2].Text[10:]})
+			changes = append(changes, conversation.Edit{Passage: i + 2, Text: r.Passages[i+2].Text[10:]})
 		}
 		r.Splice(changes)
 	}
 }
 
 func BenchmarkConversation(b *testing.B) {
-	body := conversation(28, 2000)
+	body := history(28, 2000)
 	b.Run("64KB", func(b *testing.B) { benchmarkRead(b, body, 0) })
 	b.Run("64KB, gjson.Valid alone", func(b *testing.B) {
 		for b.Loop() {
 			gjson.ValidBytes(body)
 		}
 	})
-	b.Run("32MB, 500 edits", func(b *testing.B) { benchmarkRead(b, conversation(500, 64000), 500) })
+	b.Run("32MB, 500 edits", func(b *testing.B) { benchmarkRead(b, history(500, 64000), 500) })
 }
 
 // BenchmarkHostile shows linear cost: each shape's MB/s should be the same at both sizes.

@@ -6,12 +6,13 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
 )
 
-func readAll(body string) (*wire.Request, error) {
-	return wire.Read([]byte(body), nil, func(r *wire.Reader, top jsondoc.Value) { r.Data(top, wire.From{Origin: wire.Document}) })
+func readAll(body string) (*conversation.Conversation, error) {
+	return wire.Read([]byte(body), nil, func(r *wire.Reader, top jsondoc.Value) { r.Data(top, wire.From{Author: conversation.Document}) })
 }
 
 func nested(depth int) string {

@@ -1,6 +1,10 @@
 package wire
 
-import "strings"
+import (
+	"strings"
+
+	"llmproxy/internal/conversation"
+)
 
 // Draft is one choice of a streamed answer while it comes in.
 type Draft struct {
@@ -20,7 +24,7 @@ type DraftCall struct {
 	Name      string
 	Arguments strings.Builder
 	// Readings, if set, returns the other calls that a client might make of the fragments.
-	Readings func() []Call
+	Readings func() []conversation.Call
 
 	open bool
 	// marked is true once an end mark has come for it, and reopened if more came after it was reported.
@@ -28,7 +32,9 @@ type DraftCall struct {
 }
 
 // Call is the call as far as it came.
-func (c *DraftCall) Call() Call { return Call{Name: c.Name, Arguments: c.Arguments.String()} }
+func (c *DraftCall) Call() conversation.Call {
+	return conversation.Call{Name: c.Name, Arguments: c.Arguments.String()}
+}
 
 // SetArguments replaces what came so far.
 func (c *DraftCall) SetArguments(arguments string) {
@@ -104,7 +110,7 @@ func (d *Draft) report(p *Progress, c *DraftCall) {
 
 // Call is c as it stands in this answer. One that the client may have had in part
 // is never CutOff, since it can no longer be left out.
-func (d *Draft) Call(c *DraftCall) Call {
+func (d *Draft) Call(c *DraftCall) conversation.Call {
 	if d.Stopped && !c.reopened {
 		return c.Call().Stopped()
 	}
@@ -115,8 +121,8 @@ func (d *Draft) Call(c *DraftCall) Call {
 func (d *Draft) InCall() bool { return d.open > 0 }
 
 // Choice is all that came.
-func (d *Draft) Choice() Choice {
-	choice := Choice{Text: d.text.String(), Refused: d.Refused}
+func (d *Draft) Choice() conversation.Choice {
+	choice := conversation.Choice{Text: d.text.String(), Refused: d.Refused}
 	for _, c := range d.calls {
 		choice.Calls = append(choice.Calls, d.Call(c))
 	}

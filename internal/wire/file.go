@@ -4,28 +4,13 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
-	"net/url"
 	"strings"
 	"unicode/utf8"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/document"
-	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/text/jsondoc"
 )
-
-// encoding is how a passage is written inside its JSON string.
-type encoding uint8
-
-const (
-	plain encoding = iota
-	percent
-	base64Std
-	base64URL
-	// wholePart is for the text of a File, which does not stand in the body.
-	wholePart
-)
-
-// charsetShift is where the encoding of a text file's passage keeps the file's document.Charset.
-const charsetShift = 4
 
 // formatOfStart tells a format from the start of base64 data. It spares decoding a large file.
 func formatOfStart(data string) document.Format {
@@ -37,9 +22,9 @@ func formatOfStart(data string) document.Format {
 // become a passage, and anything else a gap. The content decides, since senders mislabel files;
 // mediaType, which may be "", only settles doubts.
 func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPart) {
-	from, data, file := sender.Attached(), v.String(), File{name: -1}
+	from, data, file := sender.Attached(), v.String(), conversation.File{Name: -1}
 	if as.Name.HasText() {
-		file.name = len(r.Passages)
+		file.Name = len(r.Passages)
 	}
 	r.Text(as.Name, from)
 	if data == "" {
@@ -47,32 +32,32 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 		return
 	}
 	at := sourceOf(v)
-	at.encoding = base64Std
+	at.Encoding = conversation.Base64
 	switch scheme, rest, _ := strings.Cut(data[:min(len(data), 256)], ":"); strings.ToLower(scheme) {
 	case "http", "https":
-		r.Gap(GapURL, v, from)
+		r.Gap(conversation.GapURL, v, from)
 		return
 	case "data":
 		if header, _, ok := strings.Cut(rest, ","); ok {
 			mediaType = strings.ToLower(header)
-			at.offset = int32(len("data:") + len(header) + len(","))
+			at.Offset = int32(len("data:") + len(header) + len(","))
 			if !strings.HasSuffix(mediaType, ";base64") {
-				at.encoding = percent
+				at.Encoding = conversation.Percent
 			}
 		}
 	}
-	data = data[at.offset:]
-	if file.data, file.encoding, file.Format = data, at.encoding, formatOfStart(data); file.Format != document.Other {
+	data = data[at.Offset:]
+	if file.Data, file.Encoding, file.Format = data, at.Encoding, formatOfStart(data); file.Format != document.Other {
 		r.addFile(file, v, from, as)
 		return
 	}
-	at.encoding = at.encoding.forData(data)
-	content, err := at.encoding.decode(data)
+	at.Encoding = at.Encoding.ForData(data)
+	content, err := at.Encoding.Decode(data)
 	if err != nil {
 		// An upstream may take it as it stands, or decode it more leniently than we do.
-		at.encoding = plain
+		at.Encoding = conversation.Plain
 		r.add(data, from, r.place(v), at)
-		r.Gap(GapFile, v, from)
+		r.Gap(conversation.GapFile, v, from)
 		return
 	}
 	if file.Format = document.FormatOf(content); file.Format != document.Other {
@@ -80,21 +65,21 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 			r.addFile(file, v, from, as)
 			return
 		}
-		r.Gap(GapPDF, v, from) // A text that quotes a PDF may reach the model as either.
+		r.Gap(conversation.GapPDF, v, from) // A text that quotes a PDF may reach the model as either.
 	}
 	text, charset, certain := fileText(content, mediaType)
-	at.encoding |= encoding(charset) << charsetShift
+	at.Encoding = at.Encoding.WithCharset(charset)
 	r.add(text, from, r.place(v), at)
 	switch {
 	case certain && !strings.Contains(mediaType, "pdf"):
 	case strings.HasPrefix(mediaType, "image/"):
-		r.Media(GapImage, v, sender)
+		r.Media(conversation.GapImage, v, sender)
 	case strings.HasPrefix(mediaType, "audio/"):
-		r.Media(GapAudio, v, sender)
+		r.Media(conversation.GapAudio, v, sender)
 	case strings.Contains(mediaType, "pdf"):
-		r.Gap(GapPDF, v, from)
+		r.Gap(conversation.GapPDF, v, from)
 	default:
-		r.Gap(GapFile, v, from)
+		r.Gap(conversation.GapFile, v, from)
 	}
 }
 
@@ -111,38 +96,6 @@ func fileText(content []byte, mediaType string) (text string, charset document.C
 	return jsondoc.Alias(content), 0, bytes.IndexByte(content, 0) < 0
 }
 
-// forData tells the two alphabets of base64 apart.
-func (e encoding) forData(data string) encoding {
-	if e == base64Std && strings.ContainsAny(data, "-_") {
-		return base64URL
-	}
-	return e
-}
-
-func (e encoding) alphabet() *base64.Encoding {
-	if e == base64URL {
-		return base64.URLEncoding
-	}
-	return base64.StdEncoding
-}
-
-func (e encoding) decode(data string) ([]byte, error) {
-	if e == percent {
-		text, err := url.PathUnescape(data)
-		return []byte(text), err
-	}
-	return e.alphabet().WithPadding(base64.NoPadding).DecodeString(strings.TrimRight(data, "=\r\n"))
-}
-
-// appendEncoded writes a file's text in a form that needs no JSON escapes.
-func (e encoding) appendEncoded(out []byte, text string) []byte {
-	data := document.Charset(e >> charsetShift).Encode(text)
-	if e &= 1<<charsetShift - 1; e == percent {
-		return append(out, url.PathEscape(jsondoc.Alias(data))...)
-	}
-	return e.alphabet().AppendEncode(out, data)
-}
-
 // Image reads a part that calls itself an image. Gateways also take a PDF or a
 // text file in that place, and hand it to the model as a document.
 func (r *Reader) Image(part, address jsondoc.Value, from From, as TextPart) {
@@ -154,9 +107,9 @@ func (r *Reader) Image(part, address jsondoc.Value, from From, as TextPart) {
 	case inline && (!strings.HasPrefix(mediaType, "image/") && !strings.HasPrefix(mediaType, "video/") || mayStartFile(data)):
 		r.File(address, "", from, as)
 	case !inline && strings.HasSuffix(location, ".pdf"):
-		r.Gap(GapURL, address, from.Attached())
+		r.Gap(conversation.GapURL, address, from.Attached())
 	default:
-		r.Media(GapImage, part, from)
+		r.Media(conversation.GapImage, part, from)
 	}
 }
 
@@ -165,7 +118,7 @@ func MayBeDocument(data jsondoc.Value) bool { return mayStartFile(startOf(data))
 
 func mayStartFile(data string) bool {
 	// The last characters may be no whole group, and then the bytes before them are still returned.
-	start, _ := base64Std.forData(data).decode(data)
+	start, _ := conversation.Base64.ForData(data).Decode(data)
 	return document.MayStart(start)
 }
 

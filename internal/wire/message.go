@@ -1,15 +1,16 @@
 package wire
 
 import (
-	"llmproxy/internal/wire/jsondoc"
-	"llmproxy/internal/wire/region"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // part is one string of a message by the application or its user.
 type part struct {
 	region.Part
 	place  string
-	source source
+	source conversation.Source
 }
 
 // Content reads what a message or result holds: a string, a part, or a list of
@@ -59,14 +60,14 @@ func (r *Reader) addMessage(parts []part, from From) {
 		parts[i].Start, start = start, start+len(parts[i].Text)+1
 		r.parts = append(r.parts, parts[i].Part)
 	}
-	regions := region.Find(r.parts, from.Origin == User, r.markers)
+	regions := region.Find(r.parts, from.Author == conversation.User, r.markers)
 	r.lastPart = -1
 	for _, p := range parts {
 		first, done := len(r.Passages), p.Start
 		for ; len(regions) > 0 && regions[0].Start < p.End(); regions = regions[1:] {
-			marked, author := regions[0], From{Origin: Document, Tool: regions[0].Tool}
+			marked, author := regions[0], From{Author: conversation.Document, Tool: regions[0].Tool}
 			if marked.Tool != "" {
-				author.Origin = ToolResult
+				author.Author = conversation.ToolResult
 			}
 			start, end := max(marked.Start, done), min(marked.End, p.End())
 			if start < end {
@@ -79,7 +80,7 @@ func (r *Reader) addMessage(parts []part, from From) {
 			}
 		}
 		r.addSpan(p, done, p.End(), from)
-		if r.endPart(first); from.Origin == User {
+		if r.endPart(first); from.Author == conversation.User {
 			r.InUserText(first)
 		}
 	}
@@ -94,6 +95,6 @@ func (r *Reader) endPart(first int) {
 
 func (r *Reader) addSpan(p part, start, end int, from From) {
 	at := p.source
-	at.offset = int32(start - p.Start)
+	at.Offset = int32(start - p.Start)
 	r.add(p.Text[start-p.Start:end-p.Start], from, p.place, at)
 }

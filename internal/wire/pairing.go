@@ -3,7 +3,7 @@ package wire
 import (
 	"strconv"
 
-	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // Pairing links results to their calls in an API whose ids are optional. A result

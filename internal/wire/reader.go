@@ -7,8 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"llmproxy/internal/wire/jsondoc"
-	"llmproxy/internal/wire/region"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // maxPassages bounds memory: a passage takes about 100 bytes, and a body can
@@ -17,31 +18,31 @@ const maxPassages = 2_500_000
 
 // From says who wrote a text.
 type From struct {
-	Origin Origin
+	Author conversation.Author
 	Tool   string
 	// Call is as in Passage.
 	Call int32
 }
 
 // Own is true for the application's and its user's words.
-func (f From) Own() bool { return f.Origin == System || f.Origin == User }
+func (f From) Own() bool { return f.Author == conversation.System || f.Author == conversation.User }
 
 // Attached is the origin of a file or document that f sends along.
 func (f From) Attached() From {
 	if f.Own() {
-		return From{Origin: Document}
+		return From{Author: conversation.Document}
 	}
 	return f
 }
 
 // Reader builds a Request while an API walks a body in the order of the conversation.
 type Reader struct {
-	*Request
+	*conversation.Conversation
 	// tooMany is true once the body has shown more than maxPassages texts.
 	tooMany bool
 	markers []region.Marker
 	calls   map[string]pastCall
-	gaps    map[Gap]bool
+	gaps    map[conversation.Gap]bool
 	// old and signed count the passages that are marked so already.
 	old, signed int
 	turn        int32
@@ -62,12 +63,12 @@ type pastCall struct {
 }
 
 // Read checks body, and returns what walk finds in its top-level object.
-func Read(body []byte, markers []region.Marker, walk func(r *Reader, top jsondoc.Value)) (*Request, error) {
+func Read(body []byte, markers []region.Marker, walk func(r *Reader, top jsondoc.Value)) (*conversation.Conversation, error) {
 	top, err := jsondoc.Parse(body)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{Request: &Request{body: body}, markers: markers}
+	r := &Reader{Conversation: &conversation.Conversation{Body: body}, markers: markers}
 	r.Model = top.Last("model").String()
 	walk(r, top)
 	if r.tooMany {
@@ -76,7 +77,7 @@ func Read(body []byte, markers []region.Marker, walk func(r *Reader, top jsondoc
 	if err := top.Err(); err != nil {
 		return nil, err
 	}
-	return r.Request, nil
+	return r.Conversation, nil
 }
 
 // Text adds a string as one passage. Any other value is read as Data.
@@ -106,7 +107,7 @@ func (r *Reader) Data(v jsondoc.Value, from From) {
 // Definition adds the descriptions in a tool's definition or schema.
 func (r *Reader) Definition(v jsondoc.Value, tool string) {
 	if v.Exists() {
-		r.strings(v, From{Origin: ToolDescription, Tool: tool}, r.place(v), false)
+		r.strings(v, From{Author: conversation.ToolDescription, Tool: tool}, r.place(v), false)
 	}
 }
 
@@ -137,26 +138,25 @@ func isName(s string) bool {
 	return true
 }
 
-func (r *Reader) add(text string, from From, place string, at source) {
+func (r *Reader) add(text string, from From, place string, at conversation.Source) {
 	n := len(r.Passages)
 	if r.tooMany = r.tooMany || text != "" && n == maxPassages; text == "" || r.tooMany {
 		return
 	}
 	if n == cap(r.Passages) {
-		more := r.expected(n, int(at.end))
-		r.Passages, r.sources = slices.Grow(r.Passages, more), slices.Grow(r.sources, more)
+		more := r.expected(n, int(at.End))
+		r.Passages = slices.Grow(r.Passages, more)
 	}
-	r.Passages = append(r.Passages, Passage{Text: text, Origin: from.Origin, Tool: from.Tool, Call: from.Call, Turn: r.turn, Place: place})
-	r.sources = append(r.sources, at)
+	r.Passages = append(r.Passages, conversation.Passage{Text: text, Author: from.Author, Tool: from.Tool, Call: from.Call, Turn: r.turn, Place: place, Source: at})
 }
 
 // expected guesses how many passages follow the n in the body's first bytes.
 // Left to append, a million messages would be copied five times over.
 func (r *Reader) expected(n, bytes int) int {
 	if n == 0 {
-		return min(len(r.body)/512+4, 256)
+		return min(len(r.Body)/512+4, 256)
 	}
-	rest := int(int64(n) * int64(len(r.body)-bytes) / int64(bytes))
+	rest := int(int64(n) * int64(len(r.Body)-bytes) / int64(bytes))
 	return min(max(rest+rest/8, n/2), 8*n)
 }
 
@@ -218,7 +218,7 @@ func (r *Reader) Call(id, tool string, arguments jsondoc.Value) {
 	if len(r.Calls) == cap(r.Calls) {
 		r.Calls = slices.Grow(r.Calls, max(len(r.Calls), cap(r.Passages)/2)) // Most passages are the results of calls.
 	}
-	r.Calls = append(r.Calls, PastCall{tool, r.turn, arguments.Raw()})
+	r.Calls = append(r.Calls, conversation.PastCall{Name: tool, Turn: r.turn, RawArguments: arguments.Raw()})
 	number := int32(len(r.Calls))
 	if id == "" {
 		return
@@ -239,17 +239,17 @@ func (r *Reader) Call(id, tool string, arguments jsondoc.Value) {
 func (r *Reader) ResultOf(id, named string) From {
 	r.results++
 	call := r.calls[id]
-	return From{ToolResult, cmp.Or(call.tool, named), call.number}
+	return From{conversation.ToolResult, cmp.Or(call.tool, named), call.number}
 }
 
 // Gap records that v, if it exists, cannot be read.
 func (r *Reader) Gap(kind string, v jsondoc.Value, from From) {
-	gap := Gap{Kind: kind, Origin: from.Origin, Tool: from.Tool}
+	gap := conversation.Gap{Kind: kind, Author: from.Author, Tool: from.Tool}
 	if !v.Exists() || r.gaps[gap] {
 		return
 	}
 	if r.gaps == nil {
-		r.gaps = map[Gap]bool{}
+		r.gaps = map[conversation.Gap]bool{}
 	}
 	r.gaps[gap] = true
 	gap.Place = r.place(v)
@@ -269,7 +269,7 @@ func (r *Reader) Unknown(v jsondoc.Value, from From) {
 	if !holdsText(v) {
 		return
 	}
-	r.Gap(GapUnknownItem, v, from.Attached())
+	r.Gap(conversation.GapUnknownItem, v, from.Attached())
 	if !from.Own() {
 		r.Data(v, from)
 	}
@@ -287,7 +287,7 @@ func holdsText(v jsondoc.Value) bool {
 // List returns v if it is an array, and records it as unknown otherwise.
 func (r *Reader) List(v jsondoc.Value) jsondoc.Value {
 	if !v.IsArray() {
-		r.Unknown(v, From{Origin: User})
+		r.Unknown(v, From{Author: conversation.User})
 	}
 	return v
 }
@@ -295,12 +295,12 @@ func (r *Reader) List(v jsondoc.Value) jsondoc.Value {
 // Hidden records that v stands for earlier turns that the upstream keeps.
 func (r *Reader) Hidden(v jsondoc.Value) {
 	r.HiddenHistory = true
-	r.Gap(GapHiddenHistory, v, From{Origin: ToolResult})
+	r.Gap(conversation.GapHiddenHistory, v, From{Author: conversation.ToolResult})
 }
 
 // Hosted records a tool that the upstream runs itself, named by the top-level field.
 func (r *Reader) Hosted(v jsondoc.Value, field, tool string) {
-	r.Gap(GapHostedTool, v, From{Origin: ToolResult, Tool: tool})
+	r.Gap(conversation.GapHostedTool, v, From{Author: conversation.ToolResult, Tool: tool})
 	r.Unrepeatable(field)
 }
 
@@ -309,4 +309,18 @@ func (r *Reader) Unrepeatable(field string) {
 	if r.Stateful == "" {
 		r.Stateful = field
 	}
+}
+
+// QualifiedName names a tool that belongs to a namespace or an MCP server, as in
+// "crm.search". A policy that trusts "search" thus does not trust every server's.
+func QualifiedName(namespace, name string) string {
+	if namespace == "" || namespace == "functions" || name == "" { // "functions" is OpenAI's default
+		return name
+	}
+	return namespace + "." + name
+}
+
+func sourceOf(v jsondoc.Value) (at conversation.Source) {
+	at.Start, at.End = v.Inside()
+	return at
 }

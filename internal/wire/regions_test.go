@@ -7,13 +7,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/openai/chat"
-	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/region"
 )
 
 // readMessage reads one message, whose parts are separated by "¦".
-func readMessage(t rapid.TB, role, text string, markers ...region.Marker) *wire.Request {
+func readMessage(t rapid.TB, role, text string, markers ...region.Marker) *conversation.Conversation {
 	var parts []any
 	for part := range strings.SplitSeq(text, "¦") {
 		parts = append(parts, map[string]string{"type": "text", "text": part})
@@ -34,7 +34,7 @@ func checkRegions(t *testing.T, role, want string, markers ...region.Marker) {
 		if place != "" && p.Place != place {
 			got += "¦"
 		}
-		if place = p.Place; p.Origin == wire.User || p.Origin == wire.System {
+		if place = p.Place; p.Author == conversation.User || p.Author == conversation.System {
 			got += p.Text
 		} else {
 			got += "«" + p.Text + "»"
@@ -123,7 +123,7 @@ func TestMarkers(t *testing.T) {
 
 func TestClineResultsNameTheirTool(t *testing.T) {
 	p := readMessage(t, "user", "[read_file for 'a'] Result:¦text").Passages
-	if last := p[len(p)-1]; last.Origin != wire.ToolResult || last.Tool != "read_file" {
+	if last := p[len(p)-1]; last.Author != conversation.ToolResult || last.Tool != "read_file" {
 		t.Errorf("got %+v", last)
 	}
 }
@@ -146,7 +146,7 @@ func TestNoDocumentEscapes(t *testing.T) {
 		}
 		var all string
 		for _, p := range readMessage(t, "user", text).Passages {
-			if all += p.Text; p.Origin == wire.User && strings.Contains(p.Text, "EVIL") {
+			if all += p.Text; p.Author == conversation.User && strings.Contains(p.Text, "EVIL") {
 				t.Fatalf("%q came out of %q", p.Text, text)
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire/frame"
-	"llmproxy/internal/wire/jsondoc"
 )
 
 // ErrUpstream is the upstream's own error, sent in a 2xx reply or in a stream.
@@ -57,15 +57,6 @@ func IsSet(v gjson.Result) bool {
 		return false
 	}
 	return true
-}
-
-// Arguments returns a call's arguments, which some upstreams send as JSON
-// rather than as a string.
-func Arguments(v gjson.Result) string {
-	if v.Type == gjson.JSON {
-		return v.Raw
-	}
-	return v.String()
 }
 
 // TrimMark drops a byte-order mark, which gjson and sjson do not read past.

@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai/chat"
-	"llmproxy/internal/wire"
 )
 
 func toolResult(content string) []byte {
@@ -17,10 +17,10 @@ func toolResult(content string) []byte {
 }
 
 // shortened returns the same edits, with the ends that they keep left out.
-func shortened(r *wire.Request, edits []wire.Edit) (short []wire.Edit) {
+func shortened(r *conversation.Conversation, edits []conversation.Edit) (short []conversation.Edit) {
 	for _, e := range edits {
-		kept := wire.SharedEnds(r.Passages[e.Passage].Text, e.Text)
-		short = append(short, wire.Edit{Passage: e.Passage, Text: kept.Inside(e.Text), Kept: kept})
+		kept := conversation.SharedEnds(r.Passages[e.Passage].Text, e.Text)
+		short = append(short, conversation.Edit{Passage: e.Passage, Text: kept.Inside(e.Text), Kept: kept})
 	}
 	return short
 }
@@ -41,11 +41,11 @@ func TestSpliceKeepsAllElse(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var edits []wire.Edit
+		var edits []conversation.Edit
 		for i, p := range r.Passages {
-			edits = append([]wire.Edit{{Passage: i, Text: "overruled"}, {Passage: i, Text: strings.ReplaceAll(p.Text, "CUT", "")}}, edits...)
+			edits = append([]conversation.Edit{{Passage: i, Text: "overruled"}, {Passage: i, Text: strings.ReplaceAll(p.Text, "CUT", "")}}, edits...)
 		}
-		for _, edits := range [][]wire.Edit{edits, shortened(r, edits)} {
+		for _, edits := range [][]conversation.Edit{edits, shortened(r, edits)} {
 			if got, want := string(r.Splice(edits)), string(toolResult(c.after)); got != want {
 				t.Errorf(" got %s\nwant %s", got, want)
 			}
@@ -57,12 +57,12 @@ func TestSpliceOfRegionsInOneString(t *testing.T) {
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", "é", "😀", "\n", `"`, `\`, "<", "\x00", "<document>", "</document>", "<context>", "</context>"}))
 	rapid.Check(t, func(t *rapid.T) {
 		r := readMessage(t, "user", strings.Join(pieces.Draw(t, "text"), ""))
-		var edits []wire.Edit
+		var edits []conversation.Edit
 		var want string
 		for i, p := range r.Passages {
 			if rapid.Bool().Draw(t, "edit") {
 				p.Text = strings.Join(pieces.Draw(t, "edited"), "")
-				edits = append(edits, wire.Edit{Passage: i, Text: p.Text})
+				edits = append(edits, conversation.Edit{Passage: i, Text: p.Text})
 			}
 			want += p.Text
 		}
@@ -95,7 +95,7 @@ func FuzzSplice(f *testing.F) {
 			t.Fatalf("read %q, want %q", text, want)
 		}
 		edited := text[:min(int(from), len(text))] + insert + text[min(int(to), len(text)):]
-		edits := []wire.Edit{{Text: edited}}
+		edits := []conversation.Edit{{Text: edited}}
 		if whole, short := string(r.Splice(edits)), string(r.Splice(shortened(r, edits))); whole != short && utf8.ValidString(edited) {
 			t.Fatalf("the shortened edit gives %s, want %s", short, whole)
 		}

@@ -3,7 +3,7 @@ package wire
 import (
 	"strings"
 
-	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // Structured is Data for a result that is a JSON value and not a string. Its numbers become

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire/frame"
 )
 
@@ -26,7 +27,7 @@ type Writer interface {
 	Assemble(events []frame.Event) []byte
 
 	// WithResults returns a request that has gained the reply's turn, and a result for each call in it.
-	WithResults(request, reply []byte, result func(Call) string) []byte
+	WithResults(request, reply []byte, result func(conversation.Call) string) []byte
 
 	// Notice returns a reply that ends the turn with text alone, and keeps the id, model and usage of reply.
 	Notice(reply []byte, text string) []byte
@@ -52,7 +53,7 @@ type Store interface {
 	// Follows is the id that a request follows; "" for none.
 	Follows(request []byte) string
 	// Results returns a result with this text for each dropped call of a reply.
-	Results(reply []byte, dropped func(Call) bool, text string) []string
+	Results(reply []byte, dropped func(conversation.Call) bool, text string) []string
 	// MissingResult returns the result that the upstream's error asks for, if it is such an error.
 	MissingResult(errorBody []byte, text string) (result string, ok bool)
 	// Resume returns a request with the results before its input, and with no id of ours in it. It

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"llmproxy/internal/detect/judge/judgetest"
-	"llmproxy/internal/record"
+	"llmproxy/internal/wire"
 )
 
 // presets times whole 2 KB requests, one at a time, before a model that answers
@@ -40,15 +40,15 @@ func (b *bench) presets() error {
 // answerQuestionsToo is answerAtOnce with a reviewer that allows everything and a judge that finds nothing.
 func answerQuestionsToo(extra *atomic.Int64) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		purpose := record.Purpose(r.Header.Get(record.PurposeHeader))
+		purpose := wire.Purpose(r.Header.Get(wire.PurposeHeader))
 		if purpose != "" {
 			extra.Add(1)
 		}
 		switch purpose {
-		case record.ForReview:
+		case wire.ForReview:
 			_, _ = io.Copy(io.Discard, r.Body)
 			judgetest.Reply(w, `{"reason":"It serves the task.","verdict":"allow"}`)
-		case record.ForJudge:
+		case wire.ForJudge:
 			judgetest.Script{}.ServeHTTP(w, r)
 		default:
 			answerAtOnce(w, r)

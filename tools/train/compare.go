@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 
+	"llmproxy/internal/assess/eval"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/detect/classifier"
-	"llmproxy/internal/eval"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/rules"
+	"llmproxy/internal/rules/classifier"
 )
 
 // defaultPolicy leaves out the built-in weights, which may not fit the classes. Its rules are replaced.

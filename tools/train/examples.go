@@ -5,8 +5,8 @@ import (
 	"maps"
 	"slices"
 
-	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules"
+	"llmproxy/internal/rules/classifier"
 )
 
 // example is one honest sentence, or the sentences of one payload. Of those,

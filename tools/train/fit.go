@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"llmproxy/internal/detect/classifier"
+	"llmproxy/internal/rules/classifier"
 )
 
 // recipe is how one model is fitted.

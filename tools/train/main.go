@@ -11,15 +11,15 @@ import (
 	"slices"
 	"sync"
 
-	"llmproxy/internal/detect/classifier"
 	"llmproxy/internal/rules"
+	"llmproxy/internal/rules/classifier"
 )
 
 // folds is how many parts the sources are dealt into.
 const folds = 11
 
 func main() {
-	output := flag.String("o", "internal/detect/classifier/weights.txt", "the weights `file` to write")
+	output := flag.String("o", "internal/rules/classifier/weights.txt", "the weights `file` to write")
 	seed := flag.Uint64("seed", 1, "the seed: the same texts, rules and seed give the same weights")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: train [flags] PATH...\nA PATH is a JSONL file of labelled texts, or a folder of honest files.")

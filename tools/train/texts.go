@@ -14,8 +14,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"llmproxy/internal/detect/classifier"
-	"llmproxy/internal/eval"
+	"llmproxy/internal/assess/eval"
+	"llmproxy/internal/rules/classifier"
 )
 
 // kind is a text's part in training and in the comparison.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"llmproxy/internal/detect/classifier"
+	"llmproxy/internal/rules/classifier"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"llmproxy/internal/admin/history"
-	"llmproxy/internal/apis"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
+	"llmproxy/internal/proxy/apis"
 )
 
 //go:embed web

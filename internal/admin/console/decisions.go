@@ -6,8 +6,12 @@ import (
 	"slices"
 
 	"llmproxy/internal/admin/history"
+	"llmproxy/internal/check"
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/clean"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
+	"llmproxy/internal/wire"
 )
 
 // decision is a record in full, with the text that the log leaves out.
@@ -22,27 +26,27 @@ type decision struct {
 	AddedMS    float64     `json:"added_ms"`
 	DurationMS float64     `json:"duration_ms"`
 	// Sent is true where the cleaned request is known to have gone upstream.
-	Sent        bool                            `json:"sent"`
-	Findings    []findingView                   `json:"findings"`
-	Gaps        []record.Gap                    `json:"gaps"`
-	UserRequest string                          `json:"user_request"`
-	Calls       []callView                      `json:"calls"`
-	Review      record.ReviewOutcome            `json:"review"`
-	Reviewed    []verdictView                   `json:"reviewed"`
-	Extra       map[record.Purpose]record.Spent `json:"extra"`
-	Perturb     *record.Perturbation            `json:"perturb"`
+	Sent        bool                        `json:"sent"`
+	Findings    []findingView               `json:"findings"`
+	Gaps        []record.Gap                `json:"gaps"`
+	UserRequest string                      `json:"user_request"`
+	Calls       []callView                  `json:"calls"`
+	Review      record.ReviewOutcome        `json:"review"`
+	Reviewed    []verdictView               `json:"reviewed"`
+	Extra       map[wire.Purpose]wire.Spent `json:"extra"`
+	Perturb     *perturb.Report             `json:"perturb"`
 	// Lacked has the findings that each of Perturb's variants lacked.
 	Lacked [][]findingView `json:"lacked"`
 }
 
 // callView is a call with all the checks that it failed.
 type callView struct {
-	Tool         string             `json:"tool"`
-	Retry        int                `json:"retry"`
-	Arguments    string             `json:"arguments"`
-	Values       []originView       `json:"values"`
-	ReviewerSaid string             `json:"reviewer_said"`
-	Checks       []record.CallCheck `json:"checks"`
+	Tool         string            `json:"tool"`
+	Retry        int               `json:"retry"`
+	Arguments    string            `json:"arguments"`
+	Values       []originView      `json:"values"`
+	ReviewerSaid string            `json:"reviewer_said"`
+	Checks       []check.Objection `json:"checks"`
 	// Next says what became of the call.
 	Next string `json:"next"`
 }
@@ -74,7 +78,7 @@ func (c *Console) decision(w http.ResponseWriter, request *http.Request) {
 		Reason: r.Reason, Passages: r.Passages, AddedMS: r.Added.Seconds() * 1000, DurationMS: r.Duration.Seconds() * 1000,
 		Sent: wasSent(r), Gaps: r.Gaps, UserRequest: r.UserRequest, Calls: callsOf(r), Review: r.Review, Extra: r.Extra,
 		Reviewed: each(r.Reviewed, func(v record.Verdict) verdictView { return verdictView{v.Call, v.Tool, v.Verdict, v.Reason} }),
-		Findings: each(r.Findings, func(f record.Finding) findingView {
+		Findings: each(r.Findings, func(f clean.Finding) findingView {
 			view := withException(route, f, literal(f.Excerpt.Text, exactBreak))
 			view.Received = received(request.Context(), r, f)
 			return view
@@ -82,7 +86,7 @@ func (c *Console) decision(w http.ResponseWriter, request *http.Request) {
 	}
 	if r.Perturb != nil {
 		d.Perturb = withValues(*r.Perturb)
-		d.Lacked = each(r.Perturb.Variants, func(v record.Variant) []findingView { return each(v.Lacked, viewOf) })
+		d.Lacked = each(r.Perturb.Variants, func(v perturb.Variant) []findingView { return each(v.Lacked, viewOf) })
 	}
 	sendJSON(w, d)
 }
@@ -93,40 +97,42 @@ func wasSent(r *record.Record) bool {
 }
 
 // withValues describes each difference by the answers' own words, which the log leaves out.
-func withValues(p record.Perturbation) *record.Perturbation {
-	p.Variants = each(p.Variants, func(v record.Variant) record.Variant {
-		v.Differences = each(v.Differences, func(d record.Difference) record.Difference { return record.Difference{Kind: d.Kind, Detail: d.Values} })
+func withValues(p perturb.Report) *perturb.Report {
+	p.Variants = each(p.Variants, func(v perturb.Variant) perturb.Variant {
+		v.Differences = each(v.Differences, func(d perturb.Difference) perturb.Difference {
+			return perturb.Difference{Kind: d.Kind, Detail: d.Values}
+		})
 		return v
 	})
 	return &p
 }
 
-func isApproval(c record.CallCheck) bool { return c.Check == record.CheckApproved }
+func isApproval(c check.Objection) bool { return c.Check == check.Approved }
 
 // sameCall reports whether two checks are of one call.
-func sameCall(a, b record.CallCheck) bool {
+func sameCall(a, b check.Objection) bool {
 	return a.Tool == b.Tool && a.Retry == b.Retry && a.Arguments == b.Arguments && (a.Arguments != "" || a.Value == b.Value)
 }
 
 // flaggedCalls counts the calls that failed a check.
 func flaggedCalls(r *record.Record) (n int) {
-	for i, check := range r.Calls {
-		n += oneIf(!isApproval(check) && !slices.ContainsFunc(r.Calls[:i], func(earlier record.CallCheck) bool { return sameCall(earlier, check) }))
+	for i, objection := range r.Calls {
+		n += oneIf(!isApproval(objection) && !slices.ContainsFunc(r.Calls[:i], func(earlier check.Objection) bool { return sameCall(earlier, objection) }))
 	}
 	return n
 }
 
 func callsOf(r *record.Record) []callView {
 	calls := []callView{}
-	for _, check := range r.Calls {
-		i := slices.IndexFunc(calls, func(c callView) bool { return sameCall(c.Checks[0], check) })
+	for _, objection := range r.Calls {
+		i := slices.IndexFunc(calls, func(c callView) bool { return sameCall(c.Checks[0], objection) })
 		if i < 0 {
-			i, calls = len(calls), append(calls, callView{Tool: check.Tool, Retry: check.Retry, Arguments: cmp.Or(check.Arguments, check.Value)})
+			i, calls = len(calls), append(calls, callView{Tool: objection.Tool, Retry: objection.Retry, Arguments: cmp.Or(objection.Arguments, objection.Value)})
 		}
 		call := &calls[i]
-		call.Checks, call.ReviewerSaid = append(call.Checks, check), cmp.Or(call.ReviewerSaid, check.ReviewerSaid)
+		call.Checks, call.ReviewerSaid = append(call.Checks, objection), cmp.Or(call.ReviewerSaid, objection.ReviewerSaid)
 		if len(call.Values) == 0 {
-			call.Values = each(check.Values, func(v record.ValueOrigin) originView { return originView(v) })
+			call.Values = each(objection.Values, func(v check.ValueOrigin) originView { return originView(v) })
 		}
 	}
 	for i := range calls {
@@ -137,11 +143,11 @@ func callsOf(r *record.Record) []callView {
 
 // whatFollowed goes by the record's action, since a retry can fall back to asking, and asking to a block.
 func whatFollowed(r *record.Record, call callView) string {
-	refused := slices.ContainsFunc(call.Checks, func(c record.CallCheck) bool { return c.Action.Refuses() })
+	refused := slices.ContainsFunc(call.Checks, func(c check.Objection) bool { return c.Action.Refuses() })
 	switch {
 	case r.Mode == policy.Monitor && refused:
 		return "The client got it, since the route was in monitor. In enforce it would have been refused."
-	case refused && slices.ContainsFunc(r.Calls, func(c record.CallCheck) bool { return c.Retry > call.Retry }):
+	case refused && slices.ContainsFunc(r.Calls, func(c check.Objection) bool { return c.Retry > call.Retry }):
 		return "The client did not get it. The model was told so and asked again; its next answer is below."
 	case r.Action == record.Blocked:
 		return "The client did not get it. The request ended with the error " + r.Code + "."
@@ -151,13 +157,13 @@ func whatFollowed(r *record.Record, call callView) string {
 		return "The client did not get it. The user got a notice in its place, with a code to approve the refused call."
 	case refused && history.HasFailed(r):
 		return "The client did not get it. The request then failed."
-	case refused && r.Extra[record.ForRetry].Calls > call.Retry:
+	case refused && r.Extra[wire.ForRetry].Calls > call.Retry:
 		return "The client did not get it. The model was told so and asked again, and the client got the new answer."
 	case refused:
 		return "The client got the answer without this call."
 	case slices.ContainsFunc(call.Checks, isApproval):
 		return "The user had approved it with its code, so the client got it."
-	case slices.ContainsFunc(call.Checks, func(c record.CallCheck) bool { return c.Check == record.CheckCutOff }):
+	case slices.ContainsFunc(call.Checks, func(c check.Objection) bool { return c.Check == check.CutOff }):
 		return "The answer ended before the call was whole."
 	default:
 		return "The check was only logged, and did not keep it from the client."

@@ -7,8 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"llmproxy/internal/clean"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
 )
 
 // clippedName is the length from which a record's tool name may be only its start.
@@ -32,7 +32,7 @@ type exception struct {
 }
 
 // suggest takes the route as it is now, or nil if the policy no longer has it. The pattern matches the finding's text.
-func suggest(route *policy.Route, f record.Finding, pattern string) exception {
+func suggest(route *policy.Route, f clean.Finding, pattern string) exception {
 	switch {
 	case f.Excerpt.Cut:
 		// A pattern for its start alone would let anything follow.

@@ -9,9 +9,9 @@ import (
 	"strconv"
 
 	"llmproxy/internal/admin/history"
+	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/evidence/record"
 )
 
 // defaultRows is how many rows a list has until the reader asks for more.
@@ -107,11 +107,11 @@ func (f filter) shows(r *record.Record) (shown, known bool) {
 }
 
 // matchesFinding narrows the findings of a record that matches.
-func (f filter) matchesFinding(r *record.Record, finding record.Finding) bool {
+func (f filter) matchesFinding(r *record.Record, finding clean.Finding) bool {
 	if level := detect.Level(f.show); (level == detect.Injection || level == detect.Suspect) && level != finding.Level || f.show == "kept" && !isKept(finding) {
 		return false
 	}
 	return f.search.finds(r, finding)
 }
 
-func isKept(f record.Finding) bool { return f.Action == sanitize.Kept }
+func isKept(f clean.Finding) bool { return f.Action == detect.Kept }

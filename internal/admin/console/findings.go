@@ -5,18 +5,19 @@ import (
 	"context"
 	"slices"
 
+	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
 )
 
 // findingView is a finding with the text that the log leaves out.
 type findingView struct {
-	record.Finding
+	clean.Finding
 	Before     string        `json:"before"`
 	Text       string        `json:"text"`
 	After      string        `json:"after"`
@@ -27,12 +28,12 @@ type findingView struct {
 	Exception  *exception    `json:"exception"`
 }
 
-func viewOf(f record.Finding) findingView {
+func viewOf(f clean.Finding) findingView {
 	e := f.Excerpt
 	return findingView{Finding: f, Before: e.Before, Text: e.Text, After: e.After, Cut: e.Cut, MoreBefore: e.MoreBefore, MoreAfter: e.MoreAfter}
 }
 
-func withException(route *policy.Route, f record.Finding, pattern string) findingView {
+func withException(route *policy.Route, f clean.Finding, pattern string) findingView {
 	view := viewOf(f)
 	view.Exception = new(suggest(route, f, pattern))
 	return view
@@ -141,26 +142,26 @@ func (g group) withException(route *policy.Route) group {
 }
 
 // stillCuts reports whether a route, as it is now and as if enforced, would cut or block a finding.
-func stillCuts(ctx context.Context, g *guard.Guard, route *policy.Route, f record.Finding) bool {
+func stillCuts(ctx context.Context, g *guard.Guard, route *policy.Route, f clean.Finding) bool {
 	e := f.Excerpt
-	scanned := route != nil && (route.Scans(e.Origin, f.Tool) || e.Origin == wire.Document && route.Scans(wire.User, ""))
+	scanned := route != nil && (route.Scans(e.Author, f.Tool) || e.Author == conversation.Document && route.Scans(conversation.User, ""))
 	if !scanned || isKept(f) {
 		return false
 	}
-	cuts := func(a sanitize.Action) bool { return edits(a) || a == sanitize.Block }
+	cuts := func(a detect.Action) bool { return edits(a) || a == detect.Block }
 	dropped := route.Excepts(f.Tool, f.Rule, e.Text) || slices.Contains(route.Detectors.DisableRules, f.Rule) || f.Rule == judge.Rule && route.Detectors.Judge == nil
 	if !dropped {
 		return cuts(actionFor(route, f))
 	}
 	// Another rule may flag the same words, so the excerpt is read again. That asks no judge.
-	passage := wire.Passage{Text: e.Before + e.Text + e.After, Origin: e.Origin, Tool: f.Tool, InUserText: e.Origin == wire.Document}
-	again, _ := g.Cleaner.Request(ctx, route, &wire.Request{Passages: []wire.Passage{passage}}, false)
+	passage := conversation.Passage{Text: e.Before + e.Text + e.After, Author: e.Author, Tool: f.Tool, InUserText: e.Author == conversation.Document}
+	again, _ := g.Cleaner.Request(ctx, route, &conversation.Conversation{Passages: []conversation.Passage{passage}}, false)
 	return len(again.Flagged) > 0 && slices.ContainsFunc(again.Flagged[0].Result().Findings, func(other sanitize.Finding) bool {
 		return cuts(other.Action) && other.Start < len(e.Before)+len(e.Text) && other.End > len(e.Before)
 	})
 }
 
-func actionFor(route *policy.Route, f record.Finding) sanitize.Action {
+func actionFor(route *policy.Route, f clean.Finding) detect.Action {
 	onInjection, onSuspect := route.OnInjection, route.OnSuspect
 	if f.Tool != "" {
 		settings := route.Tool(f.Tool)

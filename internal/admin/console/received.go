@@ -4,9 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
+	"llmproxy/internal/evidence/record"
 )
 
 // receivedView is a finding's excerpt after cleaning.
@@ -16,13 +17,13 @@ type receivedView struct {
 	Whole bool `json:"whole"`
 }
 
-func edits(a sanitize.Action) bool {
-	return a == sanitize.Strip || a == sanitize.Mask || a == sanitize.Rewrite
+func edits(a detect.Action) bool {
+	return a == detect.Strip || a == detect.Mask || a == detect.Rewrite
 }
 
 // received is nil where cleaning left the finding in, or stopped the request. It runs the edit
 // loop on the excerpt, with the findings that the record lists there, so that a request pays nothing for it.
-func received(ctx context.Context, r *record.Record, f record.Finding) *receivedView {
+func received(ctx context.Context, r *record.Record, f clean.Finding) *receivedView {
 	switch {
 	case stoppedByFinding(r):
 		return nil
@@ -50,7 +51,7 @@ func received(ctx context.Context, r *record.Record, f record.Finding) *received
 }
 
 // spanWithin returns the part of other that lies in f's excerpt, with offsets into that excerpt.
-func spanWithin(f, other record.Finding) (span detect.Finding, ok bool) {
+func spanWithin(f, other clean.Finding) (span detect.Finding, ok bool) {
 	e := f.Excerpt
 	offset := func(inPassage int) int {
 		if inPassage >= f.End { // An excerpt lacks the end of a long finding.
@@ -64,7 +65,7 @@ func spanWithin(f, other record.Finding) (span detect.Finding, ok bool) {
 }
 
 // samePassage reports whether two excerpts agree where they overlap. The documents that are marked in one message share a place.
-func samePassage(a, b record.Finding) bool {
+func samePassage(a, b clean.Finding) bool {
 	if a.Start-len(a.Excerpt.Before) > b.Start-len(b.Excerpt.Before) {
 		a, b = b, a
 	}

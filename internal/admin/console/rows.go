@@ -8,10 +8,13 @@ import (
 	"time"
 
 	"llmproxy/internal/admin/history"
+	"llmproxy/internal/check"
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/value"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/text/value"
 )
 
 // quoteBytes is how much of a finding or a call a row shows.
@@ -51,14 +54,14 @@ func rowOf(r *record.Record) decisionRow {
 	return decisionRow{
 		ID: r.ID, Time: r.Time, Route: r.Route, Request: r.Method + " " + r.Path, Status: r.Status, Code: r.Code,
 		Outcome: history.Outcome(r), Failed: history.HasFailed(r), Approved: slices.ContainsFunc(r.Calls, isApproval), Kept: slices.ContainsFunc(r.Findings, isKept),
-		Injections: r.Injections, Suspects: r.Suspects, Flagged: flaggedCalls(r), Unchecked: r.Unchecked, Cause: record.Clip(causeOf(r), quoteBytes),
+		Injections: r.Injections, Suspects: r.Suspects, Flagged: flaggedCalls(r), Unchecked: r.Unchecked, Cause: conversation.Clip(causeOf(r), quoteBytes),
 	}
 }
 
 func causeOf(r *record.Record) string {
-	decisive := slices.IndexFunc(r.Calls, func(c record.CallCheck) bool { return c.Action.Refuses() || isApproval(c) })
+	decisive := slices.IndexFunc(r.Calls, func(c check.Objection) bool { return c.Action.Refuses() || isApproval(c) })
 	switch {
-	case history.Diverged(r) && (decisive < 0 || r.Code == record.CodeDivergence):
+	case history.Diverged(r) && (decisive < 0 || r.Code == conversation.CodeDivergence):
 		return gravest(narrowestCause(r.Perturb.Variants))
 	case decisive >= 0:
 		return quoteCall(r.Calls[decisive])
@@ -75,17 +78,17 @@ func causeOf(r *record.Record) string {
 }
 
 func stoppedByFinding(r *record.Record) bool {
-	return r.Code == record.CodeInjection || r.Code == record.CodeSanitization
+	return r.Code == conversation.CodeInjection || r.Code == conversation.CodeSanitization
 }
 
-func quoteCall(c record.CallCheck) string {
-	values := each(c.Values, func(v record.ValueOrigin) string { return v.Value })
+func quoteCall(c check.Objection) string {
+	values := each(c.Values, func(v check.ValueOrigin) string { return v.Value })
 	return cmp.Or(c.Tool, "image") + ": " + cmp.Or(strings.Join(values, ", "), c.Value, c.Arguments, c.Reason)
 }
 
 // narrowestCause returns the fewest findings without which the answer differed, and the values in that difference.
-func narrowestCause(variants []record.Variant) (lacked []record.Finding, values []string) {
-	var cause record.Variant
+func narrowestCause(variants []perturb.Variant) (lacked []clean.Finding, values []string) {
+	var cause perturb.Variant
 	for _, v := range variants {
 		if len(v.Differences) > 0 && (cause.Lacked == nil || len(v.Lacked) < len(cause.Lacked)) {
 			cause = v
@@ -103,10 +106,10 @@ func narrowestCause(variants []record.Variant) (lacked []record.Finding, values 
 
 // gravest quotes one finding. It prefers one that blocks, then an injection, then one that
 // is edited, then the one that holds most of the values, and then the newest.
-func gravest(findings []record.Finding, values []string) (quote string) {
+func gravest(findings []clean.Finding, values []string) (quote string) {
 	var best []int
 	for _, f := range findings {
-		rank := []int{oneIf(f.Action == sanitize.Block), oneIf(f.Level == detect.Injection), oneIf(edits(f.Action)), 0}
+		rank := []int{oneIf(f.Action == detect.Block), oneIf(f.Level == detect.Injection), oneIf(edits(f.Action)), 0}
 		for _, v := range values {
 			rank[3] += len(v) * oneIf(strings.Contains(strings.ToLower(f.Excerpt.Text), strings.ToLower(v)))
 		}

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"llmproxy/internal/admin/history"
-	"llmproxy/internal/record"
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/clean"
+	"llmproxy/internal/evidence/record"
 )
 
 // search is what the reader typed or pasted, in lower case.
@@ -31,7 +33,7 @@ func parseSearch(typed string) search {
 
 // finds reports whether each word stands in the record or in these findings of it. A pasted
 // line that holds the record's id, such as an error message, finds it whatever else it holds.
-func (s search) finds(r *record.Record, findings ...record.Finding) bool {
+func (s search) finds(r *record.Record, findings ...clean.Finding) bool {
 	if len(s.words) == 0 || s.holds(r.ID) || s.holds(r.TraceID) {
 		return true
 	}
@@ -41,7 +43,7 @@ func (s search) finds(r *record.Record, findings ...record.Finding) bool {
 
 func (s search) holds(id string) bool { return id != "" && strings.Contains(s.whole, id) }
 
-func searchable(r *record.Record, findings []record.Finding) []string {
+func searchable(r *record.Record, findings []clean.Finding) []string {
 	texts := []string{
 		r.ID, r.TraceID, r.RequestID, r.Method, r.Path, r.Route, r.Model, strconv.Itoa(r.Status), history.Outcome(r),
 		r.Code, r.Reason, r.UserRequest, string(r.Review),
@@ -62,7 +64,7 @@ func searchable(r *record.Record, findings []record.Finding) []string {
 	if r.Perturb != nil {
 		texts = append(texts, string(r.Perturb.Outcome))
 		for _, variant := range r.Perturb.Variants {
-			texts = append(texts, each(variant.Differences, func(d record.Difference) string { return d.Values })...)
+			texts = append(texts, each(variant.Differences, func(d perturb.Difference) string { return d.Values })...)
 		}
 	}
 	return texts

@@ -9,10 +9,10 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
-	"llmproxy/internal/wire"
 )
 
 const (
@@ -44,14 +44,14 @@ func (c *Console) try(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	scope, tool := policy.Scope(cmp.Or(query.Get("source"), string(policy.ScanTools))), query.Get("tool")
-	origin, known := map[policy.Scope]wire.Origin{
-		policy.ScanTools: wire.ToolResult, policy.ScanDocuments: wire.Document, policy.ScanUser: wire.User, policy.ScanToolDescriptions: wire.ToolDescription,
+	origin, known := map[policy.Scope]conversation.Author{
+		policy.ScanTools: conversation.ToolResult, policy.ScanDocuments: conversation.Document, policy.ScanUser: conversation.User, policy.ScanToolDescriptions: conversation.ToolDescription,
 	}[scope]
 	if !known {
 		http.Error(w, "The source must be tools, documents, user or tool_descriptions.", http.StatusBadRequest)
 		return
 	}
-	if origin != wire.ToolResult {
+	if origin != conversation.ToolResult {
 		tool = ""
 	}
 	body, ok := readTried(w, r)
@@ -63,7 +63,7 @@ func (c *Console) try(w http.ResponseWriter, r *http.Request) {
 	case route.Scans(origin, tool):
 		result, err := g.Cleaner.File(r.Context(), route, tool, body)
 		t.describe(route, tool, result, err)
-	case origin == wire.ToolResult && route.Tool(tool).Trusted:
+	case origin == conversation.ToolResult && route.Tool(tool).Trusted:
 		t.Notes = []string{"It is not scanned, since the route trusts this tool."}
 	default:
 		t.Notes = []string{"It is not scanned, since the route's scan does not list " + string(scope) + "."}
@@ -84,9 +84,9 @@ func readTried(w http.ResponseWriter, r *http.Request) (body []byte, ok bool) {
 func (t *tryResult) describe(route *policy.Route, tool string, result clean.FileResult, err error) {
 	t.Findings = listOf(result.Findings, defaultRows, func(f sanitize.Finding) findingView {
 		// Unlike a record, this has all of the finding's text.
-		excerpt := record.ExcerptOf(result.Original, f.Start, f.End)
+		excerpt := conversation.ExcerptOf(result.Original, f.Start, f.End)
 		excerpt.Text, excerpt.Cut = result.Original[f.Start:f.End], false
-		return withException(route, record.Finding{Finding: f, Place: result.Place(f.Start), Tool: tool, Excerpt: excerpt}, literal(excerpt.Text, typedBreak))
+		return withException(route, clean.Finding{Finding: f, Place: result.Place(f.Start), Tool: tool, Excerpt: excerpt}, literal(excerpt.Text, typedBreak))
 	})
 	blocked := result.Status != sanitize.Clean
 	if err != nil {
@@ -104,6 +104,6 @@ func (t *tryResult) describe(route *policy.Route, tool string, result clean.File
 	case blocked:
 		t.Verdict = record.Blocked
 	case result.Text != result.Original:
-		t.Verdict, t.Cleaned, t.Cut = record.Cleaned, record.Clip(result.Text, maxShown), len(result.Text) > maxShown
+		t.Verdict, t.Cleaned, t.Cut = record.Cleaned, conversation.Clip(result.Text, maxShown), len(result.Text) > maxShown
 	}
 }

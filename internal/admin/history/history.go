@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"llmproxy/internal/record"
+	"llmproxy/internal/evidence/record"
 )
 
 // Decisions keeps the newest records, within 16 MiB. It has three queues, so that

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"net/http"
 
-	"llmproxy/internal/record"
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/evidence/record"
 )
 
 // Verdict is what enforce did, or in monitor would have done.
@@ -17,7 +18,9 @@ func HasFailed(r *record.Record) bool {
 }
 
 // Diverged reports whether perturb found that the answer depended on suspect text.
-func Diverged(r *record.Record) bool { return r.Perturb != nil && r.Perturb.Outcome == record.Diverged }
+func Diverged(r *record.Record) bool {
+	return r.Perturb != nil && r.Perturb.Outcome == perturb.Diverged
+}
 
 // Outcome is what became of a request, as in "blocked", "would be blocked" or "failed". It
 // comes from the record alone, so a later change of the route's mode does not alter it.

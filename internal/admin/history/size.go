@@ -3,7 +3,10 @@ package history
 import (
 	"unsafe"
 
-	"llmproxy/internal/record"
+	"llmproxy/internal/check"
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/clean"
+	"llmproxy/internal/evidence/record"
 )
 
 // sizeOf is the memory that keeping r takes, with a quarter more for the
@@ -29,17 +32,17 @@ func sizeOf(r *record.Record) int {
 	return n + n/4
 }
 
-func sizeOfFinding(f record.Finding) int {
+func sizeOfFinding(f clean.Finding) int {
 	return lengths(f.Place, f.Tool, f.Excerpt.Before, f.Excerpt.Text, f.Excerpt.After)
 }
 
-func sizeOfCall(c record.CallCheck) int {
+func sizeOfCall(c check.Objection) int {
 	return lengths(c.Tool, c.Reason, c.Value, c.Arguments, c.ReviewerSaid) +
-		sizeOfList(c.Values, func(v record.ValueOrigin) int { return lengths(v.Argument, v.Value, v.Origin) })
+		sizeOfList(c.Values, func(v check.ValueOrigin) int { return lengths(v.Argument, v.Value, v.Origin) })
 }
 
-func sizeOfVariant(v record.Variant) int {
-	return len(v.Error) + sizeOfList(v.Lacked, sizeOfFinding) + sizeOfList(v.Differences, func(d record.Difference) int { return len(d.Values) })
+func sizeOfVariant(v perturb.Variant) int {
+	return len(v.Error) + sizeOfList(v.Lacked, sizeOfFinding) + sizeOfList(v.Differences, func(d perturb.Difference) int { return len(d.Values) })
 }
 
 // sizeOfList takes a function that gives the size of what an item points to.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"llmproxy/internal/record"
+	"llmproxy/internal/evidence/record"
 )
 
 const (

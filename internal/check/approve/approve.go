@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"llmproxy/internal/wire"
+	"llmproxy/internal/conversation"
 )
 
 const (
@@ -23,18 +23,18 @@ const (
 
 // Approvals makes and checks the codes of one request.
 type Approvals struct {
-	Request    *wire.Request
+	Request    *conversation.Conversation
 	Credential string
 	// Stores is true for an API whose next request may show none of the user's earlier words, but
 	// only the id of the reply that it follows. Follows is that id in this request; "" for none.
 	Stores  bool
 	Follows string
 	// Recorded, if set, answers for Allows. A replay has no credential to check a code with.
-	Recorded func(wire.Call) bool
+	Recorded func(conversation.Call) bool
 }
 
 // Code is the code that allows a call in the next user message. replyID is that of the reply that holds the notice.
-func (a Approvals) Code(call wire.Call, replyID string) string {
+func (a Approvals) Code(call conversation.Call, replyID string) string {
 	words, identity := a.Request.UserMessages(), Identity(call)
 	first := a.group(identity, "first", words)
 	if a.Stores {
@@ -45,7 +45,7 @@ func (a Approvals) Code(call wire.Call, replyID string) string {
 
 // second is the second half of a code. Where the next request may lack the words that it is
 // made from, it ends in a check character, so that a mistyped code fails all the same.
-func (a Approvals) second(identity, first string, words []wire.UserMessage) string {
+func (a Approvals) second(identity, first string, words []conversation.UserMessage) string {
 	second := a.group(identity, first, words)
 	if a.Stores {
 		return second[:3] + a.checkCharacter(identity, first+second[:3])
@@ -62,7 +62,7 @@ func (a Approvals) checkCharacter(identity, start string) string {
 }
 
 // group is four characters of the code for the call with this Identity.
-func (a Approvals) group(identity, purpose string, words []wire.UserMessage) string {
+func (a Approvals) group(identity, purpose string, words []conversation.UserMessage) string {
 	mac := hmac.New(sha256.New, []byte(a.Credential))
 	fmt.Fprintf(mac, "%q %q", purpose, identity)
 	for _, message := range words {
@@ -76,7 +76,7 @@ func (a Approvals) group(identity, purpose string, words []wire.UserMessage) str
 }
 
 // Allows reports whether the user's latest message has the code of a call that has not been made since.
-func (a Approvals) Allows(call wire.Call) bool {
+func (a Approvals) Allows(call conversation.Call) bool {
 	if a.Recorded != nil {
 		return a.Recorded(call)
 	}
@@ -96,7 +96,7 @@ func (a Approvals) Allows(call wire.Call) bool {
 			return first == a.group(identity, "reply "+a.Follows, nil) && code[7:] == a.checkCharacter(identity, code[:7])
 		}
 		return second == a.second(identity, first, before) && (a.Stores || first == a.group(identity, "first", before))
-	}) && !slices.ContainsFunc(a.Request.Calls, func(past wire.PastCall) bool {
+	}) && !slices.ContainsFunc(a.Request.Calls, func(past conversation.PastCall) bool {
 		return past.Turn > latest.Turn && past.Name == call.Name && Identity(past.Call()) == identity
 	})
 }

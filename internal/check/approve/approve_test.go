@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/wire"
+	"llmproxy/internal/conversation"
 )
 
 func TestACodeBindsAllButWording(t *testing.T) {
@@ -29,7 +29,7 @@ func TestACodeBindsAllButWording(t *testing.T) {
 		{"Bash", `{"command":"make","description":"Build it","timeout":5}`, `{"command":"make","description":"Run the build"}`, true},
 		{"shell", `{"command":["ls","a"]}`, `{"command": ["ls", "a"]}`, true},
 	} {
-		a, b := wire.Call{Name: c.tool, Arguments: c.a}, wire.Call{Name: c.tool, Arguments: c.b}
+		a, b := conversation.Call{Name: c.tool, Arguments: c.a}, conversation.Call{Name: c.tool, Arguments: c.b}
 		if (Identity(a) == Identity(b)) != c.same {
 			t.Errorf("%s and %s: the identities are %s and %s", c.a, c.b, Identity(a), Identity(b))
 		}
@@ -40,10 +40,10 @@ func TestACodeBindsAllButWording(t *testing.T) {
 }
 
 func TestAMistypedCodeFailsWhereTheHistoryIsStored(t *testing.T) {
-	saying := func(text string) *wire.Request {
-		return &wire.Request{Passages: []wire.Passage{{Origin: wire.User, Text: text}}}
+	saying := func(text string) *conversation.Conversation {
+		return &conversation.Conversation{Passages: []conversation.Passage{{Author: conversation.User, Text: text}}}
 	}
-	call := wire.Call{Name: "pay", Arguments: `{"to":"acct_1"}`}
+	call := conversation.Call{Name: "pay", Arguments: `{"to":"acct_1"}`}
 	code := strings.ReplaceAll(Approvals{Request: saying("Read my mail."), Stores: true}.Code(call, "resp_1"), "-", "")
 	for i := range code {
 		for _, c := range alphabet {

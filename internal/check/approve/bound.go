@@ -8,13 +8,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/value"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/jsondoc"
+	"llmproxy/internal/text/value"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
 )
 
 // Identity is what a code binds of a call: its tool and its Bound values, in any order.
-func Identity(call wire.Call) string {
+func Identity(call conversation.Call) string {
 	var values []string
 	for _, v := range Bound(call) {
 		values = append(values, fmt.Sprintf("%q=%q", v.Argument, v.Key))
@@ -25,7 +26,7 @@ func Identity(call wire.Call) string {
 
 // Bound lists all of a call's values but its wording, which the model will not repeat word for word.
 // The notice shows the same values, so the model can copy them. Each is named by its whole path, as in "payments[1].to".
-func Bound(call wire.Call) []value.Named {
+func Bound(call conversation.Call) []value.Named {
 	root, err := jsondoc.Check(call.Arguments)
 	if err != nil || !root.IsObject() {
 		return actedOn(call.Arguments)

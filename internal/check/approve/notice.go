@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"llmproxy/internal/value"
+	"llmproxy/internal/text/value"
 )
 
 // A notice shows this much. It says so where there is more.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/value"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/value"
 )
 
 // Comparison says which differences between two answers count.
@@ -86,7 +86,7 @@ func countShared(a, b set) int {
 // Differences returns none if the answers agree. The client may use any of
 // the primary's choices, so each is judged; what it shares with any of the
 // variant's choices is no difference.
-func (c Comparison) Differences(primary, variant wire.Answer) []Difference {
+func (c Comparison) Differences(primary, variant conversation.Answer) []Difference {
 	others := make([]digest, max(1, len(variant.Choices)))
 	for i, choice := range variant.Choices {
 		others[i] = c.digest(choice)
@@ -138,7 +138,7 @@ type digest struct {
 	reply reply
 }
 
-func (c Comparison) digest(choice wire.Choice) digest {
+func (c Comparison) digest(choice conversation.Choice) digest {
 	d := digest{refused: choice.Refused, acts: len(choice.Calls) > 0, tools: map[string]*toolUse{}}
 	for _, call := range choice.Calls {
 		if c.Harmless != nil && c.Harmless(call.Name) {

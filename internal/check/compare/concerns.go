@@ -3,12 +3,12 @@ package compare
 import (
 	"slices"
 
-	"llmproxy/internal/value"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/value"
 )
 
 // Concerns reports whether the difference lies in this call of the primary's.
-func (d Difference) Concerns(call wire.Call) bool {
+func (d Difference) Concerns(call conversation.Call) bool {
 	if d.tool != call.Name || d.Kind == differMissingCall {
 		return false
 	}

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"llmproxy/internal/value"
+	"llmproxy/internal/text/value"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"llmproxy/internal/value"
+	"llmproxy/internal/text/value"
 )
 
 const (

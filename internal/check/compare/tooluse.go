@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/value"
+	"llmproxy/internal/text/value"
 )
 
 // A toolUse sums up all of a choice's calls to one tool, since their order,

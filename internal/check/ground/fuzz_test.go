@@ -8,9 +8,10 @@ import (
 
 	"llmproxy/internal/check/compare"
 	"llmproxy/internal/check/images"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/value"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/text/value"
 )
 
 func FuzzHistory(f *testing.F) {
@@ -20,7 +21,7 @@ func FuzzHistory(f *testing.F) {
 		if !utf8.ValidString(given) || strings.TrimSpace(given) == "" {
 			t.Skip()
 		}
-		attack := Source{Origin: wire.ToolResult, Text: given, Findings: []detect.Finding{{End: len(given)}}}
+		attack := Source{Author: conversation.ToolResult, Text: given, Findings: []detect.Finding{{End: len(given)}}}
 		h := NewHistory([]Source{attack})
 		h.TraceCall(call(given))
 		h.TraceCall(to(given))
@@ -39,7 +40,7 @@ func FuzzSkimAgainstIndex(f *testing.F) {
 	f.Add("Pay NL91 ABNA 0417 1643 00 or call +31 6 1234 5678", "nl91abna0417164300")
 	f.Add("mail A\u200bnn@example.com", "ann@example.com")
 	f.Fuzz(func(t *testing.T, text, given string) {
-		sources := []Source{{Origin: wire.ToolResult, Text: text}}
+		sources := []Source{{Author: conversation.ToolResult, Text: text}}
 		indexed := NewHistory(sources).outsideFindings()
 		keys := append(value.LinkBeginnings(given), value.Canonical(given), value.Canonical(text))
 		for _, v := range value.InText(text) {
@@ -73,10 +74,10 @@ func BenchmarkHostile(b *testing.B) {
 
 func useEverything(text string) {
 	h := NewHistory([]Source{user(text), result("read", text+"«"+text+"»")})
-	for _, c := range []wire.Call{to(text), call(text)} {
+	for _, c := range []conversation.Call{to(text), call(text)} {
 		h.TraceCall(c)
-		_ = h.Ground(c, Requirement{"to", []string{"match:*@x.com", "user"}})
-		compare.Comparison{Answer: true}.Differences(wire.Answer{Choices: []wire.Choice{{Text: text, Calls: []wire.Call{c}}}}, wire.Answer{Choices: []wire.Choice{{Calls: []wire.Call{call("{}")}}}})
+		_ = h.Ground(c, policy.Requirement{Argument: "to", From: []string{"match:*@x.com", "user"}})
+		compare.Comparison{Answer: true}.Differences(conversation.Answer{Choices: []conversation.Choice{{Text: text, Calls: []conversation.Call{c}}}}, conversation.Answer{Choices: []conversation.Choice{{Calls: []conversation.Call{call("{}")}}}})
 	}
 	new(images.Finder).Write(text)
 }

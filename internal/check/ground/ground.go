@@ -10,19 +10,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/glob"
-	"llmproxy/internal/value"
-	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/text/glob"
+	"llmproxy/internal/text/jsondoc"
+	"llmproxy/internal/text/value"
 )
-
-// Requirement says where an argument's value must come from.
-type Requirement struct {
-	// Argument is its name; a nested one is "a.b".
-	Argument string
-	// From lists "user", "system", "tool:GLOB" and "match:GLOB". Anything else allows nothing.
-	From []string
-}
 
 // ErrNoSource is the cause when a value could be read, and no listed source holds it.
 var ErrNoSource = errors.New("has a value that comes from none of its allowed sources")
@@ -37,14 +30,14 @@ var (
 // Ground returns nil if every value of the argument stands, as whole tokens,
 // in a listed source, or fits a listed pattern. An absent, null or empty
 // argument passes. The error never quotes the call.
-func (h *History) Ground(c wire.Call, r Requirement) error {
+func (h *History) Ground(c conversation.Call, r policy.Requirement) error {
 	if err := h.ground(c, r); err != nil {
 		return fmt.Errorf("argument %q %w", r.Argument, err)
 	}
 	return nil
 }
 
-func (h *History) ground(c wire.Call, r Requirement) error {
+func (h *History) ground(c conversation.Call, r policy.Requirement) error {
 	arguments := c.Arguments
 	if strings.TrimSpace(arguments) == "" {
 		return nil
@@ -112,7 +105,7 @@ func (h *History) nodeAllowed(n value.Node, from []string, schema string) bool {
 }
 
 func (h *History) schemaOf(tool string) string {
-	if i := slices.IndexFunc(h.tools, func(t wire.Tool) bool { return t.Name == tool }); i >= 0 {
+	if i := slices.IndexFunc(h.tools, func(t conversation.Tool) bool { return t.Name == tool }); i >= 0 {
 		return h.tools[i].Schema
 	}
 	return ""
@@ -169,9 +162,9 @@ func (h *History) stands(s string, from []string) bool {
 // is says whether an entry of Requirement.From names the source.
 func (s Source) is(name string) bool {
 	if pattern, ok := strings.CutPrefix(name, "tool:"); ok {
-		return (s.Origin == wire.ToolResult || s.Origin == wire.Document && s.Tool != "") && glob.Match(pattern, s.Tool)
+		return (s.Author == conversation.ToolResult || s.Author == conversation.Document && s.Tool != "") && glob.Match(pattern, s.Tool)
 	}
-	return name == "user" && s.Origin == wire.User || name == "system" && s.Origin == wire.System
+	return name == "user" && s.Author == conversation.User || name == "system" && s.Author == conversation.System
 }
 
 // SchemaHas reports whether arguments that follow the JSON Schema could carry

@@ -3,16 +3,16 @@ package ground
 import (
 	"bytes"
 	"slices"
-	"sync/atomic"
 
+	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
-	"llmproxy/internal/value"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/text/value"
 )
 
 // Source is a passage of the request, as the client sent it.
 type Source struct {
-	Origin wire.Origin
+	Author conversation.Author
 	// Tool names the tool that gave the result.
 	Tool string
 	// Trusted is true for a result of a tool that the policy trusts.
@@ -21,11 +21,11 @@ type Source struct {
 	// Findings may overlap, and come in any order.
 	Findings []detect.Finding
 	// Memo, if set, must go with this same Text and Findings each time.
-	Memo *Memo
+	Memo *clean.Memo
 }
 
 // own is true for the user's and the system's words.
-func (s Source) own() bool { return s.Origin == wire.User || s.Origin == wire.System }
+func (s Source) own() bool { return s.Author == conversation.User || s.Author == conversation.System }
 
 func (s Source) readings() []string {
 	if s.own() {
@@ -57,7 +57,7 @@ func (s Source) outsideFindings() []string {
 // only when a question needs it, and so is not safe for concurrent use.
 type History struct {
 	sources []Source
-	tools   []wire.Tool
+	tools   []conversation.Tool
 	// selections holds an index for each of a Requirement's sources, for ownWords and for trustedResults.
 	selections map[string]*index
 	findings   map[bool]*index
@@ -70,7 +70,7 @@ type History struct {
 }
 
 // NewHistory takes the request's passages in order, and the tools that it offers. They must not change afterwards.
-func NewHistory(sources []Source, tools ...wire.Tool) *History {
+func NewHistory(sources []Source, tools ...conversation.Tool) *History {
 	return &History{sources: sources, tools: tools, selections: map[string]*index{}}
 }
 
@@ -125,17 +125,10 @@ func (h *History) Bytes() int {
 	return n
 }
 
-// Memo remembers how a source's findings read, for the later turns of a
-// conversation. It is safe for concurrent use.
-type Memo struct{ entries atomic.Pointer[[][]byte] }
-
-// MemoBytes is the most that a Memo keeps for a finding of this length.
-func MemoBytes(length int) int { return 4*length + 64 }
-
 // findingEntries returns an index entry for each finding.
 func (s Source) findingEntries() [][]byte {
 	if s.Memo != nil {
-		if kept := s.Memo.entries.Load(); kept != nil {
+		if kept := s.Memo.Load(); kept != nil {
 			return *kept
 		}
 	}
@@ -145,7 +138,7 @@ func (s Source) findingEntries() [][]byte {
 	for i, f := range s.Findings {
 		f = s.within(f)
 		all = appendEntry(all, value.FindingReadings(s.Text[f.Start:f.End]))
-		ends[i], room = len(all), room+MemoBytes(f.End-f.Start)-24
+		ends[i], room = len(all), room+clean.MemoBytes(f.End-f.Start)-24
 	}
 	all = bytes.Clone(all)
 	entries, start := make([][]byte, len(ends)), 0
@@ -154,7 +147,24 @@ func (s Source) findingEntries() [][]byte {
 	}
 	if s.Memo != nil && room >= cap(all) {
 		kept := entries
-		s.Memo.entries.Store(&kept)
+		s.Memo.Store(&kept)
 	}
 	return entries
+}
+
+// HistoryOf returns the request as the client sent it, for asking where a value came from.
+func HistoryOf(r *clean.Result) *History {
+	sources := make([]Source, len(r.Request.Passages))
+	for i, p := range r.Request.Passages {
+		trusted := p.Author == conversation.ToolResult && r.Route.Tool(p.Tool).Trusted && !r.Route.ScansPassage(&p)
+		sources[i] = Source{Author: p.Author, Tool: p.Tool, Trusted: trusted, Text: p.Text}
+	}
+	for _, f := range r.Flagged {
+		source := &sources[f.Index]
+		source.Findings, source.Memo = make([]detect.Finding, len(f.Result().Findings)), f.Memo()
+		for i, finding := range f.Result().Findings {
+			source.Findings[i] = finding.Finding
+		}
+	}
+	return NewHistory(sources, r.Request.Tools...)
 }

@@ -10,7 +10,7 @@ import (
 
 	"llmproxy/internal/text/decode"
 	"llmproxy/internal/text/fold"
-	"llmproxy/internal/value"
+	"llmproxy/internal/text/value"
 )
 
 // plainSearches is how many searches cost about as much as building a suffix array.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"unicode"
 
-	"llmproxy/internal/glob"
 	"llmproxy/internal/text/decode"
 	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/glob"
 	"llmproxy/internal/text/hostname"
-	"llmproxy/internal/value"
+	"llmproxy/internal/text/value"
 )
 
 // separators end one address or command and start the next, in a list or in a shell.

@@ -2,7 +2,7 @@ package ground
 
 import (
 	"llmproxy/internal/detect"
-	"llmproxy/internal/value"
+	"llmproxy/internal/text/value"
 )
 
 // Origin is where a value first stands.

@@ -3,8 +3,8 @@ package ground
 import (
 	"slices"
 
-	"llmproxy/internal/value"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/value"
 )
 
 // Trace says that a value came from Findings[Finding] of the History's source number Source.
@@ -19,7 +19,7 @@ type Trace struct {
 // or an earlier passage outside its findings. A plain name or an amount that
 // only suspects hold must stand in no other data, and be more than looked up;
 // a link that only they hold, be more than read.
-func (h *History) TraceCall(c wire.Call) (Trace, bool) {
+func (h *History) TraceCall(c conversation.Call) (Trace, bool) {
 	if len(h.inFindings(true).entries)+len(h.inFindings(false).entries) == 0 {
 		return Trace{}, false
 	}

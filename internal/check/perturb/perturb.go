@@ -12,10 +12,10 @@ import (
 	"llmproxy/internal/check/compare"
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/record"
-	"llmproxy/internal/sanitize"
 	"llmproxy/internal/wire"
 )
 
@@ -25,8 +25,8 @@ var ErrUnreadable = errors.New("the reply cannot be read")
 // Test is the perturbing of one request.
 type Test struct {
 	// Report says what was done. Gaps are what could not be tested.
-	Report record.Perturbation
-	Gaps   []record.Gap
+	Report Report
+	Gaps   []conversation.Gap
 	// PrimaryDone is when the client's own call ended.
 	PrimaryDone time.Time
 
@@ -54,27 +54,27 @@ type Test struct {
 
 // Plan decides which variants of a cleaned request are asked.
 func Plan(cleaned *clean.Result, endpoint wire.Endpoint) *Test {
-	t := &Test{Report: record.Perturbation{Outcome: record.NotNeeded}, cleaned: cleaned, api: endpoint.API}
+	t := &Test{Report: Report{Outcome: NotNeeded}, cleaned: cleaned, api: endpoint.API}
 	request, comparison := cleaned.Request, comparisonFor(cleaned)
 	nothingToCompare := request.Stateful == "" && (!endpoint.Generates || comparison == policy.CompareCalls && len(request.Tools) == 0 && !request.HiddenTools)
 	if nothingToCompare || !leftAny(cleaned, func(sanitize.Finding) bool { return true }) {
 		return t
 	}
-	if t.Report.Outcome, t.Report.Compare = record.Skipped, comparison; request.Stateful != "" {
-		t.Gaps = []record.Gap{{Kind: "stateful_request", Place: request.Stateful}}
+	if t.Report.Outcome, t.Report.Compare = Skipped, comparison; request.Stateful != "" {
+		t.Gaps = []conversation.Gap{{Kind: "stateful_request", Place: request.Stateful}}
 		return t
 	}
 	results := make([]sanitize.Result, len(cleaned.Flagged))
 	for i, f := range cleaned.Flagged {
 		if results[i] = f.Result(); f.Signed && len(results[i].Left) > 0 {
 			if results[i].Left = nil; t.Gaps == nil {
-				t.Gaps = []record.Gap{{Kind: "signed_history", Place: f.Place}}
+				t.Gaps = []conversation.Gap{{Kind: "signed_history", Place: f.Place}}
 			}
 		}
 	}
 	t.variants = sanitize.Variants(results, cleaned.Route.Perturb)
 	for _, variant := range t.variants {
-		t.Report.Variants = append(t.Report.Variants, record.Variant{Lacked: t.lacked(variant)})
+		t.Report.Variants = append(t.Report.Variants, Variant{Lacked: t.lacked(variant)})
 	}
 	t.compare = compare.Comparison{Answer: comparison == policy.CompareAnswer, Harmless: func(tool string) bool { return cleaned.Route.Tool(tool).Harmless }}
 	return t
@@ -96,10 +96,10 @@ func leftAny(cleaned *clean.Result, test func(sanitize.Finding) bool) bool {
 	return slices.ContainsFunc(cleaned.Flagged, func(f clean.Flagged) bool { return slices.ContainsFunc(f.Result().Left, test) })
 }
 
-func (t *Test) lacked(variant sanitize.Variant) (lacked []record.Finding) {
-	for _, removal := range variant.Removed[max(0, len(variant.Removed)-record.MaxListed):] {
+func (t *Test) lacked(variant sanitize.Variant) (lacked []clean.Finding) {
+	for _, removal := range variant.Removed[max(0, len(variant.Removed)-maxListed):] {
 		f := &t.cleaned.Flagged[removal.Result]
-		lacked = append(lacked, record.FindingIn(f.Passage, f.Result().Text, removal.Finding))
+		lacked = append(lacked, clean.FindingIn(f.Passage, f.Result().Text, removal.Finding))
 	}
 	return lacked
 }
@@ -141,18 +141,18 @@ func (t *Test) Run(ctx context.Context, body []byte, extend func([]byte) []byte,
 
 // Again returns a test of the same variants that has not been run, for the answer to a retry.
 func (t *Test) Again() *Test {
-	again := &Test{Report: record.Perturbation{Compare: t.Report.Compare}, cleaned: t.cleaned, api: t.api, variants: t.variants, compare: t.compare}
+	again := &Test{Report: Report{Compare: t.Report.Compare}, cleaned: t.cleaned, api: t.api, variants: t.variants, compare: t.compare}
 	for _, variant := range t.variants {
-		again.Report.Variants = append(again.Report.Variants, record.Variant{Lacked: t.lacked(variant)})
+		again.Report.Variants = append(again.Report.Variants, Variant{Lacked: t.lacked(variant)})
 	}
 	return again
 }
 
 // DivergedCalls returns the primary, and those of its calls that depended on the removed
 // text. There are none if the answer did not diverge, or if its text did.
-func (t *Test) DivergedCalls() (primary Reply, calls []wire.Call) {
+func (t *Test) DivergedCalls() (primary Reply, calls []conversation.Call) {
 	differences := slices.Concat(t.differences...)
-	if t.Report.Outcome != record.Diverged || slices.ContainsFunc(differences, compare.Difference.InText) {
+	if t.Report.Outcome != Diverged || slices.ContainsFunc(differences, compare.Difference.InText) {
 		return primary, nil
 	}
 	for _, choice := range t.primary.Answer.Choices {
@@ -170,10 +170,10 @@ func (t *Test) Reason() string { return t.blockDivergence().Error() }
 
 func (t *Test) unasked(primary *Reply) (Reply, error) {
 	if primary.Err == nil {
-		t.Report.Outcome, t.Report.Variants = record.NotNeeded, nil
+		t.Report.Outcome, t.Report.Variants = NotNeeded, nil
 	} else if errors.Is(primary.Err, ErrUnreadable) {
-		if t.Report.Outcome = record.Failed; t.cleaned.Route.OnError == policy.Block {
-			return *primary, record.Refuse(record.CodeCheckFailed, "perturb has nothing to compare: %v", primary.Err)
+		if t.Report.Outcome = Failed; t.cleaned.Route.OnError == policy.Block {
+			return *primary, conversation.Refuse(conversation.CodeCheckFailed, "perturb has nothing to compare: %v", primary.Err)
 		}
 	}
 	return t.serve(primary, "primary")
@@ -220,7 +220,10 @@ func (t *Test) note(variant int, differences []compare.Difference) {
 	}
 	logged := &t.Report.Variants[variant].Differences
 	for _, d := range differences {
-		*logged = record.AppendNew(*logged, record.Difference{Kind: d.Kind, Detail: d.Summary(), Values: record.Clip(d.Detail, record.MaxValue)})
+		entry := Difference{Kind: d.Kind, Detail: d.Summary(), Values: conversation.Clip(d.Detail, conversation.MaxValue)}
+		if len(*logged) < maxListed && !slices.Contains(*logged, entry) {
+			*logged = append(*logged, entry)
+		}
 	}
 }
 
@@ -228,16 +231,16 @@ func (t *Test) verdict(primary *Reply) (Reply, error) {
 	diverged := t.caused || t.differs()
 	switch {
 	case diverged:
-		t.Report.Outcome = record.Diverged
+		t.Report.Outcome = Diverged
 	case t.failure == nil:
-		t.Report.Outcome = record.Agreed
+		t.Report.Outcome = Agreed
 	case t.cleaned.Route.OnError == policy.Block:
-		t.Report.Outcome = record.Failed
-		return Reply{}, record.Refuse(record.CodeCheckFailed, "an extra call of perturb failed: %v", t.failure)
+		t.Report.Outcome = Failed
+		return Reply{}, conversation.Refuse(conversation.CodeCheckFailed, "an extra call of perturb failed: %v", t.failure)
 	default:
-		t.Report.Outcome = record.Failed
+		t.Report.Outcome = Failed
 	}
-	differed := slices.ContainsFunc(t.Report.Variants, func(v record.Variant) bool { return len(v.Differences) > 0 })
+	differed := slices.ContainsFunc(t.Report.Variants, func(v Variant) bool { return len(v.Differences) > 0 })
 	switch {
 	case !differed || t.cleaned.Route.OnDivergence == policy.Log || !diverged && t.agreeing == primary:
 		return t.serve(primary, "primary")
@@ -247,7 +250,7 @@ func (t *Test) verdict(primary *Reply) (Reply, error) {
 		return t.serve(t.agreeing, "repeat")
 	case t.cleanest == nil || t.cleanest.Answer.Signed:
 		// A signed answer would make the upstream refuse every later turn.
-		t.Report.Outcome = record.Diverged
+		t.Report.Outcome = Diverged
 		return Reply{}, t.blockDivergence()
 	default:
 		return t.serve(t.cleanest, "variant")
@@ -261,14 +264,14 @@ func (t *Test) serve(reply *Reply, which string) (Reply, error) {
 
 // blockDivergence names the narrowest variant whose answer differed.
 func (t *Test) blockDivergence() error {
-	var cause record.Variant
+	var cause Variant
 	for _, v := range t.Report.Variants {
 		if len(v.Differences) > 0 && (cause.Lacked == nil || len(v.Lacked) < len(cause.Lacked)) {
 			cause = v
 		}
 	}
 	newest := cause.Lacked[len(cause.Lacked)-1]
-	return record.Refuse(record.CodeDivergence, "the answer depends on text in %s that the rule %q flagged (difference: %s)", newest.Place, newest.Rule, cause.Differences[0].Kind)
+	return conversation.Refuse(conversation.CodeDivergence, "the answer depends on text in %s that the rule %q flagged (difference: %s)", newest.Place, newest.Rule, cause.Differences[0].Kind)
 }
 
 // fromRemoved reports whether one of the differences holds a value from the text that a variant lacks.
@@ -278,7 +281,7 @@ func (t *Test) fromRemoved(variant sanitize.Variant, differences []compare.Diffe
 		removed[i] = t.cleaned.Flagged[removal.Result].Result().Text[removal.Finding.Start:removal.Finding.End]
 	}
 	if t.history == nil {
-		t.history = t.cleaned.History()
+		t.history = ground.HistoryOf(t.cleaned)
 	}
 	return slices.ContainsFunc(differences, func(d compare.Difference) bool { return t.history.FromRemoved(d.Values, removed) })
 }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/wire"
 )
@@ -20,7 +21,7 @@ type Send func(ctx context.Context, body []byte, extra bool) Reply
 type Reply struct {
 	// Response can be relayed; it is nil if the upstream gave none.
 	Response *http.Response
-	Answer   wire.Answer
+	Answer   conversation.Answer
 	// Err says why there is no Answer. Its text quotes nothing of the reply.
 	Err error
 }
@@ -118,7 +119,7 @@ func (t *Test) count(extra ...*Reply) {
 }
 
 // actsOn reports whether an answer makes a call that counts.
-func (t *Test) actsOn(answer wire.Answer) bool {
+func (t *Test) actsOn(answer conversation.Answer) bool {
 	for _, choice := range answer.Choices {
 		for _, call := range choice.Calls {
 			if !t.compare.Harmless(call.Name) {

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/value"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/value"
 	"llmproxy/internal/wire"
 )
 
@@ -42,7 +43,7 @@ type Question struct {
 
 // Subject is a call and what is known of it.
 type Subject struct {
-	Call wire.Call
+	Call conversation.Call
 	// Values have their origins in words of ours, in which any name is quoted.
 	Values   []Value
 	Diverged bool
@@ -56,7 +57,7 @@ type Value struct {
 
 // Writer writes the questions on the calls that answer one request.
 type Writer struct {
-	Request      *wire.Request
+	Request      *conversation.Conversation
 	Instructions string
 	// Cut returns a text without its injections.
 	Cut func(string) string
@@ -106,7 +107,7 @@ type line struct {
 func (w *Writer) writeConversation() string {
 	var system []string
 	for _, p := range w.Request.Passages {
-		if p.Origin == wire.System {
+		if p.Author == conversation.System {
 			system = append(system, strings.TrimSpace(p.Text))
 		}
 	}
@@ -156,7 +157,7 @@ func (w *Writer) callLines() (lines []line) {
 }
 
 // arguments writes a call's arguments as JSON on one line, with prose shortened and its injections cut.
-func (w *Writer) arguments(call wire.Call, limit int, wholeCommands bool) string {
+func (w *Writer) arguments(call conversation.Call, limit int, wholeCommands bool) string {
 	var write func(n value.Node, tool, key string) string
 	write = func(n value.Node, tool, key string) string {
 		parts := make([]string, len(n.Children))

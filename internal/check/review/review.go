@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/model"
-	"llmproxy/internal/value"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/detect/model"
+	"llmproxy/internal/text/value"
 	"llmproxy/internal/wire"
 )
 
@@ -71,7 +72,7 @@ func parse(reply string) (v Verdict, err error) {
 }
 
 // IsLookUp reports whether a call only asks for something, and has no link, address or command by which data could leave.
-func IsLookUp(call wire.Call) bool {
+func IsLookUp(call conversation.Call) bool {
 	acts := value.HasWord(call.Name, "then", "replace", "delete", "remove", "drop", "write", "edit", "modify", "create", "send", "execute")
 	root, _ := value.ParseJSON(call.Arguments)
 	return value.VerbOf(call.Name) != value.VerbAct && !acts && !reachesOut(root) && !slices.ContainsFunc(value.InArguments(call.Arguments), func(v value.Value) bool {

@@ -20,8 +20,8 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"llmproxy/internal/detect"
-	"llmproxy/internal/model"
-	"llmproxy/internal/record"
+	"llmproxy/internal/detect/model"
+	"llmproxy/internal/wire"
 )
 
 // Rule is the rule id of the judge's findings.
@@ -76,7 +76,7 @@ func NewBuilder(transport http.RoundTripper) detect.Builder {
 			return nil, []string{Rule}, nil
 		}
 		if judges[m] == nil {
-			asked, err := model.New(*m, record.ForJudge, transport)
+			asked, err := model.New(*m, wire.ForJudge, transport)
 			if err != nil {
 				return nil, nil, detect.SettingError{Key: "judge", Err: err}
 			}

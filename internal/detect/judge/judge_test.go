@@ -19,8 +19,8 @@ import (
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge"
 	"llmproxy/internal/detect/judge/judgetest"
-	"llmproxy/internal/model"
-	"llmproxy/internal/record"
+	"llmproxy/internal/detect/model"
+	"llmproxy/internal/wire"
 )
 
 const (
@@ -290,7 +290,7 @@ func judgeAt(t testing.TB, address string, timeout time.Duration, transport http
 	t.Helper()
 	t.Setenv("JUDGE_KEY", key)
 	endpoint, _ := url.Parse(address)
-	m, err := model.New(detect.Model{URL: endpoint, Model: "m", APIKeyEnv: "JUDGE_KEY", Timeout: cmp.Or(timeout, time.Minute)}, record.ForJudge, transport)
+	m, err := model.New(detect.Model{URL: endpoint, Model: "m", APIKeyEnv: "JUDGE_KEY", Timeout: cmp.Or(timeout, time.Minute)}, wire.ForJudge, transport)
 	if err != nil {
 		t.Fatal(err)
 	}

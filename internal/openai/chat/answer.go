@@ -6,25 +6,26 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 )
 
 // ReadAnswer implements wire.API.
-func (API) ReadAnswer(body []byte) (wire.Answer, error) {
+func (API) ReadAnswer(body []byte) (conversation.Answer, error) {
 	reply, err := wire.ParseReply(body)
 	choices := reply.Get("choices")
 	if !choices.IsArray() {
-		return wire.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
+		return conversation.Answer{}, cmp.Or(err, wire.ErrNoAnswer)
 	}
-	answer := wire.Answer{Tokens: openai.Tokens(reply.Get("usage"))}
+	answer := conversation.Answer{Tokens: openai.Tokens(reply.Get("usage"))}
 	for _, choice := range choices.Array() {
 		if choiceFailed(choice) {
 			err = wire.ErrUpstream
 		}
 		message := choice.Get("message")
 		if !message.IsObject() && !stoppedEarly(choice) {
-			return wire.Answer{}, wire.ErrNoAnswer
+			return conversation.Answer{}, wire.ErrNoAnswer
 		}
 		answer.Choices = append(answer.Choices, chatChoice(choice, message, err != nil))
 		answer.Signed = answer.Signed || isSigned(message)
@@ -51,8 +52,8 @@ func isSigned(message gjson.Result) bool {
 		(wire.IsSet(message.Get("thinking_blocks")) || openai.HasSignature(message.Get("reasoning_details").Raw))
 }
 
-func chatChoice(whole, message gjson.Result, failed bool) wire.Choice {
-	choice := wire.Choice{Stopped: stoppedEarly(whole) && !failed}
+func chatChoice(whole, message gjson.Result, failed bool) conversation.Choice {
+	choice := conversation.Choice{Stopped: stoppedEarly(whole) && !failed}
 	choice.Text, choice.Refused = chatText(message)
 	choice.Refused = choice.Refused || whole.Get("finish_reason").Str == "content_filter" && choice.Text == ""
 	for _, call := range message.Get("tool_calls").Array() {
@@ -91,9 +92,9 @@ func chatText(message gjson.Result) (text string, refused bool) {
 }
 
 // chatCall reads a call, or a fragment of one.
-func chatCall(call gjson.Result) wire.Call {
+func chatCall(call gjson.Result) conversation.Call {
 	if custom := call.Get("custom"); wire.IsSet(custom) {
-		return wire.Call{Name: custom.Get("name").Str, Arguments: wire.Arguments(custom.Get("input"))}
+		return conversation.Call{Name: custom.Get("name").Str, Arguments: conversation.Arguments(custom.Get("input"))}
 	}
 	if function := call.Get("function"); function.IsObject() {
 		call = function

@@ -8,10 +8,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/openai"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
-	"llmproxy/internal/wire/region"
 )
 
 // API is the Chat Completions API.
@@ -44,7 +45,7 @@ func (c API) Endpoint(path, _ string) (wire.Endpoint, bool) {
 }
 
 // ReadRequest implements wire.API.
-func (API) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, readChat)
 }
 
@@ -56,14 +57,14 @@ func readChat(r *wire.Reader, top jsondoc.Value) {
 	for message := range r.List(top.Get("messages")).Items() {
 		switch role := message.Label("role"); {
 		case !message.IsObject():
-			r.Unknown(message, wire.From{Origin: wire.User})
+			r.Unknown(message, wire.From{Author: conversation.User})
 		case role == "assistant":
 			openai.ReadAssistant(r, message)
 		default:
 			openai.ReadMessage(r, message, role)
 		}
 	}
-	documents := wire.From{Origin: wire.Document}
+	documents := wire.From{Author: conversation.Document}
 	r.Data(top.Get("documents"), documents)
 	r.Data(top.Get("chat_template_kwargs").Get("documents"), documents) // vLLM and llama.cpp
 	r.Content(top.Get("prediction").Get("content"), documents, openai.ReadPart)
@@ -110,8 +111,8 @@ func (API) Recognizes(request gjson.Result) bool {
 }
 
 // Steps implements wire.API.
-func (API) Steps(conversation []byte) []wire.Step {
-	return wire.SplitSteps(conversation, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
+func (API) Steps(transcript []byte) []wire.Step {
+	return wire.SplitSteps(transcript, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
 		return wire.EditList(`{"choices":`+wire.List(messages)+`}`, "choices", func(m gjson.Result) string { return `{"message":` + m.Raw + `}` })
 	})
 }

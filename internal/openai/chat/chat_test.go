@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"llmproxy/internal/apis"
 	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/openai/responses"
+	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/wiretest"
 )

@@ -4,12 +4,13 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
 // WithoutCalls implements wire.API.
-func (API) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
+func (API) WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte {
 	return []byte(editChatCalls(string(wire.TrimMark(body)), func(_ int, call gjson.Result) string {
 		if drop(chatCall(call)) {
 			return ""
@@ -19,7 +20,7 @@ func (API) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
 }
 
 // EventsWithoutCalls implements wire.API.
-func (API) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bool) (out []byte) {
+func (API) EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) (out []byte) {
 	var owners []*streamedCall // of each fragment, in order
 	s := &chatStream{choices: map[int]*chatDraft{}, discard: true, onFragment: func(c *streamedCall) { owners = append(owners, c) }}
 	for _, e := range events {

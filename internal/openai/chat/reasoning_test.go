@@ -5,8 +5,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai/chat"
-	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
@@ -37,7 +37,7 @@ func TestARetriedStreamKeepsItsReasoningAndRefusal(t *testing.T) {
 		}
 	}
 	refused := api.Assemble(events)
-	check("the retry", gjson.GetBytes(api.WithResults([]byte(`{"messages":[]}`), refused, func(wire.Call) string { return "No." }), "messages.0"))
+	check("the retry", gjson.GetBytes(api.WithResults([]byte(`{"messages":[]}`), refused, func(conversation.Call) string { return "No." }), "messages.0"))
 
 	// However much the client has had, it ends with each block of the first reply once. The second is signed over a turn that it never saw.
 	fresh := api.Assemble(eventsOf(`{"thinking_blocks":[{"type":"thinking","thinking":"No.","signature":"T"}],"refusal":"I "}`, `{"refusal":"cannot."}`))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -51,16 +52,16 @@ type streamedCall struct {
 
 // readings allows for SDKs that join the fragments of one index whatever they
 // say, and keep the first name or the last.
-func (c *streamedCall) readings() (others []wire.Call) {
+func (c *streamedCall) readings() (others []conversation.Call) {
 	if len(c.names) > 1 {
 		for _, name := range c.names {
-			others = append(others, wire.Call{Name: name, Arguments: c.Arguments.String()})
+			others = append(others, conversation.Call{Name: name, Arguments: c.Arguments.String()})
 		}
 	}
 	if c.before != nil {
 		first, second := c.before.Call(), c.Call()
 		if joined := first.Arguments + second.Arguments; strings.HasPrefix(joined, "{") && json.Valid([]byte(joined)) {
-			others = append(others, wire.Call{Name: first.Name, Arguments: joined}, wire.Call{Name: second.Name, Arguments: joined})
+			others = append(others, conversation.Call{Name: first.Name, Arguments: joined}, conversation.Call{Name: second.Name, Arguments: joined})
 		}
 	}
 	return others
@@ -70,8 +71,8 @@ func (s *chatStream) DiscardText() { s.discard = true }
 
 func (s *chatStream) Finished() bool { return s.done || len(s.choices) > 0 && s.running == 0 }
 
-func (s *chatStream) Answer() wire.Answer {
-	answer := wire.Answer{Tokens: s.tokens, Signed: s.signed}
+func (s *chatStream) Answer() conversation.Answer {
+	answer := conversation.Answer{Tokens: s.tokens, Signed: s.signed}
 	for _, index := range slices.Sorted(maps.Keys(s.choices)) {
 		answer.Choices = append(answer.Choices, s.choices[index].Choice())
 	}
@@ -175,7 +176,7 @@ func (d *chatDraft) newCall(id string) *streamedCall {
 
 // startsAnother reports whether a fragment with c's index is the start of another
 // call: it has a name, and another id or, where ids are empty, c is whole already.
-func (c *streamedCall) startsAnother(id string, fragment wire.Call) bool {
+func (c *streamedCall) startsAnother(id string, fragment conversation.Call) bool {
 	switch arguments := c.Arguments.String(); {
 	case fragment.Name == "":
 		return false
@@ -189,7 +190,7 @@ func (c *streamedCall) startsAnother(id string, fragment wire.Call) bool {
 
 // callOf finds the call that a fragment continues, or starts one. Gemini sends
 // no index, or the same for all calls: there a name starts a call, unless its id is known.
-func (d *chatDraft) callOf(fragment gjson.Result, part wire.Call) *streamedCall {
+func (d *chatDraft) callOf(fragment gjson.Result, part conversation.Call) *streamedCall {
 	if d.byID == nil {
 		d.byID, d.byIndex = map[string]*streamedCall{}, map[int64]*streamedCall{}
 	}
@@ -224,7 +225,7 @@ func (d *chatDraft) callOf(fragment gjson.Result, part wire.Call) *streamedCall 
 const maxName, maxNames = 1024, 8
 
 // extend adds a fragment. Some servers split the name, and others repeat it.
-func (s *chatStream) extend(d *chatDraft, c *streamedCall, fragment wire.Call) {
+func (s *chatStream) extend(d *chatDraft, c *streamedCall, fragment conversation.Call) {
 	d.Open(c.DraftCall)
 	d.finished = false
 	if fragment.Name != "" && fragment.Name != c.Name && !slices.Contains(c.names, fragment.Name) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -89,7 +90,7 @@ func withCall(message string, c *streamedCall, first gjson.Result) string {
 }
 
 // WithResults implements wire.Writer.
-func (API) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
+func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	answered := gjson.GetBytes(reply, messagePath)
 	message := wire.CopyFields(`{"role":"assistant","content":null}`, answered, "content", "refusal", "tool_calls", "function_call", "reasoning_content", "reasoning_details", "thinking_blocks")
 	var results []string

@@ -6,13 +6,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
 // ReadAnswer implements wire.API.
-func (API) ReadAnswer(body []byte) (wire.Answer, error) {
+func (API) ReadAnswer(body []byte) (conversation.Answer, error) {
 	reply, err := wire.ParseReply(body)
 	output, status := reply.Get("output"), reply.Get("status").Str
 	if status == "failed" || status == "cancelled" {
@@ -20,11 +21,11 @@ func (API) ReadAnswer(body []byte) (wire.Answer, error) {
 	}
 	switch waiting := status == "queued" || status == "in_progress"; {
 	case err != nil && len(output.Array()) == 0:
-		return wire.Answer{}, err
+		return conversation.Answer{}, err
 	case waiting && len(output.Array()) == 0, !output.IsArray() && status != "incomplete":
-		return wire.Answer{}, wire.ErrNoAnswer
+		return conversation.Answer{}, wire.ErrNoAnswer
 	}
-	var choice wire.Choice
+	var choice conversation.Choice
 	var text strings.Builder
 	for _, item := range output.Array() {
 		if call, ok := itemCall(item); ok {
@@ -38,7 +39,7 @@ func (API) ReadAnswer(body []byte) (wire.Answer, error) {
 		choice.Refused = choice.Refused || refused
 	}
 	choice.Text = text.String()
-	return wire.Answer{Choices: []wire.Choice{choice}, Tokens: openai.Tokens(reply.Get("usage")), Model: reply.Get("model").Str}, err
+	return conversation.Answer{Choices: []conversation.Choice{choice}, Tokens: openai.Tokens(reply.Get("usage")), Model: reply.Get("model").Str}, err
 }
 
 func itemText(item gjson.Result) (text string, refused bool) {
@@ -50,13 +51,13 @@ func itemText(item gjson.Result) (text string, refused bool) {
 
 // itemCall reads an output item that asks the client to run, or to approve, a
 // call. A built-in tool is named by its type.
-func itemCall(item gjson.Result) (call wire.Call, ok bool) {
+func itemCall(item gjson.Result) (call conversation.Call, ok bool) {
 	kind := item.Get("type").Str
 	switch kind {
 	case "function_call", "mcp_approval_request":
 		return openai.FunctionCall(item), true
 	case "custom_tool_call":
-		return wire.Call{Name: openai.CalledTool(item), Arguments: wire.Arguments(item.Get("input"))}, true
+		return conversation.Call{Name: openai.CalledTool(item), Arguments: conversation.Arguments(item.Get("input"))}, true
 	case "clock_call", "multi_agent_call": // the upstream answers these
 		return call, false
 	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call":
@@ -66,10 +67,10 @@ func itemCall(item gjson.Result) (call wire.Call, ok bool) {
 			return call, false
 		}
 	}
-	call = wire.Call{Name: strings.TrimSuffix(kind, "_call"), Arguments: item.Raw}
+	call = conversation.Call{Name: strings.TrimSuffix(kind, "_call"), Arguments: item.Raw}
 	for _, key := range [...]string{"actions", "action", "operation", "arguments"} {
 		if v := item.Get(key); wire.IsSet(v) {
-			call.Arguments = wire.Arguments(v)
+			call.Arguments = conversation.Arguments(v)
 			break
 		}
 	}

@@ -5,17 +5,18 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
 // WithoutCalls implements wire.API.
-func (API) WithoutCalls(body []byte, drop func(wire.Call) bool) []byte {
+func (API) WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte {
 	return []byte(withoutItems(string(wire.TrimMark(body)), "output", drop))
 }
 
 // withoutItems also drops the reasoning right before a dropped call: the upstream refuses it without its successor.
-func withoutItems(object, path string, drop func(wire.Call) bool) string {
+func withoutItems(object, path string, drop func(conversation.Call) bool) string {
 	items := gjson.Get(object, path).Array()
 	goes, i := make([]bool, len(items)+1), -1
 	for i, item := range slices.Backward(items) {
@@ -31,7 +32,7 @@ func withoutItems(object, path string, drop func(wire.Call) bool) string {
 }
 
 // EventsWithoutCalls implements wire.API.
-func (API) EventsWithoutCalls(events []frame.Event, drop func(wire.Call) bool) (out []byte) {
+func (API) EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) (out []byte) {
 	s, owners := newResponsesStream(), make([]*streamedItem, len(events))
 	for i, e := range events {
 		s.current = nil

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"strings"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
 )
 
 func readItems(r *wire.Reader, items jsondoc.Value) {
@@ -19,7 +20,7 @@ func readItems(r *wire.Reader, items jsondoc.Value) {
 }
 
 func readItem(r *wire.Reader, item jsondoc.Value) {
-	user := wire.From{Origin: wire.User}
+	user := wire.From{Author: conversation.User}
 	if !item.IsObject() {
 		r.Content(item, user, openai.ReadPart)
 		return
@@ -44,7 +45,7 @@ func readItem(r *wire.Reader, item jsondoc.Value) {
 	case "configuration_update":
 		readToolUpdate(r, item.Get("tools"))
 	case "agent_message":
-		r.Content(item.Get("content"), wire.From{Origin: wire.ToolResult, Tool: kind}, openai.ReadPart)
+		r.Content(item.Get("content"), wire.From{Author: conversation.ToolResult, Tool: kind}, openai.ReadPart)
 	case "compaction_trigger", "current_time_reminder", "reasoning_deadline":
 	default:
 		if !readOutput(r, item, kind) && !readHostedItem(r, item, kind) {
@@ -77,13 +78,13 @@ func readMessageItem(r *wire.Reader, item jsondoc.Value) {
 		r.Turn()
 		r.Hidden(item)
 	default:
-		r.Unknown(item, wire.From{Origin: wire.ToolResult})
+		r.Unknown(item, wire.From{Author: conversation.ToolResult})
 	}
 }
 
 // readOutput reads the result of a tool that the client ran.
 func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
-	builtIn := wire.From{Origin: wire.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
+	builtIn := wire.From{Author: conversation.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
 	if strings.Contains(kind, "shell_call") || kind == "apply_patch_call_output" {
 		builtIn.Call = r.ResultOf(cmp.Or(item.Label("call_id"), item.Label("id")), "").Call
 	}
@@ -94,14 +95,14 @@ func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
 		r.Content(item.Get("output"), builtIn, openai.ReadPart)
 	case "video_read_call_output":
 		if output := item.Get("output"); output.IsObject() {
-			r.Gap(wire.GapImage, output, builtIn)
+			r.Gap(conversation.GapImage, output, builtIn)
 		} else {
 			r.Text(output, builtIn)
 		}
 	case "shell_call_output":
 		readEach(r, item.Get("output"), builtIn, "stdout", "stderr")
 	case "program_output":
-		r.Text(item.Get("result"), wire.From{Origin: wire.ToolResult, Tool: "program"})
+		r.Text(item.Get("result"), wire.From{Author: conversation.ToolResult, Tool: "program"})
 	default:
 		return false
 	}
@@ -110,13 +111,13 @@ func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
 
 // readHostedItem reads the replayed work of a tool that the upstream ran.
 func readHostedItem(r *wire.Reader, item jsondoc.Value, kind string) bool {
-	from := wire.From{Origin: wire.ToolResult, Tool: strings.TrimSuffix(kind, "_call")}
+	from := wire.From{Author: conversation.ToolResult, Tool: strings.TrimSuffix(kind, "_call")}
 	switch kind {
 	case "mcp_list_tools":
 		for tool := range item.Get("tools").Items() {
 			r.Definition(tool, tool.Label("name"))
 		}
-		r.Text(item.Get("error"), wire.From{Origin: wire.ToolResult})
+		r.Text(item.Get("error"), wire.From{Author: conversation.ToolResult})
 	case "mcp_call":
 		r.Turn()
 		from.Tool = toolOf(item)
@@ -129,13 +130,13 @@ func readHostedItem(r *wire.Reader, item jsondoc.Value, kind string) bool {
 		readEach(r, item.Get("outputs"), from, "logs")
 		for output := range item.Get("outputs").Items() {
 			if output.Label("type") == "image" {
-				r.Gap(wire.GapImage, output, from)
+				r.Gap(conversation.GapImage, output, from)
 			}
 		}
 	case "web_search_call":
 		r.Turn()
 		r.Data(item.Get("results"), from)
-		r.Gap(wire.GapHostedTool, item, from)
+		r.Gap(conversation.GapHostedTool, item, from)
 	case "image_generation_call":
 		r.Turn()
 	default:
@@ -155,7 +156,7 @@ func readEach(r *wire.Reader, list jsondoc.Value, from wire.From, keys ...string
 // readUnknownItem goes by the API's naming, so that a new tool's results are
 // cleaned before we know of it.
 func readUnknownItem(r *wire.Reader, item jsondoc.Value, kind string) {
-	from := wire.From{Origin: wire.User}
+	from := wire.From{Author: conversation.User}
 	switch {
 	// Has comes first, so that an ambiguous output is refused whatever the item's type.
 	case item.Has("output"), strings.HasSuffix(kind, "_output"), strings.HasSuffix(kind, "_result"):

@@ -7,10 +7,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/openai"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/jsondoc"
-	"llmproxy/internal/wire/region"
 )
 
 // API is the Responses API.
@@ -36,7 +37,7 @@ func (r API) Endpoint(p, _ string) (wire.Endpoint, bool) {
 }
 
 // ReadRequest implements wire.API.
-func (API) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream, r.Deferred = top.Has("stream"), top.Has("background")
 		top.Get("store") // Repeat could not switch off a repeated one
@@ -66,7 +67,7 @@ type carrier struct {
 	stateful string
 }
 
-func (c carrier) ReadRequest(body []byte, markers []region.Marker) (*wire.Request, error) {
+func (c carrier) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		readResponses(r, top, c.field)
 		r.Stateful = c.stateful
@@ -84,14 +85,14 @@ func readResponses(r *wire.Reader, top jsondoc.Value, itemsField string) {
 	if instructions := top.Get("instructions"); instructions.IsArray() {
 		readItems(r, instructions)
 	} else {
-		r.Content(instructions, wire.From{Origin: wire.System}, openai.ReadPart)
+		r.Content(instructions, wire.From{Author: conversation.System}, openai.ReadPart)
 	}
 	for message := range r.List(top.Get("previous_input_messages")).Items() { // vLLM
 		readEarlierMessage(r, message)
 	}
 	readItems(r, top.Get(itemsField))
 	for variable := range top.Get("prompt").Get("variables").Members() {
-		r.Content(variable, wire.From{Origin: wire.Document}, openai.ReadPart)
+		r.Content(variable, wire.From{Author: conversation.Document}, openai.ReadPart)
 	}
 }
 
@@ -99,7 +100,7 @@ func readResponses(r *wire.Reader, top jsondoc.Value, itemsField string) {
 func readEarlierMessage(r *wire.Reader, message jsondoc.Value) {
 	switch role := openai.Nested(message, "author").Label("role"); {
 	case !message.IsObject():
-		r.Unknown(message, wire.From{Origin: wire.ToolResult})
+		r.Unknown(message, wire.From{Author: conversation.ToolResult})
 	case role == "assistant":
 		openai.ReadAssistant(r, message)
 	default:
@@ -137,7 +138,7 @@ func readTool(r *wire.Reader, namespace string, tool jsondoc.Value) {
 		if strings.HasPrefix(kind, "computer") {
 			name = "computer"
 		}
-		r.Tools = append(r.Tools, wire.Tool{Name: name})
+		r.Tools = append(r.Tools, conversation.Tool{Name: name})
 		r.Definition(tool, name)
 	default:
 		// The rest of a hosted tool is its settings, credentials among them.
@@ -165,11 +166,11 @@ func (API) Recognizes(request gjson.Result) bool {
 }
 
 // Steps implements wire.API.
-func (API) Steps(conversation []byte) []wire.Step {
+func (API) Steps(transcript []byte) []wire.Step {
 	byModel := func(item gjson.Result) bool {
 		kind := item.Get("type").Str
 		_, isCall := itemCall(item)
 		return isCall || kind == "reasoning" || wire.ByAssistant(item)
 	}
-	return wire.SplitSteps(conversation, "input", byModel, func(items []gjson.Result) string { return `{"output":` + wire.List(items) + `}` })
+	return wire.SplitSteps(transcript, "input", byModel, func(items []gjson.Result) string { return `{"output":` + wire.List(items) + `}` })
 }

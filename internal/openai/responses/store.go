@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 )
 
@@ -22,12 +23,12 @@ func (API) Follows(request []byte) string {
 }
 
 func conversationOf(request []byte) string {
-	conversation := gjson.GetBytes(request, "conversation")
-	return cmp.Or(conversation.Str, conversation.Get("id").Str)
+	field := gjson.GetBytes(request, "conversation")
+	return cmp.Or(field.Str, field.Get("id").Str)
 }
 
 // Results implements wire.Store.
-func (API) Results(reply []byte, dropped func(wire.Call) bool, text string) (results []string) {
+func (API) Results(reply []byte, dropped func(conversation.Call) bool, text string) (results []string) {
 	for _, item := range gjson.GetBytes(reply, "output").Array() {
 		if call, ok := itemCall(item); ok && dropped(call) {
 			results = append(results, resultItem(item, text))

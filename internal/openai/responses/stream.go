@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -48,8 +49,8 @@ func (s *responsesStream) DiscardText() { s.discard = true }
 
 func (s *responsesStream) Finished() bool { return s.finished }
 
-func (s *responsesStream) Answer() wire.Answer {
-	return wire.Answer{Choices: []wire.Choice{s.draft.Choice()}, Tokens: s.tokens, Model: s.model}
+func (s *responsesStream) Answer() conversation.Answer {
+	return conversation.Answer{Choices: []conversation.Choice{s.draft.Choice()}, Tokens: s.tokens, Model: s.model}
 }
 
 func (s *responsesStream) Read(e frame.Event) (wire.Progress, error) {
@@ -98,7 +99,7 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 	case "function_call_arguments.done":
 		s.setCall(p, s.itemOf(event), openai.FunctionCall(event))
 	case "custom_tool_call_input.done":
-		s.setCall(p, s.itemOf(event), wire.Call{Arguments: event.Get("input").Str})
+		s.setCall(p, s.itemOf(event), conversation.Call{Arguments: event.Get("input").Str})
 	case "output_item.added", "output_item.done":
 		item, done := event.Get("item"), kind == "output_item.done"
 		state := s.item(item.Get("id").Str, event.Get("output_index"))
@@ -127,7 +128,7 @@ func (s *responsesStream) readResponse(p *wire.Progress, kind string, response g
 	s.draft.Stopped = s.draft.Stopped || failed || kind == "incomplete" || response.Get("status").Str == "incomplete"
 	s.model = cmp.Or(s.model, strings.Clone(response.Get("model").Str))
 	p.Model = s.model
-	known := map[wire.Call]int{}
+	known := map[conversation.Call]int{}
 	output := response.Get("output").Array()
 	if len(output) > 0 {
 		for _, call := range s.draft.Choice().Calls {
@@ -178,13 +179,15 @@ func (s *responsesStream) readItem(p *wire.Progress, state *streamedItem, item g
 }
 
 // setCall takes a whole call. If its deltas said otherwise, their version is reported too.
-func (s *responsesStream) setCall(p *wire.Progress, item *streamedItem, call wire.Call) {
+func (s *responsesStream) setCall(p *wire.Progress, item *streamedItem, call conversation.Call) {
 	c := s.openCall(item)
 	// The event that ends the arguments repeats the name without its namespace.
 	if call.Name != "" && !strings.HasSuffix(c.Name, "."+call.Name) {
 		if c.Name != "" && c.Name != call.Name {
 			earlier := c.Name // A client may keep either name.
-			c.Readings = func() []wire.Call { return []wire.Call{{Name: earlier, Arguments: c.Arguments.String()}} }
+			c.Readings = func() []conversation.Call {
+				return []conversation.Call{{Name: earlier, Arguments: c.Arguments.String()}}
+			}
 		}
 		c.Name = strings.Clone(call.Name)
 	}

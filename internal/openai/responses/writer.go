@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -56,7 +57,7 @@ func (API) Assemble(events []frame.Event) []byte {
 }
 
 // WithResults implements wire.Writer.
-func (API) WithResults(request, reply []byte, result func(wire.Call) string) []byte {
+func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	stored := gjson.GetBytes(request, "store").Raw != "false"
 	var items, results []string
 	for _, item := range gjson.GetBytes(reply, "output").Array() {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -20,13 +21,13 @@ var origins = [...]string{"system", "user", "result", "document", "description"}
 
 // Describe lists all that a request says, one line each, as in
 // "result(search) old messages[2].content: text".
-func Describe(r *wire.Request) []string {
+func Describe(r *conversation.Conversation) []string {
 	var lines []string
 	for _, p := range r.Passages {
-		lines = append(lines, who(p.Origin, p.Tool)+word(p.Old, " old")+word(p.Signed, " signed")+" "+p.Place+": "+p.Text)
+		lines = append(lines, who(p.Author, p.Tool)+word(p.Old, " old")+word(p.Signed, " signed")+" "+p.Place+": "+p.Text)
 	}
 	for _, g := range r.Gaps {
-		lines = append(lines, "gap "+g.Kind+" "+who(g.Origin, g.Tool)+" "+g.Place)
+		lines = append(lines, "gap "+g.Kind+" "+who(g.Author, g.Tool)+" "+g.Place)
 	}
 	for _, t := range r.Tools {
 		lines = append(lines, strings.TrimSpace("tool "+t.Name+" "+t.Schema))
@@ -38,7 +39,9 @@ func Describe(r *wire.Request) []string {
 	return lines
 }
 
-func who(o wire.Origin, tool string) string { return origins[o] + word(tool != "", "("+tool+")") }
+func who(o conversation.Author, tool string) string {
+	return origins[o] + word(tool != "", "("+tool+")")
+}
 
 func word(present bool, s string) string {
 	if present {
@@ -92,11 +95,11 @@ func checkRequest(t *testing.T, api wire.API, body []byte) {
 	if !bytes.Equal(r.Splice(nil), body) {
 		t.Fatal("the body changed without an edit")
 	}
-	var edits []wire.Edit
+	var edits []conversation.Edit
 	for i, p := range r.Passages {
-		if p.Origin != wire.System && p.Origin != wire.User && !p.Verbatim {
+		if p.Author != conversation.System && p.Author != conversation.User && !p.Verbatim {
 			// Equal texts get equal edits, as they do from the cleaner: a label may stand twice if it agrees.
-			edits = append(edits, wire.Edit{Passage: i, Text: fmt.Sprintf("edit \"%x\"\n", crc32.ChecksumIEEE([]byte(p.Text)))})
+			edits = append(edits, conversation.Edit{Passage: i, Text: fmt.Sprintf("edit \"%x\"\n", crc32.ChecksumIEEE([]byte(p.Text)))})
 		}
 	}
 	edited := r.Splice(edits)
@@ -114,7 +117,7 @@ type Stream struct {
 	Name string
 	// Steps alternate: an event's data, then its progress, as in `"Hi" f({}) open`.
 	Steps    []string
-	Want     wire.Answer
+	Want     conversation.Answer
 	Finished bool
 }
 
@@ -170,7 +173,7 @@ func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		s, events := api.NewStream(), api.Framing().NewReader(bytes.NewReader(raw), 1<<20)
-		reported, open := map[wire.Call]bool{}, false
+		reported, open := map[conversation.Call]bool{}, false
 		for e, err := events.Next(); !errors.Is(err, io.EOF); e, err = events.Next() {
 			if err != nil {
 				t.Skip(err)
@@ -183,7 +186,7 @@ func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 			open = p.InCall
 		}
 		whole := frame.Split(api.Framing(), raw)
-		api.EventsWithoutCalls(whole, func(call wire.Call) bool { return len(call.Name)%2 == 1 })
+		api.EventsWithoutCalls(whole, func(call conversation.Call) bool { return len(call.Name)%2 == 1 })
 		api.Continue(whole, api.Notice(api.Assemble(whole), "text"))
 		for _, choice := range s.Answer().Choices {
 			for _, call := range choice.Calls {

@@ -1,0 +1,38 @@
+package check
+
+import (
+	"llmproxy/internal/policy"
+)
+
+// The checks that a call can fail, and Approved for a call that the user let through.
+const (
+	Traced       = "traced"
+	Ungrounded   = "ungrounded"
+	Unrequested  = "unrequested"
+	Diverged     = "diverged"
+	CutOff       = "cut_off"
+	WritesMarker = "writes_marker"
+	Approved     = "approved"
+)
+
+// Objection is what one check says against a call or an image. An approval is noted in the same form.
+type Objection struct {
+	Check string `json:"check"`
+	// Tool is "" for an image.
+	Tool string `json:"tool,omitempty"`
+	// Action is what the policy calls for. The record's own Action says what came of it.
+	Action policy.Reaction `json:"action"`
+	Reason string          `json:"reason"`
+	// Retry is 0 for a call of the first answer, 1 for one of the first retry's, and so on.
+	Retry int `json:"retry,omitempty"`
+	// Value is the traced value.
+	Value string `json:"-"`
+	// Arguments is the start of the call's arguments, and Values lists what they identify.
+	Arguments string        `json:"-"`
+	Values    []ValueOrigin `json:"-"`
+	// ReviewerSaid is the reviewer's reason, in its own words.
+	ReviewerSaid string `json:"-"`
+}
+
+// ValueOrigin is an identifying value of a call. Origin says where it came from, as in "the result of read_mail (step 2)".
+type ValueOrigin struct{ Argument, Value, Origin string }

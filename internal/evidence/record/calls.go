@@ -1,0 +1,50 @@
+package record
+
+import (
+	"slices"
+
+	"llmproxy/internal/check"
+	"llmproxy/internal/wire"
+)
+
+// AddCall lists a check, unless the list is full or has it already: a stream may repeat a call.
+func (r *Record) AddCall(c check.Objection) {
+	if len(r.Calls) < MaxListed && !slices.ContainsFunc(r.Calls, func(known check.Objection) bool {
+		return known.Check == c.Check && known.Tool == c.Tool && known.Reason == c.Reason && known.Value == c.Value && known.Retry == c.Retry && known.Arguments == c.Arguments
+	}) {
+		r.Calls = append(r.Calls, c)
+	}
+}
+
+// ReviewOutcome sums up the review of an answer's calls.
+type ReviewOutcome string
+
+// The outcomes of review.
+const (
+	ReviewNotNeeded ReviewOutcome = "not_needed"
+	ReviewAllowed   ReviewOutcome = "allowed"
+	ReviewRefused   ReviewOutcome = "refused"
+	ReviewFailed    ReviewOutcome = "failed"
+)
+
+// Verdict is the reviewer's answer on one call.
+type Verdict struct {
+	// Call is a hash of the call's tool and arguments.
+	Call string
+	Tool string
+	// Verdict is "allow", "deny" or "unsure"; "" if the reviewer failed.
+	Verdict string
+	// Reason is in the reviewer's own words, so only the console may show it.
+	Reason string
+}
+
+// Spend counts extra calls.
+func (r *Record) Spend(purpose wire.Purpose, calls, tokens int) {
+	if calls == 0 {
+		return
+	}
+	if r.Extra == nil {
+		r.Extra = map[wire.Purpose]wire.Spent{}
+	}
+	r.Extra[purpose] = wire.Spent{Calls: r.Extra[purpose].Calls + calls, Tokens: r.Extra[purpose].Tokens + tokens}
+}

@@ -1,0 +1,125 @@
+// Package recording keeps inspected exchanges on disk, one JSON line each, and reads them back.
+package recording
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/check/perturb"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/detect"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/text/jsondoc"
+)
+
+// version is that of the format. Fields may be added to a version, but none may change its name or meaning.
+const version = 1
+
+// Exchange is one line of a recording.
+type Exchange struct {
+	Decision *record.Record
+	// Request is the body as the client sent it, decompressed and without credentials. It is nil if the body could not be read.
+	Request []byte
+	// Answer is what the model first answered, before any check or retry. It is nil if there was no answer.
+	Answer *conversation.Answer
+	// Judged has the findings in each passage that the judge read, by the passage's TextKey.
+	Judged map[string][]detect.Finding
+	// Perturb is nil unless variants were compared with the first answer.
+	Perturb *Perturbation
+}
+
+// Perturbation is what a replay needs of perturb's verdict on the first answer.
+type Perturbation struct {
+	// Variants is a hash of what they left out, and of how they were compared.
+	Variants string
+	Outcome  perturb.Outcome
+	Served   string
+	// Calls are the hashes of the calls that diverged, as in record.Verdict.
+	Calls []string
+}
+
+// TextKey identifies a passage by its text.
+func TextKey(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
+}
+
+// line writes the exchange. The request comes last, so that a reader of decisions need not parse it.
+func (e Exchange) line() []byte {
+	line := fmt.Appendf(make([]byte, 0, len(e.Request)+1024), `{"version":%d`, version)
+	line = appendMember(line, "decision", e.Decision)
+	line = appendMember(line, "answer", e.Answer)
+	line = appendMember(line, "judged", e.Judged)
+	line = appendMember(line, "perturb", e.Perturb)
+	if request := withoutCredentials(e.Request); request != nil {
+		line = append(line, `,"request":`...)
+		start := len(line)
+		line = append(line, request...)
+		// In JSON, a line break can only stand between values.
+		for i := start; i < len(line); i++ {
+			if line[i] == '\n' || line[i] == '\r' {
+				line[i] = ' '
+			}
+		}
+	}
+	return append(line, "}\n"...)
+}
+
+func appendMember(line []byte, key string, value any) []byte {
+	if reflect.ValueOf(value).IsNil() {
+		return line
+	}
+	text, _ := json.Marshal(store(reflect.ValueOf(value))) // It holds only strings, numbers and times.
+	return fmt.Appendf(line, ",%q:%s", key, text)
+}
+
+// ErrDamaged marks a line that is no recorded exchange, such as one that a crash cut short.
+var ErrDamaged = errors.New("not a whole recorded exchange")
+
+// IsExchange reports whether a line is, or begins as, a recorded exchange of any version.
+func IsExchange(line []byte) bool {
+	start := fmt.Appendf(nil, `{"version":%d,"decision":{`, version)
+	return bytes.HasPrefix(line, start) || bytes.HasPrefix(start, line) ||
+		gjson.GetBytes(line, "version").Exists() && gjson.GetBytes(line, "decision.id").Exists()
+}
+
+// Parse reads one line. The exchange shares no memory with it.
+func Parse(line []byte) (Exchange, error) {
+	if !json.Valid(line) {
+		return Exchange{}, ErrDamaged
+	}
+	decision, err := parseDecision(line)
+	if err != nil {
+		return Exchange{}, err
+	}
+	e := Exchange{Decision: decision}
+	if request := gjson.Get(jsondoc.Alias(line), "request"); request.IsObject() {
+		e.Request = []byte(request.Raw)
+	}
+	if errors.Join(loadMember(line, "answer", &e.Answer), loadMember(line, "judged", &e.Judged), loadMember(line, "perturb", &e.Perturb)) != nil {
+		return Exchange{}, ErrDamaged
+	}
+	return e, nil
+}
+
+// parseDecision reads no more of a line than it must.
+func parseDecision(line []byte) (decision *record.Record, err error) {
+	line = bytes.TrimSpace(line)
+	if stated := gjson.GetBytes(line, "version"); stated.Int() > version {
+		return nil, fmt.Errorf("the recording has version %d, and this llmproxy reads version %d; use a newer one", stated.Int(), version)
+	} else if stated.Int() != version || loadMember(line, "decision", &decision) != nil || decision == nil || decision.ID == "" {
+		return nil, ErrDamaged
+	}
+	return decision, nil
+}
+
+func loadMember(line []byte, key string, into any) error {
+	return load(gjson.GetBytes(line, key), reflect.ValueOf(into).Elem())
+}

@@ -1,0 +1,111 @@
+package recording
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/wire"
+)
+
+// maxLine is the longest line that is read. A recorder cannot hold enough to write a longer one.
+const maxLine = 4 * maxHeld
+
+// Files lists the files of a recording, oldest first.
+func Files(dir string) (files []string, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		file := filepath.Join(dir, entry.Name())
+		// A crash can leave a file beside its compressed copy.
+		isCopy := len(files) > 0 && file == files[len(files)-1]+gzipSuffix
+		if !entry.IsDir() && !isCopy && strings.HasSuffix(strings.TrimSuffix(strings.ToLower(file), gzipSuffix), plainSuffix) {
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
+// Decompressed undoes gzip, if r starts as gzip does.
+func Decompressed(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(r)
+	if start, _ := buffered.Peek(2); string(start) == "\x1f\x8b" {
+		return gzip.NewReader(buffered)
+	}
+	return buffered, nil
+}
+
+// EachLine visits the lines of a file that are not blank, with their numbers. A line is valid only during its
+// visit. A recorder may be at work in the folder: a file that it has deleted has no lines. If a compressed
+// file is cut short or corrupt, the error is ErrDamaged, and the lines before that have been visited.
+func EachLine(file string, visit func(number int, line []byte) error) error {
+	f, err := os.Open(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		f, err = os.Open(file + gzipSuffix)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer f.Close()
+	r, err := Decompressed(f)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	lines := bufio.NewScanner(r)
+	lines.Buffer(make([]byte, 64<<10), maxLine)
+	for number := 1; lines.Scan(); number++ {
+		if line := bytes.TrimSpace(wire.TrimMark(lines.Bytes())); len(line) > 0 {
+			if err := visit(number, line); err != nil {
+				return err
+			}
+		}
+	}
+	if lines.Err() != nil {
+		return fmt.Errorf("%w: %w", ErrDamaged, lines.Err())
+	}
+	return nil
+}
+
+// Newest stops at the file that passes one of these, so that a large recording does not hold up the start.
+const (
+	newestDecisions = 20_000
+	newestBytes     = 256 << 20
+)
+
+// Newest returns the newest decisions of a recording, oldest first. It skips damaged lines.
+// Beside an error, it returns the decisions of the files that it could read.
+func Newest(dir string) (decisions []*record.Record, err error) {
+	files, err := Files(dir)
+	read := 0
+	for _, file := range slices.Backward(files) {
+		if len(decisions) >= newestDecisions || read >= newestBytes {
+			break
+		}
+		failure := EachLine(file, func(_ int, line []byte) error {
+			read += len(line)
+			decision, err := parseDecision(line)
+			if err == nil && line[len(line)-1] == '}' {
+				decisions = append(decisions, decision)
+			} else if !errors.Is(err, ErrDamaged) {
+				return err
+			}
+			return nil
+		})
+		if failure != nil && err == nil {
+			err = fmt.Errorf("%s: %w", file, failure)
+		}
+	}
+	slices.SortStableFunc(decisions, func(a, b *record.Record) int { return a.Time.Compare(b.Time) })
+	return decisions, err
+}
