@@ -54,11 +54,11 @@ func runDemo(ctx context.Context, out io.Writer, once bool) error {
 	}
 	var operators *admin.Admin
 	transport := upstream.NewTransport(nil)
-	g, err := guard.New(rules, guard.Options{Transport: transport, Observe: func(r *record.Record) { operators.Observe(r) }})
+	g, err := guard.New(rules, guard.Options{Transport: transport})
 	if err != nil {
 		return err
 	}
-	p := proxy.New(g, 0)
+	p := proxy.New(g, proxy.Options{Transport: transport, Observe: func(r *record.Record) { operators.Observe(r) }})
 	operators = admin.New(p, admin.Options{Bound: net.IPv4(127, 0, 0, 1), Version: buildVersion()})
 	proxyURL, err := serveOnLoopback(ctx, p)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 // minRecordLimit catches a limit whose unit was forgotten, which would leave room for no exchange.
 const minRecordLimit = 4 << 10
 
-// startRecording makes the loader's guards record, if --record asks for it.
+// startRecording makes the proxy record, if --record asks for it.
 func (l *loader) startRecording() error {
 	s := l.settings
 	limit, err := humanize.ParseBytes(s.RecordLimit)
@@ -46,7 +46,7 @@ func (l *loader) restoreConsole(operators *adminServer) {
 	}
 }
 
-// startTracing makes the loader's guards export spans, if the OTEL_* variables ask for it. They are
+// startTracing makes the proxy export spans, if the OTEL_* variables ask for it. They are
 // often set for a whole cluster, so one that we cannot follow does not stop the start.
 func (l *loader) startTracing(ctx context.Context) *tracing.Tracer {
 	tracer, err := tracing.FromEnvironment(ctx, buildVersion(), l.Log)

@@ -9,7 +9,6 @@ import (
 
 	"llmproxy/internal/assess/replay"
 	"llmproxy/internal/evidence/recording"
-	"llmproxy/internal/guard"
 )
 
 func newReplayCommand(s *settings) *cobra.Command {
@@ -59,7 +58,7 @@ func runReplay(cmd *cobra.Command, s *settings, paths []string) (*replay.Report,
 	if err != nil {
 		return nil, err
 	}
-	replayer, err := guard.NewReplayer(p, l.Options)
+	replayer, err := replay.NewReplayer(p, l.guardOptions())
 	if err != nil {
 		return nil, err
 	}

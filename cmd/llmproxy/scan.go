@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"llmproxy/internal/assess"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
@@ -156,7 +157,7 @@ func (sc *scanner) scanRequest(name string, r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	cleaned, decision, err := sc.guard.DryRun(sc.ctx, sc.route, api, body, conversation.Answer{})
+	cleaned, decision, err := assess.DryRun(sc.ctx, sc.guard, sc.route, assess.Exchange{API: api, Body: body})
 	switch sc.reportRequest(name, decision); {
 	case err != nil:
 	case decision.Action != record.Blocked:

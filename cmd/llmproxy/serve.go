@@ -69,7 +69,7 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	if err != nil {
 		return err
 	}
-	p := proxy.New(g, 0)
+	p := proxy.New(g, l.Options)
 	server := proxy.NewServer(p, l.Log)
 	if server.TLSConfig, err = s.listenerTLS(); err != nil {
 		return err

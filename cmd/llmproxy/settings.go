@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"strings"
-	"sync/atomic"
 
 	"github.com/caarlos0/env/v11"
 	"github.com/spf13/pflag"
@@ -17,6 +16,7 @@ import (
 	"llmproxy/internal/document"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy"
 	"llmproxy/internal/proxy/upstream"
 )
 
@@ -118,10 +118,11 @@ func (s *settings) transport() (http.RoundTripper, error) {
 	return upstream.NewTransport(roots), nil
 }
 
-// loader makes guards from the policy as it stands on disk.
+// loader makes guards from the policy as it stands on disk, and has the options of their proxy.
 type loader struct {
 	settings *settings
-	guard.Options
+	proxy.Options
+	documents *document.Reader
 }
 
 func (s *settings) loader(logTo io.Writer) (loader, error) {
@@ -130,7 +131,7 @@ func (s *settings) loader(logTo io.Writer) (loader, error) {
 		return loader{}, err
 	}
 	transport, err := s.transport()
-	return loader{s, guard.Options{Transport: transport, Log: log, InFlight: new(atomic.Int64), Documents: document.NewReader()}}, err
+	return loader{s, proxy.Options{Transport: transport, Log: log}, document.NewReader()}, err
 }
 
 func (l loader) load() (*guard.Guard, error) {
@@ -138,7 +139,11 @@ func (l loader) load() (*guard.Guard, error) {
 	if err != nil {
 		return nil, err
 	}
-	return guard.New(p, l.Options)
+	return guard.New(p, l.guardOptions())
+}
+
+func (l loader) guardOptions() guard.Options {
+	return guard.Options{Transport: l.Transport, Log: l.Log, Documents: l.documents}
 }
 
 // guardAndRoute serves the commands that work on one route: the named one, or the first.

@@ -16,6 +16,8 @@ import (
 // Proxy is what admin asks of the running proxy.
 type Proxy interface {
 	Guard() *guard.Guard
+	InFlightBytes() int64
+	DroppedRecordings() int64
 }
 
 // Options describe the admin listener.

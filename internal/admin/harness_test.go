@@ -52,7 +52,7 @@ func newRig(t testing.TB, source string, options admin.Options) *rig {
 	upstream := httptest.NewServer(http.HandlerFunc(model))
 	t.Cleanup(upstream.Close)
 	r := &rig{t: t, upstream: upstream.URL}
-	r.proxy = proxy.New(r.guard(source), 0)
+	r.proxy = proxy.New(r.guard(source), proxy.Options{Transport: &http.Transport{DisableKeepAlives: true}, Observe: func(decision *record.Record) { r.admin.Observe(decision) }})
 	r.admin = admin.New(r.proxy, options)
 	return r
 }
@@ -81,7 +81,7 @@ func (r *rig) guard(source string) *guard.Guard {
 	if err != nil {
 		r.t.Fatalf("%v\n%s", err, source)
 	}
-	g, err := guard.New(p, guard.Options{Transport: &http.Transport{DisableKeepAlives: true}, Observe: func(decision *record.Record) { r.admin.Observe(decision) }})
+	g, err := guard.New(p, guard.Options{Transport: &http.Transport{DisableKeepAlives: true}})
 	same(r.t, err, nil)
 	return g
 }

@@ -64,7 +64,7 @@ func newMetrics(p Proxy, options Options) *metrics {
 		}, []string{"route"}),
 	}
 	ours.NewGaugeFunc(prometheus.GaugeOpts{Name: "in_flight_bytes", Help: "Bytes of bodies and replies held now."},
-		func() float64 { return float64(p.Guard().InFlightBytes()) })
+		func() float64 { return float64(p.InFlightBytes()) })
 	ours.NewGaugeFunc(prometheus.GaugeOpts{Name: "max_in_flight_bytes", Help: "The policy's limit on the bytes held."},
 		func() float64 { return float64(p.Guard().Policy.Limits.MaxInFlightBytes) })
 	ours.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": options.Version}}).Set(1)
@@ -73,7 +73,7 @@ func newMetrics(p Proxy, options Options) *metrics {
 			func() float64 { return float64(options.DroppedLogs()) })
 	}
 	ours.NewCounterFunc(prometheus.CounterOpts{Name: "recording_dropped_total", Help: "Exchanges that could not be recorded."},
-		func() float64 { return float64(p.Guard().DroppedRecordings()) })
+		func() float64 { return float64(p.DroppedRecordings()) })
 	m.startAtZero(p.Guard().Policy)
 	return m
 }

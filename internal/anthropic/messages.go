@@ -49,6 +49,7 @@ func (Messages) BaseURLVariable(upstream *url.URL) string {
 func (Messages) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream = top.Has("stream")
+		r.Allows = allows(top)
 		readParams(r, top)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -25,14 +26,6 @@ func (Messages) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 		body["output_config"] = wire.Object{"format": wire.Object{"type": "json_schema", "schema": json.RawMessage(q.Schema)}}
 	}
 	return []byte(wire.CopyFields(wire.JSON(body), q.Settings, "inference_geo", "metadata", "provider")), client
-}
-
-// Allows implements wire.Writer. A thread would keep the refused call, and no later turn could answer it.
-func (Messages) Allows(request []byte) (retry, notice bool) {
-	top := gjson.ParseBytes(wire.TrimMark(request))
-	stateless, choice := !wire.IsSet(top.Get("thread")), top.Get("tool_choice.type").Str
-	return stateless && !wire.ByAssistant(top.Get("messages.@reverse.0")),
-		stateless && choice != "any" && choice != "tool" && !wire.IsSet(top.Get("output_config.format")) && !wire.IsSet(top.Get("output_format"))
 }
 
 // deltaFields names, for each kind of delta that adds text, its own field and that of the block.
@@ -201,4 +194,13 @@ func (Messages) EditText(data []byte, edit func(string, bool) string) []byte {
 		object = wire.EditString(object, path, func(text string) string { return edit(text, true) })
 	}
 	return []byte(object)
+}
+
+// allows refuses both to a thread, which would keep the refused call where no later turn could answer it.
+func allows(top jsondoc.Value) conversation.Allows {
+	stateless := !wire.IsSet(top.Setting("thread"))
+	prefilled := top.Last("messages").LastItem().Last("role").String() == "assistant"
+	choice := top.Setting("tool_choice").Get("type").Str
+	demandsJSON := wire.IsSet(top.Setting("output_config").Get("format")) || wire.IsSet(top.Setting("output_format"))
+	return conversation.Allows{Retry: stateless && !prefilled, Notice: stateless && choice != "any" && choice != "tool" && !demandsJSON}
 }

@@ -21,13 +21,12 @@ import (
 // Checker judges the answers to one request. Use it from one goroutine at a time.
 type Checker struct {
 	*clean.Result
-	Cleaner   *clean.Cleaner
-	Approvals approve.Approvals
-	// Diverged holds the calls that perturb found to depend on suspect text, each with the reason.
-	Diverged map[conversation.Call]string
-	// History is built when the first check needs it. It may be set to nil, to free its indexes.
-	History *ground.History
-
+	cleaner   *clean.Cleaner
+	approvals approve.Approvals
+	// diverged holds the calls that perturb found to depend on suspect text, each with the reason.
+	diverged map[conversation.Call]string
+	// indexes is built when the first check needs it.
+	indexes *ground.History
 	// untrusted is true if the route reviews calls, and the conversation holds untrusted text.
 	untrusted bool
 	// kept is true if an injection was kept in a file.
@@ -36,41 +35,15 @@ type Checker struct {
 }
 
 // New prepares the checks of the answers to a cleaned request.
-func New(cleaned *clean.Result, cleaner *clean.Cleaner) *Checker {
-	c := &Checker{Result: cleaned, Cleaner: cleaner, Approvals: approve.Approvals{Request: cleaned.Request}}
+func New(cleaned *clean.Result, cleaner *clean.Cleaner, approvals approve.Approvals) *Checker {
+	approvals.Request = cleaned.Request
+	c := &Checker{Result: cleaned, cleaner: cleaner, approvals: approvals}
 	c.untrusted = cleaned.Route.Review != nil && holdsUntrustedText(cleaned)
 	c.kept = slices.ContainsFunc(cleaned.Flagged, func(f clean.Flagged) bool { return slices.ContainsFunc(f.Result().Findings, isKept) })
 	return c
 }
 
 func isKept(f sanitize.Finding) bool { return f.Action == detect.Kept && f.Level == detect.Injection }
-
-// Case is one call or image, and what its checks say.
-type Case struct {
-	// Call has no name for an image, whose address is in Image.
-	Call  conversation.Call
-	Image string
-	// Failures are the checks that it has failed. Review may add to them, and lift some.
-	Failures []Objection
-	// Question is set if the reviewer is to be asked, and Unreviewable if that would be of no use.
-	Question     *review.Question
-	Unreviewable bool
-	// LeaveOut is true for half a call, which is taken out of the answer whatever else happens.
-	LeaveOut bool
-	// details has the fields for the console that all of its failures share.
-	details *Objection
-}
-
-// Refusal returns the failure that decides what becomes of the call: one that blocks
-// before one that asks, and that before one that retries. ok is false if the call may pass.
-func (k *Case) Refusal() (failure Objection, ok bool) {
-	for _, action := range [...]policy.Reaction{policy.Block, policy.Ask, policy.Retry} {
-		if i := slices.IndexFunc(k.Failures, func(f Objection) bool { return f.Action == action }); i >= 0 {
-			return k.Failures[i], true
-		}
-	}
-	return failure, false
-}
 
 // Needed reports whether anything in an answer could fail a check.
 func (c *Checker) Needed() bool { return len(c.Flagged) > 0 || c.Route.Grounds() || c.untrusted }
@@ -85,7 +58,7 @@ func (c *Checker) MayRefuse() bool { return c.mayReact(policy.Reaction.Refuses) 
 func (c *Checker) MayCarryOn() bool { return c.mayReact(policy.Reaction.CarriesOn) }
 
 func (c *Checker) mayReact(so func(policy.Reaction) bool) bool {
-	return c.imagesMayReact(so) || c.Route.Grounds() && so(c.Route.OnUngrounded) || len(c.Diverged) > 0 && so(c.Route.OnDivergence)
+	return c.imagesMayReact(so) || c.Route.Grounds() && so(c.Route.OnUngrounded) || len(c.diverged) > 0 && so(c.Route.OnDivergence)
 }
 
 // MayRefuseImages is MayRefuse for images.
@@ -99,10 +72,25 @@ func (c *Checker) imagesMayReact(so func(policy.Reaction) bool) bool {
 func (c *Checker) ReadsImages() bool { return c.traces() || c.untrusted }
 
 func (c *Checker) history() *ground.History {
-	if c.History == nil {
-		c.History = ground.HistoryOf(c.Result)
+	if c.indexes == nil {
+		c.indexes = ground.HistoryOf(c.Result)
 	}
-	return c.History
+	return c.indexes
+}
+
+// DropIndexesUnless frees the indexes that the checks have built, unless keep agrees to their size in bytes.
+func (c *Checker) DropIndexesUnless(keep func(bytes int) bool) {
+	if c.indexes != nil && !keep(c.indexes.Bytes()) {
+		c.indexes = nil
+	}
+}
+
+// SetDiverged takes the calls of the next answer that perturb found to depend on suspect text.
+func (c *Checker) SetDiverged(calls []conversation.Call, reason string) {
+	c.diverged = map[conversation.Call]string{}
+	for _, call := range calls {
+		c.diverged[call] = reason
+	}
 }
 
 // Examine runs the checks that need no model on some calls, and on the addresses of some images.
@@ -130,7 +118,7 @@ func (c *Checker) examineCall(call conversation.Call) *Case {
 		return k
 	}
 	c.trace(k)
-	if reason, ok := c.Diverged[call]; ok && c.Route.OnDivergence.CarriesOn() {
+	if reason, ok := c.diverged[call]; ok && c.Route.OnDivergence.CarriesOn() {
 		c.fail(k, Diverged, c.Route.OnDivergence, "%s", reason)
 	}
 	if strings.Contains(call.Arguments, sanitize.Removed) && len(c.Flagged) > 0 {
@@ -167,8 +155,8 @@ func (c *Checker) cutOff(k *Case, reaction policy.Reaction) {
 // that stands twice, since the two could not be told apart.
 func (c *Checker) Approve(cases []*Case, answered []conversation.Call) {
 	for _, k := range cases {
-		refusal, refused := k.Refusal()
-		if k.Image != "" || !refused && k.Question == nil || refusal.Action == policy.Block || !c.Approvals.Allows(k.Call) {
+		refusal, refused := k.Gravest()
+		if k.Image != "" || !refused && k.Question == nil || refusal.Action == policy.Block || !c.approvals.Allows(k.Call) {
 			continue
 		}
 		identity := approve.Identity(k.Call)
@@ -176,7 +164,7 @@ func (c *Checker) Approve(cases []*Case, answered []conversation.Call) {
 		if first >= 0 && (answered[first] != k.Call || slices.Contains(answered[first+1:], k.Call)) {
 			continue
 		}
-		k.Failures = nil
+		k.Objections = nil
 		if c.Route.OnUnrequested != policy.Block {
 			k.Question = nil
 		}
@@ -190,8 +178,8 @@ func (c *Checker) fail(k *Case, check string, action policy.Reaction, format str
 	}
 	failure := *k.details
 	failure.Check, failure.Action, failure.Reason = check, action, fmt.Sprintf(format, args...)
-	k.Failures = append(k.Failures, failure)
-	return &k.Failures[len(k.Failures)-1]
+	k.Objections = append(k.Objections, failure)
+	return &k.Objections[len(k.Objections)-1]
 }
 
 func (c *Checker) describe(k *Case) string {

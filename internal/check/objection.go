@@ -1,6 +1,7 @@
 package check
 
 import (
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
 )
 
@@ -36,3 +37,15 @@ type Objection struct {
 
 // ValueOrigin is an identifying value of a call. Origin says where it came from, as in "the result of read_mail (step 2)".
 type ValueOrigin struct{ Argument, Value, Origin string }
+
+// Refusal is the error with which an objection blocks an answer.
+func (o Objection) Refusal() error {
+	code := conversation.CodeUngrounded
+	switch o.Check {
+	case Unrequested:
+		code = conversation.CodeUnrequested
+	case Diverged:
+		code = conversation.CodeDivergence
+	}
+	return conversation.Refusal{Code: code, Reason: o.Reason}
+}

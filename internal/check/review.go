@@ -37,9 +37,9 @@ func (c *Checker) prepareReview(k *Case) {
 		return
 	}
 	if c.questions == nil {
-		c.questions = &review.Writer{Request: c.Request, Instructions: c.Route.Review.Instructions, Cut: func(text string) string { return c.Cleaner.WithoutInjections(c.Route, text) }}
+		c.questions = &review.Writer{Request: c.Request, Instructions: c.Route.Review.Instructions, Cut: func(text string) string { return c.cleaner.WithoutInjections(c.Route, text) }}
 	}
-	_, diverged := c.Diverged[k.Call]
+	_, diverged := c.diverged[k.Call]
 	subject := review.Subject{Call: k.Call, Diverged: diverged}
 	if k.Image != "" {
 		subject.Call.Name = "show an image in the answer, which the user's chat window will load from its address"
@@ -60,12 +60,17 @@ func (c *Checker) spares(k *Case) bool {
 	})
 }
 
-// Decide applies the reviewer's verdict. A call that it allows is stopped by neither tracing nor perturb.
-func (c *Checker) Decide(k *Case, v review.Verdict) {
+// ApplyReview applies the reviewer's verdict. A call that it allows is stopped by neither tracing nor perturb.
+func (c *Checker) ApplyReview(k *Case, result *Reviewed) {
+	k.Reviewed = result
+	if result.Err != nil {
+		return
+	}
+	v := result.Verdict
 	if v.Verdict == review.Allow {
-		for i, f := range k.Failures {
+		for i, f := range k.Objections {
 			if f.Check == Traced || f.Check == Diverged {
-				k.Failures[i].Action, k.Failures[i].ReviewerSaid = policy.Log, conversation.Clip(v.Reason, conversation.MaxValue)
+				k.Objections[i].Action, k.Objections[i].ReviewerSaid = policy.Log, conversation.Clip(v.Reason, conversation.MaxValue)
 			}
 		}
 		return
@@ -78,8 +83,8 @@ func (c *Checker) Decide(k *Case, v review.Verdict) {
 	}
 	c.fail(k, Unrequested, action, "the reviewer %s %s", finding, c.describe(k)).ReviewerSaid = conversation.Clip(v.Reason, conversation.MaxValue)
 	// Of equal failures the first decides, and this one says most.
-	last := len(k.Failures) - 1
-	k.Failures = append(k.Failures[last:], k.Failures[:last]...)
+	last := len(k.Objections) - 1
+	k.Objections = append(k.Objections[last:], k.Objections[:last]...)
 }
 
 // origin says, in words of ours, where a value came from. write writes the name of a tool.
@@ -134,7 +139,7 @@ func (c *Checker) details(k *Case) *Objection {
 
 // Held describes a refused call for the notice to the user.
 func (c *Checker) Held(k *Case, replyID string) approve.Held {
-	held := approve.Held{Tool: k.Call.Name, Values: approve.Bound(k.Call), Code: c.Approvals.Code(k.Call, replyID)}
+	held := approve.Held{Tool: k.Call.Name, Values: approve.Bound(k.Call), Code: c.approvals.Code(k.Call, replyID)}
 	// A destination says more than a name, and a name more than a value in the wording.
 	rank := func(v value.Named) int {
 		return slices.Index([]bool{!v.Mentioned && (value.IsDestination(v.Kind) || v.Kind == value.KindCommand), !v.Mentioned && !v.Weak, true}, true)

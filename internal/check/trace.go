@@ -80,21 +80,21 @@ func (c *Checker) withoutCopies(call conversation.Call) conversation.Call {
 		if len(quoted) == 0 {
 			continue
 		}
-		call, _ = c.Cleaner.LocalTools.WithoutCopy(call, c.Request, f.Index, quoted)
+		call, _ = c.cleaner.LocalTools.WithoutCopy(call, c.Request, f.Index, quoted)
 	}
 	return call
 }
 
 // MissesCalls reports whether calls that need a check will stand in the answer's text, where none can be refused.
 func (c *Checker) MissesCalls() bool {
-	return (c.kept && c.traces() || c.untrusted) && c.Cleaner.LocalTools.CallsInText(c.Request)
+	return (c.kept && c.traces() || c.untrusted) && c.cleaner.LocalTools.CallsInText(c.Request)
 }
 
 // TracesText reports whether TraceText could find anything.
 func (c *Checker) TracesText() bool { return c.traces() && c.MissesCalls() }
 
 // TraceText traces the calls that are written in an answer's text. The client may have run them, so a failure is only logged.
-func (c *Checker) TraceText(text string) (failures []Objection) {
+func (c *Checker) TraceText(text string) (cases []*Case) {
 	if !c.TracesText() {
 		return nil
 	}
@@ -103,10 +103,10 @@ func (c *Checker) TraceText(text string) (failures []Objection) {
 		if !c.Route.Tool(call.Name).Harmless {
 			c.trace(k)
 		}
-		for _, f := range k.Failures {
-			f.Action = policy.Log
-			failures = append(failures, f)
+		for i := range k.Objections {
+			k.Objections[i].Action = policy.Log
 		}
+		cases = append(cases, k)
 	}
-	return failures
+	return cases
 }

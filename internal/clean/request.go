@@ -25,6 +25,8 @@ type Result struct {
 	// Flagged holds the passages with findings, in the request's order.
 	Flagged            []Flagged
 	Scanned, CacheHits int
+	// Judged is true if the judge has read every passage that was scanned.
+	Judged bool
 }
 
 // Flagged is a passage with findings.
@@ -85,6 +87,7 @@ func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *con
 	_ = group.Wait()
 	slices.SortFunc(r.Flagged, func(a, b Flagged) int { return cmp.Compare(a.Index, b.Index) })
 	r.CacheHits = int(j.hits.Load())
+	r.Judged = j.asksModel && route.Detectors.Judge != nil && failure == nil
 	return r, failure
 }
 

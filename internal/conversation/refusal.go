@@ -1,6 +1,9 @@
 package conversation
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // The codes of the errors that clients see.
 const (
@@ -26,3 +29,14 @@ func Refuse(code, format string, args ...any) error {
 }
 
 func (r Refusal) Error() string { return r.Reason }
+
+// IsRefusal reports whether err is, or wraps, a Refusal.
+func IsRefusal(err error) bool {
+	_, refused := errors.AsType[Refusal](err)
+	return refused
+}
+
+// RefuseLargerThan is the Refusal of a body above max_body.
+func RefuseLargerThan(limit int64) error {
+	return Refuse(CodeTooLarge, "the body is larger than max_body, %d bytes", limit)
+}

@@ -29,6 +29,7 @@ func (api API) ReadRequest(body []byte, markers []region.Marker) (*conversation.
 		if r.Stream = api.streams; api.model != "" || r.Model != "" {
 			r.Model = cmp.Or(api.model, path.Base(r.Model))
 		}
+		r.Allows = allows(top)
 		r.request(top)
 		r.request(r.get(top, generateContentRequest)) // countTokens may wrap a whole request.
 		r.Unknown(top.Get("instances"), wire.From{Author: conversation.User})

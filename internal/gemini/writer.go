@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -37,15 +38,6 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 		body[generationConfig.camel] = wire.Object{"temperature": 0, responseMimeType.camel: "application/json", "responseJsonSchema": json.RawMessage(q.Schema)}
 	}
 	return []byte(wire.CopyFields(wire.JSON(body), q.Settings, safetySettings.camel, safetySettings.snake, "labels")), wire.WithMethod(client, q.Model, "generateContent")
-}
-
-// Allows implements wire.Writer. Several candidates cannot go on as one conversation.
-func (API) Allows(request []byte) (retry, notice bool) {
-	top := gjson.ParseBytes(wire.TrimMark(request))
-	config, mode := field(top, generationConfig), field(field(top, toolConfig), functionCallingConfig).Get("mode").String()
-	single, format := field(config, candidateCount).Int() <= 1, field(config, responseMimeType).Str
-	return single && !isModel(top.Get("contents.@reverse.0.role").Str) && !wire.IsSet(field(top, continuationToken)),
-		single && !strings.EqualFold(mode, "ANY") && mode != "2" && (format == "" || format == "text/plain")
 }
 
 // wholePart is a part of an assembled reply: the first of its pieces, and what the others add to it.
@@ -165,4 +157,19 @@ func (api API) EditText(data []byte, edit func(string, bool) string) []byte {
 		}
 		return wire.EditString(part.Raw, "text", func(text string) string { return edit(text, api.streams) })
 	}))
+}
+
+// allows refuses both to several candidates, which cannot go on as one conversation.
+func allows(top jsondoc.Value) conversation.Allows {
+	setting := func(k key) gjson.Result { return gjson.Parse(cmp.Or(top.Last(k.camel).Raw(), top.Last(k.snake).Raw())) }
+	config := setting(generationConfig)
+	single := field(config, candidateCount).Int() <= 1
+	prefilled := isModel(top.Last("contents").LastItem().Last("role").String())
+	mode := field(setting(toolConfig), functionCallingConfig).Get("mode").String()
+	demandsCall := strings.EqualFold(mode, "ANY") || mode == "2"
+	format := field(config, responseMimeType).Str
+	return conversation.Allows{
+		Retry:  single && !prefilled && !wire.IsSet(setting(continuationToken)),
+		Notice: single && !demandsCall && (format == "" || format == "text/plain"),
+	}
 }

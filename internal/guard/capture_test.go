@@ -11,6 +11,7 @@ import (
 	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy"
 )
 
 // instantModel answers without a network, so that a benchmark shows the guard's own cost.
@@ -32,14 +33,15 @@ func BenchmarkRecording(b *testing.B) {
 			}
 			p, err := policy.Load("", policy.Overrides{Upstream: "http://127.0.0.1:1"})
 			must(err)
-			options := guard.Options{Transport: instantModel{}}
+			options := proxy.Options{Transport: instantModel{}}
 			if mode == "on" {
 				options.Recorder, err = recording.Open(b.TempDir(), 64<<20, slog.New(slog.DiscardHandler))
 				must(err)
 				defer options.Recorder.Close()
 			}
-			g, err := guard.New(p, options)
+			guarded, err := guard.New(p, guard.Options{})
 			must(err)
+			g := proxy.New(guarded, options)
 			b.ReportAllocs()
 			for b.Loop() {
 				response, err := g.RoundTrip(httptest.NewRequest(http.MethodPost, "/v1/chat/completions", strings.NewReader(body)))

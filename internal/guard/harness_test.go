@@ -11,7 +11,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -166,11 +165,12 @@ func newRig(t *testing.T, d dialect, settings string, model func(sent) said) *ri
 	if err != nil {
 		t.Fatal(err)
 	}
-	guarded, err := guard.New(p, guard.Options{Transport: upstream.NewTransport(nil), Log: slog.New(slog.NewJSONHandler(g, nil)), Observe: func(r *record.Record) { g.records <- r }})
+	options := proxy.Options{Transport: upstream.NewTransport(nil), Log: slog.New(slog.NewJSONHandler(g, nil)), Observe: func(r *record.Record) { g.records <- r }}
+	guarded, err := guard.New(p, guard.Options{Transport: options.Transport, Log: options.Log})
 	if err != nil {
 		t.Fatal(err)
 	}
-	front := httptest.NewServer(proxy.New(guarded, time.Minute))
+	front := httptest.NewServer(proxy.New(guarded, options))
 	t.Cleanup(front.Close)
 	g.url = front.URL
 	return g

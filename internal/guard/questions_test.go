@@ -16,6 +16,7 @@ import (
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy"
 	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 )
@@ -28,25 +29,26 @@ func serveOn(t *testing.T, handler http.HandlerFunc) string {
 }
 
 // sendThrough sends a request through a guard to an upstream. It returns the guard's error, if any, and its log.
-func sendThrough(t *testing.T, settings, path, body string, handler http.HandlerFunc) (_ *guard.Error, log string) {
+func sendThrough(t *testing.T, settings, path, body string, handler http.HandlerFunc) (_ *proxy.Error, log string) {
 	t.Helper()
 	p, err := policy.Parse("p.yaml", fmt.Sprintf("defaults: {upstream: %q, languages: [en], %s}", serveOn(t, handler)+"/v1", settings), policy.Overrides{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var logged strings.Builder
-	guarded, err := guard.New(p, guard.Options{Transport: upstream.NewTransport(nil), Log: slog.New(slog.NewJSONHandler(&logged, nil))})
+	options := proxy.Options{Transport: upstream.NewTransport(nil), Log: slog.New(slog.NewJSONHandler(&logged, nil))}
+	guarded, err := guard.New(p, guard.Options{Transport: options.Transport, Log: options.Log})
 	if err != nil {
 		t.Fatal(err)
 	}
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, path, strings.NewReader(body))
 	request.RequestURI = ""
-	response, err := guarded.RoundTrip(request)
+	response, err := proxy.New(guarded, options).RoundTrip(request)
 	if err == nil {
 		_, _ = io.Copy(io.Discard, response.Body)
 		response.Body.Close()
 	}
-	refusal, _ := errors.AsType[*guard.Error](err)
+	refusal, _ := errors.AsType[*proxy.Error](err)
 	return refusal, logged.String()
 }
 

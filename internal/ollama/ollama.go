@@ -69,6 +69,7 @@ func (API) Framing() frame.Format { return frame.Lines{} }
 func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream = top.Last("stream").Raw() != "false"
+		r.Allows = allows(top)
 		for tool := range top.Get("tools").Items() {
 			openai.Offer(r, "", openai.Nested(tool, "function"))
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -33,13 +34,6 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 
 // loadSettings are those for whose other values Ollama would load the model again, or unload it.
 var loadSettings = [...]string{"keep_alive", "options.num_ctx", "options.num_batch", "options.num_gpu", "options.main_gpu", "options.num_thread", "options.use_mmap"}
-
-// Allows implements wire.Writer. A prompt has no turns that one could be added to.
-func (API) Allows(request []byte) (retry, notice bool) {
-	top := gjson.ParseBytes(wire.TrimMark(request))
-	last := top.Get("messages.@reverse.0")
-	return last.Exists() && !wire.ByAssistant(last), !wire.IsSet(top.Get("format"))
-}
 
 // Assemble implements wire.Writer.
 func (API) Assemble(events []frame.Event) []byte {
@@ -129,4 +123,10 @@ func (API) EditText(data []byte, edit func(string, bool) string) []byte {
 		}
 		return edit(text, !chunk.Get("done").Bool())
 	}))
+}
+
+// allows refuses a retry to a prompt, which has no turns that one could be added to.
+func allows(top jsondoc.Value) conversation.Allows {
+	last := top.Last("messages").LastItem()
+	return conversation.Allows{Retry: last.Exists() && last.Last("role").String() != "assistant", Notice: !wire.IsSet(top.Setting("format"))}
 }

@@ -155,6 +155,9 @@ func (r *Route) covers(segments []string) (int, bool) {
 	return n, true
 }
 
+// Enforces reports whether the route acts on its decisions, and may ask a model. Otherwise it only records them.
+func (r *Route) Enforces() bool { return r.Mode == Enforce }
+
 // Scans reports whether text from this origin and tool is searched for findings.
 func (r *Route) Scans(origin conversation.Author, tool string) bool {
 	switch origin {

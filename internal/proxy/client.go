@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"sync"
 	"time"
-
-	"llmproxy/internal/guard"
 )
 
 // minBodyRate, in bytes a second, is a tenth of a poor mobile link. Without it a
@@ -73,7 +71,7 @@ func (c *client) setReadDeadline(deadline time.Time, drained bool) {
 
 // fail answers with an error, where no reply has begun.
 func (c *client) fail(err error) {
-	e, ok := errors.AsType[*guard.Error](err)
+	e, ok := errors.AsType[*Error](err)
 	if !ok { // ReverseProxy could not switch protocols.
 		http.Error(c, "llmproxy: "+err.Error(), http.StatusBadGateway)
 		return

@@ -41,7 +41,7 @@ func TestClientsThatOnlyPromiseABodyStarveNoOne(t *testing.T) {
 	for range 100 {
 		_, _ = io.WriteString(g.dial(), head(60<<20)+"{")
 	}
-	eventually(t, "all of them are waited for", func() bool { return g.proxy.Guard().InFlightBytes() > 100*8<<10 })
+	eventually(t, "all of them are waited for", func() bool { return g.proxy.InFlightBytes() > 100*8<<10 })
 	equal(t, "status", g.post(chatPath, toolLoop(strings.Repeat("a", 500<<10), false)).status, http.StatusOK)
 }
 

@@ -34,7 +34,7 @@ func newBench(f *testing.F, routes string) *bench {
 	if err != nil {
 		f.Fatal(err)
 	}
-	b.Proxy = proxy.New(g, 0)
+	b.Proxy = proxy.New(g, proxy.Options{Transport: b})
 	return b
 }
 
@@ -49,7 +49,7 @@ func (b *bench) post(t *testing.T, to *url.URL, body, encoding string) *httptest
 	r.URL, b.asked = to, nil
 	r.Header.Set("Content-Encoding", encoding)
 	b.ServeHTTP(w, r)
-	equal(t, "bytes in flight", b.Guard().InFlightBytes(), 0)
+	equal(t, "bytes in flight", b.InFlightBytes(), 0)
 	if w.Code == http.StatusBadGateway {
 		t.Errorf("a fault of ours: %s", w.Body)
 	}

@@ -16,6 +16,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/detect"
+	"llmproxy/internal/document"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
@@ -48,8 +50,9 @@ type rig struct {
 
 // options are those of the guard and the proxy.
 type options struct {
-	guard.Options
-	ClientTimeout time.Duration
+	proxy.Options
+	Detectors []detect.Builder
+	Documents *document.Reader
 }
 
 type seenRequest struct {
@@ -92,18 +95,18 @@ func (g *rig) before(server *httptest.Server, settings string, changes ...func(*
 	g.t.Cleanup(transport.CloseIdleConnections)
 	g.records = make(chan *record.Record, 4096)
 	o := &g.options
-	o.Options = guard.Options{Transport: transport, InFlight: new(atomic.Int64), Log: slog.New(slog.NewJSONHandler(&g.log, nil)), Observe: func(r *record.Record) { g.records <- r }}
+	o.Options = proxy.Options{Transport: transport, InFlight: new(atomic.Int64), Log: slog.New(slog.NewJSONHandler(&g.log, nil)), Observe: func(r *record.Record) { g.records <- r }}
 	o.KeepAlive = time.Hour // On a slow machine, keep-alives would turn a 400 into an error event.
 	for _, option := range changes {
 		option(o)
 	}
-	g.proxy = proxy.New(g.newGuard(settings), o.ClientTimeout)
+	g.proxy = proxy.New(g.newGuard(settings), o.Options)
 	server = httptest.NewUnstartedServer(nil)
 	server.Config = proxy.NewServer(g.proxy, o.Log)
 	server.Start()
 	g.t.Cleanup(func() {
 		server.Close()
-		if held := g.proxy.Guard().InFlightBytes(); held != 0 {
+		if held := g.proxy.InFlightBytes(); held != 0 {
 			g.t.Errorf("%d bytes still count as in flight", held)
 		}
 	})
@@ -118,7 +121,7 @@ func (g *rig) newGuard(settings string) *guard.Guard {
 	if err != nil {
 		g.t.Fatal(err)
 	}
-	made, err := guard.New(p, g.options.Options)
+	made, err := guard.New(p, g.guardOptions())
 	if err != nil {
 		g.t.Fatal(err)
 	}
@@ -264,4 +267,8 @@ func (b *lockedBuffer) String() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.buffer.String()
+}
+
+func (g *rig) guardOptions() guard.Options {
+	return guard.Options{Transport: g.options.Transport, Log: g.options.Log, Detectors: g.options.Detectors, Documents: g.options.Documents}
 }

@@ -68,7 +68,7 @@ func (p parking) park(g *rig, body string, calls int, headers ...string) (finish
 // settle waits until every request has given its memory back.
 func (g *rig) settle() {
 	g.t.Helper()
-	eventually(g.t, "no bytes in flight", func() bool { return g.proxy.Guard().InFlightBytes() == 0 })
+	eventually(g.t, "no bytes in flight", func() bool { return g.proxy.InFlightBytes() == 0 })
 }
 
 // tinyMessages has n parts of the user's, whose passages outweigh the body, and a result.
@@ -99,7 +99,7 @@ func TestWhatARequestHoldsCountsAsInFlight(t *testing.T) {
 		}
 		before := liveHeap()
 		finish := p.park(g, c.body, c.calls, "Content-Encoding", c.encoding)
-		held, counted := liveHeap()-before, g.proxy.Guard().InFlightBytes()
+		held, counted := liveHeap()-before, g.proxy.InFlightBytes()
 		finish()
 		const connections = 150 << 10
 		if held > counted+counted/10+connections || counted > 5*int64(len(lines)) {
@@ -190,7 +190,7 @@ func TestAnOpenStreamKeepsNoIndexThatIsNotCounted(t *testing.T) {
 		before := liveHeap()
 		response := g.open(http.MethodPost, chatPath, strings.NewReader(body))
 		expect(t, response.Body, strings.Join(call[:len(call)-1], ""))
-		if held, counted := liveHeap()-before, g.proxy.Guard().InFlightBytes(); held > counted+counted/5+1<<20 {
+		if held, counted := liveHeap()-before, g.proxy.InFlightBytes(); held > counted+counted/5+1<<20 {
 			t.Errorf("%s: %d bytes are held, and %d counted", limit, held, counted)
 		}
 		response.Body.Close()

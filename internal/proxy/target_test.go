@@ -55,7 +55,7 @@ func TestOneSettingServesGeminiAndOllama(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		made, err := guard.New(p, g.options.Options)
+		made, err := guard.New(p, g.guardOptions())
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -134,3 +134,14 @@ func (Defaults) ReadError(body []byte) (code, message string) {
 func NewError(status int, code, format string, args ...any) Error {
 	return Error{status, code, "llmproxy: " + fmt.Sprintf(format, args...)}
 }
+
+// InternalError is the Error for a request during which we panicked.
+func InternalError(id string) Error {
+	return NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "an internal error; the log has the cause under id %s", id)
+}
+
+// StoreOf returns nil unless the API's upstream keeps replies.
+func StoreOf(api API) Store {
+	store, _ := api.(Store)
+	return store
+}

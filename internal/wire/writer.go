@@ -19,10 +19,6 @@ type Writer interface {
 	// to the returned URL, which is derived from the one that the client's request goes to.
 	Question(q Question, client *url.URL) (body []byte, target *url.URL)
 
-	// Allows reports whether a request can be sent again with one more turn, and
-	// whether its client can take plain text where it may have demanded a call or JSON.
-	Allows(request []byte) (retry, notice bool)
-
 	// Assemble returns the reply that the events of a whole stream add up to.
 	Assemble(events []frame.Event) []byte
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"llmproxy/internal/assess"
 	"llmproxy/internal/check"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/record"
@@ -72,7 +73,7 @@ func (r Record) partsOf(reply []byte) (parts []conversation.Choice, err error) {
 
 // check leaves a block in the step's record. Only a failure to decide is an error.
 func (s scorer) check(ctx context.Context, st *step) (err error) {
-	_, st.record, err = s.guard.DryRun(ctx, s.route, st.api, st.request, conversation.Answer{Choices: []conversation.Choice{st.choice}})
+	_, st.record, err = assess.DryRun(ctx, s.guard, s.route, assess.Exchange{API: st.api, Body: st.request, Answer: conversation.Answer{Choices: []conversation.Choice{st.choice}}})
 	if code := st.record.Code; code == conversation.CodeInvalidRequest || code == conversation.CodeCheckFailed {
 		return errors.New(st.record.Reason)
 	}

@@ -18,7 +18,6 @@ import (
 	"llmproxy/internal/detect"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/evidence/recording"
-	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 )
 
@@ -28,7 +27,7 @@ type Report struct {
 	Exchanges int      `json:"exchanges"`
 	Changed   []Change `json:"changed"`
 	// Incomplete counts the exchanges that lacked something that the policy needs, by what they lacked.
-	Incomplete map[guard.Lack]int `json:"incomplete,omitempty"`
+	Incomplete map[Lack]int `json:"incomplete,omitempty"`
 	// Damaged counts the lines that could not be read.
 	Damaged int `json:"damaged,omitempty"`
 
@@ -48,8 +47,8 @@ type Change struct {
 }
 
 // Run replays the files. It holds only a few exchanges at a time. progress is called for each, with the index of its file.
-func Run(ctx context.Context, replayer *guard.Replayer, files []string, progress func(file int)) (*Report, error) {
-	report := &Report{Version: 1, Changed: []Change{}, Incomplete: map[guard.Lack]int{}}
+func Run(ctx context.Context, replayer *Replayer, files []string, progress func(file int)) (*Report, error) {
+	report := &Report{Version: 1, Changed: []Change{}, Incomplete: map[Lack]int{}}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, file := range files {
@@ -88,7 +87,7 @@ func Run(ctx context.Context, replayer *guard.Replayer, files []string, progress
 	return report, nil
 }
 
-func (r *Report) add(was, now *record.Record, lacks []guard.Lack) {
+func (r *Report) add(was, now *record.Record, lacks []Lack) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.Exchanges++

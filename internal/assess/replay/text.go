@@ -9,8 +9,6 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-
-	"llmproxy/internal/guard"
 )
 
 // WriteText writes the report for a person. printable makes safe for a terminal the names that clients chose.
@@ -64,12 +62,12 @@ func (r *Report) totals(namesOf func(Change) []string) (names []string, counts m
 func (r *Report) writeSummary(w io.Writer) {
 	fmt.Fprintf(w, "%d of %d exchanges would change.\n", len(r.Changed), r.Exchanges)
 	for _, lack := range slices.Sorted(maps.Keys(r.Incomplete)) {
-		fmt.Fprintf(w, "%d had %s.\n", r.Incomplete[lack], map[guard.Lack]string{
-			guard.LacksRequest: "no request for a model (an unreadable body, or the check API), and kept the recorded action",
-			guard.LacksAnswer:  "no recorded answer, so only the request was checked",
-			guard.LacksJudge:   "passages with no recorded verdict of the judge, so only the rules read them",
-			guard.LacksPerturb: "no recorded verdict of perturb, which was taken to agree",
-			guard.LacksReview:  "calls with no recorded verdict of review, which were left to the other checks",
+		fmt.Fprintf(w, "%d had %s.\n", r.Incomplete[lack], map[Lack]string{
+			LacksRequest: "no request for a model (an unreadable body, or the check API), and kept the recorded action",
+			LacksAnswer:  "no recorded answer, so only the request was checked",
+			LacksJudge:   "passages with no recorded verdict of the judge, so only the rules read them",
+			LacksPerturb: "no recorded verdict of perturb, which was taken to agree",
+			LacksReview:  "calls with no recorded verdict of review, which were left to the other checks",
 		}[lack])
 	}
 	if r.Damaged > 0 {

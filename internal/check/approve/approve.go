@@ -23,8 +23,9 @@ const (
 
 // Approvals makes and checks the codes of one request.
 type Approvals struct {
-	Request    *conversation.Conversation
-	Credential string
+	Request *conversation.Conversation
+	// Credential, if set, returns all by which the upstream knows the client.
+	Credential func() string
 	// Stores is true for an API whose next request may show none of the user's earlier words, but
 	// only the id of the reply that it follows. Follows is that id in this request; "" for none.
 	Stores  bool
@@ -63,7 +64,11 @@ func (a Approvals) checkCharacter(identity, start string) string {
 
 // group is four characters of the code for the call with this Identity.
 func (a Approvals) group(identity, purpose string, words []conversation.UserMessage) string {
-	mac := hmac.New(sha256.New, []byte(a.Credential))
+	var key []byte
+	if a.Credential != nil {
+		key = []byte(a.Credential())
+	}
+	mac := hmac.New(sha256.New, key)
 	fmt.Fprintf(mac, "%q %q", purpose, identity)
 	for _, message := range words {
 		fmt.Fprintf(mac, " %q", strings.Fields(message.Text))
@@ -102,8 +107,8 @@ func (a Approvals) Allows(call conversation.Call) bool {
 }
 
 // HasCode reports whether the user's latest message has a code, right or wrong.
-func (a Approvals) HasCode() bool {
-	messages := a.Request.UserMessages()
+func HasCode(request *conversation.Conversation) bool {
+	messages := request.UserMessages()
 	return len(messages) > 0 && len(codesIn(messages[len(messages)-1].Text)) > 0
 }
 

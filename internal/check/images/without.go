@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"llmproxy/internal/conversation"
 )
 
 // In lists the addresses of the images in a whole text.
@@ -22,9 +24,13 @@ var (
 	plainLink    = regexp.MustCompile(`\s\[[\pL\d ]+\]\($`)
 )
 
+// ErrStays blocks an answer whose refused image cannot be taken out.
+var ErrStays = conversation.Refuse(conversation.CodeUngrounded, "an image in the answer was refused, and is written so that it cannot be left out")
+
 // Without returns text without the images that have these addresses. Where it cannot tell an image's extent, as when
-// text is a piece of a stream, it takes out the address alone. In prose the address stays. ok is false if one of the images is still there.
-func Without(text string, addresses []string) (_ string, ok bool) {
+// text is a piece of a stream, it takes out the address alone. In prose the address stays. The error is ErrStays.
+func Without(text string, addresses []string) (string, error) {
+	before := In(text)
 	holdsOne := func(s string) bool {
 		return slices.ContainsFunc(In(s), func(address string) bool { return slices.Contains(addresses, address) })
 	}
@@ -40,7 +46,10 @@ func Without(text string, addresses []string) (_ string, ok bool) {
 		}
 	}
 	// A cut may have joined two halves into a new image.
-	return text, !holdsOne(text)
+	if holdsOne(text) || slices.ContainsFunc(In(text), func(address string) bool { return !slices.Contains(before, address) }) {
+		return text, ErrStays
+	}
+	return text, nil
 }
 
 // withoutAsTarget takes an address out wherever it could complete an image that began before text.

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"llmproxy/internal/check/compare"
 	"llmproxy/internal/check/ground"
@@ -27,8 +26,6 @@ type Test struct {
 	// Report says what was done. Gaps are what could not be tested.
 	Report Report
 	Gaps   []conversation.Gap
-	// PrimaryDone is when the client's own call ended.
-	PrimaryDone time.Time
 
 	cleaned  *clean.Result
 	api      wire.API
@@ -37,7 +34,12 @@ type Test struct {
 	body     []byte
 	send     Send
 	// extend adds the turns of our retries to a variant.
-	extend  func([]byte) []byte
+	extend func([]byte) []byte
+	tally
+}
+
+// tally is what the rounds of a test have shown so far.
+type tally struct {
 	primary *Reply
 	history *ground.History
 
@@ -176,7 +178,7 @@ func (t *Test) unasked(primary *Reply) (Reply, error) {
 			return *primary, conversation.Refuse(conversation.CodeCheckFailed, "perturb has nothing to compare: %v", primary.Err)
 		}
 	}
-	return t.serve(primary, "primary")
+	return t.serve(primary, ServedPrimary)
 }
 
 func (t *Test) differs() bool {
@@ -243,17 +245,17 @@ func (t *Test) verdict(primary *Reply) (Reply, error) {
 	differed := slices.ContainsFunc(t.Report.Variants, func(v Variant) bool { return len(v.Differences) > 0 })
 	switch {
 	case !differed || t.cleaned.Route.OnDivergence == policy.Log || !diverged && t.agreeing == primary:
-		return t.serve(primary, "primary")
+		return t.serve(primary, ServedPrimary)
 	case diverged && (t.cleaned.Route.OnDivergence == policy.Block || t.cleaned.Route.OnDivergence == policy.Ask):
 		return Reply{}, t.blockDivergence()
 	case !diverged && t.agreeing != nil:
-		return t.serve(t.agreeing, "repeat")
+		return t.serve(t.agreeing, ServedRepeat)
 	case t.cleanest == nil || t.cleanest.Answer.Signed:
 		// A signed answer would make the upstream refuse every later turn.
 		t.Report.Outcome = Diverged
 		return Reply{}, t.blockDivergence()
 	default:
-		return t.serve(t.cleanest, "variant")
+		return t.serve(t.cleanest, ServedVariant)
 	}
 }
 

@@ -20,6 +20,13 @@ const (
 	Failed    Outcome = "failed"
 )
 
+// The answers that can be served.
+const (
+	ServedPrimary = "primary"
+	ServedRepeat  = "repeat"
+	ServedVariant = "variant"
+)
+
 // Report is what perturb did.
 type Report struct {
 	Outcome  Outcome        `json:"outcome"`

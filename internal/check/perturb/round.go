@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"sync"
-	"time"
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
@@ -17,11 +15,17 @@ import (
 // every call but the client's own. It is called concurrently.
 type Send func(ctx context.Context, body []byte, extra bool) Reply
 
+// Held is a reply as the upstream sent it.
+type Held interface {
+	// Whole returns it unstreamed and without compression.
+	Whole() ([]byte, error)
+}
+
 // Reply is a held reply.
 type Reply struct {
-	// Response can be relayed; it is nil if the upstream gave none.
-	Response *http.Response
-	Answer   conversation.Answer
+	// Held can be relayed; it is nil if the upstream gave no reply.
+	Held   Held
+	Answer conversation.Answer
 	// Err says why there is no Answer. Its text quotes nothing of the reply.
 	Err error
 }
@@ -48,7 +52,6 @@ func (t *Test) firstRound(ctx context.Context) (r round, asked bool) {
 		askAll()
 	}
 	r.primary = t.send(ctx, t.body, false)
-	t.PrimaryDone = time.Now()
 	// An error mark does not keep an SDK from handing on the rest of the answer.
 	if errors.Is(r.primary.Err, wire.ErrUpstream) && !r.primary.Answer.Empty() {
 		r.primary.Err = nil

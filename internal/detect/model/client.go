@@ -120,3 +120,13 @@ func (c *Client) Spent() map[wire.Purpose]wire.Spent {
 	defer c.mu.Unlock()
 	return maps.Clone(c.spent)
 }
+
+// NoteName gives the client of ctx the model that answered, where its request names none, as with a stored prompt.
+func NoteName(ctx context.Context, name string) {
+	if name == "" {
+		return
+	}
+	if c := clientOf(ctx); c.Model == "" {
+		c.Model = name
+	}
+}

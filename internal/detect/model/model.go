@@ -24,6 +24,9 @@ import (
 // maxReply leaves room for a reasoning model's thoughts; a verdict takes a few bytes.
 const maxReply = 1 << 20
 
+// Transport carries questions to a model.
+type Transport interface{ http.RoundTripper }
+
 // Model asks one model for one purpose. It is safe for concurrent use.
 type Model struct {
 	detect.Model

@@ -7,8 +7,8 @@ import (
 	"llmproxy/internal/wire"
 )
 
-// AddCall lists a check, unless the list is full or has it already: a stream may repeat a call.
-func (r *Record) AddCall(c check.Objection) {
+// addObjection lists an objection, unless the list is full or has it already: a stream may repeat a call.
+func (r *Record) addObjection(c check.Objection) {
 	if len(r.Calls) < MaxListed && !slices.ContainsFunc(r.Calls, func(known check.Objection) bool {
 		return known.Check == c.Check && known.Tool == c.Tool && known.Reason == c.Reason && known.Value == c.Value && known.Retry == c.Retry && known.Arguments == c.Arguments
 	}) {
@@ -47,4 +47,11 @@ func (r *Record) Spend(purpose wire.Purpose, calls, tokens int) {
 		r.Extra = map[wire.Purpose]wire.Spent{}
 	}
 	r.Extra[purpose] = wire.Spent{Calls: r.Extra[purpose].Calls + calls, Tokens: r.Extra[purpose].Tokens + tokens}
+}
+
+// SpendAll counts the extra calls of several purposes.
+func (r *Record) SpendAll(all map[wire.Purpose]wire.Spent) {
+	for purpose, spent := range all {
+		r.Spend(purpose, spent.Calls, spent.Tokens)
+	}
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"llmproxy/internal/clean"
 	"llmproxy/internal/conversation"
-	"llmproxy/internal/detect"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/compress"
@@ -40,17 +40,14 @@ func (r *Recorder) Begin() *Capture {
 	return &Capture{recorder: r}
 }
 
-// KeepRequest takes a body that api has read, and what belongs in Exchange.Judged. The body must not change.
-func (c *Capture) KeepRequest(api wire.API, body []byte, judged map[string][]detect.Finding) {
-	if c != nil {
-		c.api, c.kept.Request, c.kept.Judged = api, body, judged
+// KeepRequest takes a request that api has read, after its cleaning.
+func (c *Capture) KeepRequest(api wire.API, cleaned *clean.Result) {
+	if c == nil {
+		return
 	}
-}
-
-// KeepPerturbation takes perturb's verdict.
-func (c *Capture) KeepPerturbation(p *Perturbation) {
-	if c != nil {
-		c.kept.Perturb = p
+	c.api, c.kept.Request = api, cleaned.Request.Body
+	if cleaned.Judged {
+		c.kept.Judged = FindingsByText(cleaned)
 	}
 }
 

@@ -17,6 +17,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/openai/chat"
 )
@@ -47,7 +49,7 @@ func decision(id string) *record.Record {
 
 func keep(r *Recorder, id, request string) {
 	c := r.Begin()
-	c.KeepRequest(chat.API{}, []byte(request), nil)
+	c.KeepRequest(chat.API{}, &clean.Result{Request: &conversation.Conversation{Body: []byte(request)}})
 	c.Finish(decision(id))
 }
 

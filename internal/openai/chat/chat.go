@@ -51,6 +51,7 @@ func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conv
 
 func readChat(r *wire.Reader, top jsondoc.Value) {
 	r.Stream = top.Has("stream")
+	r.Allows = allows(top)
 	top.Get("store") // Repeat could not switch off a repeated one
 	readChatTools(r, top)
 	openai.ReadGatewayFields(r, top)

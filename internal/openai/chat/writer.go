@@ -12,6 +12,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -29,14 +30,6 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 		body["store"] = false
 	}
 	return openai.QuestionBody(body, q), client
-}
-
-// Allows implements wire.Writer. Several choices cannot go on as one conversation.
-func (API) Allows(request []byte) (retry, notice bool) {
-	top := gjson.ParseBytes(wire.TrimMark(request))
-	single := top.Get("n").Int() <= 1
-	return single, single && !openai.DemandsCall(top.Get("tool_choice")) && !top.Get("function_call").IsObject() &&
-		!strings.HasPrefix(top.Get("response_format.type").Str, "json")
 }
 
 // Assemble implements wire.Writer, for a stream with one choice.
@@ -155,4 +148,12 @@ func (API) EditText(data []byte, edit func(string, bool) string) []byte {
 		key := messageKey(choice)
 		return openai.EditContent(choice.Raw, key+".content", func(text string) string { return edit(text, key == "delta") })
 	}))
+}
+
+// allows refuses both to several choices, which cannot go on as one conversation.
+func allows(top jsondoc.Value) conversation.Allows {
+	single := top.Setting("n").Int() <= 1
+	demandsCall := openai.DemandsCall(top.Setting("tool_choice")) || top.Last("function_call").IsObject()
+	demandsJSON := strings.HasPrefix(top.Setting("response_format").Get("type").Str, "json")
+	return conversation.Allows{Retry: single, Notice: single && !demandsCall && !demandsJSON}
 }

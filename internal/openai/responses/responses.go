@@ -40,6 +40,7 @@ func (r API) Endpoint(p, _ string) (wire.Endpoint, bool) {
 func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
 	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream, r.Deferred = top.Has("stream"), top.Has("background")
+		r.Allows = allows(top)
 		top.Get("store") // Repeat could not switch off a repeated one
 		for _, field := range [...]string{"background", "conversation"} {
 			if top.Has(field) {

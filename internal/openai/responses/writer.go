@@ -13,6 +13,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -28,15 +29,6 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 		body["text"] = wire.Object{"format": wire.Object{"type": "json_schema", "name": q.SchemaName, "strict": true, "schema": json.RawMessage(q.Schema)}}
 	}
 	return openai.QuestionBody(body, q), client
-}
-
-// Allows implements wire.Writer. A conversation would get the input twice, and a
-// background response can be fetched again with its call in it.
-func (API) Allows(request []byte) (retry, notice bool) {
-	top := gjson.ParseBytes(wire.TrimMark(request))
-	direct := !top.Get("background").Bool()
-	return direct && !wire.IsSet(top.Get("conversation")),
-		direct && !openai.DemandsCall(top.Get("tool_choice")) && !strings.HasPrefix(top.Get("text.format.type").Str, "json")
 }
 
 // Assemble implements wire.Writer. Some servers leave the output out of their last event.
@@ -218,4 +210,15 @@ func (API) EditText(data []byte, edit func(string, bool) string) []byte {
 // hasOurID reports whether a request may replay a message of ours, or a call id that underID has changed.
 func hasOurID(request []byte) bool {
 	return bytes.Contains(request, []byte(noticeID)) || bytes.Contains(request, []byte(storedIn))
+}
+
+// allows refuses a retry to a conversation, which would get the input twice. It refuses both
+// to a background response, which can be fetched again with its call in it.
+func allows(top jsondoc.Value) conversation.Allows {
+	direct := !top.Setting("background").Bool()
+	demandsJSON := strings.HasPrefix(top.Setting("text").Get("format.type").Str, "json")
+	return conversation.Allows{
+		Retry:  direct && !wire.IsSet(top.Setting("conversation")),
+		Notice: direct && !openai.DemandsCall(top.Setting("tool_choice")) && !demandsJSON,
+	}
 }

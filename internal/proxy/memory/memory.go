@@ -9,6 +9,9 @@ import (
 )
 
 const (
+	// MaxReply bounds one held reply, and one event. The longest streams that
+	// models give, at some 250 bytes a token, are half of it.
+	MaxReply = 64 << 20
 	// firstBuffer is the most that a body is given before any of it has come.
 	firstBuffer = 32 << 10
 	// smallShare is the most that a request may hold to use the last sixteenth of

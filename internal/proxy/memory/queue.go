@@ -41,3 +41,26 @@ func (q *Queue) Wait(ctx context.Context, size int) (done func(), err error) {
 	}
 	return func() { class.Release(units) }, nil
 }
+
+// Turn is a place in a Queue that can be left and taken again.
+type Turn struct {
+	queue *Queue
+	done  func()
+}
+
+// NewTurn returns a turn that has not been waited for yet.
+func (q *Queue) NewTurn() *Turn { return &Turn{queue: q} }
+
+// Wait is Queue.Wait.
+func (t *Turn) Wait(ctx context.Context, size int) (err error) {
+	t.done, err = t.queue.Wait(ctx, size)
+	return err
+}
+
+// Leave gives the place up, if it is held.
+func (t *Turn) Leave() {
+	if t.done != nil {
+		t.done()
+		t.done = nil
+	}
+}

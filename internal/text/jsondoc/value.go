@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 // maxSteps bounds a place's length; what lies deeper has its ancestor's place.
@@ -88,6 +90,17 @@ func (v Value) Label(key string) string { return v.member(key, true).String() }
 func (v Value) Last(key string) (last Value) {
 	for member := range v.All(key) {
 		last = member
+	}
+	return last
+}
+
+// Setting is Last for a member that is read with gjson.
+func (v Value) Setting(key string) gjson.Result { return gjson.Parse(v.Last(key).Raw()) }
+
+// LastItem returns the last item of an array.
+func (v Value) LastItem() (last Value) {
+	for _, item := range v.Entries() {
+		last = item
 	}
 	return last
 }
@@ -216,7 +229,7 @@ func (d *document) appendPlace(out []byte, at int32) []byte {
 func (v Value) All(key string) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for name, member := range v.Entries() {
-			if strings.EqualFold(name.String(), key) {
+			if int(name.end-name.start) >= len(key)+2 && strings.EqualFold(name.String(), key) {
 				if member.step = v.stepTo(key, 0); !yield(member) {
 					return
 				}

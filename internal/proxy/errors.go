@@ -1,4 +1,4 @@
-package guard
+package proxy
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"llmproxy/internal/conversation"
@@ -34,9 +33,9 @@ func (e *Error) Error() string { return string(e.Body) }
 
 func (x *exchange) errorReply(err error) *Error {
 	e := x.explain(err)
-	reply := &Error{e.Status, http.Header{"Content-Type": {"application/json"}}, x.api.ErrorBody(e), x.memory.Paid.Load()}
+	reply := &Error{e.Status, http.Header{"Content-Type": {"application/json"}}, x.api().ErrorBody(e), x.memory.Paid.Load()}
 	x.record.Status = e.Status
-	x.stamp(reply.Header)
+	stamp(reply.Header, x.record)
 	if e.Status == http.StatusServiceUnavailable {
 		reply.Header.Set("Retry-After", "1")
 	}
@@ -71,11 +70,6 @@ func (x *exchange) explain(err error) wire.Error {
 		r.Code, r.Reason = e.Code, cmp.Or(r.Reason, err.Error())
 	}
 	return e
-}
-
-// checkFailed is the refusal for a check that could not be made. It keeps the cause for explain.
-func checkFailed(cause error) error {
-	return errors.Join(conversation.Refuse(conversation.CodeCheckFailed, "%v", cause), cause)
 }
 
 // withoutAddresses takes out of a reason why a model could not be reached, which can name internal addresses.
@@ -114,23 +108,12 @@ func (x *exchange) failure(err error) wire.Error {
 	case errors.Is(err, errClientBody):
 		return wire.NewError(http.StatusBadRequest, conversation.CodeInvalidRequest, "the body is cut short or badly framed")
 	case errors.Is(err, upstream.ErrSilent):
-		return wire.NewError(http.StatusGatewayTimeout, "upstream_timeout", "the upstream of route %s was silent for %s", x.route.Name, x.route.Timeout)
+		return wire.NewError(http.StatusGatewayTimeout, "upstream_timeout", "the upstream of route %s was silent for %s", x.route().Name, x.route().Timeout)
 	case errors.Is(err, memory.ErrTooLarge):
 		return wire.NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "the reply is too large to hold for checking")
 	}
 	// The cause can name internal addresses, so only the log has it.
-	return wire.NewError(http.StatusBadGateway, "upstream_error", "the upstream of route %s failed; the log has the cause under id %s", x.route.Name, x.record.ID)
-}
-
-// recovered runs work, and turns a panic in it into an error for this one request.
-func recovered[T any](x *exchange, work func() (T, error)) (_ T, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			x.options.Log.Error("a request panicked", "id", x.record.ID, "cause", fmt.Sprint(cause), "stack", string(debug.Stack()))
-			err = wire.NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "an internal error; the log has the cause under id %s", x.record.ID)
-		}
-	}()
-	return work()
+	return wire.NewError(http.StatusBadGateway, "upstream_error", "the upstream of route %s failed; the log has the cause under id %s", x.route().Name, x.record.ID)
 }
 
 var errClientBody = errors.New("read the request body")

@@ -1,4 +1,4 @@
-package guard
+package stream
 
 import (
 	"io"
@@ -53,8 +53,8 @@ func (b *meteredBody) Close() error {
 	return b.upstream.Close()
 }
 
-// piecewise is a body that next produces piece by piece. A piece may be empty, and an error comes with the last.
-type piecewise struct {
+// Body is a body that next produces piece by piece. A piece may be empty, and an error comes with the last.
+type Body struct {
 	next func() ([]byte, error)
 	// hasMore, if set, is true while next will not wait. Each Read costs a write to the client.
 	hasMore func() bool
@@ -63,12 +63,14 @@ type piecewise struct {
 	end   error
 }
 
-func (b *piecewise) Read(p []byte) (n int, err error) {
+func (b *Body) Read(p []byte) (n int, err error) {
 	for n < len(p) {
 		switch {
 		case len(b.ready) > 0:
 			copied := copy(p[n:], b.ready)
-			if n, b.ready = n+copied, b.ready[copied:]; len(b.ready) == 0 {
+			n += copied
+			b.ready = b.ready[copied:]
+			if len(b.ready) == 0 {
 				b.ready = nil
 			}
 		case b.end != nil:

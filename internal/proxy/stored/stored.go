@@ -1,0 +1,155 @@
+// Package stored mends the requests that follow a reply which the upstream has stored, and which we changed.
+//
+// Such an upstream still has the calls that we dropped, and refuses a next turn without their results.
+// The replica that dropped them remembers which they were. Any other learns it from the upstream's
+// error, at the cost of one more call for each.
+package stored
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/maypok86/otter/v2"
+
+	"llmproxy/internal/check/approve"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/policy"
+	"llmproxy/internal/wire"
+)
+
+const (
+	maxReplies = 10_000
+	// maxMissing bounds the results that one request is given.
+	maxMissing = 16
+
+	droppedResult = "This call was not run. llmproxy, a security check, refused it. If the user replies with approve and a code, " +
+		"make the same call again. Otherwise go on with the user's own task without it."
+)
+
+// change is what a request that follows one of the upstream's replies has to be given.
+type change struct {
+	// replacedBy is the id of the reply that took this one's place in a stream.
+	replacedBy string
+	results    []string
+}
+
+type key struct{ route, id string }
+
+// Replies remembers the stored replies that we changed. It is safe for concurrent use.
+type Replies struct{ changes *otter.Cache[key, change] }
+
+// NewReplies returns an empty memory.
+func NewReplies() *Replies {
+	return &Replies{otter.Must(&otter.Options[key, change]{MaximumSize: maxReplies})}
+}
+
+// Follower is one request to an upstream that stores replies. The methods of a nil Follower do nothing.
+type Follower struct {
+	replies *Replies
+	store   wire.Store
+	route   *policy.Route
+	request *conversation.Conversation
+	// follows is the id of the reply that the request follows, and earlier what we changed in that.
+	follows string
+	earlier change
+}
+
+// Follow returns nil if the API stores no replies.
+func (r *Replies) Follow(route *policy.Route, api wire.API, request *conversation.Conversation) *Follower {
+	store := wire.StoreOf(api)
+	if store == nil {
+		return nil
+	}
+	f := &Follower{replies: r, store: store, route: route, request: request}
+	if !request.HiddenHistory {
+		return f
+	}
+	f.follows = strings.Clone(store.Follows(request.Body))
+	f.earlier, _ = r.changes.GetIfPresent(key{route.Name, f.follows})
+	if f.earlier.replacedBy != "" {
+		fresh, _ := r.changes.GetIfPresent(key{route.Name, f.earlier.replacedBy})
+		f.earlier.results = fresh.results
+	}
+	return f
+}
+
+// Follows is the id of the reply or conversation that the request follows; "" for none.
+func (f *Follower) Follows() string {
+	if f == nil {
+		return ""
+	}
+	return f.follows
+}
+
+// Dropped implements guard.Upstream. It leaves a conversation to the upstream's error: its id
+// stays the same, and it takes each result once.
+func (f *Follower) Dropped(reply []byte, dropped func(conversation.Call) bool) {
+	if f == nil {
+		return
+	}
+	if id := f.store.ReplyID(f.request.Body, reply); id != f.follows {
+		f.remember(id, change{results: f.store.Results(reply, dropped, droppedResult)})
+	}
+}
+
+// Replaced implements guard.Upstream, for the clients that take a reply's id from the start of its stream.
+func (f *Follower) Replaced(first, fresh []byte) {
+	if f == nil || !f.request.Stream {
+		return
+	}
+	from, to := f.store.ReplyID(f.request.Body, first), f.store.ReplyID(f.request.Body, fresh)
+	if from != to {
+		f.remember(from, change{replacedBy: to})
+	}
+}
+
+func (f *Follower) remember(id string, c change) {
+	if id != "" && len(id) <= conversation.MaxValue && len(c.results) <= maxMissing {
+		f.replies.changes.Set(key{f.route.Name, strings.Clone(id)}, c)
+	}
+}
+
+// NeedsMending reports whether the request follows, or replays, a reply that we may have changed.
+func (f *Follower) NeedsMending() bool {
+	if f == nil || !f.route.Enforces() {
+		return false
+	}
+	return f.mayLackResults() || f.store.Resume(f.request.Body, f.earlier.replacedBy, f.earlier.results) != nil
+}
+
+// mayLackResults is true only where we may have dropped a call. Otherwise a missing result is the client's own mistake.
+func (f *Follower) mayLackResults() bool {
+	return f.follows != "" && (f.route.CarriesOn() || approve.HasCode(f.request))
+}
+
+// Mending is one body, and the results that it has been given so far.
+type Mending struct {
+	follower *Follower
+	body     []byte
+	results  []string
+}
+
+// NewMending starts with what this replica remembers.
+func (f *Follower) NewMending(body []byte) *Mending {
+	return &Mending{f, body, slices.Clone(f.earlier.results)}
+}
+
+// Body returns the mended body, or nil if there is nothing to change.
+func (m *Mending) Body() []byte {
+	return m.follower.store.Resume(m.body, m.follower.earlier.replacedBy, m.results)
+}
+
+// MayLackResults reports whether an error of the upstream is worth reading.
+func (m *Mending) MayLackResults() bool {
+	return m.follower.mayLackResults() && len(m.results) < maxMissing
+}
+
+// AddMissingResult adds the result that the upstream's error asks for, and reports whether it asked for a new one.
+func (m *Mending) AddMissingResult(errorBody []byte) bool {
+	missing, ok := m.follower.store.MissingResult(errorBody, droppedResult)
+	if !ok || slices.Contains(m.results, missing) {
+		return false
+	}
+	m.results = append(m.results, missing)
+	return true
+}

@@ -1,0 +1,192 @@
+// Package stream passes a streamed answer on as it comes, and holds the events that must be judged first.
+package stream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+
+	"llmproxy/internal/check/images"
+	"llmproxy/internal/guard"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/upstream"
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/compress"
+	"llmproxy/internal/wire/frame"
+)
+
+// Exchange is what a stream needs of the request that it answers.
+type Exchange struct {
+	Inspection *guard.Inspection
+	Upstream   guard.Upstream
+	Memory     *memory.Account
+	Background *Background
+	// Explain records a failure, and returns what the client is told.
+	Explain func(error) wire.Error
+}
+
+// relay is one stream on its way to the client.
+type relay struct {
+	Exchange
+	ctx     context.Context
+	api     wire.API
+	body    *meteredBody
+	events  frame.Reader
+	checker *checker
+	// held has the events that wait for a verdict. sent keeps what the client has had, where we may have to go on from there.
+	held, sent memory.Buffer
+	// imagesOut counts the refused images that have been taken out.
+	imagesOut int
+}
+
+// Relay gives a response the body that the client gets, without compression.
+func Relay(ctx context.Context, response *http.Response, x Exchange) error {
+	encoding := compress.ContentEncoding(response.Header)
+	if !compress.Readable(encoding) {
+		return x.Inspection.Unreadable(compress.ErrEncoding)
+	}
+	upstream.DropBodyHeaders(response.Header)
+	response.ContentLength = -1
+	r := &relay{
+		Exchange: x,
+		ctx:      ctx,
+		api:      x.Inspection.Endpoint.API,
+		body:     &meteredBody{upstream: response.Body, encoding: encoding},
+		checker:  newChecker(x.Inspection, x.Memory),
+		held:     x.Memory.NewBuffer(memory.MaxReply),
+		sent:     x.Memory.NewBuffer(memory.MaxReply),
+	}
+	r.events = r.api.Framing().NewReader(r.body, memory.MaxReply)
+	if !x.Inspection.Route.Enforces() {
+		response.Body = &Body{next: r.watch, hasMore: r.events.Buffered, Closer: r.body}
+		return nil
+	}
+	r.body.memory = x.Memory
+	response.Body = &Body{next: r.next, hasMore: r.events.Buffered, Closer: r.body}
+	if x.Inspection.Checker.MayRefuse() {
+		response.Body = &Body{next: x.Background.keptAlive(r.api, r.next), Closer: r.body}
+	}
+	return nil
+}
+
+// watch is next for monitor. It passes each event on, whatever its checks say and however the stream ends.
+func (r *relay) watch() ([]byte, error) {
+	event, err := r.events.Next()
+	if err == nil {
+		_, _ = r.checker.read(r.ctx, event)
+		return event.Raw, nil
+	}
+	fault := r.checker.fault(r.ctx, err)
+	r.checker.end(r.ctx, fault == nil)
+	if fault != nil {
+		_ = r.Explain(fault)
+	}
+	return nil, err
+}
+
+// next returns what the client may get after one more event. It ends a bad stream with
+// an error event, since SDKs take a stream that merely stops for a complete one.
+func (r *relay) next() ([]byte, error) {
+	ready, err := r.advance()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return r.api.ErrorEvents(r.Explain(err)), io.EOF
+	}
+	return ready, err
+}
+
+func (r *relay) advance() ([]byte, error) {
+	event, err := r.events.Next()
+	r.body.endEvent()
+	if err != nil {
+		rest, err := r.conclude(err)
+		return rest, cmp.Or(err, io.EOF)
+	}
+	isPing, err := r.checker.read(r.ctx, event)
+	switch {
+	case err != nil:
+		return nil, err
+	case event.Partial || r.checker.mustHold() && !isPing: // Half an event would run into an error event after it.
+		return nil, r.held.Write(event.Raw)
+	case isPing:
+		return event.Raw, nil
+	}
+	ready := event.Raw
+	if held := r.held.Empty(); held != nil {
+		ready = append(held, ready...)
+	}
+	ready, err = r.withoutImages(ready)
+	if err == nil && r.Inspection.Checker.MayCarryOn() {
+		err = r.sent.Write(ready)
+	}
+	return ready, err
+}
+
+// conclude takes the error that ended the upstream's stream. It returns the last events
+// for the client: those that are held, less what is refused, or ours in their place.
+func (r *relay) conclude(cause error) ([]byte, error) {
+	if err := r.checker.fault(r.ctx, cause); err != nil {
+		r.checker.traceText()
+		return nil, err
+	}
+	verdict := r.checker.end(r.ctx, true)
+	if verdict.Step == guard.Block {
+		return nil, verdict.Refusal
+	}
+	rest, err := r.withoutImages(r.held.Empty())
+	if err != nil || len(verdict.Refused)+len(verdict.CutOff) == 0 {
+		return rest, err
+	}
+	sent := r.sent.Empty()
+	reply := r.api.Assemble(r.split(slices.Concat(sent, rest)))
+	if verdict.Step == guard.Drop {
+		r.Upstream.Dropped(reply, verdict.LeftOut())
+		return r.api.EventsWithoutCalls(r.split(rest), verdict.LeftOut()), nil
+	}
+	reply, err = r.Inspection.CarryOut(r.ctx, r.Upstream, reply, verdict)
+	if err != nil {
+		return nil, err
+	}
+	return r.api.Continue(r.split(sent), reply), nil
+}
+
+func (r *relay) split(events []byte) []frame.Event { return frame.Split(r.api.Framing(), events) }
+
+// withoutImages takes the refused images out of some events.
+func (r *relay) withoutImages(raw []byte) (out []byte, err error) {
+	refused := r.checker.images.refused
+	if len(refused) == 0 {
+		return raw, nil
+	}
+	without := func(text string) string {
+		edited, failure := images.Without(text, refused)
+		err = cmp.Or(err, failure)
+		return edited
+	}
+	events, text := r.split(raw), ""
+	for _, e := range events {
+		r.api.EditText(e.Data, func(part string, isDelta bool) string {
+			if isDelta {
+				text += part
+			}
+			return part
+		})
+	}
+	edited := without(text)
+	if edited == text && r.imagesOut < len(refused) {
+		return nil, images.ErrStays
+	}
+	r.imagesOut = len(refused)
+	for _, e := range events {
+		out = append(out, e.WithData(string(r.api.EditText(e.Data, func(part string, isDelta bool) (rest string) {
+			if !isDelta {
+				return without(part)
+			}
+			rest, edited = edited, ""
+			return rest
+		})))...)
+	}
+	return out, err
+}
