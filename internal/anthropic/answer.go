@@ -3,7 +3,6 @@ package anthropic
 import (
 	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -168,42 +167,4 @@ func (s *stream) stopBlock(p *wire.Progress, index int64) {
 	if c := s.calls[index]; c != nil {
 		s.draft.Close(p, c.DraftCall)
 	}
-}
-
-// WithoutCalls implements wire.API. Thinking that follows a dropped call is signed over it, and goes too.
-func (Messages) WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte {
-	dropped := false
-	return []byte(wire.EditList(string(wire.TrimMark(body)), "content", func(block gjson.Result) string {
-		if block.Get("type").Str == "tool_use" && drop(callOf(block)) || dropped && isThinking(block) {
-			dropped = true
-			return ""
-		}
-		return block.Raw
-	}))
-}
-
-// EventsWithoutCalls implements wire.API.
-func (Messages) EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) (out []byte) {
-	s, owners := newStream(), make([]*streamedCall, len(events))
-	for i, e := range events {
-		_, _ = s.Read(e)
-		if event, _ := wire.ParseEvent(e); event.Get("index").Exists() {
-			owners[i] = s.calls[event.Get("index").Int()]
-		}
-	}
-	var dropped []int64
-	for i, e := range events {
-		event, _ := wire.ParseEvent(e)
-		switch index := event.Get("index"); {
-		case !index.Exists():
-			out = append(out, e.Raw...)
-		case len(dropped) > 0 && isThinking(event.Get("content_block")):
-			dropped = append(dropped, index.Int())
-		case owners[i] == nil && !slices.Contains(dropped, index.Int()) || owners[i] != nil && !drop(owners[i].Call()):
-			out = append(out, e.WithData(wire.Renumber(event.Raw, "index", dropped))...)
-		case !slices.Contains(dropped, index.Int()):
-			dropped = append(dropped, index.Int())
-		}
-	}
-	return out
 }

@@ -15,23 +15,17 @@ const (
 	statusOverloaded = 529
 )
 
-// ErrorBody implements wire.API.
-func (Messages) ErrorBody(e wire.Error) []byte { return errorBody(errorType(e.Status), e) }
-
-// ErrorEvents implements wire.API. A stream has no status left to give, so
+// WriteError implements wire.API. A stream has no status left to give, so
 // clients go by the error's type.
-func (Messages) ErrorEvents(e wire.Error) []byte {
+func (Messages) WriteError(e wire.Error) wire.WrittenError {
 	kind := errorType(e.Status)
 	if e.Final() {
 		kind = invalidRequest
 	} else if kind == invalidRequest {
 		kind = "api_error"
 	}
-	return frame.Write("error", errorBody(kind, e))
+	return wire.WrittenError{Body: errorBody(errorType(e.Status), e), Events: frame.Write("error", errorBody(kind, e))}
 }
-
-// KeepAlive implements wire.API.
-func (Messages) KeepAlive() []byte { return frame.Write("ping", []byte(`{"type":"ping"}`)) }
 
 // errorBody starts the message with the code, for which the API has no field.
 func errorBody(kind string, e wire.Error) []byte {

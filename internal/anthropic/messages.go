@@ -3,7 +3,6 @@ package anthropic
 
 import (
 	"net/http"
-	"net/url"
 	"path"
 	"strings"
 
@@ -13,13 +12,24 @@ import (
 	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // Messages is the Messages API.
-type Messages struct{ wire.Defaults }
+type Messages struct{}
 
-// Name implements wire.API.
-func (Messages) Name() string { return "messages" }
+// Traits implements wire.API.
+func (Messages) Traits() wire.Traits {
+	return wire.Traits{
+		Name:      "messages",
+		Framing:   frame.SSE{},
+		KeepAlive: "event: ping\ndata: {\"type\":\"ping\"}\n\n",
+		ID:        "id",
+		Usage:     []string{"usage"},
+		Steps:     steps,
+		Claims:    claims,
+	}
+}
 
 // Endpoint implements wire.API. Only the end of a path counts, so any base path works.
 func (m Messages) Endpoint(p, _ string) (wire.Endpoint, bool) {
@@ -34,16 +44,8 @@ func (m Messages) Endpoint(p, _ string) (wire.Endpoint, bool) {
 	return vertexEndpoint(p)
 }
 
-// Claims implements wire.API.
-func (Messages) Claims(header http.Header) bool { return header.Get("Anthropic-Version") != "" }
-
-// BaseURLVariable implements wire.API. With "/v1" at its end, the upstream is Anthropic's copy of OpenAI's API.
-func (Messages) BaseURLVariable(upstream *url.URL) string {
-	if strings.Contains(upstream.Host+upstream.Path, "anthropic") && !strings.HasSuffix(upstream.Path, "/v1") {
-		return "ANTHROPIC_BASE_URL"
-	}
-	return ""
-}
+// claims implements wire.Traits.Claims.
+func claims(header http.Header) bool { return header.Get("Anthropic-Version") != "" }
 
 // ReadRequest implements wire.API.
 func (Messages) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
@@ -151,8 +153,8 @@ func (Messages) Recognizes(request gjson.Result) bool {
 	return request.Get("system").Exists() || request.Get("tools.0.input_schema").Exists()
 }
 
-// Steps implements wire.API.
-func (Messages) Steps(transcript []byte) []wire.Step {
+// steps implements wire.Traits.Steps.
+func steps(transcript []byte) []wire.Step {
 	return wire.SplitSteps(transcript, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
 		var blocks []gjson.Result
 		for _, message := range messages {

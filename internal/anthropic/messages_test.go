@@ -145,10 +145,10 @@ func TestReadAnswer(t *testing.T) {
 
 func TestErrors(t *testing.T) {
 	api, e := anthropic.Messages{}, wire.Error{Status: 502, Code: "check_failed", Message: "no"}
-	if got, want := string(api.ErrorBody(e)), `{"type":"error","error":{"type":"api_error","message":"check_failed: no"}}`; got != want {
+	if got, want := string(api.WriteError(e).Body), `{"type":"error","error":{"type":"api_error","message":"check_failed: no"}}`; got != want {
 		t.Errorf("got %s", got)
 	}
-	if got := string(api.ErrorEvents(e)); !strings.HasPrefix(got, "event: error\ndata: ") || !strings.Contains(got, "invalid_request_error") {
+	if got := string(api.WriteError(e).Events); !strings.HasPrefix(got, "event: error\ndata: ") || !strings.Contains(got, "invalid_request_error") {
 		t.Errorf("got %s", got)
 	}
 }

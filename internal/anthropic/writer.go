@@ -18,7 +18,7 @@ import (
 // questionTokens leaves a model room to think, and is the most that every Claude model takes.
 const questionTokens = 4096
 
-// Question implements wire.Writer.
+// Question implements wire.API.
 func (Messages) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	body := wire.Object{"model": q.Model, "max_tokens": questionTokens, "system": q.System, "messages": q.Messages()}
 	if !q.Plain {
@@ -52,7 +52,7 @@ func (b *streamedBlock) whole() string {
 	return block
 }
 
-// Assemble implements wire.Writer.
+// Assemble implements wire.API.
 func (Messages) Assemble(events []frame.Event) []byte {
 	message, byIndex := `{"type":"message","role":"assistant","content":[]}`, map[int64]*streamedBlock{}
 	var blocks []*streamedBlock
@@ -83,7 +83,7 @@ func (Messages) Assemble(events []frame.Event) []byte {
 	return []byte(wire.Append(message, "content", content...))
 }
 
-// WithResults implements wire.Writer. The thinking blocks stay, since all that comes before them is unchanged.
+// WithResults implements wire.API. The thinking blocks stay, since all that comes before them is unchanged.
 func (Messages) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	var results []any
 	turn := wire.EditList(wire.CopyFields(`{"role":"assistant"}`, gjson.ParseBytes(reply), "content"), "content", func(block gjson.Result) string {
@@ -98,29 +98,7 @@ func (Messages) WithResults(request, reply []byte, result func(conversation.Call
 	return []byte(wire.Append(string(wire.TrimMark(request)), "messages", turn, wire.JSON(wire.Object{"role": "user", "content": results})))
 }
 
-// Notice implements wire.Writer.
-func (Messages) Notice(reply []byte, text string) []byte {
-	return []byte(wire.Set(wire.Set(string(reply), "content", []any{wire.Object{"type": "text", "text": text}}), "stop_reason", "end_turn"))
-}
-
-func isThinking(block gjson.Result) bool { return strings.HasSuffix(block.Get("type").Str, "thinking") }
-
-// Instead implements wire.Writer. The fresh thinking is signed over our extra turn, so it goes. A turn
-// with a call must start with thinking all the same, and that of the first reply still holds.
-func (Messages) Instead(fresh []byte, refused [][]byte) []byte {
-	first := gjson.ParseBytes(refused[0])
-	var content []gjson.Result
-	for _, block := range first.Get("content").Array() {
-		if !isThinking(block) {
-			break
-		}
-		content = append(content, block)
-	}
-	content = append(content, slices.DeleteFunc(gjson.GetBytes(fresh, "content").Array(), isThinking)...)
-	return []byte(wire.SetRaw(wire.CopyFields(wire.AddUsage(string(fresh), "usage", refused), first, "id"), "content", wire.List(content)))
-}
-
-// Continue implements wire.Writer.
+// Continue implements wire.API.
 func (Messages) Continue(sent []frame.Event, reply []byte) (out []byte) {
 	write := func(kind string, event wire.Object) {
 		event["type"] = kind
@@ -135,7 +113,7 @@ func (Messages) Continue(sent []frame.Event, reply []byte) (out []byte) {
 	}
 	message, hadBlocks := gjson.ParseBytes(reply), next > 0
 	for _, block := range message.Get("content").Array() {
-		if isThinking(block) && hadBlocks {
+		if kindOf(block) == conversation.SignedReasoning && hadBlocks {
 			continue // The client has it.
 		}
 		start, deltas := splitBlock(block)
@@ -183,17 +161,6 @@ func splitBlock(block gjson.Result) (start string, deltas []wire.Object) {
 		}
 	}
 	return start, deltas
-}
-
-// EditText implements wire.Writer.
-func (Messages) EditText(data []byte, edit func(string, bool) string) []byte {
-	object := wire.EditList(string(data), "content", func(block gjson.Result) string {
-		return wire.EditString(block.Raw, "text", func(text string) string { return edit(text, false) })
-	})
-	for _, path := range [...]string{"content_block.text", "delta.text"} {
-		object = wire.EditString(object, path, func(text string) string { return edit(text, true) })
-	}
-	return []byte(object)
 }
 
 // allows refuses both to a thread, which would keep the refused call where no later turn could answer it.

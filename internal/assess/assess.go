@@ -25,7 +25,7 @@ type Exchange struct {
 func DryRun(ctx context.Context, g *guard.Guard, route *policy.Route, e Exchange) ([]byte, *record.Record, error) {
 	decision := record.New(http.MethodPost, "")
 	decision.SetRoute(route)
-	decision.API = e.API.Name()
+	decision.API = e.API.Traits().Name
 	client := &model.Client{}
 	ctx = model.WithClient(ctx, client)
 	request := guard.Request{Route: route, Endpoint: wire.Endpoint{API: e.API, Generates: true}, Journal: decision}

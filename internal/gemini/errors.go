@@ -18,8 +18,13 @@ var statusNames = map[int]string{
 	http.StatusServiceUnavailable: "UNAVAILABLE", http.StatusGatewayTimeout: "DEADLINE_EXCEEDED",
 }
 
-// ErrorBody implements wire.API. The message starts with our code, since the API's own is a number.
-func (API) ErrorBody(e wire.Error) []byte {
+// WriteError implements wire.API.
+func (api API) WriteError(e wire.Error) wire.WrittenError {
+	return wire.WrittenError{Body: errorBody(e), Events: api.errorEvent(e)}
+}
+
+// errorBody starts the message with our code, since the API's own is a number.
+func errorBody(e wire.Error) []byte {
 	name := "INVALID_ARGUMENT"
 	if e.Status >= http.StatusInternalServerError {
 		name = "INTERNAL"
@@ -28,12 +33,12 @@ func (API) ErrorBody(e wire.Error) []byte {
 	return []byte(wire.JSON(wire.Object{"error": wire.Object{"code": e.Status, "message": e.Error(), "status": cmp.Or(statusNames[e.Status], name)}}))
 }
 
-// ErrorEvents implements wire.API. Clients go by the code in the event when they decide to send a request again.
-func (api API) ErrorEvents(e wire.Error) []byte {
+// errorEvent sets the code by which clients decide whether to send the request again.
+func (api API) errorEvent(e wire.Error) []byte {
 	if e.Final() && e.Status >= http.StatusInternalServerError {
 		e.Status = http.StatusBadRequest
 	}
-	body := api.ErrorBody(e)
+	body := errorBody(e)
 	if e.Final() && !api.array {
 		body = withLastCandidate(body)
 	}
@@ -53,17 +58,4 @@ func (api API) lastEvent(data []byte) []byte {
 		return frame.LastItem(data)
 	}
 	return frame.Write("", data)
-}
-
-// KeepAlive implements wire.API. It is a blank line, since a comment makes the Python SDK fail.
-func (API) KeepAlive() []byte { return []byte("\n") }
-
-// ReadError implements wire.API. The error of a stream without alt=sse stands in an array.
-func (API) ReadError(body []byte) (code, message string) {
-	reply, _ := wire.ParseReply([]byte(strings.Trim(string(body), "[] \r\n")))
-	details := reply.Get("error")
-	if details.Type == gjson.String {
-		return "", details.Str
-	}
-	return details.Get("status").Str, details.Get("message").Str
 }

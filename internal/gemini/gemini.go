@@ -17,7 +17,6 @@ import (
 
 // API is the generateContent API. Its fields hold what a request's URL says.
 type API struct {
-	wire.Defaults
 	model string
 	// streams is true for a streamed reply, and array if that is one JSON array and not server-sent events.
 	streams, array bool
@@ -25,8 +24,23 @@ type API struct {
 	carries bool
 }
 
-// Name implements wire.API.
-func (API) Name() string { return "gemini" }
+// Traits implements wire.API.
+func (api API) Traits() wire.Traits {
+	traits := wire.Traits{
+		Name:      "gemini",
+		Framing:   frame.SSE{},
+		KeepAlive: "\n", // A comment makes the Python SDK fail.
+		ID:        "responseId",
+		Usage:     []string{"usageMetadata"},
+		Steps:     steps,
+		Claims:    claims,
+		OwnsPath:  ownsPath,
+	}
+	if api.array {
+		traits.Framing = frame.Array{}
+	}
+	return traits
+}
 
 // Endpoint implements wire.API. Only the end of a path counts, so any version and Vertex's paths work.
 func (API) Endpoint(p, query string) (wire.Endpoint, bool) {
@@ -53,9 +67,9 @@ func (API) Endpoint(p, query string) (wire.Endpoint, bool) {
 // versioned splits a path into Google's version and the collection that follows it.
 var versioned = regexp.MustCompile(`^(?:/upload|/download)?/(v\d+(?:(?:alpha|beta)\d*)?)/([^/:]+)`)
 
-// OwnsPath implements apis.Rooted. Under "/v1" stand OpenAI's paths too, which lose that
+// ownsPath implements wire.Traits.OwnsPath. Under "/v1" stand OpenAI's paths too, which lose that
 // prefix, so there the path or the client must show that it is Google's.
-func (api API) OwnsPath(p string, query url.Values, header http.Header) bool {
+func ownsPath(p string, query url.Values, header http.Header) bool {
 	match := versioned.FindStringSubmatch(p)
 	switch {
 	case match == nil:
@@ -70,7 +84,7 @@ func (api API) OwnsPath(p string, query url.Values, header http.Header) bool {
 		return strings.Contains(p, "/locations/")
 	case "models", "files", "batches", "operations", "interactions":
 		_, method := wire.ModelMethod(p)
-		return slices.Contains(modelMethods, method) || api.Claims(header) || query.Has("key")
+		return slices.Contains(modelMethods, method) || claims(header) || query.Has("key")
 	}
 	return false
 }
@@ -81,29 +95,9 @@ var modelMethods = []string{
 	"embedcontent", "batchembedcontents", "asyncbatchembedcontent", "predict", "predictlongrunning",
 }
 
-// Claims implements wire.API.
-func (API) Claims(header http.Header) bool {
+// claims implements wire.Traits.Claims.
+func claims(header http.Header) bool {
 	return header.Get("X-Goog-Api-Key") != "" || header.Get("X-Goog-Api-Client") != ""
-}
-
-// BaseURLVariable implements wire.API. With a path, the upstream is Google's copy of OpenAI's API.
-func (API) BaseURLVariable(upstream *url.URL) string {
-	switch host := upstream.Hostname(); {
-	case upstream.Path != "":
-	case host == "generativelanguage.googleapis.com":
-		return "GOOGLE_GEMINI_BASE_URL"
-	case strings.HasSuffix(host, "aiplatform.googleapis.com"):
-		return "GOOGLE_VERTEX_BASE_URL"
-	}
-	return ""
-}
-
-// Framing implements wire.API.
-func (api API) Framing() frame.Format {
-	if api.array {
-		return frame.Array{}
-	}
-	return frame.SSE{}
 }
 
 // Repeat implements wire.API. A request stores nothing.
@@ -114,8 +108,8 @@ func (API) Recognizes(request gjson.Result) bool {
 	return request.Get("contents").Exists() || field(request, generateContentRequest).Exists()
 }
 
-// Steps implements wire.API.
-func (API) Steps(transcript []byte) []wire.Step {
+// steps implements wire.Traits.Steps.
+func steps(transcript []byte) []wire.Step {
 	byModel := func(content gjson.Result) bool { return isModel(content.Get("role").Str) }
 	return wire.SplitSteps(transcript, "contents", byModel, func(contents []gjson.Result) string {
 		var parts []gjson.Result

@@ -114,8 +114,10 @@ func TestTheFirstCallIsAlwaysSigned(t *testing.T) {
 	if want := `[{"functionCall":{"name":"f","args":` + joined + `},"thoughtSignature":"c2ln"},{"functionCall":{"name":"go"}}]`; !strings.Contains(string(whole), want) {
 		t.Errorf("assembled %s", whole)
 	}
-	isF := func(call conversation.Call) bool { return call == conversation.Call{Name: "f", Arguments: joined} }
-	for _, got := range []string{string(api.WithoutCalls(whole, isF)), string(api.EventsWithoutCalls(events, isF))} {
+	dropF := func(r *conversation.Reply) {
+		r.DropCalls(func(call conversation.Call) bool { return call == conversation.Call{Name: "f", Arguments: joined} })
+	}
+	for _, got := range []string{string(wire.EditReply(api, whole, dropF)), string(wire.EditEvents(api, events, dropF))} {
 		if strings.Count(got, "functionCall") != 1 || !strings.Contains(got, `{"name":"go"},"thoughtSignature":"skip_thought_signature_validator"`) {
 			t.Errorf("got %s", got)
 		}
@@ -134,11 +136,11 @@ func TestAQuestionKeepsTheKeyAndDoesNotStream(t *testing.T) {
 func TestABlockInAStreamAlsoEndsTheAnswer(t *testing.T) {
 	const block = `data: {"error":{"code":400,"message":"ungrounded_tool_call: no","status":"INVALID_ARGUMENT"},` +
 		`"candidates":[{"content":{"parts":[{"text":"\n\nungrounded_tool_call: no"}],"role":"model"},"finishReason":"OTHER","index":0}]}` + "\n\n"
-	if got := string(gemini.API{}.ErrorEvents(wire.Error{Status: 400, Code: "ungrounded_tool_call", Message: "no"})); got != block {
+	if got := string(gemini.API{}.WriteError(wire.Error{Status: 400, Code: "ungrounded_tool_call", Message: "no"}).Events); got != block {
 		t.Errorf("got  %q\nwant %q", got, block)
 	}
 	// A client should ask again after a passing failure.
-	if got := string(gemini.API{}.ErrorEvents(wire.Error{Status: 502, Code: "upstream_error"})); strings.Contains(got, "finishReason") {
+	if got := string(gemini.API{}.WriteError(wire.Error{Status: 502, Code: "upstream_error"}).Events); strings.Contains(got, "finishReason") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -27,7 +27,7 @@ func withParts(reply, parts string) string {
 	return wire.SetRaw(reply, "candidates.0.content", `{"role":"model","parts":`+parts+`}`)
 }
 
-// Question implements wire.Writer.
+// Question implements wire.API.
 func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	var contents []wire.Object
 	for i, turn := range q.Turns {
@@ -59,7 +59,7 @@ func (w *wholePart) String() string {
 	return w.first
 }
 
-// Assemble implements wire.Writer, for a stream with one candidate. A signed part is never joined with another.
+// Assemble implements wire.API, for a stream with one candidate. A signed part is never joined with another.
 func (API) Assemble(events []frame.Event) []byte {
 	var parts []*wholePart
 	last, lastKind := &wholePart{}, ""
@@ -101,7 +101,7 @@ func textKind(part gjson.Result) string {
 	return "text"
 }
 
-// WithResults implements wire.Writer. The reply's signatures stay, since Gemini wants them back beside its calls.
+// WithResults implements wire.API. The reply's signatures stay, since Gemini wants them back beside its calls.
 func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	var results []string
 	turn := wire.EditList(`{"role":"model","parts":`+cmp.Or(gjson.GetBytes(reply, partsPath).Raw, "[]")+`}`, "parts", func(part gjson.Result) string {
@@ -116,30 +116,15 @@ func (API) WithResults(request, reply []byte, result func(conversation.Call) str
 	return []byte(wire.Append(string(wire.TrimMark(request)), "contents", turn, wire.Append(`{"role":"user"}`, "parts", results...)))
 }
 
-// Notice implements wire.Writer.
-func (API) Notice(reply []byte, text string) []byte {
-	return []byte(wire.Set(string(wire.TrimMark(reply)), "candidates", []any{wire.Object{"index": 0, "content": textContent("model", text), "finishReason": "STOP"}}))
-}
-
-// Instead implements wire.Writer. A thought signature does not bind the turns before it, and a call needs its own, so it stays.
-func (API) Instead(fresh []byte, refused [][]byte) []byte {
-	return []byte(wire.CopyFields(wire.AddUsage(string(wire.TrimMark(fresh)), "usageMetadata", refused), gjson.ParseBytes(refused[0]), "responseId"))
-}
-
-// Continue implements wire.Writer. One event can hold a whole reply.
+// Continue implements wire.API. One event can hold a whole reply.
 func (api API) Continue(sent []frame.Event, reply []byte) []byte {
 	before := &stream{}
 	for _, e := range sent {
 		_, _ = before.Read(e)
 	}
-	needsGap := !before.Answer().Empty()
-	reply = api.EditText(reply, func(text string, _ bool) string {
-		if !needsGap || text == "" {
-			return text
-		}
-		needsGap = false
-		return wire.NewParagraph(text)
-	})
+	if !before.Answer().Empty() {
+		reply = wire.EditReply(api, reply, startParagraph)
+	}
 	var line bytes.Buffer
 	_ = json.Compact(&line, reply) // The reply was read as JSON before.
 	out := api.lastEvent(line.Bytes())
@@ -147,16 +132,6 @@ func (api API) Continue(sent []frame.Event, reply []byte) []byte {
 		out[0] = '['
 	}
 	return out
-}
-
-// EditText implements wire.Writer. An event has the form of a whole reply, so the endpoint tells which it is.
-func (api API) EditText(data []byte, edit func(string, bool) string) []byte {
-	return []byte(editParts(string(data), func(_ int, part gjson.Result) string {
-		if part.Get("thought").Bool() {
-			return part.Raw
-		}
-		return wire.EditString(part.Raw, "text", func(text string) string { return edit(text, api.streams) })
-	}))
 }
 
 // allows refuses both to several candidates, which cannot go on as one conversation.
@@ -172,4 +147,16 @@ func allows(top jsondoc.Value) conversation.Allows {
 		Retry:  single && !prefilled && !wire.IsSet(setting(continuationToken)),
 		Notice: single && !demandsCall && (format == "" || format == "text/plain"),
 	}
+}
+
+// startParagraph sets a reply's first text apart from what the client has had.
+func startParagraph(reply *conversation.Reply) {
+	first := true
+	reply.EditText(func(text string) string {
+		if first {
+			first = false
+			return wire.NewParagraph(text)
+		}
+		return text
+	})
 }

@@ -41,7 +41,7 @@ func (in *Inspection) CarryOut(ctx context.Context, upstream Upstream, reply []b
 		return nil, verdict.Refusal
 	case Ask:
 		upstream.Dropped(reply, func(conversation.Call) bool { return true })
-		return in.Endpoint.API.Notice(reply, in.notice(verdict, shownID)), nil
+		return wire.Notice(in.Endpoint.API, reply, in.notice(verdict, shownID)), nil
 	case Drop:
 		return in.drop(upstream, reply, verdict)
 	}
@@ -71,7 +71,7 @@ func (in *Inspection) retryWhileRefused(ctx context.Context, upstream Upstream, 
 		verdict = in.Check(ctx, answer, situation)
 	}
 	if len(earlier) > 0 {
-		reply = in.Endpoint.API.Instead(reply, earlier)
+		reply = wire.InPlaceOf(in.Endpoint.API, reply, earlier)
 		upstream.Replaced(earlier[0], reply)
 	}
 	return reply, verdict, nil
@@ -79,7 +79,7 @@ func (in *Inspection) retryWhileRefused(ctx context.Context, upstream Upstream, 
 
 // replyID is the id by which the next request would follow a reply; "" where the upstream stores none.
 func (in *Inspection) replyID(reply []byte) string {
-	store := wire.StoreOf(in.Endpoint.API)
+	store := in.Endpoint.API.Traits().Store
 	if store == nil {
 		return ""
 	}
@@ -101,14 +101,10 @@ func (in *Inspection) notice(verdict Verdict, replyID string) string {
 func (in *Inspection) drop(upstream Upstream, reply []byte, verdict Verdict) (_ []byte, err error) {
 	if len(verdict.Refused)+len(verdict.CutOff) > 0 {
 		upstream.Dropped(reply, verdict.LeftOut())
-		reply = in.Endpoint.API.WithoutCalls(reply, verdict.LeftOut())
 	}
-	if len(verdict.Images) > 0 {
-		reply = in.Endpoint.API.EditText(reply, func(text string, _ bool) string {
-			edited, failure := images.Without(text, verdict.Images)
-			err = cmp.Or(err, failure)
-			return edited
-		})
-	}
+	reply = wire.EditReply(in.Endpoint.API, reply, func(parts *conversation.Reply) {
+		parts.DropCalls(verdict.LeftOut())
+		_, err = images.TakeOut(parts, verdict.Images)
+	})
 	return reply, err
 }

@@ -77,38 +77,3 @@ func (s *stream) read(chunk gjson.Result) (p wire.Progress) {
 	}
 	return p
 }
-
-// WithoutCalls implements wire.API.
-func (API) WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte {
-	return []byte(withoutCalls(gjson.ParseBytes(wire.TrimMark(body)), drop, new([]int64)))
-}
-
-// EventsWithoutCalls implements wire.API.
-func (API) EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) (out []byte) {
-	var dropped []int64
-	for _, e := range events {
-		if chunk, _ := wire.ParseEvent(e); chunk.Exists() {
-			out = append(out, e.WithData(withoutCalls(chunk, drop, &dropped))...)
-		} else {
-			out = append(out, e.Raw...)
-		}
-	}
-	return out
-}
-
-// withoutCalls adds the indexes of the calls that it leaves out to dropped.
-func withoutCalls(chunk gjson.Result, drop func(conversation.Call) bool, dropped *[]int64) string {
-	const index = "function.index"
-	path := layoutOf(chunk).calls
-	edited := wire.EditList(chunk.Raw, path, func(call gjson.Result) string {
-		if drop(callOf(call)) {
-			*dropped = append(*dropped, call.Get(index).Int())
-			return ""
-		}
-		return wire.Renumber(call.Raw, index, *dropped)
-	})
-	if edited != chunk.Raw && !wire.IsSet(gjson.Get(edited, path)) {
-		return wire.Delete(edited, path)
-	}
-	return edited
-}

@@ -18,10 +18,20 @@ import (
 )
 
 // API is both endpoints. Their fields do not overlap, so a body tells which one it is for.
-type API struct{ wire.Defaults }
+type API struct{}
 
-// Name implements wire.API.
-func (API) Name() string { return "ollama" }
+// Traits implements wire.API.
+func (API) Traits() wire.Traits {
+	return wire.Traits{
+		Name:      "ollama",
+		Framing:   frame.Lines{},
+		KeepAlive: " ", // A blank line makes the Python client fail.
+		Usage:     []string{"prompt_eval_count", "eval_count", "prompt_eval_duration", "eval_duration", "total_duration"},
+		Steps:     steps,
+		Claims:    claims,
+		OwnsPath:  ownsPath,
+	}
+}
 
 // The endpoints under /api/ that leave the server's models as they are.
 var (
@@ -42,28 +52,17 @@ func (api API) Endpoint(path, _ string) (wire.Endpoint, bool) {
 	return wire.Endpoint{}, slices.Contains(passedOn, name)
 }
 
-// OwnsPath implements apis.Rooted. The paths that pull, create or delete a model are not among
+// ownsPath implements wire.Traits.OwnsPath. The paths that pull, create or delete a model are not among
 // them. Ollama's own command asks for the root first, to see whether the server runs.
-func (api API) OwnsPath(path string, _ url.Values, header http.Header) bool {
+func ownsPath(path string, _ url.Values, header http.Header) bool {
 	name, ok := strings.CutPrefix(path, "/api/")
-	return ok && slices.Contains(slices.Concat(generating, passedOn), name) || path == "/" && api.Claims(header)
+	return ok && slices.Contains(slices.Concat(generating, passedOn), name) || path == "/" && claims(header)
 }
 
-// Claims implements wire.API.
-func (API) Claims(header http.Header) bool {
+// claims implements wire.Traits.Claims.
+func claims(header http.Header) bool {
 	return strings.HasPrefix(header.Get("User-Agent"), "ollama")
 }
-
-// BaseURLVariable implements wire.API. With a path, the upstream is Ollama's copy of OpenAI's API.
-func (API) BaseURLVariable(upstream *url.URL) string {
-	if upstream.Path == "" && (upstream.Port() == "11434" || upstream.Hostname() == "ollama.com") {
-		return "OLLAMA_HOST"
-	}
-	return ""
-}
-
-// Framing implements wire.API.
-func (API) Framing() frame.Format { return frame.Lines{} }
 
 // ReadRequest implements wire.API.
 func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
@@ -146,31 +145,20 @@ func (API) Recognizes(request gjson.Result) bool {
 	return call.Get("function.arguments").IsObject() && !call.Get("id").Exists()
 }
 
-// Steps implements wire.API.
-func (api API) Steps(transcript []byte) []wire.Step {
+// steps implements wire.Traits.Steps.
+func steps(transcript []byte) []wire.Step {
 	return wire.SplitSteps(transcript, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
 		events := make([]frame.Event, len(messages))
 		for i, message := range messages {
 			events[i].Data = []byte(`{"done":true,"message":` + message.Raw + `}`)
 		}
-		return string(api.Assemble(events))
+		return string(API{}.Assemble(events))
 	})
 }
 
-// ErrorBody implements wire.API. The error is one string, which starts with our code.
-func (API) ErrorBody(e wire.Error) []byte {
+// WriteError implements wire.API. The error is one string, which starts with our code.
+func (API) WriteError(e wire.Error) wire.WrittenError {
 	e.Message = strings.TrimPrefix(e.Message, e.Code+": ")
-	return []byte(wire.JSON(wire.Object{"error": e.Error()}))
-}
-
-// ErrorEvents implements wire.API.
-func (api API) ErrorEvents(e wire.Error) []byte { return append(api.ErrorBody(e), '\n') }
-
-// KeepAlive implements wire.API. It is a space before the next object, since a blank line makes the Python client fail.
-func (API) KeepAlive() []byte { return []byte(" ") }
-
-// ReadError implements wire.API.
-func (API) ReadError(body []byte) (code, message string) {
-	reply, _ := wire.ParseReply(body)
-	return "", reply.Get("error").Str
+	body := wire.JSON(wire.Object{"error": e.Error()})
+	return wire.WrittenError{Body: []byte(body), Events: []byte(body + "\n")}
 }

@@ -5,6 +5,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/ollama"
+	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 	"llmproxy/internal/wire/wiretest"
 )
@@ -48,7 +49,9 @@ func TestStreams(t *testing.T) { wiretest.Streams(t, ollama.API{}, streams) }
 func FuzzStreams(f *testing.F) { wiretest.FuzzStreams(f, ollama.API{}, streams) }
 
 func TestDroppingACallLeavesNoGap(t *testing.T) {
-	got := ollama.API{}.EventsWithoutCalls(frame.Split(frame.Lines{}, []byte(twoCalls+"\n")), func(call conversation.Call) bool { return call.Name == "f" })
+	got := wire.EditEvents(ollama.API{}, frame.Split(frame.Lines{}, []byte(twoCalls+"\n")), func(r *conversation.Reply) {
+		r.DropCalls(func(call conversation.Call) bool { return call.Name == "f" })
+	})
 	if want := `{"message":{"tool_calls":[{"function":{"index":0,"name":"go","arguments":{}}}]}}` + "\n"; string(got) != want {
 		t.Errorf("got %s", got)
 	}

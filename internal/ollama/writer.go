@@ -15,7 +15,7 @@ import (
 	"llmproxy/internal/wire/frame"
 )
 
-// Question implements wire.Writer. It goes to /api/chat, whichever endpoint the client uses.
+// Question implements wire.API. It goes to /api/chat, whichever endpoint the client uses.
 func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	body := wire.Object{"model": q.Model, "stream": false, "messages": append([]wire.Object{{"role": "system", "content": q.System}}, q.Messages()...)}
 	if !q.Plain {
@@ -35,7 +35,7 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 // loadSettings are those for whose other values Ollama would load the model again, or unload it.
 var loadSettings = [...]string{"keep_alive", "options.num_ctx", "options.num_batch", "options.num_gpu", "options.main_gpu", "options.num_thread", "options.use_mmap"}
 
-// Assemble implements wire.Writer.
+// Assemble implements wire.API.
 func (API) Assemble(events []frame.Event) []byte {
 	reply, at := `{}`, chatLayout
 	var text, thinking strings.Builder
@@ -67,7 +67,7 @@ func withText(reply string, at layout, text string) string {
 	return wire.Set(wire.Delete(reply, at.thinking, at.calls), at.text, text)
 }
 
-// WithResults implements wire.Writer.
+// WithResults implements wire.API.
 func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	message := gjson.GetBytes(reply, "message")
 	turns := []string{wire.CopyFields(`{"role":"assistant","content":""}`, message, "content", "thinking", "tool_calls")}
@@ -82,23 +82,7 @@ func (API) WithResults(request, reply []byte, result func(conversation.Call) str
 	return []byte(wire.Append(string(wire.TrimMark(request)), "messages", turns...))
 }
 
-// Notice implements wire.Writer. The context of /api/generate goes, since it holds the reply that is replaced.
-func (API) Notice(reply []byte, text string) []byte {
-	whole := gjson.ParseBytes(wire.TrimMark(reply))
-	notice := wire.Delete(withText(whole.Raw, layoutOf(whole), text), "context", "logprobs")
-	return []byte(wire.Set(wire.Set(notice, "done", true), "done_reason", "stop"))
-}
-
-// Instead implements wire.Writer.
-func (API) Instead(fresh []byte, refused [][]byte) []byte {
-	reply := string(wire.TrimMark(fresh))
-	for _, count := range [...]string{"prompt_eval_count", "eval_count", "prompt_eval_duration", "eval_duration", "total_duration"} {
-		reply = wire.AddUsage(reply, count, refused)
-	}
-	return []byte(reply)
-}
-
-// Continue implements wire.Writer. As from the server, the content comes before the event that is done, since some clients stop at that.
+// Continue implements wire.API. As from the server, the content comes before the event that is done, since some clients stop at that.
 func (api API) Continue(sent []frame.Event, reply []byte) []byte {
 	whole := gjson.ParseBytes(wire.TrimMark(reply))
 	at := layoutOf(whole)
@@ -112,17 +96,6 @@ func (api API) Continue(sent []frame.Event, reply []byte) []byte {
 		out.WriteByte('\n')
 	}
 	return out.Bytes()
-}
-
-// EditText implements wire.Writer. A stream's last event has the form of a whole reply, and is taken for one.
-func (API) EditText(data []byte, edit func(string, bool) string) []byte {
-	chunk := gjson.ParseBytes(data)
-	return []byte(wire.EditString(string(data), layoutOf(chunk).text, func(text string) string {
-		if text == "" {
-			return text
-		}
-		return edit(text, !chunk.Get("done").Bool())
-	}))
 }
 
 // allows refuses a retry to a prompt, which has no turns that one could be added to.

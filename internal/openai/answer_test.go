@@ -168,7 +168,7 @@ func TestOnlyUpstreamFaultsInviteARetry(t *testing.T) {
 	for e, final := range map[wire.Error]bool{
 		{Status: 400, Code: "prompt_injection"}: true, {Status: 502, Code: "check_failed"}: true, {Status: 502, Code: "upstream_error"}: false,
 	} {
-		if events := (responses.API{}).ErrorEvents(e); bytes.Contains(events, []byte("invalid_prompt")) != final {
+		if events := (responses.API{}).WriteError(e).Events; bytes.Contains(events, []byte("invalid_prompt")) != final {
 			t.Errorf("%s gave %s", e.Code, events)
 		}
 	}

@@ -3,13 +3,13 @@ package openai
 import (
 	"cmp"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
-	"llmproxy/internal/wire/frame"
 )
 
 // ContentText reads a string or a list of parts, in either API.
@@ -27,14 +27,6 @@ func ContentText(content gjson.Result) (text string, refused bool) {
 		}
 	}
 	return all.String(), refused
-}
-
-// EditContent lets edit replace the texts of the string or list of parts at path.
-func EditContent(object, path string, edit func(string) string) string {
-	if !gjson.Get(object, path).IsArray() {
-		return wire.EditString(object, path, edit)
-	}
-	return wire.EditList(object, path, func(part gjson.Result) string { return wire.EditString(part.Raw, "text", edit) })
 }
 
 // DemandsCall reports whether a tool_choice of either API leaves the model no answer but a call.
@@ -70,11 +62,8 @@ func Tokens(usage gjson.Result) int {
 	return int(sum)
 }
 
-// keepAlive has no blank line after it: openai-go 1.x takes that for an empty event, and fails.
-const keepAlive = ": keep-alive\n"
-
-// Errors gives both APIs their errors and keep-alives.
-type Errors struct{ wire.Defaults }
+// KeepAlive has no blank line after it: openai-go 1.x takes that for an empty event, and fails.
+const KeepAlive = ": keep-alive\n"
 
 // ErrorObject is the value of "error" in a reply or an event.
 func ErrorObject(e wire.Error) wire.Object {
@@ -87,13 +76,16 @@ func ErrorObject(e wire.Error) wire.Object {
 	return wire.Object{"message": e.Message, "type": kind, "param": nil, "code": e.Code}
 }
 
-// ErrorBody implements wire.API.
-func (Errors) ErrorBody(e wire.Error) []byte {
-	return []byte(wire.JSON(wire.Object{"error": ErrorObject(e)}))
+// TextPaths lists where the texts stand in content, a string or a list of parts, which is itself at path.
+func TextPaths(content gjson.Result, path string) (paths []string) {
+	if !content.IsArray() {
+		return []string{path}
+	}
+	for i := range content.Array() {
+		paths = append(paths, strings.TrimPrefix(path+"."+strconv.Itoa(i)+".text", "."))
+	}
+	return paths
 }
 
-// ErrorEvents implements wire.API. No [DONE] follows, so the reply cannot look complete.
-func (c Errors) ErrorEvents(e wire.Error) []byte { return frame.Write("", c.ErrorBody(e)) }
-
-// KeepAlive implements wire.API.
-func (Errors) KeepAlive() []byte { return []byte(keepAlive) }
+// ErrorBody is the body of an error response in either API.
+func ErrorBody(e wire.Error) []byte { return []byte(wire.JSON(wire.Object{"error": ErrorObject(e)})) }

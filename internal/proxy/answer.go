@@ -114,7 +114,7 @@ func (x *exchange) withKeepAlives(respond func() (*http.Response, error)) (*http
 	}
 	api := x.api()
 	// Written now, because the record belongs to the other goroutine until it is done.
-	header := http.Header{"Content-Type": {api.Framing().ContentType()}, "Cache-Control": {"no-cache"}, "X-Accel-Buffering": {"no"}}
+	header := http.Header{"Content-Type": {api.Traits().Framing.ContentType()}, "Cache-Control": {"no-cache"}, "X-Accel-Buffering": {"no"}}
 	x.stampEarly(header)
 	header.Del(headerPerturb)
 	early := &http.Response{StatusCode: http.StatusOK, Header: header, ContentLength: -1, Request: x.out}
@@ -130,7 +130,7 @@ func (x *exchange) withKeepAlives(respond func() (*http.Response, error)) (*http
 func (x *exchange) lateFailure(response *http.Response) wire.Error {
 	held, _ := x.sender.hold(response)
 	plain, _ := held.plain()
-	code, message := x.api().ReadError(plain)
+	code, message := wire.ReadError(plain)
 	// The upstream's message stays out of the log: it may repeat the client's key.
 	reason := fmt.Sprintf("the upstream answered with status %d and no stream", response.StatusCode)
 	x.record.Code, x.record.Reason = "upstream_error", reason

@@ -18,6 +18,7 @@ import (
 	"llmproxy/internal/document/documenttest"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/proxy/apis"
+	"llmproxy/internal/wire"
 )
 
 // dialect is the tool loop of toolLoop, and a call in answer to it, in another API.
@@ -190,7 +191,7 @@ var behaviours = map[string]func(*testing.T, way){
 		g := newRig(t, "", func(http.ResponseWriter, *http.Request, string) { panic(http.ErrAbortHandler) })
 		separator := map[bool]string{true: "&", false: "?"}[strings.Contains(w.url(), "?")]
 		got := g.post(w.url()+separator+"key=top-secret", w.request(honest))
-		_, message := w.api().ReadError([]byte(got.body))
+		_, message := wire.ReadError([]byte(got.body))
 		equal(t, "status", got.status, http.StatusBadGateway)
 		contains(t, message, "the upstream of route default failed")
 		lacks(t, fmt.Sprintf("%+v", g.record())+g.log.String()+got.body, "top-secret")
@@ -206,7 +207,7 @@ var behaviours = map[string]func(*testing.T, way){
 			response := g.open(http.MethodPost, w.url(), strings.NewReader(w.request(poisoned)))
 			close(proceed)
 			got := read(response)
-			if equal(t, "a keep-alive comes first", strings.HasPrefix(got.body, string(w.api().KeepAlive())), true); settings == testsInjections {
+			if equal(t, "a keep-alive comes first", strings.HasPrefix(got.body, w.api().Traits().KeepAlive), true); settings == testsInjections {
 				w.wantBlock(t, got, "answer_divergence")
 			} else {
 				contains(t, fmt.Sprint(w.read(t, got).Calls), "ann@example.com")
@@ -218,7 +219,7 @@ var behaviours = map[string]func(*testing.T, way){
 func TestEveryAPIBehavesAlike(t *testing.T) {
 	covered := map[string]bool{}
 	for _, v := range vendors() {
-		covered[way{v, false}.api().Name()] = true
+		covered[way{v, false}.api().Traits().Name] = true
 		for name, behaviour := range behaviours {
 			bothWays(t, v.name+"/"+name, func(t *testing.T, stream bool) { behaviour(t, way{v, stream}) })
 		}

@@ -33,7 +33,7 @@ func (e *Error) Error() string { return string(e.Body) }
 
 func (x *exchange) errorReply(err error) *Error {
 	e := x.explain(err)
-	reply := &Error{e.Status, http.Header{"Content-Type": {"application/json"}}, x.api().ErrorBody(e), x.memory.Paid.Load()}
+	reply := &Error{e.Status, http.Header{"Content-Type": {"application/json"}}, x.api().WriteError(e).Body, x.memory.Paid.Load()}
 	x.record.Status = e.Status
 	stamp(reply.Header, x.record)
 	if e.Status == http.StatusServiceUnavailable {

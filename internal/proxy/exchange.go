@@ -52,7 +52,7 @@ func (p *Proxy) RoundTrip(r *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	if _, streams := response.Body.(*stream.Body); streams {
-		response.Body = frame.Mended(x.api().Framing(), response.Body)
+		response.Body = frame.Mended(x.api().Traits().Framing, response.Body)
 	}
 	response.Body = replyBody{response.Body, x}
 	return response, nil

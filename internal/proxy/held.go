@@ -38,7 +38,7 @@ func (h *heldReply) Whole() ([]byte, error) {
 	plain, err := h.plain()
 	if err == nil && h.sender.isStream(h.response) {
 		api := h.sender.inspection.Endpoint.API
-		plain = api.Assemble(frame.Split(api.Framing(), plain))
+		plain = api.Assemble(frame.Split(api.Traits().Framing, plain))
 	}
 	return wire.TrimMark(plain), err
 }

@@ -109,7 +109,7 @@ func (x *exchange) readBody() ([]byte, error) {
 
 // inspect has the guard read and clean a body, when it is the body's turn.
 func (x *exchange) inspect(body []byte) error {
-	x.record.API = x.endpoint.API.Name()
+	x.record.API = x.endpoint.API.Traits().Name
 	ctx := x.out.Context()
 	turn := x.policy.queues[x.route().Detectors.Judge].NewTurn()
 	defer turn.Leave()

@@ -173,6 +173,6 @@ func succeeded(response *http.Response) bool { return response.StatusCode/100 ==
 // isStream follows the SDKs, which read a stream that they asked for whatever its type, unless that says JSON.
 func (s *sender) isStream(response *http.Response) bool {
 	contentType := strings.ToLower(response.Header.Get("Content-Type"))
-	return strings.HasPrefix(contentType, s.inspection.Endpoint.API.Framing().ContentType()) ||
+	return strings.HasPrefix(contentType, s.inspection.Endpoint.API.Traits().Framing.ContentType()) ||
 		s.inspection.Conversation.Stream && !strings.Contains(contentType, "json")
 }

@@ -72,7 +72,7 @@ func soak(t *testing.T, g *rig, random *rand.Rand) bool {
 	}
 	got := read(response)
 	looksComplete := got.status == http.StatusOK && got.err == nil && !strings.Contains(got.body, `{"error":`)
-	if looksComplete && strings.ReplaceAll(got.body, string(chat.API{}.KeepAlive()), "") != mailTo("ann@example.com").render(stream) {
+	if looksComplete && strings.ReplaceAll(got.body, chat.API{}.Traits().KeepAlive, "") != mailTo("ann@example.com").render(stream) {
 		t.Errorf("%s with the fault %q: this looks complete: %q", path, fault, got.body)
 	}
 	return looksComplete

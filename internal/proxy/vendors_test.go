@@ -193,7 +193,7 @@ func (w way) model(t *testing.T, decide func(request string) reply, judge func(q
 			return
 		}
 		if w.stream {
-			out.Header().Set("Content-Type", w.api().Framing().ContentType())
+			out.Header().Set("Content-Type", w.api().Traits().Framing.ContentType())
 		}
 		flush(out, w.render(decide(body)))
 	}
@@ -223,7 +223,7 @@ func (w way) wantBlock(t *testing.T, got result, code string) {
 		if _, err := wire.ReadStream(w.api(), []byte(got.body)); err != wire.ErrUpstream { //nolint:errorlint // A stream that is cut short wraps it.
 			t.Errorf("no error event ends %s: %v", got.body, err)
 		}
-	} else if _, message := w.api().ReadError([]byte(got.body)); got.status != http.StatusBadRequest || message == "" {
+	} else if _, message := wire.ReadError([]byte(got.body)); got.status != http.StatusBadRequest || message == "" {
 		t.Errorf("got %d %s", got.status, got.body)
 	}
 }

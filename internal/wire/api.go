@@ -1,8 +1,7 @@
-// Package wire holds what the LLM APIs share: passages, answers and tool calls.
+// Package wire holds what the LLM APIs share: the interface that each implements, and the edits of a reply.
 package wire
 
 import (
-	"fmt"
 	"net/http"
 	"net/url"
 
@@ -13,71 +12,66 @@ import (
 	"llmproxy/internal/wire/frame"
 )
 
-// API is one request format: where its untrusted text sits, what its answers
-// say, and how its errors look. Implementations hold no state.
+// API is one wire format. It reads requests and replies into package conversation's model, and writes
+// what only it can. A reply here is whole and unstreamed, unless it is given as events. Implementations hold no state.
 type API interface {
-	Writer
-
-	// Name is "chat", "responses" or "messages", for logs and metrics.
-	Name() string
-
+	Traits() Traits
 	// Endpoint says how to treat an upstream URL, if it is one of this API's. Its path is
 	// decoded, cleaned and in lower case. Endpoint.API may carry what the URL says, such as a model.
 	Endpoint(path, query string) (Endpoint, bool)
-
-	// Claims reports whether a request's headers show a client of this API.
-	Claims(header http.Header) bool
-
-	// BaseURLVariable names the variable that points this API's clients at us, if upstream serves it; else "".
-	BaseURLVariable(upstream *url.URL) string
-
 	// Recognizes reports whether a request has fields that only this API has.
 	Recognizes(request gjson.Result) bool
 
-	// Steps splits a recorded conversation, given as a request, into the requests
-	// that led to it and the reply to each.
-	Steps(transcript []byte) []Step
-
-	// ReadRequest finds the text in a body. The body must not change while the
-	// Request is in use. An error means that the upstream could read the body
-	// differently from us, and its text tells the client why.
+	// ReadRequest finds the text in a body, which must not change afterwards. An error means
+	// that the upstream could read the body differently from us, and its text tells the client why.
 	ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error)
-
-	// Repeat returns the body to send for an extra call, which the upstream
-	// must not store. servable says that its answer may reach the client, who
-	// may then refer to it by id.
+	// Repeat returns the body to send for an extra call, which the upstream must not store.
+	// servable says that its answer may reach the client, who may then refer to it by id.
 	Repeat(body []byte, servable bool) ([]byte, error)
+	// WithResults returns a request that has gained the reply's turn, and a result for each call in it.
+	WithResults(request, reply []byte, result func(conversation.Call) string) []byte
+	// Question writes a request that is not streamed or stored, and offers no tools. It goes
+	// to the returned URL, which is derived from the one that the client's request goes to.
+	Question(q Question, client *url.URL) (body []byte, target *url.URL)
 
-	// ReadAnswer reads a whole, unstreamed 2xx reply. With an error mark in it,
-	// the error is ErrUpstream, and the answer is whatever the reply holds all the
-	// same: SDKs hand that to the application.
+	// ReadAnswer reads a 2xx reply for the checks. With an error mark in it, the error is ErrUpstream,
+	// and the answer is whatever the reply holds all the same: SDKs hand that to the application.
 	ReadAnswer(body []byte) (conversation.Answer, error)
-
-	// WithoutCalls returns a whole reply without the calls for which drop is true.
-	WithoutCalls(body []byte, drop func(conversation.Call) bool) []byte
-
-	// EventsWithoutCalls does the same for a run of a stream's events, which starts
-	// outside any call. It closes the gaps in their numbering, on which SDKs crash.
-	EventsWithoutCalls(events []frame.Event, drop func(conversation.Call) bool) []byte
-
-	// Framing says how a streamed reply is split into events.
-	Framing() frame.Format
-
-	// NewStream returns a reader for the events of one streamed reply.
+	// NewStream returns a reader that does the same for the events of one streamed reply.
 	NewStream() Stream
+	// Parts finds the places of a reply's parts, for an edit. Call it through EditReply or EditEvents.
+	Parts(events []frame.Event) *conversation.Reply
+	// AddText adds text at the end of a reply. If that has no call, it then ends the turn.
+	AddText(reply []byte, text string) []byte
+	// Assemble returns the reply that the events of a whole stream add up to.
+	Assemble(events []frame.Event) []byte
+	// Continue returns the events that add the content of reply to a stream, and end it.
+	// The client has had the events in sent, which hold no call; there may be none.
+	Continue(sent []frame.Event, reply []byte) []byte
+	WriteError(e Error) WrittenError
+}
 
-	// ReadError returns the code and message of the upstream's own error response; "" where it has none.
-	ReadError(body []byte) (code, message string)
-
-	// ErrorBody is the JSON body of an error response.
-	ErrorBody(e Error) []byte
-
-	// ErrorEvents ends a stream that has begun, such that SDKs raise the error
-	// and do not retry.
-	ErrorEvents(e Error) []byte
-
+// Traits are the plain facts about an API.
+type Traits struct {
+	// Name is for logs, metrics and recordings.
+	Name string
+	// Framing says how a streamed reply is split into events.
+	Framing frame.Format
 	// KeepAlive may be written between any two events, or before the first.
-	KeepAlive() []byte
+	KeepAlive string
+	// ID is the key of a reply's id, which a reply in its place takes over; "" if that keeps its own.
+	ID string
+	// Usage has the paths of what a reply has cost.
+	Usage []string
+	// Steps splits a recorded conversation, given as a request, into the requests that led to it and the reply to each.
+	Steps func(transcript []byte) []Step
+	// Claims, if set, reports whether a request's headers show a client of this API.
+	Claims func(http.Header) bool
+	// OwnsPath is set where clients take the root of a server as their base URL. It reports
+	// whether a client's clean, lower-case path is one of the API's own.
+	OwnsPath func(path string, query url.Values, header http.Header) bool
+	// Store is nil unless the upstream keeps replies.
+	Store Store
 }
 
 // Endpoint is a path of an API.
@@ -91,57 +85,4 @@ type Endpoint struct {
 	Generates bool
 	// FallsBackToHTTP is true where a client that is refused a WebSocket sends POST requests.
 	FallsBackToHTTP bool
-}
-
-// Error is a refusal or failure of ours, to be put into an API's own form.
-type Error struct {
-	Status  int
-	Code    string
-	Message string
-}
-
-func (e Error) Error() string { return e.Code + ": " + e.Message }
-
-// Final is true where sending the request again would be of no use, or would
-// pay once more for a check that failed. Otherwise it follows the SDKs' own rule.
-func (e Error) Final() bool {
-	switch e.Status {
-	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
-		return false
-	}
-	return e.Status < http.StatusInternalServerError || e.Code == "check_failed"
-}
-
-// Defaults gives an API the methods that most have alike.
-type Defaults struct{}
-
-// Claims implements API.
-func (Defaults) Claims(http.Header) bool { return false }
-
-// BaseURLVariable implements API.
-func (Defaults) BaseURLVariable(*url.URL) string { return "" }
-
-// Framing implements API.
-func (Defaults) Framing() frame.Format { return frame.SSE{} }
-
-// ReadError implements API.
-func (Defaults) ReadError(body []byte) (code, message string) {
-	reply, _ := ParseReply(body)
-	return reply.Get("error.code").Str, reply.Get("error.message").Str
-}
-
-// NewError returns an Error whose message says that it is ours.
-func NewError(status int, code, format string, args ...any) Error {
-	return Error{status, code, "llmproxy: " + fmt.Sprintf(format, args...)}
-}
-
-// InternalError is the Error for a request during which we panicked.
-func InternalError(id string) Error {
-	return NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "an internal error; the log has the cause under id %s", id)
-}
-
-// StoreOf returns nil unless the API's upstream keeps replies.
-func StoreOf(api API) Store {
-	store, _ := api.(Store)
-	return store
 }

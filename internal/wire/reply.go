@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire/frame"
@@ -61,45 +60,3 @@ func IsSet(v gjson.Result) bool {
 
 // TrimMark drops a byte-order mark, which gjson and sjson do not read past.
 func TrimMark(body []byte) []byte { return bytes.TrimPrefix(body, []byte(jsondoc.ByteOrderMark)) }
-
-// SetField returns a copy of a request body with a top-level field set, or, if
-// value is nil, deleted.
-func SetField(body []byte, key string, value any) ([]byte, error) {
-	body = TrimMark(body)
-	if value == nil {
-		return sjson.DeleteBytes(body, key)
-	}
-	return sjson.SetBytes(body, key, value)
-}
-
-// EditList returns an object in which edit has replaced each item of the list at
-// path. An item for which edit returns "" is left out.
-func EditList(object, path string, edit func(item gjson.Result) string) string {
-	var items []string
-	changed := false
-	for _, item := range gjson.Get(object, path).Array() {
-		edited := edit(item)
-		if changed = changed || edited != item.Raw; edited != "" {
-			items = append(items, edited)
-		}
-	}
-	if changed {
-		object, _ = sjson.SetRaw(object, path, "["+strings.Join(items, ",")+"]") // The path is ours, and valid.
-	}
-	return object
-}
-
-// Renumber closes the gaps that dropped items leave: it lowers the number under
-// key by one for each dropped number below it.
-func Renumber(object, key string, dropped []int64) string {
-	number, below := gjson.Get(object, key).Int(), int64(0)
-	for _, n := range dropped {
-		if n < number {
-			below++
-		}
-	}
-	if below > 0 {
-		object, _ = sjson.Set(object, key, number-below)
-	}
-	return object
-}

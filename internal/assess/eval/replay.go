@@ -50,7 +50,7 @@ func (r Record) steps() []wire.Step {
 	if r.Answer != nil {
 		return []wire.Step{{Request: r.Conversation}}
 	}
-	return r.API.Steps(r.Conversation)
+	return r.API.Traits().Steps(r.Conversation)
 }
 
 // partsOf splits a reply into its texts and its calls, so that a block on one hides

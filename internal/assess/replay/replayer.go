@@ -92,7 +92,7 @@ func (x *exchange) run(ctx context.Context, g *guard.Guard, api wire.API, addres
 		return err
 	}
 	x.now.SetRoute(route)
-	x.now.API = api.Name()
+	x.now.API = api.Traits().Name
 	if limit := g.Policy.Limits.MaxBody; int64(len(x.past.Request)) > limit {
 		return conversation.RefuseLargerThan(limit)
 	}
@@ -127,7 +127,7 @@ func (x *exchange) findRoute(p *policy.Policy, api wire.API, address *url.URL) (
 		return route, recorded, nil
 	}
 	endpoint := apis.At(target.Path, target.URL.RawQuery)
-	if endpoint.API == nil || endpoint.API.Name() != api.Name() { // The path may need the recorded upstream's own to tell its API.
+	if endpoint.API == nil || endpoint.API.Traits().Name != api.Traits().Name { // The path may need the recorded upstream's own to tell its API.
 		endpoint = recorded
 	}
 	return target.Route, endpoint, nil

@@ -1,6 +1,7 @@
 package images
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -61,4 +62,18 @@ func withoutAsTarget(text, address string) string {
 		}
 	}
 	return strings.Join(between, "")
+}
+
+// TakeOut is Without for each text of a reply. It reports whether it found anything to take out.
+func TakeOut(reply *conversation.Reply, addresses []string) (found bool, err error) {
+	if len(addresses) == 0 {
+		return false, nil
+	}
+	reply.EditText(func(text string) string {
+		edited, failure := Without(text, addresses)
+		found = found || edited != text
+		err = cmp.Or(err, failure)
+		return edited
+	})
+	return found, err
 }

@@ -143,7 +143,7 @@ func (m *Model) refusal(client *Client, response *http.Response) error {
 		sameModel && hasStatus(e, http.StatusForbidden, http.StatusNotFound, http.StatusTooManyRequests))
 	if e.ClientsOwn {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // The status is enough without it.
-		e.Code, e.Message = client.API.ReadError(body)
+		e.Code, e.Message = wire.ReadError(body)
 	}
 	return e
 }

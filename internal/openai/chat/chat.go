@@ -2,7 +2,6 @@
 package chat
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
@@ -13,16 +12,23 @@ import (
 	"llmproxy/internal/openai"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // API is the Chat Completions API.
-type API struct{ openai.Errors }
+type API struct{}
 
-// Name implements wire.API.
-func (API) Name() string { return "chat" }
-
-// BaseURLVariable implements wire.API.
-func (API) BaseURLVariable(*url.URL) string { return "OPENAI_BASE_URL" }
+// Traits implements wire.API.
+func (API) Traits() wire.Traits {
+	return wire.Traits{
+		Name:      "chat",
+		Framing:   frame.SSE{},
+		KeepAlive: openai.KeepAlive,
+		ID:        "id",
+		Usage:     []string{"usage"},
+		Steps:     steps,
+	}
+}
 
 // Endpoint implements wire.API, also for OpenAI's paths whose bodies are not read.
 // Only the end of a path counts, so any base path works.
@@ -111,8 +117,8 @@ func (API) Recognizes(request gjson.Result) bool {
 	return request.Get(`messages.#(role=="tool")`).Exists() || len(request.Get("messages.#.tool_calls.0").Array()) > 0
 }
 
-// Steps implements wire.API.
-func (API) Steps(transcript []byte) []wire.Step {
+// steps implements wire.Traits.Steps.
+func steps(transcript []byte) []wire.Step {
 	return wire.SplitSteps(transcript, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
 		return wire.EditList(`{"choices":`+wire.List(messages)+`}`, "choices", func(m gjson.Result) string { return `{"message":` + m.Raw + `}` })
 	})

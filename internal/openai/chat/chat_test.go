@@ -131,7 +131,7 @@ func TestPaths(t *testing.T) {
 		got := ""
 		switch e := apis.At(path, ""); {
 		case e.Generates:
-			got = e.API.Name()
+			got = e.API.Traits().Name
 		case e.API != nil:
 			got = "carrier"
 		case e.Gap == "":

@@ -7,6 +7,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai/chat"
+	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
@@ -42,7 +43,7 @@ func TestARetriedStreamKeepsItsReasoningAndRefusal(t *testing.T) {
 	// However much the client has had, it ends with each block of the first reply once. The second is signed over a turn that it never saw.
 	fresh := api.Assemble(eventsOf(`{"thinking_blocks":[{"type":"thinking","thinking":"No.","signature":"T"}],"refusal":"I "}`, `{"refusal":"cannot."}`))
 	for had := range events {
-		rest := frame.Split(frame.SSE{}, api.Continue(events[:had], api.Instead(fresh, [][]byte{refused})))
+		rest := frame.Split(frame.SSE{}, api.Continue(events[:had], wire.InPlaceOf(api, fresh, [][]byte{refused})))
 		served := gjson.GetBytes(api.Assemble(append(events[:had:had], rest...)), "choices.0.message")
 		if check("the served stream", served); served.Get("refusal").Str != "I cannot." {
 			t.Errorf("no refusal in %s", served)

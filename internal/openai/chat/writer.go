@@ -19,7 +19,7 @@ import (
 
 const messagePath = "choices.0.message"
 
-// Question implements wire.Writer. It sets no token limit, since reasoning models need room to think.
+// Question implements wire.API. It sets no token limit, since reasoning models need room to think.
 func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	body := wire.Object{"messages": append([]wire.Object{{"role": "system", "content": q.System}}, q.Messages()...)}
 	if !q.Plain {
@@ -32,7 +32,7 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	return openai.QuestionBody(body, q), client
 }
 
-// Assemble implements wire.Writer, for a stream with one choice.
+// Assemble implements wire.API, for a stream with one choice.
 func (API) Assemble(events []frame.Event) []byte {
 	var calls []*streamedCall
 	extras := map[*streamedCall]string{} // Gemini's signature comes in a call's extra_content.
@@ -82,7 +82,7 @@ func withCall(message string, c *streamedCall, first gjson.Result) string {
 	return wire.Append(message, "tool_calls", wire.CopyFields(wire.JSON(call), first, "extra_content"))
 }
 
-// WithResults implements wire.Writer.
+// WithResults implements wire.API.
 func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	answered := gjson.GetBytes(reply, messagePath)
 	message := wire.CopyFields(`{"role":"assistant","content":null}`, answered, "content", "refusal", "tool_calls", "function_call", "reasoning_content", "reasoning_details", "thinking_blocks")
@@ -98,23 +98,7 @@ func (API) WithResults(request, reply []byte, result func(conversation.Call) str
 	return []byte(wire.Append(string(wire.TrimMark(request)), "messages", append([]string{message}, results...)...))
 }
 
-// Notice implements wire.Writer.
-func (API) Notice(reply []byte, text string) []byte {
-	choice := wire.Object{"index": 0, "message": wire.Object{"role": "assistant", "content": text}, "finish_reason": "stop"}
-	return []byte(wire.Set(string(reply), "choices", []any{choice}))
-}
-
-// Instead implements wire.Writer. Gateways pass Claude's signatures on, and those of the first reply still hold.
-func (API) Instead(fresh []byte, refused [][]byte) []byte {
-	reply := wire.CopyFields(wire.AddUsage(string(fresh), "usage", refused), gjson.ParseBytes(refused[0]), "id")
-	if message := gjson.Get(reply, messagePath); isSigned(message) {
-		unsigned := wire.Delete(message.Raw, blockLists[:]...)
-		reply = wire.SetRaw(reply, messagePath, wire.CopyFields(unsigned, gjson.GetBytes(refused[0], messagePath), blockLists[:]...))
-	}
-	return []byte(reply)
-}
-
-// Continue implements wire.Writer.
+// Continue implements wire.API.
 func (api API) Continue(sent []frame.Event, reply []byte) (out []byte) {
 	whole := gjson.ParseBytes(reply)
 	chunk := wire.CopyFields(`{"object":"chat.completion.chunk"}`, whole, "id", "created", "model")
@@ -142,18 +126,16 @@ func (api API) Continue(sent []frame.Event, reply []byte) (out []byte) {
 	return append(out, frame.Write("", []byte("[DONE]"))...)
 }
 
-// EditText implements wire.Writer.
-func (API) EditText(data []byte, edit func(string, bool) string) []byte {
-	return []byte(wire.EditList(string(data), "choices", func(choice gjson.Result) string {
-		key := messageKey(choice)
-		return openai.EditContent(choice.Raw, key+".content", func(text string) string { return edit(text, key == "delta") })
-	}))
-}
-
 // allows refuses both to several choices, which cannot go on as one conversation.
 func allows(top jsondoc.Value) conversation.Allows {
 	single := top.Setting("n").Int() <= 1
 	demandsCall := openai.DemandsCall(top.Setting("tool_choice")) || top.Last("function_call").IsObject()
 	demandsJSON := strings.HasPrefix(top.Setting("response_format").Get("type").Str, "json")
 	return conversation.Allows{Retry: single, Notice: single && !demandsCall && !demandsJSON}
+}
+
+// WriteError implements wire.API. No [DONE] follows the event, so the reply cannot look complete.
+func (API) WriteError(e wire.Error) wire.WrittenError {
+	body := openai.ErrorBody(e)
+	return wire.WrittenError{Body: body, Events: frame.Write("", body)}
 }

@@ -77,10 +77,11 @@ func itemCall(item gjson.Result) (call conversation.Call, ok bool) {
 	return call, true
 }
 
-// ErrorEvents implements wire.API with two events. The SDKs raise only on an
+// WriteError implements wire.API. A stream gets two events.
+// The SDKs raise only on an
 // event with a nested error. Codex passes over that one, and retries unless a
 // response.failed has one of the few codes that it knows to be final.
-func (API) ErrorEvents(e wire.Error) []byte {
+func (API) WriteError(e wire.Error) wire.WrittenError {
 	code := "server_error"
 	if e.Final() {
 		code = "invalid_prompt"
@@ -95,5 +96,6 @@ func (API) ErrorEvents(e wire.Error) []byte {
 		"id": "resp_llmproxy", "object": "response", "status": "failed", "output": []any{},
 		"error": map[string]any{"code": code, "message": e.Error()},
 	}}
-	return append(frame.Write("error", []byte(wire.JSON(raised))), frame.Write("response.failed", []byte(wire.JSON(failed)))...)
+	events := append(frame.Write("error", []byte(wire.JSON(raised))), frame.Write("response.failed", []byte(wire.JSON(failed)))...)
+	return wire.WrittenError{Body: openai.ErrorBody(e), Events: events}
 }

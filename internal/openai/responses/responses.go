@@ -12,13 +12,24 @@ import (
 	"llmproxy/internal/openai"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
 )
 
 // API is the Responses API.
-type API struct{ openai.Errors }
+type API struct{}
 
-// Name implements wire.API.
-func (API) Name() string { return "responses" }
+// Traits implements wire.API.
+func (API) Traits() wire.Traits {
+	// It has no ID: a fresh response keeps its own, under which the upstream has stored the whole turn.
+	return wire.Traits{
+		Name:      "responses",
+		Framing:   frame.SSE{},
+		KeepAlive: openai.KeepAlive,
+		Usage:     []string{"usage"},
+		Steps:     steps,
+		Store:     Store{},
+	}
+}
 
 // Endpoint implements wire.API. Only the end of a path counts, so any base path works.
 func (r API) Endpoint(p, _ string) (wire.Endpoint, bool) {
@@ -166,8 +177,8 @@ func (API) Recognizes(request gjson.Result) bool {
 	return request.Get("input").Exists() && !request.Get("messages").Exists()
 }
 
-// Steps implements wire.API.
-func (API) Steps(transcript []byte) []wire.Step {
+// steps implements wire.Traits.Steps.
+func steps(transcript []byte) []wire.Step {
 	byModel := func(item gjson.Result) bool {
 		kind := item.Get("type").Str
 		_, isCall := itemCall(item)

@@ -12,13 +12,16 @@ import (
 	"llmproxy/internal/wire"
 )
 
+// Store implements wire.Store.
+type Store struct{}
+
 // ReplyID implements wire.Store.
-func (API) ReplyID(request, reply []byte) string {
+func (Store) ReplyID(request, reply []byte) string {
 	return cmp.Or(conversationOf(request), gjson.GetBytes(reply, "id").Str)
 }
 
 // Follows implements wire.Store.
-func (API) Follows(request []byte) string {
+func (Store) Follows(request []byte) string {
 	return cmp.Or(conversationOf(request), gjson.GetBytes(request, "previous_response_id").Str)
 }
 
@@ -28,7 +31,7 @@ func conversationOf(request []byte) string {
 }
 
 // Results implements wire.Store.
-func (API) Results(reply []byte, dropped func(conversation.Call) bool, text string) (results []string) {
+func (Store) Results(reply []byte, dropped func(conversation.Call) bool, text string) (results []string) {
 	for _, item := range gjson.GetBytes(reply, "output").Array() {
 		if call, ok := itemCall(item); ok && dropped(call) {
 			results = append(results, resultItem(item, text))
@@ -41,8 +44,8 @@ func (API) Results(reply []byte, dropped func(conversation.Call) bool, text stri
 var missingOutput = regexp.MustCompile(`(?i)no (?:tool )?output (?:found )?for (?:the )?((?:\w+ ){0,3}?)call '?([\w-]+)`)
 
 // MissingResult implements wire.Store.
-func (api API) MissingResult(errorBody []byte, text string) (result string, ok bool) {
-	_, message := api.ReadError(errorBody)
+func (Store) MissingResult(errorBody []byte, text string) (result string, ok bool) {
+	_, message := wire.ReadError(errorBody)
 	match := missingOutput.FindStringSubmatch(message)
 	if match == nil {
 		return "", false
@@ -92,7 +95,7 @@ func withTrueIDs(body string) string {
 }
 
 // Resume implements wire.Store.
-func (API) Resume(request []byte, follows string, results []string) []byte {
+func (Store) Resume(request []byte, follows string, results []string) []byte {
 	if follows == "" && len(results) == 0 && !hasOurID(request) {
 		return nil
 	}

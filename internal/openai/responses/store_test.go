@@ -12,10 +12,10 @@ import (
 
 func TestAFreshReplyKeepsTheIDOfItsStreamAndCanStillBeFollowed(t *testing.T) {
 	api := responses.API{}
-	begun := frame.Split(api.Framing(), frame.Write("response.created", []byte(`{"type":"response.created","response":{"id":"resp_first"}}`)))
+	begun := frame.Split(api.Traits().Framing, frame.Write("response.created", []byte(`{"type":"response.created","response":{"id":"resp_first"}}`)))
 	serve := func(fields string) gjson.Result {
 		fresh := `{"id":"resp_fresh",` + fields + `"output":[{"type":"function_call","call_id":"call_1","name":"f","arguments":"{}"}]}`
-		return gjson.ParseBytes(api.Assemble(frame.Split(api.Framing(), api.Continue(begun, []byte(fresh)))))
+		return gjson.ParseBytes(api.Assemble(frame.Split(api.Traits().Framing, api.Continue(begun, []byte(fresh)))))
 	}
 	if unstored := serve(`"store":false,`); unstored.Get("id").Str != "resp_first" || unstored.Get("output.0.call_id").Str != "call_1" {
 		t.Errorf("an unstored reply was served as %s", unstored)
@@ -32,8 +32,8 @@ func TestAFreshReplyKeepsTheIDOfItsStreamAndCanStillBeFollowed(t *testing.T) {
 		`{"input":[` + call.Raw + `,` + result + `]}`:                                       "",
 		`{"input":[{"type":"item_reference","id":"fc_1"},` + result + `]}`:                  "",
 	} {
-		resumed := api.Resume([]byte(request), "", nil)
-		if api.Follows(resumed) != follows || !strings.Contains(string(resumed), `"call_id":"call_1"`) || strings.Contains(string(resumed), "llmproxy") {
+		resumed := (responses.Store{}).Resume([]byte(request), "", nil)
+		if (responses.Store{}).Follows(resumed) != follows || !strings.Contains(string(resumed), `"call_id":"call_1"`) || strings.Contains(string(resumed), "llmproxy") {
 			t.Errorf("%s\nwas resumed as %s", request, resumed)
 		}
 	}

@@ -3,9 +3,7 @@ package responses
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"strings"
 
@@ -21,7 +19,7 @@ import (
 // noticeID starts the id of a message of ours, which the upstream does not know.
 const noticeID = "msg_llmproxy_"
 
-// Question implements wire.Writer. It sets no token limit, since reasoning models need room to think.
+// Question implements wire.API. It sets no token limit, since reasoning models need room to think.
 func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	body := wire.Object{"instructions": q.System, "input": q.Messages(), "store": false}
 	if !q.Plain {
@@ -31,7 +29,7 @@ func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
 	return openai.QuestionBody(body, q), client
 }
 
-// Assemble implements wire.Writer. Some servers leave the output out of their last event.
+// Assemble implements wire.API. Some servers leave the output out of their last event.
 func (API) Assemble(events []frame.Event) []byte {
 	response, done := `{"object":"response"}`, []gjson.Result(nil)
 	for _, e := range events {
@@ -48,7 +46,7 @@ func (API) Assemble(events []frame.Event) []byte {
 	return []byte(response)
 }
 
-// WithResults implements wire.Writer.
+// WithResults implements wire.API.
 func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	stored := gjson.GetBytes(request, "store").Raw != "false"
 	var items, results []string
@@ -93,22 +91,7 @@ func resultItem(call gjson.Result, text string) string {
 	return wire.JSON(result)
 }
 
-// Notice implements wire.Writer.
-func (API) Notice(reply []byte, text string) []byte {
-	id := sha256.Sum256([]byte(gjson.GetBytes(reply, "id").Str + text))
-	message := wire.Object{
-		"type": "message", "id": fmt.Sprintf("%s%x", noticeID, id[:12]), "role": "assistant", "status": "completed",
-		"content": []any{wire.Object{"type": "output_text", "text": text, "annotations": []any{}}},
-	}
-	return []byte(wire.Set(wire.Set(wire.Delete(string(reply), "output_text"), "output", []any{message}), "status", "completed"))
-}
-
-// Instead implements wire.Writer. The fresh response keeps its id, under which the upstream has stored the whole turn.
-func (API) Instead(fresh []byte, refused [][]byte) []byte {
-	return []byte(wire.AddUsage(string(fresh), "usage", refused))
-}
-
-// Continue implements wire.Writer. A stream keeps the id that it began with, or OpenAI's Python SDK throws.
+// Continue implements wire.API. A stream keeps the id that it began with, or OpenAI's Python SDK throws.
 func (API) Continue(sent []frame.Event, reply []byte) []byte {
 	w, started, id := eventWriter{}, false, ""
 	var output []gjson.Result
@@ -190,21 +173,6 @@ func (w *eventWriter) part(item, index wire.Object, part gjson.Result) {
 		w.write("content_part.added", item, index, wire.Object{"part": json.RawMessage(part.Raw)})
 	}
 	w.write("content_part.done", item, index, wire.Object{"part": json.RawMessage(part.Raw)})
-}
-
-// EditText implements wire.Writer.
-func (API) EditText(data []byte, edit func(string, bool) string) []byte {
-	object, whole := string(data), func(text string) string { return edit(text, false) }
-	switch gjson.Get(object, "type").Str {
-	case "response.output_text.delta":
-		return []byte(wire.EditString(object, "delta", func(text string) string { return edit(text, true) }))
-	case "response.output_text.done":
-		return []byte(wire.EditString(object, "text", whole))
-	}
-	for _, path := range [...]string{"output", "response.output"} {
-		object = wire.EditList(object, path, func(item gjson.Result) string { return openai.EditContent(item.Raw, "content", whole) })
-	}
-	return []byte(wire.EditString(wire.EditString(openai.EditContent(object, "item.content", whole), "part.text", whole), "output_text", whole))
 }
 
 // hasOurID reports whether a request may replay a message of ours, or a call id that underID has changed.

@@ -31,10 +31,10 @@ func All() []wire.API {
 func Named(name string) (wire.API, error) {
 	var names []string
 	for _, api := range All() {
-		if strings.EqualFold(name, api.Name()) {
+		if strings.EqualFold(name, api.Traits().Name) {
 			return api, nil
 		}
-		names = append(names, api.Name())
+		names = append(names, api.Traits().Name)
 	}
 	return nil, fmt.Errorf("%q is not allowed; allowed: %s", name, strings.Join(names, ", "))
 }
@@ -59,26 +59,35 @@ func At(path, query string) wire.Endpoint {
 
 // ByHeaders guesses the API of a request whose path does not tell, to give an error its form.
 func ByHeaders(header http.Header) wire.API {
-	return first(func(api wire.API) bool { return api.Claims(header) })
-}
-
-// Rooted is an API whose clients take the root of a server as their base URL, and add the rest of the path themselves.
-type Rooted interface {
-	// OwnsPath reports whether a client's clean, lower-case path is one of the API's own.
-	OwnsPath(path string, query url.Values, header http.Header) bool
-}
-
-// OwnsPath reports whether any Rooted API does.
-func OwnsPath(path string, query url.Values, header http.Header) bool {
-	return slices.ContainsFunc(All(), func(api wire.API) bool {
-		rooted, ok := api.(Rooted)
-		return ok && rooted.OwnsPath(path, query, header)
+	return first(func(api wire.API) bool {
+		claims := api.Traits().Claims
+		return claims != nil && claims(header)
 	})
 }
 
-// BaseURLVariable names the variable that points an upstream's usual clients at us.
+// OwnsPath reports whether a client's clean, lower-case path is one of those that an API's clients add to a server's root.
+func OwnsPath(path string, query url.Values, header http.Header) bool {
+	return slices.ContainsFunc(All(), func(api wire.API) bool {
+		owns := api.Traits().OwnsPath
+		return owns != nil && owns(path, query, header)
+	})
+}
+
+// BaseURLVariable names the variable that points an upstream's usual clients at us. Anthropic,
+// Google and Ollama also serve a copy of OpenAI's API, which the upstream's path tells.
 func BaseURLVariable(upstream *url.URL) string {
-	return first(func(api wire.API) bool { return api != usual() && api.BaseURLVariable(upstream) != "" }).BaseURLVariable(upstream)
+	host, atRoot := upstream.Hostname(), upstream.Path == ""
+	switch {
+	case atRoot && host == "generativelanguage.googleapis.com":
+		return "GOOGLE_GEMINI_BASE_URL"
+	case atRoot && strings.HasSuffix(host, "aiplatform.googleapis.com"):
+		return "GOOGLE_VERTEX_BASE_URL"
+	case atRoot && (upstream.Port() == "11434" || host == "ollama.com"):
+		return "OLLAMA_HOST"
+	case strings.Contains(upstream.Host+upstream.Path, "anthropic") && !strings.HasSuffix(upstream.Path, "/v1"):
+		return "ANTHROPIC_BASE_URL"
+	}
+	return "OPENAI_BASE_URL"
 }
 
 // usual is the API that is assumed where nothing shows another.

@@ -18,7 +18,7 @@ func TestByFields(t *testing.T) {
 		`{"prompt":{"id":"p"},"input":"Hi"}`:                                                                               "responses",
 		`{"contents":[]}`:                                                                                                  "gemini",
 	} {
-		if got := apis.ByFields([]byte(body)).Name(); got != want {
+		if got := apis.ByFields([]byte(body)).Traits().Name; got != want {
 			t.Errorf("%s is taken for %s, want %s", body, got, want)
 		}
 	}

@@ -56,7 +56,7 @@ type Follower struct {
 
 // Follow returns nil if the API stores no replies.
 func (r *Replies) Follow(route *policy.Route, api wire.API, request *conversation.Conversation) *Follower {
-	store := wire.StoreOf(api)
+	store := api.Traits().Store
 	if store == nil {
 		return nil
 	}

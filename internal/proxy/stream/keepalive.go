@@ -71,7 +71,7 @@ func (b *Background) keptAlive(api wire.API, next func() ([]byte, error)) func()
 		}
 		o, ok := await(b, done)
 		if !ok {
-			return api.KeepAlive(), nil
+			return []byte(api.Traits().KeepAlive), nil
 		}
 		done = nil
 		return o.value, o.err
@@ -88,11 +88,11 @@ func (b *Background) Respond(
 	if ok {
 		return o.value, o.err
 	}
-	body := &Body{ready: api.KeepAlive(), Closer: http.NoBody}
+	body := &Body{ready: []byte(api.Traits().KeepAlive), Closer: http.NoBody}
 	body.next = func() ([]byte, error) {
 		o, ok := await(b, done)
 		if !ok {
-			return api.KeepAlive(), nil
+			return []byte(api.Traits().KeepAlive), nil
 		}
 		if o.err == nil {
 			if answer, streams := o.value.Body.(*Body); streams {
@@ -100,7 +100,7 @@ func (b *Background) Respond(
 				return nil, nil
 			}
 		}
-		return api.ErrorEvents(explain(o.value, o.err)), io.EOF
+		return api.WriteError(explain(o.value, o.err)).Events, io.EOF
 	}
 	early.Body = body
 	return early, nil

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"llmproxy/internal/check/images"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/proxy/memory"
 	"llmproxy/internal/proxy/upstream"
@@ -59,7 +60,7 @@ func Relay(ctx context.Context, response *http.Response, x Exchange) error {
 		held:     x.Memory.NewBuffer(memory.MaxReply),
 		sent:     x.Memory.NewBuffer(memory.MaxReply),
 	}
-	r.events = r.api.Framing().NewReader(r.body, memory.MaxReply)
+	r.events = r.api.Traits().Framing.NewReader(r.body, memory.MaxReply)
 	if !x.Inspection.Route.Enforces() {
 		response.Body = &Body{next: r.watch, hasMore: r.events.Buffered, Closer: r.body}
 		return nil
@@ -92,7 +93,7 @@ func (r *relay) watch() ([]byte, error) {
 func (r *relay) next() ([]byte, error) {
 	ready, err := r.advance()
 	if err != nil && !errors.Is(err, io.EOF) {
-		return r.api.ErrorEvents(r.Explain(err)), io.EOF
+		return r.api.WriteError(r.Explain(err)).Events, io.EOF
 	}
 	return ready, err
 }
@@ -143,7 +144,7 @@ func (r *relay) conclude(cause error) ([]byte, error) {
 	reply := r.api.Assemble(r.split(slices.Concat(sent, rest)))
 	if verdict.Step == guard.Drop {
 		r.Upstream.Dropped(reply, verdict.LeftOut())
-		return r.api.EventsWithoutCalls(r.split(rest), verdict.LeftOut()), nil
+		return wire.EditEvents(r.api, r.split(rest), func(parts *conversation.Reply) { parts.DropCalls(verdict.LeftOut()) }), nil
 	}
 	reply, err = r.Inspection.CarryOut(r.ctx, r.Upstream, reply, verdict)
 	if err != nil {
@@ -152,41 +153,21 @@ func (r *relay) conclude(cause error) ([]byte, error) {
 	return r.api.Continue(r.split(sent), reply), nil
 }
 
-func (r *relay) split(events []byte) []frame.Event { return frame.Split(r.api.Framing(), events) }
+func (r *relay) split(events []byte) []frame.Event {
+	return frame.Split(r.api.Traits().Framing, events)
+}
 
 // withoutImages takes the refused images out of some events.
-func (r *relay) withoutImages(raw []byte) (out []byte, err error) {
+func (r *relay) withoutImages(events []byte) (_ []byte, err error) {
 	refused := r.checker.images.refused
 	if len(refused) == 0 {
-		return raw, nil
+		return events, nil
 	}
-	without := func(text string) string {
-		edited, failure := images.Without(text, refused)
-		err = cmp.Or(err, failure)
-		return edited
-	}
-	events, text := r.split(raw), ""
-	for _, e := range events {
-		r.api.EditText(e.Data, func(part string, isDelta bool) string {
-			if isDelta {
-				text += part
-			}
-			return part
-		})
-	}
-	edited := without(text)
-	if edited == text && r.imagesOut < len(refused) {
+	found := false
+	events = wire.EditEvents(r.api, r.split(events), func(parts *conversation.Reply) { found, err = images.TakeOut(parts, refused) })
+	if !found && r.imagesOut < len(refused) {
 		return nil, images.ErrStays
 	}
 	r.imagesOut = len(refused)
-	for _, e := range events {
-		out = append(out, e.WithData(string(r.api.EditText(e.Data, func(part string, isDelta bool) (rest string) {
-			if !isDelta {
-				return without(part)
-			}
-			rest, edited = edited, ""
-			return rest
-		})))...)
-	}
-	return out, err
+	return events, err
 }

@@ -203,3 +203,8 @@ func (s *spelling) appendASCII(out []byte, c byte) []byte {
 	}
 	return fmt.Appendf(out, `\u%04x`, c)
 }
+
+// Quote writes text as a JSON string.
+func Quote(text string) string {
+	return string(append(new(spelling).Append([]byte{'"'}, text), '"'))
+}

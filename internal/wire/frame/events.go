@@ -177,6 +177,8 @@ type Event struct {
 	Data []byte
 	// Comment is true for a line that clients ignore, and Partial for an event in which the stream ended.
 	Comment, Partial bool
+	// IsWholeReply is true for an unstreamed reply that is read as one event.
+	IsWholeReply bool
 	// bare is true where Data stands in Raw as it is, from offset dataAt on, as in Lines and Array.
 	bare   bool
 	dataAt int

@@ -167,12 +167,12 @@ func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 	for _, c := range seeds {
 		var raw []byte
 		for step := range slices.Chunk(c.Steps, 2) {
-			raw = append(raw, framed(api.Framing(), step[0])...)
+			raw = append(raw, framed(api.Traits().Framing, step[0])...)
 		}
 		f.Add(raw)
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
-		s, events := api.NewStream(), api.Framing().NewReader(bytes.NewReader(raw), 1<<20)
+		s, events := api.NewStream(), api.Traits().Framing.NewReader(bytes.NewReader(raw), 1<<20)
 		reported, open := map[conversation.Call]bool{}, false
 		for e, err := events.Next(); !errors.Is(err, io.EOF); e, err = events.Next() {
 			if err != nil {
@@ -185,9 +185,12 @@ func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 			}
 			open = p.InCall
 		}
-		whole := frame.Split(api.Framing(), raw)
-		api.EventsWithoutCalls(whole, func(call conversation.Call) bool { return len(call.Name)%2 == 1 })
-		api.Continue(whole, api.Notice(api.Assemble(whole), "text"))
+		whole := frame.Split(api.Traits().Framing, raw)
+		wire.EditEvents(api, whole, func(r *conversation.Reply) {
+			r.DropCalls(func(call conversation.Call) bool { return len(call.Name)%2 == 1 })
+			r.EditText(strings.ToUpper)
+		})
+		api.Continue(whole, wire.Notice(api, api.Assemble(whole), "text"))
 		for _, choice := range s.Answer().Choices {
 			for _, call := range choice.Calls {
 				if !open && !reported[call] {

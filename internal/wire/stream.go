@@ -3,10 +3,6 @@ package wire
 import (
 	"errors"
 	"fmt"
-	"strings"
-
-	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire/frame"
@@ -52,52 +48,13 @@ type TextDelta struct {
 	Text   string
 }
 
-// Step is one request of a recorded conversation, and its whole reply. Reply is nil
-// for a last request that was not answered.
-type Step struct{ Request, Reply []byte }
-
-// SplitSteps implements API.Steps for a conversation whose items are the list under field.
-// byModel tells the model's items from the others, and reply wraps a run of them as a reply.
-func SplitSteps(transcript []byte, field string, byModel func(item gjson.Result) bool, reply func(items []gjson.Result) string) (steps []Step) {
-	list := gjson.GetBytes(transcript, field)
-	if !list.IsArray() {
-		return []Step{{Request: transcript}}
-	}
-	items := list.Array()
-	for start, end := 0, 0; start < len(items); start = max(end, start+1) {
-		for end = start; end < len(items) && byModel(items[end]); {
-			end++
-		}
-		if end > start && start > 0 {
-			request, _ := sjson.SetRawBytes(transcript, field, []byte(List(items[:start]))) // The field is ours, and valid.
-			steps = append(steps, Step{request, []byte(reply(items[start:end]))})
-		}
-	}
-	if len(items) == 0 || !byModel(items[len(items)-1]) {
-		steps = append(steps, Step{Request: transcript})
-	}
-	return steps
-}
-
-// List writes items as a JSON array.
-func List(items []gjson.Result) string {
-	raw := make([]string, len(items))
-	for i, item := range items {
-		raw[i] = item.Raw
-	}
-	return "[" + strings.Join(raw, ",") + "]"
-}
-
-// ByAssistant reports whether a message has the assistant's role.
-func ByAssistant(message gjson.Result) bool { return message.Get("role").Str == "assistant" }
-
 // ErrCutShort means that a stream ended before its last event.
 var ErrCutShort = errors.New("the stream ended before its last event")
 
 // ReadStream is API.ReadAnswer for a stream that is held in memory. One that broke off gives ErrUpstream too.
 func ReadStream(api API, body []byte) (answer conversation.Answer, failure error) {
 	stream := api.NewStream()
-	for _, event := range frame.Split(api.Framing(), body) {
+	for _, event := range frame.Split(api.Traits().Framing, body) {
 		if _, err := stream.Read(event); errors.Is(err, ErrUpstream) {
 			failure = err
 		} else if err != nil {

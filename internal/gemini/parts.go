@@ -1,0 +1,88 @@
+package gemini
+
+import (
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+)
+
+const (
+	// noSignature is what Gemini takes in the place of a thought signature.
+	noSignature = `"skip_thought_signature_validator"`
+	// noParts stands for an empty list: the SDKs' chats forget a whole turn if one of its events has content without parts.
+	noParts = `[{"text":""}]`
+)
+
+// Parts implements wire.API.
+func (API) Parts(events []frame.Event) *conversation.Reply {
+	f := partFinder{reply: &conversation.Reply{EmptyList: noParts}, calls: map[*call]*conversation.Part{}}
+	s := &stream{discard: true, onPart: func(_ gjson.Result, of *call) { f.owners = append(f.owners, of) }}
+	for i, e := range events {
+		_, _ = s.Read(e)
+		chunk, _ := parseEvent(e)
+		f.reply.Events = append(f.reply.Events, chunk.Raw)
+		for position, candidate := range chunk.Get("candidates").Array() {
+			at := conversation.Place{Event: i, Path: "candidates." + strconv.Itoa(position)}
+			f.addCandidate(at, indexOf(candidate, position), candidate, !e.IsWholeReply)
+		}
+	}
+	s.End()
+	for call, part := range f.calls {
+		part.Call = call.Call()
+	}
+	return f.reply
+}
+
+type partFinder struct {
+	reply *conversation.Reply
+	// owners has, for each of Gemini's parts in the current event, the call that it belongs to or nil.
+	owners []*call
+	calls  map[*call]*conversation.Part
+}
+
+func (f *partFinder) addCandidate(at conversation.Place, choice int, candidate gjson.Result, streamed bool) {
+	for i, item := range candidate.Get("content.parts").Array() {
+		piece := conversation.Piece{Place: conversation.Place{Event: at.Event, Path: at.Path + ".content.parts", Item: i}, Raw: item.Raw}
+		part := conversation.Part{Choice: choice}
+		if item.Get("text").Exists() && !item.Get("thought").Bool() {
+			part.Kind, piece.Texts, piece.IsDelta = conversation.Text, []string{"text"}, streamed
+		}
+		owner := f.owners[0]
+		f.owners = f.owners[1:]
+		if owner == nil {
+			f.reply.Add(part, piece)
+		} else {
+			f.addToCall(owner, choice, &piece)
+		}
+	}
+	f.reply.AddMembers(conversation.Part{Choice: choice}, at, candidate, "groundingMetadata", "citationMetadata", "logprobsResult", "finishMessage")
+}
+
+// addToCall allows for only a turn's first call being signed. Gemini refuses a turn whose first call is not.
+func (f *partFinder) addToCall(owner *call, choice int, piece *conversation.Piece) {
+	part := f.calls[owner]
+	if part == nil {
+		part = &conversation.Part{Kind: conversation.ToolCall, Choice: choice}
+		f.calls[owner] = part
+		f.reply.Parts = append(f.reply.Parts, part)
+	}
+	part.Pieces = append(part.Pieces, piece)
+	if field(gjson.Parse(piece.Raw), thoughtSignature).Exists() {
+		part.PassOn = conversation.Field{Path: thoughtSignature.camel, Raw: noSignature}
+	}
+}
+
+// AddText implements wire.API.
+func (API) AddText(reply []byte, text string) []byte {
+	parts := gjson.GetBytes(reply, partsPath)
+	body := string(reply)
+	if !parts.Exists() || parts.Raw == noParts {
+		body = withParts(body, "[]")
+	}
+	body = wire.Append(body, partsPath, wire.JSON(wire.Object{"text": text}))
+	return []byte(wire.Set(body, "candidates.0.finishReason", "STOP"))
+}

@@ -1,0 +1,40 @@
+package ollama
+
+import (
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/frame"
+)
+
+// Parts implements wire.API. The context of /api/generate is a part, since it holds the reply.
+func (API) Parts(events []frame.Event) *conversation.Reply {
+	reply := &conversation.Reply{}
+	for i, e := range events {
+		chunk, _ := wire.ParseEvent(e)
+		reply.Events = append(reply.Events, chunk.Raw)
+		at := layoutOf(chunk)
+		reply.AddMembers(conversation.Part{}, conversation.Place{Event: i}, chunk, at.thinking, "context", "logprobs")
+		if text := chunk.Get(at.text); text.Str != "" {
+			place := conversation.Place{Event: i, Path: at.text, Item: conversation.NoItem}
+			reply.Add(conversation.Part{Kind: conversation.Text}, conversation.Piece{Place: place, Raw: text.Raw, Texts: []string{""}, IsDelta: true})
+		}
+		for item, call := range chunk.Get(at.calls).Array() {
+			piece := conversation.Piece{Place: conversation.Place{Event: i, Path: at.calls, Item: item}, Raw: call.Raw, Number: "function.index"}
+			reply.Add(conversation.Part{Kind: conversation.ToolCall, Call: callOf(call)}, piece)
+		}
+	}
+	return reply
+}
+
+// AddText implements wire.API. A reply without its text would not show its endpoint, so that is told by its message.
+func (API) AddText(reply []byte, text string) []byte {
+	path := generateLayout.text
+	if gjson.GetBytes(reply, "message").Exists() {
+		path = chatLayout.text
+	}
+	before := gjson.GetBytes(reply, path).Str
+	body := wire.Set(string(reply), path, before+wire.AfterText(before, text))
+	return []byte(wire.Set(wire.Set(body, "done", true), "done_reason", "stop"))
+}

@@ -1,0 +1,73 @@
+package wire
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/wire/frame"
+)
+
+// The edits of a reply are written here once, on the parts that each API finds.
+
+// EditReply returns a whole, unstreamed reply after an edit of its parts.
+func EditReply(api API, reply []byte, edit func(*conversation.Reply)) []byte {
+	parts := partsOf(api, reply)
+	edit(parts)
+	return []byte(parts.Write()[0])
+}
+
+func partsOf(api API, reply []byte) *conversation.Reply {
+	return api.Parts([]frame.Event{{Data: TrimMark(reply), IsWholeReply: true}})
+}
+
+// EditEvents is EditReply for a run of a stream's events, which starts outside any call.
+func EditEvents(api API, events []frame.Event, edit func(*conversation.Reply)) (out []byte) {
+	parts := api.Parts(events)
+	edit(parts)
+	for i, data := range parts.Write() {
+		if data == parts.Events[i] {
+			out = append(out, events[i].Raw...)
+		} else if data != "" {
+			out = append(out, events[i].WithData(data)...)
+		}
+	}
+	return out
+}
+
+// Notice returns a reply that ends the turn with text alone. All that is no part of the answer stays, such as its id and usage.
+func Notice(api API, reply []byte, text string) []byte {
+	emptied := EditReply(api, reply, func(r *conversation.Reply) {
+		r.Drop(func(*conversation.Part) bool { return true })
+	})
+	return api.AddText(emptied, text)
+}
+
+// InPlaceOf returns fresh as it may be served in place of the refused replies that came before it, with their usage added.
+// Its signed reasoning goes, since the client has not seen our turns. That of the first reply still holds.
+func InPlaceOf(api API, fresh []byte, refused [][]byte) []byte {
+	unsigned := EditReply(api, fresh, func(r *conversation.Reply) {
+		r.Drop(func(part *conversation.Part) bool { return part.Kind == conversation.SignedReasoning })
+	})
+	reply := conversation.Prepend(string(unsigned), partsOf(api, refused[0]).SignedStart())
+	traits := api.Traits()
+	for _, path := range traits.Usage {
+		reply = AddUsage(reply, path, refused)
+	}
+	if traits.ID != "" {
+		reply = CopyFields(reply, gjson.ParseBytes(refused[0]), traits.ID)
+	}
+	return []byte(reply)
+}
+
+// NewParagraph sets text apart from other text that the client has had.
+func NewParagraph(text string) string { return "\n\n" + strings.TrimLeft(text, "\n") }
+
+// AfterText returns a text that is to follow another one, which may be empty.
+func AfterText(before, text string) string {
+	if before == "" {
+		return text
+	}
+	return NewParagraph(text)
+}
