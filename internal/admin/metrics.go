@@ -21,15 +21,15 @@ import (
 type metrics struct {
 	registry *prometheus.Registry
 
-	requests, monitored, errors      *prometheus.CounterVec
-	passages, cacheHits              *prometheus.CounterVec
-	findings, unchecked, calls       *prometheus.CounterVec
-	perturb, extraCalls, extraTokens *prometheus.CounterVec
-	reviews, approvals               *prometheus.CounterVec
-	modelCalls, modelTokens          *prometheus.CounterVec
-	added                            *prometheus.HistogramVec
-	reloads                          *prometheus.CounterVec
-	stale                            prometheus.Gauge
+	requests, monitored, errors *prometheus.CounterVec
+	passages, cacheHits         *prometheus.CounterVec
+	findings, unchecked, calls  *prometheus.CounterVec
+	perturb                     *prometheus.CounterVec
+	reviews, approvals          *prometheus.CounterVec
+	modelCalls, modelTokens     *prometheus.CounterVec
+	added                       *prometheus.HistogramVec
+	reloads                     *prometheus.CounterVec
+	stale                       prometheus.Gauge
 }
 
 func newMetrics(p Proxy, options Options) *metrics {
@@ -50,8 +50,6 @@ func newMetrics(p Proxy, options Options) *metrics {
 		unchecked:   counter("unchecked_total", "Requests with content that was not checked, by its kind.", "route", "kind"),
 		calls:       counter("flagged_calls_total", "Tool calls and images that failed a check.", "route", "check", "action"),
 		perturb:     counter("perturb_total", "Requests on routes with perturb above 0, by its outcome.", "route", "outcome"),
-		extraCalls:  counter("extra_calls_total", "Upstream calls made for perturb.", "route"),
-		extraTokens: counter("extra_tokens_total", "Tokens that the upstream reported for those calls.", "route"),
 		reviews:     counter("reviews_total", "Requests on routes with review, by its outcome.", "route", "outcome"),
 		approvals:   counter("approvals_total", "Calls that passed because the user approved them.", "route"),
 		modelCalls:  counter("model_calls_total", "Extra calls to a model, by their purpose.", "route", "purpose"),
@@ -93,7 +91,7 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 				m.monitored.WithLabelValues(route.Name, string(action))
 			}
 		}
-		for _, counter := range []*prometheus.CounterVec{m.passages, m.cacheHits, m.extraCalls, m.extraTokens, m.approvals} {
+		for _, counter := range []*prometheus.CounterVec{m.passages, m.cacheHits, m.approvals} {
 			counter.WithLabelValues(route.Name)
 		}
 		m.errors.WithLabelValues(route.Name, conversation.CodeCheckFailed)
@@ -156,8 +154,6 @@ func (m *metrics) observeAnswer(r *record.Record) {
 	}
 	if p := r.Perturb; p != nil {
 		m.perturb.WithLabelValues(r.Route, string(p.Outcome)).Inc()
-		add(m.extraCalls, p.ExtraCalls, r.Route)
-		add(m.extraTokens, p.ExtraTokens, r.Route)
 	}
 }
 

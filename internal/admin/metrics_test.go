@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"llmproxy/internal/check"
-	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/evidence/record"
@@ -49,8 +48,6 @@ cache_hits_total{route="app"} 1
 unchecked_total{kind="file_upload",route="app"} 1
 flagged_calls_total{action="log",check="traced",route="app"} 1
 perturb_total{outcome="diverged",route="agent"} 1
-extra_calls_total{route="agent"} 1
-extra_tokens_total{route="agent"} 10
 added_seconds_count{route="app"} 3
 policy_reloads_total{result="ok"} 1
 policy_reloads_total{result="failed"} 1
@@ -78,17 +75,13 @@ func TestNoLabelComesFromARequest(t *testing.T) {
 
 func TestANegativeUsageIsNotCounted(t *testing.T) {
 	r := newRig(t, threeRoutes, onLoopback())
-	r.admin.Observe(&record.Record{Time: time.Now(), Route: "agent", Action: record.Passed, Perturb: &perturb.Report{Outcome: perturb.Agreed, ExtraTokens: -5}})
-	contains(t, r.metrics(), `llmproxy_extra_tokens_total{route="agent"} 0`)
+	r.admin.Observe(&record.Record{Identity: record.Identity{Time: time.Now(), Route: "agent"}, Action: record.Passed, Extra: map[wire.Purpose]wire.Spent{wire.ForPerturb: {Calls: 1, Tokens: -5}}})
+	contains(t, r.metrics(), `llmproxy_model_tokens_total{purpose="perturb",route="agent"} 0`)
 }
 
 func TestMetricsCountReviewsApprovalsAndExtraCalls(t *testing.T) {
 	r := newRig(t, "routes: [{name: agent, prefix: /v1, review: true}]", onLoopback())
-	r.admin.Observe(&record.Record{
-		Time: time.Now(), Route: "agent", Action: record.Retried, Review: record.ReviewRefused,
-		Calls: []check.Objection{{Check: check.Unrequested, Action: "retry"}, {Check: check.Approved}},
-		Extra: map[wire.Purpose]wire.Spent{wire.ForReview: {Calls: 2, Tokens: 30}, wire.ForRetry: {Calls: 1, Tokens: -1}},
-	})
+	r.admin.Observe(&record.Record{Identity: record.Identity{Time: time.Now(), Route: "agent"}, Checks: record.Checks{Review: record.ReviewRefused, Calls: []check.Objection{{Check: check.Unrequested, Action: "retry"}, {Check: check.Approved}}}, Action: record.Retried, Extra: map[wire.Purpose]wire.Spent{wire.ForReview: {Calls: 2, Tokens: 30}, wire.ForRetry: {Calls: 1, Tokens: -1}}})
 	for series := range strings.Lines(`requests_total{action="retried",route="agent"} 1
 requests_total{action="asked",route="agent"} 0
 reviews_total{outcome="refused",route="agent"} 1
@@ -98,7 +91,6 @@ flagged_calls_total{action="retry",check="unrequested",route="agent"} 1
 model_calls_total{purpose="review",route="agent"} 2
 model_tokens_total{purpose="review",route="agent"} 30
 model_tokens_total{purpose="retry",route="agent"} 0
-extra_calls_total{route="agent"} 0
 `) {
 		contains(t, r.metrics(), "\nllmproxy_"+series)
 	}
@@ -106,7 +98,7 @@ extra_calls_total{route="agent"} 0
 }
 
 func BenchmarkObserve(b *testing.B) {
-	plain := record.Record{Time: time.Now(), Route: "default", API: "chat", Action: record.Passed, Passages: 3, CacheHits: 2}
+	plain := record.Record{Identity: record.Identity{Time: time.Now(), Route: "default", API: "chat"}, Cleaning: record.Cleaning{Passages: 3, CacheHits: 2}, Action: record.Passed}
 	cleaned := plain
 	cleaned.Action, cleaned.Findings = record.Cleaned, make([]clean.Finding, 3)
 	cleaned.ByRule = map[record.RuleLevel]int{{Rule: "a", Level: detect.Injection}: 1, {Rule: "b", Level: detect.Suspect}: 2}
