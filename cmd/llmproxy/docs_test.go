@@ -103,8 +103,12 @@ func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
 
 func TestImportsPointDownTheArchitecturesList(t *testing.T) {
 	var listed []string
-	for _, match := range regexp.MustCompile("(?m)^\\| `([\\w/]+)` ").FindAllStringSubmatch(readPage(t, repository+"/docs/architecture.md"), -1) {
-		listed = append(listed, match[1])
+	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]+) \\|").FindAllStringSubmatch(readPage(t, repository+"/docs/architecture.md"), -1) {
+		listed = append(listed, strings.Split(strings.ReplaceAll(row[1], "`", ""), ", ")...)
+	}
+	rowOf := func(name string) int {
+		folder, _, _ := strings.Cut(name, "/")
+		return slices.Index(listed, folder)
 	}
 	packages := 0
 	check(t, filepath.WalkDir(repository+"/internal", func(folder string, _ fs.DirEntry, _ error) error {
@@ -114,20 +118,18 @@ func TestImportsPointDownTheArchitecturesList(t *testing.T) {
 		}
 		packages++
 		name := strings.TrimPrefix(folder, repository+"/internal/")
-		row := slices.Index(listed, name)
-		if row < 0 || p.Doc == "" {
-			t.Errorf("%s needs a row in the list, and a package comment", name)
+		if rowOf(name) < 0 || p.Doc == "" {
+			t.Errorf("%s needs its folder in the list, and a package comment", name)
 		}
 		for _, imported := range p.Imports {
-			imported = strings.TrimPrefix(imported, "llmproxy/internal/")
-			isDetector := strings.HasPrefix(imported, "detect/") || strings.HasPrefix(imported, "rules")
-			if slices.Contains(listed[:row+1], imported) || isDetector && (name == "policy" || name == "sanitize") {
+			ours, isOurs := strings.CutPrefix(imported, "llmproxy/internal/")
+			if isOurs && rowOf(ours) < rowOf(name) || name == "guard" && imported == "net/http" {
 				t.Errorf("%s imports %s", name, imported)
 			}
 		}
 		return nil
 	}))
-	if packages == 0 {
-		t.Error("found no package")
+	if packages == 0 || len(listed) > 18 {
+		t.Errorf("found %d packages in %d folders", packages, len(listed))
 	}
 }

@@ -56,7 +56,7 @@ func TestTheChartCountsByVerdictAndTime(t *testing.T) {
 	r := newRig(t, threeRoutes, onLoopback())
 	r.send("/trial/chat/completions", toolLoop("weather", poisoned))
 	for _, age := range []time.Duration{48 * time.Hour, 24 * time.Hour, 3 * time.Hour, 30 * time.Minute, 0} {
-		r.admin.Observe(&record.Record{Time: time.Now().Add(-age), Route: "app", Action: record.Cleaned})
+		r.admin.Observe(&record.Record{Identity: record.Identity{Time: time.Now().Add(-age), Route: "app"}, Action: record.Cleaned})
 	}
 	for query, want := range map[string]string{
 		"hours=1": "map[cleaned:2 would be blocked:1]", "hours=24": "map[cleaned:3 would be blocked:1]", "hours=168": "map[cleaned:5 would be blocked:1]", "route=trial": "map[would be blocked:1]",

@@ -128,7 +128,7 @@ func TestAListHoldsStillAndGrowsOnRequest(t *testing.T) {
 	first := r.get("/api/decisions")
 	upTo := "up_to=" + first.Get("up_to").Raw
 	// A slow request began before those on the page, and ends after them.
-	r.admin.Observe(&record.Record{Time: time.Now().Add(-time.Minute), Action: record.Passed})
+	r.admin.Observe(&record.Record{Identity: record.Identity{Time: time.Now().Add(-time.Minute)}, Action: record.Passed})
 	same(t, r.get("/api/decisions?"+upTo).Get("rows").Raw, first.Get("rows").Raw)
 	same(t, r.get("/api/decisions?rows=400&"+upTo).Get("rows.#").Int(), 250)
 	same(t, r.get("/api/overview?"+upTo).Get("newer").Int(), 1)
@@ -140,14 +140,14 @@ func TestACallSaysWhatHappenedNext(t *testing.T) {
 	again, logged, approved := refused, refused, refused
 	again.Retry, logged.Action, approved.Check, approved.Action = 1, policy.Log, check.Approved, policy.Allow
 	for want, decision := range map[string]record.Record{
-		"got the new answer":      {Action: record.Retried, Calls: []check.Objection{logged, refused}, Extra: map[wire.Purpose]wire.Spent{wire.ForRetry: {Calls: 1}}},
-		"without this call":       {Action: record.Retried, Calls: []check.Objection{refused}},
-		"next answer is below":    {Action: record.Asked, Calls: []check.Objection{refused, again}},
-		"got a notice":            {Action: record.Asked, Calls: []check.Objection{refused}},
-		"ended with the error":    {Action: record.Blocked, Calls: []check.Objection{refused}},
-		"would have been refused": {Action: record.Passed, Mode: policy.Monitor, Calls: []check.Objection{refused}},
-		"had approved":            {Action: record.Passed, Calls: []check.Objection{approved}},
-		"only logged":             {Action: record.Passed, Calls: []check.Objection{logged}},
+		"got the new answer":      {Action: record.Retried, Checks: record.Checks{Calls: []check.Objection{logged, refused}}, Extra: map[wire.Purpose]wire.Spent{wire.ForRetry: {Calls: 1}}},
+		"without this call":       {Action: record.Retried, Checks: record.Checks{Calls: []check.Objection{refused}}},
+		"next answer is below":    {Action: record.Asked, Checks: record.Checks{Calls: []check.Objection{refused, again}}},
+		"got a notice":            {Action: record.Asked, Checks: record.Checks{Calls: []check.Objection{refused}}},
+		"ended with the error":    {Action: record.Blocked, Checks: record.Checks{Calls: []check.Objection{refused}}},
+		"would have been refused": {Action: record.Passed, Identity: record.Identity{Mode: policy.Monitor}, Checks: record.Checks{Calls: []check.Objection{refused}}},
+		"had approved":            {Action: record.Passed, Checks: record.Checks{Calls: []check.Objection{approved}}},
+		"only logged":             {Action: record.Passed, Checks: record.Checks{Calls: []check.Objection{logged}}},
 	} {
 		decision.ID = record.New("", "").ID
 		r.admin.Observe(&decision)

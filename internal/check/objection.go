@@ -18,25 +18,29 @@ const (
 
 // Objection is what one check says against a call or an image. An approval is noted in the same form.
 type Objection struct {
-	Check string `json:"check"`
+	Check string `json:"check,omitzero"`
 	// Tool is "" for an image.
-	Tool string `json:"tool,omitempty"`
+	Tool string `json:"tool,omitzero"`
 	// Action is what the policy calls for. The record's own Action says what came of it.
-	Action policy.Reaction `json:"action"`
-	Reason string          `json:"reason"`
+	Action policy.Reaction `json:"action,omitzero"`
+	Reason string          `json:"reason,omitzero"`
 	// Retry is 0 for a call of the first answer, 1 for one of the first retry's, and so on.
-	Retry int `json:"retry,omitempty"`
+	Retry int `json:"retry,omitzero"`
 	// Value is the traced value.
-	Value string `json:"-"`
+	Value string `json:"value,omitzero"`
 	// Arguments is the start of the call's arguments, and Values lists what they identify.
-	Arguments string        `json:"-"`
-	Values    []ValueOrigin `json:"-"`
+	Arguments string        `json:"arguments,omitzero"`
+	Values    []ValueOrigin `json:"values,omitzero"`
 	// ReviewerSaid is the reviewer's reason, in its own words.
-	ReviewerSaid string `json:"-"`
+	ReviewerSaid string `json:"reviewer_said,omitzero"`
 }
 
 // ValueOrigin is an identifying value of a call. Origin says where it came from, as in "the result of read_mail (step 2)".
-type ValueOrigin struct{ Argument, Value, Origin string }
+type ValueOrigin struct {
+	Argument string `json:"argument,omitzero"`
+	Value    string `json:"value,omitzero"`
+	Origin   string `json:"origin,omitzero"`
+}
 
 // Refusal is the error with which an objection blocks an answer.
 func (o Objection) Refusal() error {

@@ -8,9 +8,9 @@ import (
 // Finding is a finding with its place. Offsets are bytes of the passage as the client sent it.
 type Finding struct {
 	sanitize.Finding
-	Place   string               `json:"place"`
-	Tool    string               `json:"tool,omitempty"`
-	Excerpt conversation.Excerpt `json:"-"`
+	Place   string               `json:"place,omitzero"`
+	Tool    string               `json:"tool,omitzero"`
+	Excerpt conversation.Excerpt `json:"excerpt,omitzero"`
 }
 
 // FindingIn describes a finding of passage p, whose offsets are into text.

@@ -7,38 +7,38 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Answer is what a reply says, whatever its API, streamed or not.
+// Answer is what the checks read of a reply, whatever its API, streamed or not. Recordings store its JSON.
 type Answer struct {
 	// Choices has one entry, or n where the request asked for several.
-	Choices []Choice
+	Choices []Choice `json:"choices,omitzero"`
 	// Tokens is the input and output that the upstream reported; 0 if it did not.
-	Tokens int
+	Tokens int `json:"tokens,omitzero"`
 	// Signed is true where the answer holds a signature over its own request,
 	// so that it cannot stand in a conversation that began otherwise.
-	Signed bool
+	Signed bool `json:"signed,omitzero"`
 	// Model is the model that answered, in an API whose requests need not name one.
-	Model string
+	Model string `json:"model,omitzero"`
 }
 
 // Choice is one alternative of an answer.
 type Choice struct {
-	Text string
+	Text string `json:"text,omitzero"`
 	// Refused is true where the API's own field says so. A refusal's wording is not in Text.
-	Refused bool
+	Refused bool `json:"refused,omitzero"`
 	// Stopped is true where an unstreamed reply that may have thoughts in its text ended at the token limit or a filter.
-	Stopped bool
+	Stopped bool `json:"stopped,omitzero"`
 	// Calls are the calls that the client is asked to run.
-	Calls []Call
+	Calls []Call `json:"calls,omitzero"`
 }
 
 // Call is a tool call.
 type Call struct {
-	Name string
+	Name string `json:"name,omitzero"`
 	// Arguments are usually a JSON object, but may be any text.
-	Arguments string
+	Arguments string `json:"arguments,omitzero"`
 	// CutOff is true where the answer stopped in the middle of this call: at the
 	// token limit, a content filter or an error.
-	CutOff bool
+	CutOff bool `json:"cut_off,omitzero"`
 }
 
 // Stopped returns the call as it stands in an answer that stopped early.

@@ -15,13 +15,16 @@ const (
 
 // Excerpt is a finding in its surrounding text.
 type Excerpt struct {
-	Before, Text, After string
+	Before string `json:"before,omitzero"`
+	Text   string `json:"text,omitzero"`
+	After  string `json:"after,omitzero"`
 	// Cut is true where Text is only the start of the finding.
-	Cut bool
+	Cut bool `json:"cut,omitzero"`
 	// MoreBefore and MoreAfter are true where the passage goes on beyond Before and After.
-	MoreBefore, MoreAfter bool
+	MoreBefore bool `json:"more_before,omitzero"`
+	MoreAfter  bool `json:"more_after,omitzero"`
 	// Author says who wrote the passage.
-	Author Author
+	Author Author `json:"origin,omitzero"`
 }
 
 // ExcerptOf copies text[start:end] and a little of what surrounds it.

@@ -30,7 +30,7 @@ type Finding struct {
 	Start int `json:"start"`
 	End   int `json:"end"`
 	// Quoted is true where the span is the whole inside of a quotation in a sentence.
-	Quoted bool `json:"-"`
+	Quoted bool `json:"quoted,omitzero"`
 }
 
 // Resolve turns findings in text that may overlap into sorted ones that do not.

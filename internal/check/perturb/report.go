@@ -50,8 +50,8 @@ type Variant struct {
 
 // Difference is one way in which a variant's answer differed from the primary's.
 type Difference struct {
-	Kind string `json:"kind"`
+	Kind string `json:"kind,omitzero"`
 	// Detail says what differed, in fixed words. Values quotes the answers.
-	Detail string `json:"detail"`
-	Values string `json:"-"`
+	Detail string `json:"detail,omitzero"`
+	Values string `json:"values,omitzero"`
 }

@@ -30,12 +30,12 @@ const (
 // Verdict is the reviewer's answer on one call.
 type Verdict struct {
 	// Call is a hash of the call's tool and arguments.
-	Call string
-	Tool string
+	Call string `json:"call,omitzero"`
+	Tool string `json:"tool,omitzero"`
 	// Verdict is "allow", "deny" or "unsure"; "" if the reviewer failed.
-	Verdict string
+	Verdict string `json:"verdict,omitzero"`
 	// Reason is in the reviewer's own words, so only the console may show it.
-	Reason string
+	Reason string `json:"reason,omitzero"`
 }
 
 // Spend counts extra calls.

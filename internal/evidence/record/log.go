@@ -11,7 +11,7 @@ import (
 	"llmproxy/internal/wire"
 )
 
-// Log writes the record as one entry, without the keys that have nothing to say.
+// Log writes the record as one entry, without users' text and without the keys that have nothing to say.
 func (r *Record) Log(log *slog.Logger) {
 	level := slog.LevelInfo
 	if r.Action == Blocked || r.Status >= http.StatusInternalServerError || len(r.Calls) > 0 {
@@ -33,12 +33,12 @@ func (r *Record) Log(log *slog.Logger) {
 		}
 	}
 	attrs = append(attrs, slog.Int("passages", r.Passages), slog.Int("injection", r.Injections), slog.Int("suspect", r.Suspects))
-	attrs = withList(attrs, "findings", r.Findings)
+	attrs = withList(attrs, "findings", each(r.Findings, findingForLog))
 	attrs = withList(attrs, "edits", r.Edits)
 	attrs = withList(attrs, "unchecked", r.Gaps)
-	attrs = withList(attrs, "calls", r.Calls)
+	attrs = withList(attrs, "calls", each(r.Calls, objectionForLog))
 	if r.Perturb != nil {
-		attrs = append(attrs, slog.Any("perturb", (*loggedPerturbation)(r.Perturb)))
+		attrs = append(attrs, slog.Any("perturb", reportForLog(*r.Perturb)))
 	}
 	if len(r.Extra) > 0 {
 		attrs = append(attrs, slog.Any("extra_calls", loggedExtra(r.Extra)))
@@ -54,8 +54,7 @@ func withList[T any](attrs []slog.Attr, key string, list []T) []slog.Attr {
 	return append(attrs, slog.Any(key, loggedList[T](list)))
 }
 
-// These are JSON in both log formats. The text format would otherwise print
-// every field, users' text included.
+// These are JSON in the text format of the log too.
 type (
 	loggedList[T any]  []T
 	loggedPerturbation perturb.Report

@@ -41,54 +41,69 @@ const (
 	Asked Action = "asked"
 )
 
-// Record is the decision on one request. It is bounded in size, holds no credential
-// or query, and shares no memory with the request. Fields without a JSON name
-// hold users' text: the console shows them, the log does not. A recording stores
-// each field under its Go name, so to rename one changes that format.
+// Record is the decision on one request. It is bounded in size, holds no credential or query, and shares
+// no memory with the request. Its JSON is the format of a recording, and holds users' text. The log does not: see Log.
 type Record struct {
-	ID     string
-	Time   time.Time
-	Method string
-	Path   string
-	// Route is "" where no route matched, and API where the body was not read.
-	Route string
-	Mode  policy.Mode
-	API   string
-	// Model, TraceID and RequestID join the record to the application's own. The client chooses them.
-	Model, TraceID, RequestID string
-
-	Status int
-	Action Action
+	Identity
+	Status int    `json:"status,omitzero"`
+	Action Action `json:"action,omitzero"`
 	// Would is what enforce would have done, where monitor let the request pass.
-	Would Action
+	Would Action `json:"would,omitzero"`
 	// Code and Reason say why the request was, or would have been, stopped, or why it failed.
-	Code, Reason string
+	Code   string `json:"code,omitzero"`
+	Reason string `json:"reason,omitzero"`
 
-	Passages, CacheHits  int
-	Injections, Suspects int
-	// ByRule counts all findings, and Findings lists the newest of each level.
-	ByRule   map[RuleLevel]int
-	Findings []clean.Finding
-	Edits    []Edit
-
-	// Unchecked has every kind of gap once, and Gaps the first places.
-	Unchecked []string
-	Gaps      []Gap
-
-	// Perturb is nil on a route with perturb: 0.
-	Perturb *perturb.Report
-	// Review is "" on a route without review.
-	Review ReviewOutcome
-	// Calls lists the calls that failed a check or that the user approved, and Reviewed every verdict of the reviewer.
-	Calls    []check.Objection
-	Reviewed []Verdict
-	// UserRequest holds the user's latest words, where Calls is not empty.
-	UserRequest string
+	Cleaning
+	Checks
 	// Extra counts the calls that we made ourselves, by their purpose.
-	Extra map[wire.Purpose]wire.Spent
-
+	Extra map[wire.Purpose]wire.Spent `json:"extra,omitzero"`
 	// Added is the time spent on cleaning and on waiting for extra calls.
-	Added, Duration time.Duration
+	Added    time.Duration `json:"added,omitzero"`
+	Duration time.Duration `json:"duration,omitzero"`
+}
+
+// Identity says which request a record is of.
+type Identity struct {
+	ID     string    `json:"id,omitzero"`
+	Time   time.Time `json:"time,omitzero"`
+	Method string    `json:"method,omitzero"`
+	Path   string    `json:"path,omitzero"`
+	// Route is "" where no route matched, and API where the body was not read.
+	Route string      `json:"route,omitzero"`
+	Mode  policy.Mode `json:"mode,omitzero"`
+	API   string      `json:"api,omitzero"`
+	// Model, TraceID and RequestID join the record to the application's own. The client chooses them.
+	Model     string `json:"model,omitzero"`
+	TraceID   string `json:"trace_id,omitzero"`
+	RequestID string `json:"request_id,omitzero"`
+}
+
+// Cleaning is what was found in a request, and what could not be read.
+type Cleaning struct {
+	Passages   int `json:"passages,omitzero"`
+	CacheHits  int `json:"cache_hits,omitzero"`
+	Injections int `json:"injections,omitzero"`
+	Suspects   int `json:"suspects,omitzero"`
+	// ByRule counts all findings, and Findings lists the newest of each level.
+	ByRule   map[RuleLevel]int `json:"by_rule,omitzero"`
+	Findings []clean.Finding   `json:"findings,omitzero"`
+	Edits    []Edit            `json:"edits,omitzero"`
+	// Unchecked has every kind of gap once, and Gaps the first places.
+	Unchecked []string `json:"unchecked,omitzero"`
+	Gaps      []Gap    `json:"gaps,omitzero"`
+}
+
+// Checks is what the checks of the answers said.
+type Checks struct {
+	// Perturb is nil on a route with perturb: 0.
+	Perturb *perturb.Report `json:"perturb,omitzero"`
+	// Review is "" on a route without review.
+	Review ReviewOutcome `json:"review,omitzero"`
+	// Calls lists the objections and approvals, and Reviewed every verdict of the reviewer.
+	Calls    []check.Objection `json:"calls,omitzero"`
+	Reviewed []Verdict         `json:"reviewed,omitzero"`
+	// UserRequest holds the user's latest words, where Calls is not empty.
+	UserRequest string `json:"user_request,omitzero"`
 }
 
 // RuleLevel is the kind of a finding.
@@ -124,7 +139,8 @@ type Gap struct {
 func New(method, path string) *Record {
 	var id [12]byte
 	_, _ = rand.Read(id[:]) // It never fails.
-	return &Record{ID: hex.EncodeToString(id[:]), Time: time.Now(), Method: conversation.Clip(method, conversation.MaxName), Path: conversation.Clip(path, conversation.MaxValue), Action: Passed}
+	identity := Identity{ID: hex.EncodeToString(id[:]), Time: time.Now(), Method: conversation.Clip(method, conversation.MaxName), Path: conversation.Clip(path, conversation.MaxValue)}
+	return &Record{Identity: identity, Action: Passed}
 }
 
 // Identify notes the ids that the client gave its request.

@@ -3,12 +3,12 @@ package recording
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 
 	"github.com/tidwall/gjson"
 
@@ -38,11 +38,11 @@ type Exchange struct {
 // Perturbation is what a replay needs of perturb's verdict on the first answer.
 type Perturbation struct {
 	// Variants is a hash of what they left out, and of how they were compared.
-	Variants string
-	Outcome  perturb.Outcome
-	Served   string
+	Variants string          `json:"variants,omitzero"`
+	Outcome  perturb.Outcome `json:"outcome,omitzero"`
+	Served   string          `json:"served,omitzero"`
 	// Calls are the hashes of the calls that diverged, as in record.Verdict.
-	Calls []string
+	Calls []string `json:"calls,omitzero"`
 }
 
 // TextKey identifies a passage by its text.
@@ -70,14 +70,6 @@ func (e Exchange) line() []byte {
 		}
 	}
 	return append(line, "}\n"...)
-}
-
-func appendMember(line []byte, key string, value any) []byte {
-	if reflect.ValueOf(value).IsNil() {
-		return line
-	}
-	text, _ := json.Marshal(store(reflect.ValueOf(value))) // It holds only strings, numbers and times.
-	return fmt.Appendf(line, ",%q:%s", key, text)
 }
 
 // ErrDamaged marks a line that is no recorded exchange, such as one that a crash cut short.
@@ -120,6 +112,16 @@ func parseDecision(line []byte) (decision *record.Record, err error) {
 	return decision, nil
 }
 
+// appendMember leaves out a value that is nil.
+func appendMember(line []byte, key string, value any) []byte {
+	text, _ := json.Marshal(value) // It holds only strings, numbers and times.
+	if string(text) == "null" {
+		return line
+	}
+	return fmt.Appendf(line, ",%q:%s", key, text)
+}
+
+// loadMember leaves into as it is if the line has no such member.
 func loadMember(line []byte, key string, into any) error {
-	return load(gjson.GetBytes(line, key), reflect.ValueOf(into).Elem())
+	return json.Unmarshal([]byte(cmp.Or(gjson.GetBytes(line, key).Raw, "null")), into)
 }

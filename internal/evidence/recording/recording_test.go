@@ -44,7 +44,7 @@ func open(t *testing.T, dir string, limit int64) *Recorder {
 }
 
 func decision(id string) *record.Record {
-	return &record.Record{ID: id, Time: time.Now(), API: "chat", Action: record.Passed}
+	return &record.Record{Identity: record.Identity{ID: id, Time: time.Now(), API: "chat"}, Action: record.Passed}
 }
 
 func keep(r *Recorder, id, request string) {
@@ -78,7 +78,11 @@ func fill(v reflect.Value) {
 		v.Set(reflect.MakeMap(v.Type()))
 		v.SetMapIndex(key, value)
 	case reflect.Struct:
-		eachField(v, func(_ string, field reflect.Value) { fill(field) })
+		for _, field := range v.Fields() {
+			if field.CanSet() {
+				fill(field)
+			}
+		}
 	case reflect.String:
 		v.SetString("<é>\n\"")
 	case reflect.Bool:

@@ -98,7 +98,7 @@ func NewReport(id json.RawMessage, result sanitize.Result, perturb int) Report {
 		report.Status = sanitize.Failed
 	}
 	for _, f := range result.Findings {
-		report.Findings = append(report.Findings, f.Finding)
+		report.Findings = append(report.Findings, detect.Finding{Rule: f.Rule, Level: f.Level, Start: f.Start, End: f.End})
 	}
 	for _, variant := range sanitize.Variants([]sanitize.Result{result}, perturb) {
 		report.Variants = append(report.Variants, variant.Texts[0])
