@@ -1,9 +1,11 @@
 package clean
 
 import (
+	"crypto/aes"
+	"crypto/cipher"
+	"crypto/rand"
 	"crypto/sha256"
 	"strings"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/maypok86/otter/v2"
@@ -16,7 +18,7 @@ import (
 const (
 	cacheBytes = 64 << 20
 	// keyBytes is about what the cache itself spends on each passage.
-	keyBytes = 256
+	keyBytes = 448
 	// findingBytes is about what one finding takes.
 	findingBytes = 80
 )
@@ -25,24 +27,24 @@ const (
 // on every turn.
 type cache struct {
 	entries *otter.Cache[cacheKey, *cacheEntry]
+	// mac has a secret key of this process.
+	mac cipher.AEAD
 }
 
-// cacheKey covers all that a result depends on. A faster hash would let an
-// attacker borrow the verdict of an honest text.
+// cacheKey covers all that a result depends on.
 type cacheKey struct {
 	route string
 	tool  string
-	text  [sha256.Size]byte
+	// text is a digest of the text, or of the file that it comes from.
+	text [sha256.Size]byte
 	// joined is true for the parts of a result, read as one text.
 	joined bool
-	// file is true where text is the digest of a file's content.
-	file bool
+	file   bool
 	// keep and scope are as in job.clean and in job.
 	keep  bool
 	scope string
 }
 
-// cacheEntry is nil for a passage without findings, as most are.
 type cacheEntry struct {
 	// cleanedText lacks its text unless that was edited.
 	cleanedText
@@ -51,30 +53,34 @@ type cacheEntry struct {
 }
 
 func newCache() *cache {
-	return &cache{otter.Must(&otter.Options[cacheKey, *cacheEntry]{
-		MaximumWeight: cacheBytes,
-		Weigher: func(key cacheKey, e *cacheEntry) uint32 {
-			if e == nil {
-				return uint32(min(keyBytes+len(key.tool), cacheBytes+1))
-			}
-			return uint32(min(keyBytes+len(key.tool)+e.bytes, cacheBytes+1))
-		},
-	})}
+	key := make([]byte, 16)
+	_, _ = rand.Read(key) // It never fails, and nor do these with such a key.
+	block, _ := aes.NewCipher(key)
+	mac, _ := cipher.NewGCM(block)
+	weigh := func(key cacheKey, e *cacheEntry) uint32 {
+		return uint32(min(keyBytes+len(key.tool)+e.bytes, cacheBytes+1))
+	}
+	return &cache{otter.Must(&otter.Options[cacheKey, *cacheEntry]{MaximumWeight: cacheBytes, Weigher: weigh}), mac}
 }
 
 // keyOf takes doc, the file that the text comes from, or nil.
-func keyOf(route *policy.Route, tool, text string, doc *content.Content) cacheKey {
+//
+// A plain fast hash would let an attacker borrow the verdict of an honest text. GMAC is several times as fast as
+// SHA-256, and nobody can aim for a collision without its key. One nonce is safe, since no digest leaves the cache.
+func (c *cache) keyOf(route *policy.Route, tool, text string, doc *content.Content) cacheKey {
 	if doc != nil {
 		return cacheKey{route: route.Name, tool: tool, text: doc.Digest, file: true}
 	}
-	// The hash only reads, so the text need not be copied.
-	return cacheKey{route: route.Name, tool: tool, text: sha256.Sum256(unsafe.Slice(unsafe.StringData(text), len(text)))}
+	var buffer [sha256.Size + 12]byte
+	digest, nonce := buffer[:sha256.Size], buffer[sha256.Size:]
+	c.mac.Seal(digest[:0], nonce, nil, unsafe.Slice(unsafe.StringData(text), len(text))) // It only reads the text.
+	return cacheKey{route: route.Name, tool: tool, text: [sha256.Size]byte(digest)}
 }
 
 func (c *cache) get(key cacheKey, text string) (cleanedText, bool) {
 	entry, ok := c.entries.GetIfPresent(key)
-	if entry == nil {
-		return cleanedText{result: sanitize.Result{Text: text, Status: sanitize.Clean}}, ok
+	if !ok {
+		return cleanedText{result: sanitize.Result{Text: text, Status: sanitize.Clean}}, false
 	}
 	got := entry.cleanedText
 	if !entry.edited {
@@ -87,11 +93,7 @@ func (c *cache) get(key cacheKey, text string) (cleanedText, bool) {
 func (c *cache) put(key cacheKey, text string, got cleanedText) *Memo {
 	key.tool = strings.Clone(key.tool)
 	result := &got.result
-	if len(result.Findings) == 0 {
-		c.entries.Set(key, nil)
-		return nil
-	}
-	bytes := keyBytes + (cap(result.Findings)+cap(result.Left))*findingBytes
+	bytes := SignatureBytes(len(text)) + (cap(result.Findings)+cap(result.Left))*findingBytes
 	for _, f := range result.Findings {
 		bytes += MemoBytes(f.End - f.Start)
 	}
@@ -106,10 +108,3 @@ func (c *cache) put(key cacheKey, text string, got cleanedText) *Memo {
 	c.entries.Set(key, &cacheEntry{got, edited, bytes})
 	return got.memo
 }
-
-// Memo keeps what tracing made of each finding of a passage, for the later turns of a conversation.
-// It is safe for concurrent use.
-type Memo struct{ atomic.Pointer[[][]byte] }
-
-// MemoBytes is the most that a Memo keeps for a finding of this length.
-func MemoBytes(length int) int { return 4*length + 64 }

@@ -205,7 +205,7 @@ func (c *job) clean(ctx context.Context, tool, text string, in circumstances) (g
 		got.result, err = c.cleanFresh(ctx, tool, text, in)
 		return got, err
 	}
-	key := keyOf(c.route, tool, text, in.doc)
+	key := c.cache.keyOf(c.route, tool, text, in.doc)
 	key.keep, key.scope = in.keep, c.scope
 	if got, ok := c.cache.get(key, text); ok {
 		c.hits.Add(1)

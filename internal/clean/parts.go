@@ -59,7 +59,7 @@ func join(parts []conversation.Passage, seam string) (text string, starts []int)
 
 // findJoined asks only the rules: the judge's calls cost money.
 func (c *job) findJoined(ctx context.Context, tool, text string) []sanitize.Finding {
-	key := keyOf(c.route, tool, text, nil)
+	key := c.cache.keyOf(c.route, tool, text, nil)
 	key.joined = true
 	got, ok := c.cache.get(key, text)
 	if !ok {

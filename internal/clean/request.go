@@ -25,6 +25,8 @@ type Result struct {
 	// Flagged holds the passages with findings, in the request's order.
 	Flagged            []Flagged
 	Scanned, CacheHits int
+	// Memos has an entry for each passage. It is nil unless the passage is cached, and so will be traced again.
+	Memos []*Memo
 	// Judged is true if the judge has read every passage that was scanned.
 	Judged bool
 }
@@ -40,9 +42,6 @@ type Flagged struct {
 // Result is what the edit loop made of it. Its Text is whole only on a route with perturb above 0.
 func (f *Flagged) Result() sanitize.Result { return f.result }
 
-// Memo is nil unless the findings are cached, and so will be traced again.
-func (f *Flagged) Memo() *Memo { return f.memo }
-
 // Spared is true if it had to stay as it is, though the policy would have changed it.
 func (f *Flagged) Spared() bool { return f.spared }
 
@@ -53,6 +52,7 @@ func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *con
 		return r, err
 	}
 	shared, failure := j.findAcrossParts(ctx, request.Passages)
+	r.Memos = make([]*Memo, len(request.Passages))
 	var mu sync.Mutex
 	offersWriter := sync.OnceValue(func() bool { return c.LocalTools.OffersWriter(request) })
 	scan := func(i int) {
@@ -63,6 +63,7 @@ func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *con
 			in.keep = true
 			got, err = j.cleanPassage(ctx, &request.Passages[i], in)
 		}
+		r.Memos[i] = got.memo
 		mu.Lock()
 		defer mu.Unlock()
 		if len(got.result.Findings) > 0 {

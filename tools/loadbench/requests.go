@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"sync/atomic"
@@ -26,6 +27,14 @@ func (b *bench) newLoad(name string, size int, prefix string, stream bool) *load
 	l, texts := &load{name: name}, &deck{texts: b.corpus.all}
 	for range bodies {
 		l.requests = append(l.requests, newRequest(conversation(texts, size, prefix, stream)))
+	}
+	return l
+}
+
+// answeredAtLength asks the upstream for its long stream.
+func (l *load) answeredAtLength() *load {
+	for _, r := range l.requests {
+		copy(r.bytes[bytes.Index(r.bytes, []byte(usualModel)):], longModel)
 	}
 	return l
 }
@@ -71,6 +80,8 @@ func (b *bench) requests() error {
 	for _, l := range []*load{
 		b.newLoad("2 KB, fresh result", 2<<10, "", false),
 		b.newLoad("64 KB, last result fresh", 64<<10, "", false),
+		b.newLoad("512 KB, last result fresh", 512<<10, "", false),
+		b.newLoad("2 KB, answered by 500 events", 2<<10, "", true).answeredAtLength(),
 		b.newLoad("64 KB, all fresh", 64<<10, blank, false),
 	} {
 		if err := b.compare(servers, l); err != nil {

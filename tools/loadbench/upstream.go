@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/pem"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const (
@@ -22,6 +24,9 @@ const (
 	firstEvent = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,"delta":{"role":"assistant","content":"The"},"finish_reason":null}]}` + "\n\n"
 	lastEvents = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"
 
+	// longModel, in place of usualModel and as long as that, asks for a stream of longEvents events of text.
+	usualModel, longModel = `"model":"bench"`, `"model":"talks"`
+	longEvents            = 500
 	// stayOpen, at the start of a body, keeps its stream open until the client leaves.
 	stayOpen = `{"user":"stay",`
 )
@@ -46,7 +51,27 @@ func answerAtOnce(w http.ResponseWriter, r *http.Request) {
 	if bytes.HasPrefix(start, []byte(stayOpen)) {
 		<-r.Context().Done()
 	}
+	if bytes.Contains(start, []byte(longModel)) {
+		writeText(w)
+	}
 	_, _ = io.WriteString(w, lastEvents)
+}
+
+// writeText writes the middle of a long stream, a word in each event. As OpenAI's do, the events have padding that varies.
+func writeText(w io.Writer) {
+	const (
+		before  = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,"delta":{"content":" `
+		between = `"},"finish_reason":null}],"obfuscation":"`
+		padding = "Xq3vT9bLm2"
+	)
+	words := strings.Fields(`team met on Monday, and agreed on the plan for the next quarter.\n\nThe`)
+	out := bufio.NewWriterSize(w, 16<<10)
+	for i := range longEvents - 2 {
+		for _, part := range [...]string{before, words[i%len(words)], between, padding[i%len(padding):], "\"}\n\n"} {
+			_, _ = out.WriteString(part)
+		}
+	}
+	_ = out.Flush()
 }
 
 // serveTLS starts an upstream with HTTP/2, which the proxies started afterwards trust.

@@ -127,8 +127,11 @@ func (h *History) Bytes() int {
 
 // findingEntries returns an index entry for each finding.
 func (s Source) findingEntries() [][]byte {
+	if len(s.Findings) == 0 {
+		return nil
+	}
 	if s.Memo != nil {
-		if kept := s.Memo.Load(); kept != nil {
+		if kept := s.Memo.Findings.Load(); kept != nil {
 			return *kept
 		}
 	}
@@ -147,7 +150,7 @@ func (s Source) findingEntries() [][]byte {
 	}
 	if s.Memo != nil && room >= cap(all) {
 		kept := entries
-		s.Memo.Store(&kept)
+		s.Memo.Findings.Store(&kept)
 	}
 	return entries
 }
@@ -157,11 +160,11 @@ func HistoryOf(r *clean.Result) *History {
 	sources := make([]Source, len(r.Request.Passages))
 	for i, p := range r.Request.Passages {
 		trusted := p.Author == conversation.ToolResult && r.Route.Tool(p.Tool).Trusted && !r.Route.ScansPassage(&p)
-		sources[i] = Source{Author: p.Author, Tool: p.Tool, Trusted: trusted, Text: p.Text}
+		sources[i] = Source{Author: p.Author, Tool: p.Tool, Trusted: trusted, Text: p.Text, Memo: r.Memos[i]}
 	}
 	for _, f := range r.Flagged {
 		source := &sources[f.Index]
-		source.Findings, source.Memo = make([]detect.Finding, len(f.Result().Findings)), f.Memo()
+		source.Findings = make([]detect.Finding, len(f.Result().Findings))
 		for i, finding := range f.Result().Findings {
 			source.Findings[i] = finding.Finding
 		}

@@ -141,7 +141,7 @@ func (h *History) firstInData(key string, before int) (source int, ok bool) {
 		p, ok := h.outsideFindings().first(key)
 		return p.source, ok && p.source < before
 	}
-	for i, readings := range dataOf(h.sources[:min(before, len(h.sources))]) {
+	for i, readings := range dataOf(h.sources[:min(before, len(h.sources))], words) {
 		if slices.ContainsFunc(readings, mayHold) && bytes.Contains(appendEntry(nil, readings), []byte(key)) {
 			return i, true
 		}
@@ -152,7 +152,7 @@ func (h *History) firstInData(key string, before int) (source int, ok bool) {
 func (h *History) outsideFindings() *index {
 	if h.data == nil {
 		h.data = &index{}
-		for i, readings := range dataOf(h.sources) {
+		for i, readings := range dataOf(h.sources, nil) {
 			h.data.add(location{source: i}, readings)
 		}
 	}
@@ -160,11 +160,11 @@ func (h *History) outsideFindings() *index {
 }
 
 // dataOf yields the readings of each stretch of untrusted text that no finding
-// covers, with the number of its source.
-func dataOf(sources []Source) iter.Seq2[int, []string] {
+// covers, with the number of its source. It may skip the sources that lack one of the words.
+func dataOf(sources []Source, words []string) iter.Seq2[int, []string] {
 	return func(yield func(int, []string) bool) {
 		for i, s := range sources {
-			if s.own() || s.Trusted {
+			if s.own() || s.Trusted || !s.mayHold(words) {
 				continue
 			}
 			for _, stretch := range s.outsideFindings() {

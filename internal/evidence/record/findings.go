@@ -24,7 +24,8 @@ func (r *Record) AddFindings(p *conversation.Passage, result sanitize.Result) {
 		if finding.Level == detect.Injection {
 			count, listed = &r.Injections, MaxListed
 		}
-		if *count++; *count <= listed {
+		*count++
+		if *count <= listed {
 			r.Findings = slices.Insert(r.Findings, 0, clean.FindingIn(p, p.Text, finding))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -110,7 +111,7 @@ func TestVersion1StillReadsWithoutLoss(t *testing.T) {
 		if lines++; err == nil {
 			var stored, again any
 			err = errors.Join(json.Unmarshal(line, &stored), json.Unmarshal(e.line(), &again))
-			same(t, again, stored)
+			same(t, withoutZeros(again), stored)
 		}
 		return err
 	}))
@@ -235,4 +236,17 @@ func TestAStuckDiskHoldsUpNobodyAndTakesBoundedMemory(t *testing.T) {
 	check(t, err)
 	c.Finish(decision("b"))
 	same(t, []any{string(reply), r.Dropped(), r.held.Load()}, []any{"a reply", int64(4), int64(maxHeld - 1)})
+}
+
+// withoutZeros drops the members that are 0, which the sample leaves out and which read the same.
+func withoutZeros(value any) any {
+	switch value := value.(type) {
+	case map[string]any:
+		maps.DeleteFunc(value, func(_ string, member any) bool { return withoutZeros(member) == 0.0 })
+	case []any:
+		for _, item := range value {
+			withoutZeros(item)
+		}
+	}
+	return value
 }

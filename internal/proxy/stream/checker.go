@@ -35,8 +35,7 @@ type checker struct {
 }
 
 func newChecker(in *guard.Inspection, account *memory.Account) *checker {
-	c := &checker{inspection: in, answer: in.Endpoint.API.NewStream()}
-	c.answer.DiscardText()
+	c := &checker{inspection: in, answer: wire.Skim(in.Endpoint.API.NewStream())}
 	c.together = in.Checker.MayCarryOn() || in.Checker.Reviews() && in.Route.OnUnrequested.Refuses()
 	if in.Checker.TracesText() {
 		c.text = new(account.NewBuffer(memory.MaxReply))

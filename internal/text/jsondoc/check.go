@@ -253,3 +253,12 @@ func skipSpace(b []byte, i int) int {
 	}
 	return i
 }
+
+// StringLength is that of the valid JSON string which data starts with; 0 if there is none.
+func StringLength(data []byte) int {
+	if len(data) == 0 || data[0] != '"' {
+		return 0
+	}
+	c := checker{body: data}
+	return max(c.text(0), 0)
+}

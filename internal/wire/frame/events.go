@@ -50,7 +50,7 @@ type sseReader struct {
 
 // NewReader implements Format.
 func (SSE) NewReader(r io.Reader, maxEvent int) Reader {
-	return &sseReader{in: bufio.NewReaderSize(r, 4096), maxEvent: maxEvent}
+	return &sseReader{in: bufio.NewReaderSize(r, 16<<10), maxEvent: maxEvent}
 }
 
 func (r *sseReader) Buffered() bool {
@@ -65,6 +65,9 @@ func (r *sseReader) Buffered() bool {
 //
 // The "error:" field of older llama.cpp servers is read as an event named error.
 func (r *sseReader) Next() (Event, error) {
+	if e, ok := r.nextDataLine(); ok {
+		return e, nil
+	}
 	var e Event
 	for inEvent := false; r.err == nil; inEvent = true {
 		var line []byte
@@ -83,6 +86,22 @@ func (r *sseReader) Next() (Event, error) {
 		return e, nil
 	}
 	return Event{}, r.err
+}
+
+// nextDataLine is a shortcut for the usual event: one line of data, which has come whole.
+func (r *sseReader) nextDataLine() (_ Event, ok bool) {
+	const field = "data: "
+	waiting, _ := r.in.Peek(r.in.Buffered())
+	if r.err != nil || r.afterCR || !bytes.HasPrefix(waiting, []byte(field)) {
+		return Event{}, false
+	}
+	length, end := splitLine(waiting)
+	if !bytes.HasPrefix(waiting[length:], []byte("\n\n")) || length+end >= r.maxEvent {
+		return Event{}, false
+	}
+	raw := make([]byte, length+2)
+	_, _ = r.in.Read(raw)
+	return Event{Raw: raw, Data: raw[len(field):length:length]}, true
 }
 
 // Split returns the events of a stream that is held in memory.

@@ -165,21 +165,28 @@ func framed(format frame.Format, data string) []byte {
 // since the proxy judges only those that are, and that no stream makes a writer panic.
 func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 	for _, c := range seeds {
-		var raw []byte
+		var raw, twice []byte
 		for step := range slices.Chunk(c.Steps, 2) {
-			raw = append(raw, framed(api.Traits().Framing, step[0])...)
+			event := framed(api.Traits().Framing, step[0])
+			raw = append(raw, event...)
+			twice = slices.Concat(twice, event, event)
 		}
 		f.Add(raw)
+		f.Add(twice) // Only an event like the one before it is skimmed.
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		s, events := api.NewStream(), api.Traits().Framing.NewReader(bytes.NewReader(raw), 1<<20)
+		skimmed := wire.Skim(api.NewStream())
 		reported, open := map[conversation.Call]bool{}, false
 		for e, err := events.Next(); !errors.Is(err, io.EOF); e, err = events.Next() {
 			if err != nil {
 				t.Skip(err)
 			}
 			_, _ = api.ReadAnswer(e.Data)
-			p, _ := s.Read(e)
+			p, failure := s.Read(e)
+			if got, want := describeProgress(skimmed.Read(e)), describeProgress(p, failure); got != want {
+				t.Fatalf("%s\nskimmed: %s\nparsed:  %s", e.Raw, got, want)
+			}
 			for _, call := range p.Calls {
 				reported[call] = true
 			}
