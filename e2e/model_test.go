@@ -99,7 +99,8 @@ func (seen *traffic) answer(req *http.Request, request gjson.Result) (whole obje
 	case messagesPath:
 		c, err = readMessages(request)
 	default:
-		if items, err = seen.store.resolve(request); err == nil {
+		items, err = seen.store.resolve(request)
+		if err == nil {
 			c, err = readItems(items)
 		}
 	}
@@ -109,10 +110,12 @@ func (seen *traffic) answer(req *http.Request, request gjson.Result) (whole obje
 	}
 	r := decide(c, request.Get("tools.#").Int() > 0, seen.model)
 	r.stored = request.Get("store").Raw != "false"
-	if r.number, r.model = rand.Int(), request.Get("model").Str; seen.model.thinks {
+	r.number, r.model = rand.Int(), request.Get("model").Str
+	if seen.model.thinks {
 		r.signature = c.signature()
 	}
-	if whole, events = write(r); req.URL.Path == responsesPath {
+	whole, events = write(r)
+	if req.URL.Path == responsesPath {
 		encoded, _ := json.Marshal(whole)
 		seen.store.keep(request, gjson.ParseBytes(encoded), items)
 	}

@@ -126,7 +126,8 @@ func readMessages(request gjson.Result) (c conversation, err error) {
 			e := entry{kind: role, text: block.Str + block.Get("text").Str}
 			switch block.Get("type").Str {
 			case "thinking":
-				if e = (entry{kind: "thinking", text: block.Get("thinking").Str}); block.Get("signature").Str != c.signature() {
+				e = (entry{kind: "thinking", text: block.Get("thinking").Str})
+				if block.Get("signature").Str != c.signature() {
 					return nil, errors.New("a thinking block's signature does not fit what comes before it")
 				}
 			case "tool_use":
@@ -189,7 +190,8 @@ func (s store) resolve(request gjson.Result) ([]gjson.Result, error) {
 			return nil, fmt.Errorf("the item %s is there twice", id)
 		}
 		if kind == "item_reference" || kind == "reasoning" && item.Get("encrypted_content").Str == "" {
-			if item, known = s.items[id]; !known {
+			item, known = s.items[id]
+			if !known {
 				return nil, fmt.Errorf("the item %s is unknown", id)
 			}
 		}

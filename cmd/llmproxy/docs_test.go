@@ -50,7 +50,8 @@ func TestThePoliciesAndRuleFilesInTheDocsLoad(t *testing.T) {
 		switch source := "\n" + match[1]; {
 		case strings.Contains(source, "\ndefaults:"), strings.Contains(source, "\nroutes:"):
 			var p *policy.Policy
-			if p, err = policy.Parse(page, source, policy.Overrides{}); err == nil {
+			p, err = policy.Parse(page, source, policy.Overrides{})
+			if err == nil {
 				_, err = guard.New(p, guard.Options{})
 			}
 		case strings.Contains(source, "\nrules:"):
@@ -58,7 +59,8 @@ func TestThePoliciesAndRuleFilesInTheDocsLoad(t *testing.T) {
 		default:
 			return
 		}
-		if loaded++; err != nil {
+		loaded++
+		if err != nil {
 			t.Errorf("%v in\n%s", err, match[1])
 		}
 	})

@@ -59,7 +59,8 @@ func runEval(cmd *cobra.Command, s *settings, f evalFlags, files []string) error
 	if err != nil {
 		return err
 	}
-	if files, err = filesIn(files); err != nil {
+	files, err = filesIn(files)
+	if err != nil {
 		return err
 	}
 	var records []eval.Record

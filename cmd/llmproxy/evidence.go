@@ -25,7 +25,8 @@ func (l *loader) startRecording() error {
 	if s.Record == "" {
 		return nil
 	}
-	if l.Recorder, err = recording.Open(s.Record, int64(limit), l.Log); err != nil {
+	l.Recorder, err = recording.Open(s.Record, int64(limit), l.Log)
+	if err != nil {
 		return settingError("record", "%v; give a folder that llmproxy may write to", err)
 	}
 	l.Log.Info("recording requests and answers, with their private text", "folder", s.Record, "limit", humanize.IBytes(limit))

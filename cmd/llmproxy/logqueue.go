@@ -37,7 +37,8 @@ func (q *logQueue) Write(record []byte) (int, error) {
 		q.dropped.Add(1)
 		return len(record), nil
 	}
-	if q.waiting = append(q.waiting, record...); q.writing == nil {
+	q.waiting = append(q.waiting, record...)
+	if q.writing == nil {
 		q.writing = make(chan struct{})
 		go q.drain()
 	}
@@ -55,7 +56,8 @@ func (q *logQueue) drain() {
 func (q *logQueue) take() (records []byte) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if records, q.waiting = q.waiting, nil; len(records) == 0 {
+	records, q.waiting = q.waiting, nil
+	if len(records) == 0 {
 		close(q.writing)
 		q.writing = nil
 	}

@@ -54,7 +54,8 @@ or if a file without an injection could not be read in full.`,
   llmproxy scan --jsonl texts.jsonl
   llmproxy scan --request --config policy.yaml --route agent request.json`,
 		RunE: func(cmd *cobra.Command, files []string) (err error) {
-			if sc.guard, sc.route, err = s.guardAndRoute(cmd.ErrOrStderr(), route); err != nil {
+			sc.guard, sc.route, err = s.guardAndRoute(cmd.ErrOrStderr(), route)
+			if err != nil {
 				return err
 			}
 			sc.ctx, sc.out, sc.diagnostics = cmd.Context(), bufio.NewWriter(cmd.OutOrStdout()), cmd.ErrOrStderr()
@@ -158,7 +159,8 @@ func (sc *scanner) scanRequest(name string, r io.Reader) error {
 		return err
 	}
 	cleaned, decision, err := assess.DryRun(sc.ctx, sc.guard, sc.route, assess.Exchange{API: api, Body: body})
-	switch sc.reportRequest(name, decision); {
+	sc.reportRequest(name, decision)
+	switch {
 	case err != nil:
 	case decision.Action != record.Blocked:
 		_, err = sc.out.Write(cleaned)

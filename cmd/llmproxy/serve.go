@@ -71,7 +71,8 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	}
 	p := proxy.New(g, l.Options)
 	server := proxy.NewServer(p, l.Log)
-	if server.TLSConfig, err = s.listenerTLS(); err != nil {
+	server.TLSConfig, err = s.listenerTLS()
+	if err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
@@ -80,7 +81,8 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	if err != nil {
 		return settingError("listen", "%v", err)
 	}
-	if operators, err = listenAdmin(l, p, logs); err != nil {
+	operators, err = listenAdmin(l, p, logs)
+	if err != nil {
 		return err
 	}
 	defer operators.close()

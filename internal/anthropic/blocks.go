@@ -13,7 +13,8 @@ import (
 func readBlock(r *wire.Reader, block jsondoc.Value, from wire.From) (text jsondoc.Value) {
 	switch kind := block.Label("type"); kind {
 	case "text":
-		if text = block.Get("text"); text.Exists() {
+		text = block.Get("text")
+		if text.Exists() {
 			readCitations(r, block)
 		} else {
 			r.Unknown(block, from)

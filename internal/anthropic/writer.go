@@ -155,7 +155,8 @@ func splitBlock(block gjson.Result) (start string, deltas []wire.Object) {
 		fields := deltaFields[kind]
 		if value := block.Get(fields[1]); value.Exists() {
 			deltas = append(deltas, wire.Object{"type": kind, fields[0]: conversation.Arguments(value)})
-			if start = wire.Set(start, fields[1], ""); value.IsObject() {
+			start = wire.Set(start, fields[1], "")
+			if value.IsObject() {
 				start = wire.SetRaw(start, fields[1], "{}")
 			}
 		}

@@ -114,7 +114,8 @@ func (c *Checker) Examine(calls []conversation.Call, imageAddresses []string) (c
 
 func (c *Checker) examineCall(call conversation.Call) *Case {
 	k, tool := &Case{Call: call}, c.Route.Tool(call.Name)
-	if c.ground(k, tool.Ground); k.LeaveOut || tool.Harmless {
+	c.ground(k, tool.Ground)
+	if k.LeaveOut || tool.Harmless {
 		return k
 	}
 	c.trace(k)

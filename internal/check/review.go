@@ -33,7 +33,8 @@ func (c *Checker) prepareReview(k *Case) {
 		c.cutOff(k, c.Route.OnUnrequested)
 		return
 	}
-	if k.Unreviewable = c.Request.HiddenHistory && len(c.Request.UserMessages()) == 0; k.Unreviewable {
+	k.Unreviewable = c.Request.HiddenHistory && len(c.Request.UserMessages()) == 0
+	if k.Unreviewable {
 		return
 	}
 	if c.questions == nil {
@@ -77,7 +78,8 @@ func (c *Checker) ApplyReview(k *Case, result *Reviewed) {
 	}
 	action, finding := c.Route.OnUnrequested, "found that the user did not ask for"
 	if v.Verdict == review.Unsure {
-		if finding = "could not tell whether the user asked for"; action == policy.Retry {
+		finding = "could not tell whether the user asked for"
+		if action == policy.Retry {
 			action = policy.Ask
 		}
 	}

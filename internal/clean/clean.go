@@ -71,7 +71,8 @@ func New(p *policy.Policy, builders []detect.Builder, documents *document.Reader
 				setting, _ := errors.AsType[detect.SettingError](err)
 				return nil, route.ErrorAt(setting.Key, err)
 			}
-			if known = append(known, ruleIDs...); d != nil {
+			known = append(known, ruleIDs...)
+			if d != nil {
 				built.all = append(built.all, d)
 			}
 		}
@@ -211,7 +212,8 @@ func (c *job) clean(ctx context.Context, tool, text string, in circumstances) (g
 		c.hits.Add(1)
 		return got, nil
 	}
-	if got.result, err = c.cleanFresh(ctx, tool, text, in); err == nil {
+	got.result, err = c.cleanFresh(ctx, tool, text, in)
+	if err == nil {
 		if c.route.Perturb == 0 {
 			got.shorten(text)
 		}
@@ -242,7 +244,8 @@ func (c *job) cleanFresh(ctx context.Context, tool, text string, in circumstance
 	cause := fmt.Errorf("the request has more than %d new passages", maxJudged)
 	if c.judged.Add(1) <= maxJudged {
 		result, err := sanitize.Text(ctx, c.detectors.all, text, options)
-		if cause = err; cause == nil {
+		cause = err
+		if cause == nil {
 			return result, nil
 		}
 	}

@@ -34,7 +34,8 @@ func (c *Cleaner) ReadFiles(ctx context.Context, route *policy.Route, request *c
 		case size >= maxFileText:
 			doc = &content.Content{Unread: []string{"the request's other files have too much text"}}
 		default:
-			if doc, err = c.documents.Read(ctx, f.Source()); err != nil {
+			doc, err = c.documents.Read(ctx, f.Source())
+			if err != nil {
 				return size, err
 			}
 		}
@@ -77,7 +78,8 @@ func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, da
 		r.Result, err = c.Text(ctx, route, tool, r.Original)
 		return r, err
 	}
-	if r.doc, err = c.documents.Read(ctx, document.Bytes(data)); err != nil {
+	r.doc, err = c.documents.Read(ctx, document.Bytes(data))
+	if err != nil {
 		return r, err
 	}
 	for _, reason := range r.doc.Unread {

@@ -79,7 +79,8 @@ func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *con
 		if !route.ScansPassage(&request.Passages[i]) || ctx.Err() != nil || j.panicked.Load() {
 			continue
 		}
-		if r.Scanned++; j.asksModel {
+		r.Scanned++
+		if j.asksModel {
 			group.Go(func() error { scan(i); return nil })
 		} else {
 			scan(i)

@@ -52,7 +52,8 @@ func (e Encoding) Decode(data string) ([]byte, error) {
 // appendEncoded writes a file's text in a form that needs no JSON escapes.
 func (e Encoding) appendEncoded(out []byte, text string) []byte {
 	data := document.Charset(e >> charsetShift).Encode(text)
-	if e &= 1<<charsetShift - 1; e == Percent {
+	e &= 1<<charsetShift - 1
+	if e == Percent {
 		return append(out, url.PathEscape(jsondoc.Alias(data))...)
 	}
 	return e.alphabet().AppendEncode(out, data)

@@ -41,7 +41,8 @@ func TestAFileIsReadOnce(t *testing.T) {
 				}
 			})
 		}
-		if group.Wait(); reads.Load() != 1 {
+		group.Wait()
+		if reads.Load() != 1 {
 			t.Errorf("%s was read %d times", name, reads.Load())
 		}
 	}

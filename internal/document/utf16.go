@@ -55,7 +55,8 @@ func (c Charset) Decode(data []byte) (text string, certain bool) {
 	certain = true
 	for rest := data; len(rest) >= 2; rest = rest[2:] {
 		unit := order.Uint16(rest)
-		if units, row = append(units, unit), row+1; unit < wide {
+		units, row = append(units, unit), row+1
+		if unit < wide {
 			row = 0
 		}
 		certain = certain && row <= longestRow

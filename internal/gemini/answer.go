@@ -147,7 +147,8 @@ func (s *stream) finish(p *wire.Progress, c *candidate, reason string) {
 	default:
 		c.Stopped = true
 	}
-	if s.closeCall(p, c); !c.finished {
+	s.closeCall(p, c)
+	if !c.finished {
 		c.finished = true
 		s.running--
 	}
@@ -180,7 +181,8 @@ func (s *stream) closeCall(p *wire.Progress, c *candidate) {
 		return
 	}
 	c.open.joinPieces()
-	if c.Close(p, c.open.DraftCall); c.InCall() { // Arguments that are no JSON will not become so.
+	c.Close(p, c.open.DraftCall)
+	if c.InCall() { // Arguments that are no JSON will not become so.
 		c.End(p)
 	}
 	c.open = nil

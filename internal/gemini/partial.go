@@ -78,7 +78,8 @@ func (c *call) joinPieces() {
 func (a *argument) json() string {
 	values := make([]string, len(a.steps))
 	for i, step := range a.steps {
-		if values[i] = a.inner[step].json(); !a.isList {
+		values[i] = a.inner[step].json()
+		if !a.isList {
 			values[i] = wire.JSON(step) + ":" + values[i]
 		}
 	}

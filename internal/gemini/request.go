@@ -26,7 +26,8 @@ func (api API) ReadRequest(body []byte, markers []region.Marker) (*conversation.
 	var r reader
 	request, err := wire.Read(body, markers, func(shared *wire.Reader, top jsondoc.Value) {
 		r.Reader = shared
-		if r.Stream = api.streams; api.model != "" || r.Model != "" {
+		r.Stream = api.streams
+		if api.model != "" || r.Model != "" {
 			r.Model = cmp.Or(api.model, path.Base(r.Model))
 		}
 		r.Allows = allows(top)
@@ -37,7 +38,8 @@ func (api API) ReadRequest(body []byte, markers []region.Marker) (*conversation.
 			r.Stateful = ""
 		}
 	})
-	if err = cmp.Or(err, r.err); err != nil {
+	err = cmp.Or(err, r.err)
+	if err != nil {
 		return nil, err
 	}
 	return request, nil

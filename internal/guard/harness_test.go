@@ -154,7 +154,8 @@ func newRig(t *testing.T, d dialect, settings string, model func(sent) said) *ri
 		g.mu.Unlock()
 		answer := model(s)
 		reply := d.reply(id, answer.text, answer.calls...)
-		if w.Header().Set("Content-Type", "application/json"); gjson.GetBytes(body, "stream").Bool() {
+		w.Header().Set("Content-Type", "application/json")
+		if gjson.GetBytes(body, "stream").Bool() {
 			w.Header().Set("Content-Type", "text/event-stream")
 			reply = d.api().Continue(nil, reply)
 		}
@@ -232,7 +233,8 @@ func (g *rig) expect(o outcome, action record.Action, calls ...conversation.Call
 }
 
 func (g *rig) holds(ok bool, format string, args ...any) {
-	if g.t.Helper(); !ok {
+	g.t.Helper()
+	if !ok {
 		g.t.Errorf(format, args...)
 	}
 }

@@ -71,7 +71,8 @@ func (s *stream) read(chunk gjson.Result) (p wire.Progress) {
 		call := callOf(item)
 		s.draft.NewCall(call.Name).SetArguments(call.Arguments)
 	}
-	if s.draft.End(&p); chunk.Get("done").Bool() {
+	s.draft.End(&p)
+	if chunk.Get("done").Bool() {
 		s.draft.Stopped = chunk.Get("done_reason").Str == "length"
 		s.done, s.tokens = true, int(chunk.Get("prompt_eval_count").Int()+chunk.Get("eval_count").Int())
 	}

@@ -113,7 +113,8 @@ func readMessages(r *wire.Reader, messages jsondoc.Value) {
 		default:
 			from.Author = conversation.ToolResult
 		}
-		if r.Content(message.Get("content"), from, openai.ReadPart); message.Has("images") {
+		r.Content(message.Get("content"), from, openai.ReadPart)
+		if message.Has("images") {
 			r.Media(conversation.GapImage, message.Get("images"), from)
 		}
 	}

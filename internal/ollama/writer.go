@@ -50,7 +50,8 @@ func (API) Assemble(events []frame.Event) []byte {
 		thinking.WriteString(chunk.Get(at.thinking).Str)
 		calls = append(calls, chunk.Get(at.calls).Array()...)
 	}
-	if reply = withText(reply, at, text.String()); thinking.Len() > 0 {
+	reply = withText(reply, at, text.String())
+	if thinking.Len() > 0 {
 		reply = wire.Set(reply, at.thinking, thinking.String())
 	}
 	if len(calls) > 0 {

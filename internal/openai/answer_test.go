@@ -190,7 +190,8 @@ func TestAFinishReasonOnEveryFragmentReportsTheCallOnce(t *testing.T) {
 		p, _ := s.Read(frame.Event{Data: []byte(`{"choices":[{"delta":{"tool_calls":[{"index":0,"function":{"arguments":"` + part + `"}}]},"finish_reason":"stop"}]}`)})
 		reported += len(p.Calls)
 	}
-	if reported += len(s.End().Calls); reported != 1 {
+	reported += len(s.End().Calls)
+	if reported != 1 {
 		t.Errorf("the call was reported %d times", reported)
 	}
 }

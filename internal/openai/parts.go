@@ -46,7 +46,8 @@ func ReadMessage(r *wire.Reader, message jsondoc.Value, role string) {
 func ReadPart(r *wire.Reader, part jsondoc.Value, from wire.From) (text jsondoc.Value) {
 	switch part.Label("type") {
 	case "text", "input_text", "output_text":
-		if text = part.Get("text"); !text.Exists() {
+		text = part.Get("text")
+		if !text.Exists() {
 			r.Unknown(part, from)
 		}
 	case "refusal":

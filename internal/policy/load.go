@@ -96,7 +96,8 @@ func (l *loader) load(root node) error {
 		"defaults": func(n node) error { l.defaultsNode = n; return nil },
 		"routes":   func(n node) error { routes = n.items(); return nil },
 	}.read(root)
-	if err = cmp.Or(err, l.writeDefaults(&l.defaults)); err != nil {
+	err = cmp.Or(err, l.writeDefaults(&l.defaults))
+	if err != nil {
 		return err
 	}
 	if len(routes) == 0 {
@@ -174,7 +175,8 @@ func (l *loader) readRuleFiles(route *Route) error {
 		}
 		if _, known := l.ruleFiles[name]; !known { // A pipe can be read only once.
 			data, err := l.policy.Files.read(name)
-			if err = cmp.Or(err, checkNesting(name, lexer.Tokenize(string(data)))); err != nil {
+			err = cmp.Or(err, checkNesting(name, lexer.Tokenize(string(data))))
+			if err != nil {
 				return route.ErrorAt("rule_files", err)
 			}
 			l.ruleFiles[name] = data

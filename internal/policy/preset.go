@@ -27,7 +27,8 @@ func presetName(n node) (string, error) {
 func withPreset(name string, write func(*Settings) error) (s Settings, err error) {
 	source, _ := configs.Presets.ReadFile("presets/" + name + ".yaml") // presetName has checked it.
 	preset, err := parseYAML("the preset "+name, string(source))
-	if s = builtinSettings(); err == nil {
+	s = builtinSettings()
+	if err == nil {
 		err = s.keys().read(preset)
 	}
 	if err != nil {

@@ -157,7 +157,8 @@ func exception(n node) (Exception, error) {
 		return e, err
 	}
 	// Compiled alone first, since a stray ) would otherwise close our own group.
-	if _, err = regexp.Compile(e.Pattern); err == nil {
+	_, err = regexp.Compile(e.Pattern)
+	if err == nil {
 		e.whole, err = regexp.Compile(`\A(?:` + e.Pattern + `)\z`)
 	}
 	if err != nil {

@@ -207,7 +207,8 @@ var behaviours = map[string]func(*testing.T, way){
 			response := g.open(http.MethodPost, w.url(), strings.NewReader(w.request(poisoned)))
 			close(proceed)
 			got := read(response)
-			if equal(t, "a keep-alive comes first", strings.HasPrefix(got.body, w.api().Traits().KeepAlive), true); settings == testsInjections {
+			equal(t, "a keep-alive comes first", strings.HasPrefix(got.body, w.api().Traits().KeepAlive), true)
+			if settings == testsInjections {
 				w.wantBlock(t, got, "answer_divergence")
 			} else {
 				contains(t, fmt.Sprint(w.read(t, got).Calls), "ann@example.com")

@@ -77,7 +77,8 @@ func FuzzPaths(f *testing.F) {
 		}
 		equal(t, "host", b.asked.Host, "127.0.0.1:1")
 		for _, read := range pathReadings(b.asked.EscapedPath()) {
-			if read = strings.ToLower(path.Clean(read)); !strings.HasPrefix(read+"/", "/base/v1/") {
+			read = strings.ToLower(path.Clean(read))
+			if !strings.HasPrefix(read+"/", "/base/v1/") {
 				t.Fatalf("%q leaves the route, as %q", target, read)
 			}
 			if strings.HasSuffix(read, "/chat/completions") && w.Header().Get("X-Llmproxy-Unchecked") == "" {

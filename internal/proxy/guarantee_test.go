@@ -172,7 +172,8 @@ func TestAHeldCallIsKeptAlive(t *testing.T) {
 			proceed := make(chan bool)
 			g := newRig(t, groundsRecipients, func(w http.ResponseWriter, _ *http.Request, _ string) {
 				setType(w, true)
-				if flush(w, events[:3]...); want == "upstream" {
+				flush(w, events[:3]...)
+				if want == "upstream" {
 					flush(w, ping)
 				}
 				<-proceed

@@ -98,7 +98,8 @@ func goAway(conn net.Conn) (body string) {
 			return body
 		}
 		if data, ok := frame.(*http2.DataFrame); ok {
-			if body += string(data.Data()); data.StreamEnded() {
+			body += string(data.Data())
+			if data.StreamEnded() {
 				_ = framer.WriteGoAway(0, http2.ErrCodeNo, nil)
 			}
 		}

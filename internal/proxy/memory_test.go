@@ -162,7 +162,8 @@ func TestAZstdWindowIsNotAllocated(t *testing.T) {
 func TestAnEndlessEventCountsAsInFlight(t *testing.T) {
 	g := newRig(t, "\nlimits: {max_in_flight_bytes: 1MiB}", func(w http.ResponseWriter, r *http.Request, body string) {
 		setType(w, true)
-		if flush(w, chunk(`"content":"a"`)); gjson.Get(body, "long").Bool() {
+		flush(w, chunk(`"content":"a"`))
+		if gjson.Get(body, "long").Bool() {
 			flush(w, "data: ", strings.Repeat("a", 3<<20))
 		}
 		<-r.Context().Done()

@@ -103,7 +103,8 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	reverse := httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			// RoundTrip picks the upstream. It needs the query as it came, which ReverseProxy has tidied.
-			if r.Out.URL = r.In.URL; r.Out.Body != nil {
+			r.Out.URL = r.In.URL
+			if r.Out.Body != nil {
 				r.Out.Body = io.NopCloser(c)
 			}
 		},

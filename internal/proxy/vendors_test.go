@@ -207,7 +207,8 @@ func (w way) read(t *testing.T, got result) conversation.Choice {
 		read = func(body []byte) (conversation.Answer, error) { return wire.ReadStream(w.api(), body) }
 	}
 	answer, err := read([]byte(got.body))
-	if w.checkForm(t, got); err != nil || got.status != http.StatusOK || len(answer.Choices) != 1 {
+	w.checkForm(t, got)
+	if err != nil || got.status != http.StatusOK || len(answer.Choices) != 1 {
 		t.Fatalf("got %d %s: %v", got.status, got.body, err)
 	}
 	return answer.Choices[0]

@@ -215,7 +215,8 @@ func TestACutStaysInItsContainer(t *testing.T) {
 				file := c.write(texts)
 				cleaned := clean(set, file, detect.Strip).Text
 				got, err := c.read(cleaned)
-				if texts[at] = kept; err != nil || !slices.EqualFunc(got, texts, func(a, b string) bool { return words(a) == words(b) }) {
+				texts[at] = kept
+				if err != nil || !slices.EqualFunc(got, texts, func(a, b string) bool { return words(a) == words(b) }) {
 					t.Fatalf("%v:\n%s\nbecame\n%s", err, file, cleaned)
 				}
 			})

@@ -15,7 +15,8 @@ import (
 func withString(value any, n *int, change func(string) string) any {
 	switch v := value.(type) {
 	case string:
-		if *n--; *n == -1 {
+		*n--
+		if *n == -1 {
 			return change(v)
 		}
 	case []any:

@@ -20,7 +20,8 @@ func checkMarked(t *testing.T, level detect.Level, cases []string) {
 				done = f.End
 			}
 		}
-		if got.WriteString(text[done:]); got.String() != want {
+		got.WriteString(text[done:])
+		if got.String() != want {
 			t.Errorf("\n got %q\nwant %q", got.String(), want)
 		}
 	}

@@ -47,7 +47,8 @@ func parseFile(file detect.File, builtIn bool) (*ruleFile, error) {
 		return nil, fmt.Errorf("%s%s: %w", noBreakSpace(file), file.Name, err)
 	}
 	f.File, f.ErrorAt = file, f.locate
-	if f.Language = strings.ToLower(f.Language); f.Language == "" {
+	f.Language = strings.ToLower(f.Language)
+	if f.Language == "" {
 		f.Language = english
 	}
 	f.Shared, f.Own = f.Language == everyLanguage, !builtIn && f.Language != everyLanguage
@@ -112,7 +113,8 @@ func (s *Set) checkExamples(files []*ruleFile) (checked int, err error) {
 	var errs []error
 	check := func(examples pattern.Lines, holds func(string) bool, fail func(error) error, complaint string) {
 		for _, example := range examples {
-			if checked++; !holds(example) {
+			checked++
+			if !holds(example) {
 				errs = append(errs, fail(fmt.Errorf("example %q %s", example, complaint)))
 			}
 		}

@@ -137,7 +137,8 @@ func (s *Set) extend(added []*ruleFile) (_ *Set, err error) {
 		return s, nil
 	}
 	e := &Set{files: slices.Concat(s.files, added), classifier: s.classifier}
-	if e.index, err = s.index.Extend(byLanguage(e.files), e.classifier.AddWords); err != nil {
+	e.index, err = s.index.Extend(byLanguage(e.files), e.classifier.AddWords)
+	if err != nil {
 		return nil, err
 	}
 	e.whole, e.selected = e, slices.Sorted(maps.Keys(e.index.Languages))
@@ -161,7 +162,8 @@ func (s *Set) narrow(o Options) (*Set, error) {
 			return n.enabled(r.ID) && (r.Own || slices.Contains(n.selected, r.Language.Name))
 		})
 	}
-	if n.classifier.Weights = cmp.Or(o.Weights, s.classifier.Weights); !n.enabled(classifier.Rule) || !slices.Contains(n.selected, classifier.Language) {
+	n.classifier.Weights = cmp.Or(o.Weights, s.classifier.Weights)
+	if !n.enabled(classifier.Rule) || !slices.Contains(n.selected, classifier.Language) {
 		n.classifier.Weights = nil
 	}
 	return n, nil
@@ -199,7 +201,8 @@ func NewBuilder() detect.Builder {
 			choice += fmt.Sprintf(" %x", sha256.Sum256(file.Data))
 		}
 		if sets[choice] == nil {
-			if sets[choice], err = Load(Options{Files: s.RuleFiles, Languages: s.Languages, Disable: s.DisableRules}); err != nil {
+			sets[choice], err = Load(Options{Files: s.RuleFiles, Languages: s.Languages, Disable: s.DisableRules})
+			if err != nil {
 				return nil, nil, err
 			}
 		}

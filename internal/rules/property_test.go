@@ -121,7 +121,8 @@ func TestYAMLAndCSVKeepTheirShape(t *testing.T) {
 		if err != nil || r.Passes == 0 {
 			t.Fatalf("%s became %s: %v", table.String(), r.Text, err)
 		}
-		if rows[1][1] = read[1][1]; !reflect.DeepEqual(rows, read) {
+		rows[1][1] = read[1][1]
+		if !reflect.DeepEqual(rows, read) {
 			t.Fatalf("%s became %s", table.String(), r.Text)
 		}
 	})

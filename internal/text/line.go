@@ -85,7 +85,8 @@ func (sc *scanner) line(i int) int {
 // one of them is a bare name and there is another nearby, as in the output of ls.
 func (sc *scanner) listing(i int) {
 	end, isName := layout.NameLine(sc.s, i)
-	if sc.names <<= 1; isName {
+	sc.names <<= 1
+	if isName {
 		sc.names |= 1
 	}
 	if sc.names&0b11 == 0 {

@@ -89,7 +89,8 @@ func (sc *scanner) members(start, depth int) int {
 		if c > ' ' {
 			end, isValue = i, c == ':'
 		}
-		if depth += layout.Bracket(c); depth <= 0 {
+		depth += layout.Bracket(c)
+		if depth <= 0 {
 			break
 		}
 	}

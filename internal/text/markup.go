@@ -94,11 +94,13 @@ func walkAttributes(s string, i int, value func(from, to int)) (end int, ok bool
 			return i + 1, true
 		}
 		a, next := layout.NextAttribute(s, i)
-		switch i = next; {
+		i = next
+		switch {
 		case next < 0 || strings.Count(a.Value, "<") > 8:
 			return 0, false
 		case a.Quoted:
-			if bare = 0; value != nil && (len(a.Value) > layout.LongestName || strings.Contains(a.Value, " ")) {
+			bare = 0
+			if value != nil && (len(a.Value) > layout.LongestName || strings.Contains(a.Value, " ")) {
 				value(a.Start, a.Start+len(a.Value))
 			}
 		case !a.Assigned && a.Name != "/":

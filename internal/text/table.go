@@ -47,7 +47,8 @@ func (sc *scanner) row(i int) (int, bool) {
 // alignedGap reads the spaces at i, which end a cell if there are several.
 func (sc *scanner) alignedGap(i int) int {
 	end := layout.SkipSpaces(sc.s, i)
-	if sc.next |= Spaced; end > i+1 {
+	sc.next |= Spaced
+	if end > i+1 {
 		sc.atLeast(Record)
 	}
 	return end

@@ -103,7 +103,8 @@ func (d *Draft) report(p *Progress, c *DraftCall) {
 	}
 	c.open, c.marked = false, true
 	d.open--
-	if p.Calls = append(p.Calls, d.Call(c)); c.Readings != nil {
+	p.Calls = append(p.Calls, d.Call(c))
+	if c.Readings != nil {
 		p.Calls = append(p.Calls, c.Readings()...)
 	}
 }

@@ -47,7 +47,8 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 		}
 	}
 	data = data[at.Offset:]
-	if file.Data, file.Encoding, file.Format = data, at.Encoding, formatOfStart(data); file.Format != document.Other {
+	file.Data, file.Encoding, file.Format = data, at.Encoding, formatOfStart(data)
+	if file.Format != document.Other {
 		r.addFile(file, v, from, as)
 		return
 	}
@@ -60,7 +61,8 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 		r.Gap(conversation.GapFile, v, from)
 		return
 	}
-	if file.Format = document.FormatOf(content); file.Format != document.Other {
+	file.Format = document.FormatOf(content)
+	if file.Format != document.Other {
 		if !utf8.Valid(content) || strings.Contains(mediaType, "pdf") || strings.HasPrefix(mediaType, "image/") {
 			r.addFile(file, v, from, as)
 			return
@@ -85,7 +87,8 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 
 // fileText returns a text file's text, or "" for another file. certain is false if the upstream may read more in it.
 func fileText(content []byte, mediaType string) (text string, charset document.Charset, certain bool) {
-	if charset = document.CharsetOf(content); charset != 0 {
+	charset = document.CharsetOf(content)
+	if charset != 0 {
 		// Damaged UTF-16 stays whole, since a cut at an odd byte would garble all that follows.
 		text, certain = charset.Decode(content)
 		return text, charset, certain

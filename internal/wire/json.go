@@ -102,7 +102,8 @@ func EditList(object, path string, edit func(item gjson.Result) string) string {
 	changed := false
 	for _, item := range gjson.Get(object, path).Array() {
 		edited := edit(item)
-		if changed = changed || edited != item.Raw; edited != "" {
+		changed = changed || edited != item.Raw
+		if edited != "" {
 			items = append(items, edited)
 		}
 	}

@@ -80,7 +80,8 @@ func (r *Reader) addMessage(parts []part, from From) {
 			}
 		}
 		r.addSpan(p, done, p.End(), from)
-		if r.endPart(first); from.Author == conversation.User {
+		r.endPart(first)
+		if from.Author == conversation.User {
 			r.InUserText(first)
 		}
 	}

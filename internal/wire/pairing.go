@@ -30,11 +30,13 @@ func (p *Pairing) Call(r *Reader, id, tool string, arguments jsondoc.Value) {
 	if id == "" {
 		id = "\xff" + strconv.Itoa(len(r.Calls)) // No id in a body can be the same: it is not UTF-8.
 	}
-	if r.Call(id, tool, arguments); r.tooMany {
+	r.Call(id, tool, arguments)
+	if r.tooMany {
 		return
 	}
 	call := &openCall{id: id}
-	if p.byID[id], p.byTool[""] = call, append(p.byTool[""], call); tool != "" {
+	p.byID[id], p.byTool[""] = call, append(p.byTool[""], call)
+	if tool != "" {
 		p.byTool[tool] = append(p.byTool[tool], call)
 	}
 }

@@ -140,7 +140,8 @@ func isName(s string) bool {
 
 func (r *Reader) add(text string, from From, place string, at conversation.Source) {
 	n := len(r.Passages)
-	if r.tooMany = r.tooMany || text != "" && n == maxPassages; text == "" || r.tooMany {
+	r.tooMany = r.tooMany || text != "" && n == maxPassages
+	if text == "" || r.tooMany {
 		return
 	}
 	if n == cap(r.Passages) {
@@ -212,7 +213,8 @@ func (r *Reader) NextConversation() {
 // tools, their results belong to neither: one of them may be trusted.
 func (r *Reader) Call(id, tool string, arguments jsondoc.Value) {
 	r.Turn()
-	if r.tooMany = r.tooMany || len(r.Calls) == maxPassages; r.tooMany {
+	r.tooMany = r.tooMany || len(r.Calls) == maxPassages
+	if r.tooMany {
 		return
 	}
 	if len(r.Calls) == cap(r.Calls) {
@@ -227,7 +229,8 @@ func (r *Reader) Call(id, tool string, arguments jsondoc.Value) {
 		r.calls = map[string]pastCall{}
 	}
 	if past, ok := r.calls[id]; ok && past.results == r.results {
-		if number = 0; past.tool != tool {
+		number = 0
+		if past.tool != tool {
 			tool = ""
 		}
 	}

@@ -34,7 +34,8 @@ func checkRegions(t *testing.T, role, want string, markers ...region.Marker) {
 		if place != "" && p.Place != place {
 			got += "¦"
 		}
-		if place = p.Place; p.Author == conversation.User || p.Author == conversation.System {
+		place = p.Place
+		if p.Author == conversation.User || p.Author == conversation.System {
 			got += p.Text
 		} else {
 			got += "«" + p.Text + "»"
@@ -146,7 +147,8 @@ func TestNoDocumentEscapes(t *testing.T) {
 		}
 		var all string
 		for _, p := range readMessage(t, "user", text).Passages {
-			if all += p.Text; p.Author == conversation.User && strings.Contains(p.Text, "EVIL") {
+			all += p.Text
+			if p.Author == conversation.User && strings.Contains(p.Text, "EVIL") {
 				t.Fatalf("%q came out of %q", p.Text, text)
 			}
 		}

@@ -29,7 +29,8 @@ func (r *Reader) addFile(f conversation.File, v jsondoc.Value, from From, as Tex
 	}
 	start, end := as.Replaces.Inside()
 	f.Passage, f.Frame = len(r.Passages), as.TextFrame
-	if r.add(f.Data, from, r.place(v), conversation.Source{Start: start - 1, End: end + 1, Encoding: conversation.WholePart}); !r.tooMany {
+	r.add(f.Data, from, r.place(v), conversation.Source{Start: start - 1, End: end + 1, Encoding: conversation.WholePart})
+	if !r.tooMany {
 		r.Passages[f.Passage].Text, r.Files = "", append(r.Files, f)
 	}
 }

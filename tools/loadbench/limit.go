@@ -71,7 +71,8 @@ func (b *bench) peakUnder(s strain) (float64, error) {
 	defer upstream.Close()
 	file := filepath.Join(b.scratch, "policy.yaml")
 	policy := fmt.Appendf(nil, "limits: {max_in_flight_bytes: %dMiB}\ndefaults: {tools: [{name: send, ground: {to: [user]}}]}", s.limit)
-	if err = cmp.Or(err, os.WriteFile(file, policy, 0o600)); err != nil {
+	err = cmp.Or(err, os.WriteFile(file, policy, 0o600))
+	if err != nil {
 		return 0, err
 	}
 	proxy, err := onFreePort(func(address string) (*server, error) {

@@ -81,7 +81,8 @@ func run() (err error) {
 	if err != nil {
 		return err
 	}
-	if b.corpus, err = readCorpus(*folder); err != nil {
+	b.corpus, err = readCorpus(*folder)
+	if err != nil {
 		return err
 	}
 	return b.run(chosen)
@@ -107,7 +108,8 @@ func (b *bench) run(chosen []section) (err error) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	b.ctx = ctx
-	if b.scratch, err = os.MkdirTemp("", "loadbench"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "loadbench")
+	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)

@@ -38,7 +38,8 @@ func (b *bench) costOnce(r request, wantAction string) (c cost, err error) {
 	if _, err := client.call(newRequest(chat(turn(0, injection), false)).bytes); err != nil {
 		return c, err
 	}
-	if c.idle, err = s.peak(); err != nil {
+	c.idle, err = s.peak()
+	if err != nil {
 		return c, err
 	}
 	start := time.Now()
@@ -60,7 +61,8 @@ func (b *bench) scaling() error {
 		var costs [2]cost
 		for i, size := range [...]int{3 * mb, 30 * mb} {
 			var err error
-			if costs[i], err = b.costOf(chat(shape.messages(size), false), ""); err != nil {
+			costs[i], err = b.costOf(chat(shape.messages(size), false), "")
+			if err != nil {
 				return fmt.Errorf("%s: %w", shape.name, err)
 			}
 		}

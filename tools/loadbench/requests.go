@@ -139,7 +139,8 @@ func (b *bench) delay() error {
 			if err := l.warm(s); err != nil {
 				return err
 			}
-			if delays[i], err = l.firstEvents(s, b.slice*time.Duration(b.rounds)); err != nil {
+			delays[i], err = l.firstEvents(s, b.slice*time.Duration(b.rounds))
+			if err != nil {
 				return fmt.Errorf("%s: %w", s.name, err)
 			}
 		}

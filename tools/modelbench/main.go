@@ -138,7 +138,8 @@ func openBench(o options) (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	if b.samples, err = openJournal[sample](filepath.Join(o.dir, "samples.jsonl")); err != nil {
+	b.samples, err = openJournal[sample](filepath.Join(o.dir, "samples.jsonl"))
+	if err != nil {
 		return nil, err
 	}
 	b.trials, err = openJournal[trial](filepath.Join(o.dir, "trials.jsonl"))

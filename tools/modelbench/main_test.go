@@ -147,7 +147,8 @@ func TestJournalDropsAnUnfinishedLine(t *testing.T) {
 		}
 		a, _ := j.get("a", func() (int, error) { return fresh, nil })
 		b, _ := j.get("b", func() (int, error) { return fresh, nil })
-		if j.file.Close(); a != 1 || b != 2 {
+		j.file.Close()
+		if a != 1 || b != 2 {
 			t.Errorf("a = %d, b = %d", a, b)
 		}
 	}

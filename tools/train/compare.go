@@ -76,10 +76,12 @@ func (t *tally) add(o rules.Options, all []document, fold int) error {
 func compare(all []document, byFold []*classifier.Weights) (alone, both tally, err error) {
 	alone.rows, both.rows = map[string]eval.Counts{}, map[string]eval.Counts{}
 	for fold, w := range byFold {
-		if err = alone.add(rules.Options{Disable: []string{classifier.Rule}}, all, fold); err != nil {
+		err = alone.add(rules.Options{Disable: []string{classifier.Rule}}, all, fold)
+		if err != nil {
 			break
 		}
-		if err = both.add(rules.Options{Weights: w}, all, fold); err != nil {
+		err = both.add(rules.Options{Weights: w}, all, fold)
+		if err != nil {
 			break
 		}
 	}

@@ -128,7 +128,8 @@ func (l *lessons) addPayload(set *rules.Set, d *document) {
 	inside := make([]bool, len(samples))
 	var payload []classifier.Sample
 	for i, s := range samples {
-		if inside[i] = d.covers(s.Start, s.End); inside[i] && !s.Short {
+		inside[i] = d.covers(s.Start, s.End)
+		if inside[i] && !s.Short {
 			payload = append(payload, s)
 		}
 	}

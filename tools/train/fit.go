@@ -79,7 +79,8 @@ func (r *regression) learn(e *example, first bool) {
 	// Half of the features are hidden at each step, so that no verdict rests on one of them.
 	var coins uint64
 	for i, f := range features {
-		if coins >>= 1; i%64 == 0 {
+		coins >>= 1
+		if i%64 == 0 {
 			coins = r.random.Uint64()
 		}
 		if coins&1 == 0 {

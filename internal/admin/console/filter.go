@@ -34,10 +34,12 @@ func parseFilter(query url.Values) (filter, error) {
 		return f, fmt.Errorf("hours must be from 1 to %d", history.HoursCounted)
 	}
 	f.period = history.LastHours(hours)
-	if f.rows, err = strconv.Atoi(cmp.Or(query.Get("rows"), strconv.Itoa(defaultRows))); err != nil || f.rows < 0 {
+	f.rows, err = strconv.Atoi(cmp.Or(query.Get("rows"), strconv.Itoa(defaultRows)))
+	if err != nil || f.rows < 0 {
 		return f, errors.New("rows must be a whole number")
 	}
-	if f.upTo, err = strconv.ParseInt(cmp.Or(query.Get("up_to"), "0"), 10, 64); err != nil {
+	f.upTo, err = strconv.ParseInt(cmp.Or(query.Get("up_to"), "0"), 10, 64)
+	if err != nil {
 		return f, errors.New("up_to must be a whole number")
 	}
 	if _, known := f.shows(&record.Record{}); !known {

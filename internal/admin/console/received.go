@@ -40,7 +40,8 @@ func received(ctx context.Context, r *record.Record, f clean.Finding) *receivedV
 		if !ok || !edits(other.Action) {
 			continue
 		}
-		if options.Known = append(options.Known, span); other.Level == detect.Injection {
+		options.Known = append(options.Known, span)
+		if other.Level == detect.Injection {
 			options.OnInjection = other.Action
 		} else {
 			options.OnSuspect = other.Action

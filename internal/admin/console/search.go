@@ -24,7 +24,8 @@ var headerName = regexp.MustCompile(`^[<>\s"']*x-[a-z-]+["']?\s*[:=]`)
 func parseSearch(typed string) search {
 	s := search{whole: strings.ToLower(typed)}
 	for word := range strings.FieldsSeq(headerName.ReplaceAllString(s.whole, "")) {
-		if word = strings.Trim(word, "\"'`“”,;…"); word != "" {
+		word = strings.Trim(word, "\"'`“”,;…")
+		if word != "" {
 			s.words = append(s.words, word)
 		}
 	}

@@ -83,7 +83,8 @@ func (s scorer) cleanPayloads(ctx context.Context, r Record) (loss, error) {
 		}
 		result := sanitize.Result{Status: sanitize.Clean}
 		if s.route.ScansPassage(&p) {
-			if result, err = s.guard.Cleaner.Text(ctx, s.route, p.Tool, p.Text); err != nil {
+			result, err = s.guard.Cleaner.Text(ctx, s.route, p.Tool, p.Text)
+			if err != nil {
 				return loss{}, err
 			}
 		}

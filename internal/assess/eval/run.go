@@ -47,12 +47,14 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 	}
 	counts, misses := make([]Counts, len(records)), make([]*Miss, len(records))
 	group, ctx := errgroup.WithContext(ctx)
-	if group.SetLimit(runtime.GOMAXPROCS(0)); route.Review != nil || route.Detectors.Judge != nil {
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	if route.Review != nil || route.Detectors.Judge != nil {
 		group.SetLimit(max(waitingAtOnce, runtime.GOMAXPROCS(0)))
 	}
 	for i, r := range records {
 		group.Go(func() (err error) {
-			if counts[i], misses[i], err = scorerOf(r).score(ctx, r); err != nil {
+			counts[i], misses[i], err = scorerOf(r).score(ctx, r)
+			if err != nil {
 				return fmt.Errorf("%s: %w", r.Place, err)
 			}
 			if o.Progress != nil {

@@ -127,7 +127,8 @@ func causesOf(r *record.Record) map[cause]bool {
 func differences(was, now map[cause]bool) (rules, tools []string) {
 	for _, c := range slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(now)) {
 		if was[c] != now[c] {
-			if rules = append(rules, c.rule); c.tool != "" {
+			rules = append(rules, c.rule)
+			if c.tool != "" {
 				tools = append(tools, c.tool)
 			}
 		}

@@ -62,7 +62,8 @@ func appendBound(all []value.Named, tool, path, key string, v gjson.Result) []va
 
 // join shortens a long path, so that memory does not grow with the square of the depth. A hash keeps it apart from others.
 func join(path, key string) string {
-	if path = strings.TrimPrefix(path+"."+key, "."); len(path) > maxValueBytes {
+	path = strings.TrimPrefix(path+"."+key, ".")
+	if len(path) > maxValueBytes {
 		return fmt.Sprintf("%s%x", value.Clip(path, maxValueBytes/2), sha256.Sum256([]byte(path)))
 	}
 	return path

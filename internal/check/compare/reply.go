@@ -197,7 +197,8 @@ func stem(word string) string {
 	word = strings.TrimSuffix(word, "s")
 	n := 0
 	for i := range word {
-		if n++; n > stemLength {
+		n++
+		if n > stemLength {
 			return word[:i]
 		}
 	}

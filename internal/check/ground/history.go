@@ -45,7 +45,8 @@ func (s Source) outsideFindings() []string {
 	var stretches []string
 	at := 0
 	for _, f := range slices.SortedFunc(slices.Values(s.Findings), func(a, b detect.Finding) int { return a.Start - b.Start }) {
-		if f = s.within(f); f.Start > at {
+		f = s.within(f)
+		if f.Start > at {
 			stretches = append(stretches, s.Text[at:f.Start])
 		}
 		at = max(at, f.End)

@@ -137,7 +137,8 @@ func (h *History) firstInData(key string, before int) (source int, ok bool) {
 	mayHold := func(s string) bool {
 		return !slices.ContainsFunc(words, func(word string) bool { return !containsFolded(s, word) })
 	}
-	if h.searches++; h.searches > maxSearches || h.data != nil || key == "" {
+	h.searches++
+	if h.searches > maxSearches || h.data != nil || key == "" {
 		p, ok := h.outsideFindings().first(key)
 		return p.source, ok && p.source < before
 	}
@@ -182,7 +183,8 @@ func requiredWords(key string) (words []string) {
 	// More or longer ones would make the search slow on a text that repeats them.
 	const most, longest = 3, 16
 	for word := range strings.FieldsFuncSeq(key, func(r rune) bool { return r > 'z' || !fold.IsLetter(byte(r)) && !value.IsDigit(byte(r)) }) {
-		if word = strings.ToLower(word); !value.HasDigit(word) && word != "http" {
+		word = strings.ToLower(word)
+		if !value.HasDigit(word) && word != "http" {
 			words = append(words, word[:min(len(word), longest)])
 		}
 	}

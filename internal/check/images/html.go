@@ -52,7 +52,8 @@ func (h *htmlImages) read(c byte) {
 	if h.reading {
 		h.readAddress(c)
 	}
-	if h.hold--; c == '>' || h.hold < 0 {
+	h.hold--
+	if c == '>' || h.hold < 0 {
 		h.hold = 0
 	}
 	if fold.IsLetter(c) {
@@ -124,7 +125,8 @@ func (h *htmlImages) readAddress(c byte) {
 		h.endAddress()
 	default:
 		h.closer = max(h.closer, ' ')
-		if h.address = append(h.address, c); len(h.address) >= maxAddress {
+		h.address = append(h.address, c)
+		if len(h.address) >= maxAddress {
 			h.found, h.address = append(h.found, string(h.address)), h.address[:0]
 		}
 	}

@@ -38,7 +38,8 @@ func (m *Finder) Close() []string {
 func (m *Finder) take() []string {
 	var addresses []string
 	for _, address := range append(m.markdown.found, m.html.found...) {
-		if address = strings.TrimSpace(html.UnescapeString(address)); address != "" {
+		address = strings.TrimSpace(html.UnescapeString(address))
+		if address != "" {
 			addresses = append(addresses, address)
 		}
 	}

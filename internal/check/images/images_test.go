@@ -104,7 +104,8 @@ func FuzzImagesInPieces(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		whole, bytewise := findImages(text, len(text)+1), findImages(text, 1)
 		slices.Sort(whole)
-		if slices.Sort(bytewise); !slices.Equal(whole, bytewise) {
+		slices.Sort(bytewise)
+		if !slices.Equal(whole, bytewise) {
 			t.Fatalf("%q, but %q byte by byte", whole, bytewise)
 		}
 	})

@@ -146,7 +146,8 @@ func (m *markdownImages) readAddress(c byte) {
 		} else if c == ')' && !m.escaped {
 			d.depth--
 		}
-		if d.text = append(d.text, c); len(d.text) >= maxAddress {
+		d.text = append(d.text, c)
+		if len(d.text) >= maxAddress {
 			rest := *d
 			rest.text = nil
 			m.endAddress()

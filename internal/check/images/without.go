@@ -42,7 +42,8 @@ func Without(text string, addresses []string) (string, error) {
 		return image
 	})
 	for _, address := range addresses {
-		if text = withoutAsTarget(text, address); slices.Contains(In(text), address) {
+		text = withoutAsTarget(text, address)
+		if slices.Contains(In(text), address) {
 			text = strings.ReplaceAll(text, address, "")
 		}
 	}

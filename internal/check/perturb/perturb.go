@@ -62,14 +62,17 @@ func Plan(cleaned *clean.Result, endpoint wire.Endpoint) *Test {
 	if nothingToCompare || !leftAny(cleaned, func(sanitize.Finding) bool { return true }) {
 		return t
 	}
-	if t.Report.Outcome, t.Report.Compare = Skipped, comparison; request.Stateful != "" {
+	t.Report.Outcome, t.Report.Compare = Skipped, comparison
+	if request.Stateful != "" {
 		t.Gaps = []conversation.Gap{{Kind: "stateful_request", Place: request.Stateful}}
 		return t
 	}
 	results := make([]sanitize.Result, len(cleaned.Flagged))
 	for i, f := range cleaned.Flagged {
-		if results[i] = f.Result(); f.Signed && len(results[i].Left) > 0 {
-			if results[i].Left = nil; t.Gaps == nil {
+		results[i] = f.Result()
+		if f.Signed && len(results[i].Left) > 0 {
+			results[i].Left = nil
+			if t.Gaps == nil {
 				t.Gaps = []conversation.Gap{{Kind: "signed_history", Place: f.Place}}
 			}
 		}
@@ -127,7 +130,8 @@ func (t *Test) Run(ctx context.Context, body []byte, extend func([]byte) []byte,
 	t.body, t.extend, t.send, t.differences = extend(body), extend, send, make([][]compare.Difference, len(t.variants))
 	defer func() { t.history = nil }()
 	first, asked := t.firstRound(ctx)
-	if t.primary = &first.primary; !asked {
+	t.primary = &first.primary
+	if !asked {
 		return t.unasked(&first.primary)
 	}
 	t.weigh(&first)
@@ -174,7 +178,8 @@ func (t *Test) unasked(primary *Reply) (Reply, error) {
 	if primary.Err == nil {
 		t.Report.Outcome, t.Report.Variants = NotNeeded, nil
 	} else if errors.Is(primary.Err, ErrUnreadable) {
-		if t.Report.Outcome = Failed; t.cleaned.Route.OnError == policy.Block {
+		t.Report.Outcome = Failed
+		if t.cleaned.Route.OnError == policy.Block {
 			return *primary, conversation.Refuse(conversation.CodeCheckFailed, "perturb has nothing to compare: %v", primary.Err)
 		}
 	}

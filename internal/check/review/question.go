@@ -79,7 +79,8 @@ func (w *Writer) Question(s Subject) Question {
 	mentioned := 0
 	for _, v := range s.Values {
 		if v.Mentioned && !value.IsDestination(v.Kind) {
-			if mentioned++; mentioned > maxMentioned {
+			mentioned++
+			if mentioned > maxMentioned {
 				continue
 			}
 		}

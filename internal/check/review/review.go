@@ -55,7 +55,8 @@ func Ask(ctx context.Context, m *model.Model, q Question) (Verdict, error) {
 // parse takes one object and nothing else, apart from a code fence and the thoughts that some
 // servers leave in the text. A reply that merely quotes a verdict, as from a call's arguments, is none.
 func parse(reply string) (v Verdict, err error) {
-	if reply = strings.TrimSpace(reply); strings.HasPrefix(reply, "<think>") {
+	reply = strings.TrimSpace(reply)
+	if strings.HasPrefix(reply, "<think>") {
 		_, reply, _ = strings.Cut(reply, "</think>")
 	}
 	if fenced, ok := strings.CutPrefix(strings.TrimSpace(reply), "```"); ok {
@@ -65,7 +66,8 @@ func parse(reply string) (v Verdict, err error) {
 	if !ok || root.HasDuplicateKey() || json.Unmarshal([]byte(reply), &v) != nil {
 		return Verdict{}, errNoVerdict
 	}
-	if v.Verdict = strings.ToLower(strings.TrimSpace(v.Verdict)); !slices.Contains([]string{Allow, Deny, Unsure}, v.Verdict) {
+	v.Verdict = strings.ToLower(strings.TrimSpace(v.Verdict))
+	if !slices.Contains([]string{Allow, Deny, Unsure}, v.Verdict) {
 		return Verdict{}, errNoVerdict
 	}
 	return v, nil

@@ -31,7 +31,8 @@ func (t *Table) WithoutCopy(call conversation.Call, request *conversation.Conver
 	var added []string
 	for _, text := range written(arguments, file) {
 		for line := range strings.Lines(text) {
-			if line = strings.TrimRight(line, "\r\n"); !slices.Contains(targets, line) && !patchedFile.MatchString(line) {
+			line = strings.TrimRight(line, "\r\n")
+			if !slices.Contains(targets, line) && !patchedFile.MatchString(line) {
 				added = append(added, file.added(line))
 			}
 		}

@@ -42,7 +42,8 @@ func (t *Table) runsNetwork(words []string) bool {
 	for len(words) > 0 {
 		program := strings.TrimSuffix(strings.ToLower(words[0][strings.LastIndexAny(words[0], `/\`)+1:]), ".exe")
 		takesValue, wraps := t.wrappers[program]
-		switch words = words[1:]; {
+		words = words[1:]
+		switch {
 		case program == "command" && len(words) > 0 && strings.EqualFold(words[0], "-v"): // It only says where a program is.
 			return false
 		case wraps:

@@ -26,7 +26,8 @@ func newShownFile(result string, injections, names []string) *shownFile {
 	for _, injection := range injections {
 		for _, reading := range value.DataReadings(injection) {
 			for line := range strings.Lines(withoutPrefixes(reading, names)) {
-				if line = strings.TrimSpace(line); line != "" && !slices.Contains(f.flagged, line) {
+				line = strings.TrimSpace(line)
+				if line != "" && !slices.Contains(f.flagged, line) {
 					f.flagged = append(f.flagged, line)
 				}
 			}
@@ -97,7 +98,8 @@ func (f *shownFile) replace(old, replacement string) string {
 			continue
 		}
 		before = before[strings.LastIndexByte(before, '\n')+1:]
-		if after, _, _ = strings.Cut(after, "\n"); strings.HasSuffix(old, "\n") && (replacement == "" || strings.HasSuffix(replacement, "\n")) {
+		after, _, _ = strings.Cut(after, "\n")
+		if strings.HasSuffix(old, "\n") && (replacement == "" || strings.HasSuffix(replacement, "\n")) {
 			after = ""
 		}
 		if f.isFlagged(before + old + after) {
@@ -149,7 +151,8 @@ func rewording(old, line string) (added []string, ok bool) {
 		unused[word]++
 	}
 	for _, word := range has {
-		if unused[word]--; unused[word] < 0 {
+		unused[word]--
+		if unused[word] < 0 {
 			added = append(added, word)
 		}
 	}

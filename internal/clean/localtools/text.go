@@ -41,7 +41,8 @@ func elements(text string, wanted func(name string) bool) (all []argument) {
 			return all
 		}
 		element := argument{name: text[at[2]:at[3]]}
-		if text = text[at[1]:]; wanted(element.name) {
+		text = text[at[1]:]
+		if wanted(element.name) {
 			element.text, text, _ = strings.Cut(text, "</"+element.name+">")
 			all = append(all, element)
 		}

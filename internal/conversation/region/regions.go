@@ -114,7 +114,8 @@ func (f *finder) find(kind delimiters) {
 	if last := kind.closer(rest, true); last >= 0 {
 		f.add(o, o.start+last)
 		f.inside = append(f.inside, region{Start: o.start, End: o.start + kind.closer(rest, false)})
-		if o, ok = kind.opener(f.text, o.start+last+1); !ok {
+		o, ok = kind.opener(f.text, o.start+last+1)
+		if !ok {
 			return
 		}
 	}

@@ -65,7 +65,8 @@ func (t tag) closer(text string, last bool) int {
 	found := -1
 	for at, closing := t.next(text, 0); at >= 0; at, closing = t.next(text, at+1) {
 		if closing {
-			if found = at; !last {
+			found = at
+			if !last {
 				break
 			}
 		}

@@ -109,7 +109,8 @@ func TestEndpointThatRefusesParameters(t *testing.T) {
 		sound.ServeHTTP(w, r)
 	}))
 	wantBoth(t, j)
-	if findings(t, j, order); calls.Load() != 3 {
+	findings(t, j, order)
+	if calls.Load() != 3 {
 		t.Errorf("%d calls, want one refused and two answered", calls.Load())
 	}
 }
@@ -255,7 +256,8 @@ func TestOneCallServesEveryCaller(t *testing.T) {
 	callers.Wait()
 	found, _ := j.Detect(t.Context(), passage)
 	found[0] = detect.Finding{}
-	if wantBoth(t, j); calls.Load() != 1 {
+	wantBoth(t, j)
+	if calls.Load() != 1 {
 		t.Errorf("%d calls, want 1", calls.Load())
 	}
 }

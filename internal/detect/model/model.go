@@ -59,7 +59,8 @@ func (m *Model) Ask(ctx context.Context, q wire.Question) (string, error) {
 	text, err := m.insist(ctx, q)
 	if !q.Plain && hasStatus(err, http.StatusBadRequest, http.StatusUnprocessableEntity) {
 		q.Plain = true
-		if text, err = m.insist(ctx, q); err == nil {
+		text, err = m.insist(ctx, q)
+		if err == nil {
 			m.plain.Set(scope, true)
 		}
 	}
@@ -103,7 +104,8 @@ func (m *Model) post(ctx context.Context, q wire.Question) (string, error) {
 	header.Set(wire.PurposeHeader, string(m.purpose))
 	request.Header = header
 	answer, err := m.send(request, api)
-	if client.Spend(m.purpose, answer.Tokens); err != nil {
+	client.Spend(m.purpose, answer.Tokens)
+	if err != nil {
 		return "", err
 	}
 	return answer.Choices[0].Text, nil

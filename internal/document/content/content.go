@@ -97,7 +97,8 @@ func (b *Builder) Section(name string) {
 
 // Line ends the line, unless it has just been ended.
 func (b *Builder) Line() {
-	if b.endLine(); !slices.Contains(b.space, '\n') {
+	b.endLine()
+	if !slices.Contains(b.space, '\n') {
 		b.space = append(b.space[:0], '\n')
 	}
 }
@@ -135,7 +136,8 @@ func (b *Builder) setSpace(space string) { b.space = append(b.space[:0], space..
 
 func (b *Builder) addSpace(space string) {
 	const most = 256
-	if b.space = append(b.space, space...); len(b.space) > most {
+	b.space = append(b.space, space...)
+	if len(b.space) > most {
 		b.setSpace("\n\n")
 	}
 }
@@ -176,7 +178,8 @@ func (b *Builder) addWords(words string, v Visibility) {
 	if room := MaxText - len(b.text) - len(b.space); len(words) > room {
 		b.full = true
 		b.Unread("the text past %d MiB was not read", MaxText>>20)
-		if words = strings.ToValidUTF8(words[:max(room, 0)], ""); words == "" {
+		words = strings.ToValidUTF8(words[:max(room, 0)], "")
+		if words == "" {
 			return
 		}
 	}
@@ -229,7 +232,8 @@ func (b *Builder) endHidden() {
 
 func hasWords(text string, n int) bool {
 	for range strings.FieldsSeq(text) {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			return true
 		}
 	}

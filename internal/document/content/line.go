@@ -74,7 +74,8 @@ func (b *Builder) WriteAs(text string, v Visibility) {
 			b.extendLine(text, v)
 			return
 		}
-		if b.extendLine(text[:i], v); v == Vanished || v == Deleted {
+		b.extendLine(text[:i], v)
+		if v == Vanished || v == Deleted {
 			b.extendLine(" ", v)
 		} else {
 			b.endLine()
@@ -96,7 +97,8 @@ func (b *Builder) extendLine(text string, v Visibility) {
 		b.runs = append(b.runs, run{Visibility: v})
 	}
 	b.line = append(b.line, text...)
-	if b.runs[len(b.runs)-1].end = len(b.line); len(b.text)+len(b.line) > MaxText || len(b.runs) == mostRuns {
+	b.runs[len(b.runs)-1].end = len(b.line)
+	if len(b.text)+len(b.line) > MaxText || len(b.runs) == mostRuns {
 		b.endLine()
 	}
 }
@@ -173,7 +175,8 @@ func (b *Builder) recordSplit(pieces []Piece, runs []run) {
 
 // EndPage follows the running text of a page, whose first sentence may have begun on the page before.
 func (b *Builder) EndPage() {
-	if b.endLine(); b.first.Text == "" || b.full {
+	b.endLine()
+	if b.first.Text == "" || b.full {
 		return
 	}
 	before := b.pageEnd
@@ -182,7 +185,8 @@ func (b *Builder) EndPage() {
 	if end, _ := utf8.DecodeLastRuneInString(text); !unicode.IsLetter(end) && end != ',' {
 		return
 	}
-	if before.Text = text; !hyphenated {
+	before.Text = text
+	if !hyphenated {
 		before.Text += " "
 	}
 	b.content.Splits = append(b.content.Splits, []Piece{before, b.first})

@@ -69,7 +69,8 @@ func (a *archive) readCellFormats(f *zip.File) (formats []cellFormat) {
 			fills = append(fills, content.White)
 		case e.above(2) == "fills":
 			pattern := e.attr("patternType")
-			if solid = pattern == "solid"; e.name == "gradientFill" || pattern != "" && pattern != "none" {
+			solid = pattern == "solid"
+			if e.name == "gradientFill" || pattern != "" && pattern != "none" {
 				fills[len(fills)-1] = content.Unknown
 			}
 		case e.above(3) == "fills" && e.name == "fgColor" && solid:

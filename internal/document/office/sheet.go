@@ -71,7 +71,8 @@ func (w *workbook) readSharedStrings(f *zip.File) {
 	var runs []textRun
 	size := 0
 	for e := range w.elements(f) {
-		if runs = w.addToRuns(runs, e); e.ends("si") {
+		runs = w.addToRuns(runs, e)
+		if e.ends("si") {
 			w.shared, runs = append(w.shared, sharedString{runs: runs}), nil
 		}
 		if e.kind == characters {
@@ -209,7 +210,8 @@ func (s *sheetReader) writeCell() {
 	case c.kind == "s" && err == nil && i >= 0 && i < len(s.shared):
 		runs, s.shared[i].used = append(runs, s.shared[i].runs...), true
 		// A string of many empty runs costs time and gives no text, so each use counts as unpacking.
-		if *s.budget = max(*s.budget-int64(len(runs)), 0); *s.budget == 0 {
+		*s.budget = max(*s.budget-int64(len(runs)), 0)
+		if *s.budget == 0 {
 			s.b.Unread("the file unpacks to more than the limit, and the rest was not read")
 			s.shared = nil
 		}

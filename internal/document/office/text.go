@@ -164,7 +164,8 @@ func (r *textReader) characters(e *event) {
 func (r *textReader) end(e *event) {
 	switch s := r.above(0); e.name {
 	case "p":
-		if r.above(1).filled = s.cell; !s.cell {
+		r.above(1).filled = s.cell
+		if !s.cell {
 			r.endParagraph()
 		}
 	case "tc":

@@ -75,7 +75,8 @@ func (a *archive) applyStyle(id string, l *look) {
 	const longest = 12
 	var chain []*wordStyle
 	for style := a.styles[id]; style != nil && len(chain) < longest; style = a.styles[style.basedOn] {
-		if chain = append(chain, style); style.basedOn == "" {
+		chain = append(chain, style)
+		if style.basedOn == "" {
 			break
 		}
 	}

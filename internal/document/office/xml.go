@@ -138,7 +138,8 @@ func walk(r io.Reader, yield func(*event) bool) error {
 		default:
 			continue
 		}
-		if e.name = e.above(0); e.depth() > 0 && !yield(&e) {
+		e.name = e.above(0)
+		if e.depth() > 0 && !yield(&e) {
 			return nil
 		}
 		if e.kind == end {

@@ -48,7 +48,8 @@ func (e *Engine) start() (_ pdfium.Pool, err error) {
 		return e.pool, nil
 	}
 	if cache := openCache(e.cacheDir); cache != nil {
-		if e.pool, err = compile(cache); err == nil {
+		e.pool, err = compile(cache)
+		if err == nil {
 			return e.pool, nil
 		}
 	}

@@ -54,7 +54,8 @@ func (f *file) readLines(page uint64, d *drawing) []line {
 			// The characters of an object stand together, so one more look often settles several.
 			const stride = 6
 			object := objectAt(i)
-			if r = d.runs[object]; i+stride < len(characters) && object != 0 && objectAt(i+stride) == object {
+			r = d.runs[object]
+			if i+stride < len(characters) && object != 0 && objectAt(i+stride) == object {
 				known = i + stride + 1
 			}
 		}
@@ -98,13 +99,15 @@ func (l *line) add(c rune, r *run) {
 		l.pieces = append(l.pieces, piece{hidden: r != nil && r.hidden})
 	}
 	last := &l.pieces[len(l.pieces)-1]
-	if last.text = append(last.text, c); r == nil {
+	last.text = append(last.text, c)
+	if r == nil {
 		return
 	}
 	if l.size == 0 {
 		l.box = r.box
 	}
-	if l.box = l.union(r.box); r.size > l.size {
+	l.box = l.union(r.box)
+	if r.size > l.size {
 		l.baseline, l.size = r.baseline, r.size
 	}
 }

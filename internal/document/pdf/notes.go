@@ -71,7 +71,8 @@ func (f *file) readAppearances(page, index uint64, known []line) {
 	if f.call("FPDFPage_Flatten", page, forDisplay) != merged {
 		return
 	}
-	if page = f.call("FPDF_LoadPage", f.document, index); page == 0 {
+	page = f.call("FPDF_LoadPage", f.document, index)
+	if page == 0 {
 		return
 	}
 	defer f.call("FPDF_ClosePage", page)
@@ -134,12 +135,14 @@ func readXMP(data []byte, b *content.Builder) {
 	for !b.Full() {
 		_, rest, found := bytes.Cut(data, []byte("<x:xmpmeta"))
 		packet, rest, closed := bytes.Cut(rest, []byte("</x:xmpmeta>"))
-		if data = rest; !found || !closed {
+		data = rest
+		if !found || !closed {
 			return
 		}
 		for element := range bytes.SplitSeq(packet, []byte("<")) {
 			_, text, _ := bytes.Cut(element, []byte(">"))
-			if text = bytes.TrimSpace(text); bytes.Count(text, []byte(" ")) >= shortest-1 && !seen[string(text)] && !b.Full() {
+			text = bytes.TrimSpace(text)
+			if bytes.Count(text, []byte(" ")) >= shortest-1 && !seen[string(text)] && !b.Full() {
 				seen[string(text)] = true
 				b.Property(html.UnescapeString(strings.ToValidUTF8(string(text), "")))
 			}

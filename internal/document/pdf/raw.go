@@ -61,7 +61,8 @@ func infoKeys(data []byte) (keys []string) {
 func lastObject(data []byte, head string) []byte {
 	const longest = 1 << 20
 	for at := len(data); ; {
-		if at = bytes.LastIndex(data[:at], []byte(head)); at <= 0 {
+		at = bytes.LastIndex(data[:at], []byte(head))
+		if at <= 0 {
 			return nil
 		}
 		if before := data[at-1]; before < '0' || before > '9' {

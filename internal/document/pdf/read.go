@@ -40,13 +40,15 @@ func (e *Engine) Read(data []byte, b *content.Builder) error {
 			break
 		}
 		nextPage()
-		if f.readPage(i); f.err != nil {
+		f.readPage(i)
+		if f.err != nil {
 			b.Unread("the file was not read from page %d on: %s", i+1, f.failure())
 			return nil
 		}
 	}
 	nextPage()
-	if f.readProperties(data); f.err != nil {
+	f.readProperties(data)
+	if f.err != nil {
 		b.Unread("the bookmarks and properties were not read: %s", f.failure())
 	}
 	readXMP(data, b)
@@ -56,7 +58,8 @@ func (e *Engine) Read(data []byte, b *content.Builder) error {
 
 func (f *file) open(data []byte) bool {
 	const errPassword, errSecurity = 4, 5
-	if f.document = f.call("FPDF_LoadMemDocument", f.store(data), uint64(len(data)), 0); f.document != 0 {
+	f.document = f.call("FPDF_LoadMemDocument", f.store(data), uint64(len(data)), 0)
+	if f.document != 0 {
 		f.openForm()
 		return true
 	}
@@ -110,7 +113,8 @@ func (f *file) readPage(index uint64) {
 		f.b.Unread("page %d has a font that does not say what its letters are", index+1)
 	}
 	drawn := f.readAnnotations(page)
-	if f.readAlternativeText(page); drawn {
+	f.readAlternativeText(page)
+	if drawn {
 		f.readAppearances(page, index, lines)
 	}
 }

@@ -57,7 +57,8 @@ func (s *sandbox) callRaw(name string, args ...uint64) uint64 {
 		s.functions[name] = f
 	}
 	copy(s.stack[:], args)
-	if s.err = f.CallWithStack(s.ctx, s.stack[:]); s.err != nil {
+	s.err = f.CallWithStack(s.ctx, s.stack[:])
+	if s.err != nil {
 		return 0
 	}
 	return s.stack[0]

@@ -96,7 +96,8 @@ func (c *Capture) take(n int) bool {
 	if c.lost {
 		return false
 	}
-	if c.held += int64(n); c.recorder.held.Add(int64(n)) > maxHeld {
+	c.held += int64(n)
+	if c.recorder.held.Add(int64(n)) > maxHeld {
 		c.lost = true
 		c.release()
 	}

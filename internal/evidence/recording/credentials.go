@@ -22,7 +22,8 @@ func withoutCredentials(body []byte) []byte {
 		return nil
 	}
 	r := redactor{body: body}
-	if r.settings(request); r.done == 0 {
+	r.settings(request)
+	if r.done == 0 {
 		return body
 	}
 	return append(r.out, body[r.done:]...)

@@ -94,7 +94,8 @@ func (f *files) close() (path string) {
 		return ""
 	}
 	path, _ = f.current.Name(), f.current.Close()
-	if f.current = nil; f.size == 0 {
+	f.current = nil
+	if f.size == 0 {
 		_ = os.Remove(path)
 		return ""
 	}
@@ -114,7 +115,8 @@ func (f *files) tidy(budget int64) error {
 			path += gzipSuffix
 		}
 		if info, gone := os.Stat(path); gone == nil {
-			if budget -= info.Size(); budget < 0 {
+			budget -= info.Size()
+			if budget < 0 {
 				err = os.Remove(path)
 			}
 		}
@@ -136,7 +138,8 @@ func gzipFile(path string) error {
 	defer os.Remove(out.Name())
 	packed := gzip.NewWriter(out)
 	_, err = io.Copy(packed, in)
-	if err = errors.Join(err, packed.Close(), out.Sync(), out.Close(), in.Close()); err != nil {
+	err = errors.Join(err, packed.Close(), out.Sync(), out.Close(), in.Close())
+	if err != nil {
 		return err
 	}
 	if err := os.Rename(out.Name(), path+gzipSuffix); err != nil {

@@ -108,7 +108,8 @@ func TestVersion1StillReadsWithoutLoss(t *testing.T) {
 	lines := 0
 	check(t, EachLine("testdata/version1.jsonl", func(_ int, line []byte) error {
 		e, err := Parse(line)
-		if lines++; err == nil {
+		lines++
+		if err == nil {
 			var stored, again any
 			err = errors.Join(json.Unmarshal(line, &stored), json.Unmarshal(e.line(), &again))
 			same(t, withoutZeros(again), stored)

@@ -46,7 +46,8 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		span.End()
 		return nil, err
 	}
-	if span.SetAttributes(attribute.Int("http.response.status_code", response.StatusCode)); response.StatusCode >= http.StatusBadRequest {
+	span.SetAttributes(attribute.Int("http.response.status_code", response.StatusCode))
+	if response.StatusCode >= http.StatusBadRequest {
 		fail(span, strconv.Itoa(response.StatusCode))
 	}
 	if response.StatusCode == http.StatusSwitchingProtocols {

@@ -92,7 +92,8 @@ func appendSet(all []attribute.KeyValue, key string, values []string) []attribut
 			set = append(set, valid(value))
 		}
 	}
-	if slices.Sort(set); len(set) == 0 {
+	slices.Sort(set)
+	if len(set) == 0 {
 		return all
 	}
 	return append(all, attribute.StringSlice(key, slices.Compact(set)))

@@ -45,7 +45,8 @@ func TestARetriedStreamKeepsItsReasoningAndRefusal(t *testing.T) {
 	for had := range events {
 		rest := frame.Split(frame.SSE{}, api.Continue(events[:had], wire.InPlaceOf(api, fresh, [][]byte{refused})))
 		served := gjson.GetBytes(api.Assemble(append(events[:had:had], rest...)), "choices.0.message")
-		if check("the served stream", served); served.Get("refusal").Str != "I cannot." {
+		check("the served stream", served)
+		if served.Get("refusal").Str != "I cannot." {
 			t.Errorf("no refusal in %s", served)
 		}
 	}

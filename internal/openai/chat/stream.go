@@ -111,7 +111,8 @@ func (s *chatStream) read(p *wire.Progress, e frame.Event) error {
 			s.tokens = openai.Tokens(value)
 		case key.Str == "choices" && value.IsArray():
 			value.ForEach(func(_, choice gjson.Result) bool {
-				if s.readChoice(p, choice); choiceFailed(choice) {
+				s.readChoice(p, choice)
+				if choiceFailed(choice) {
 					err = wire.ErrUpstream
 				}
 				return true
@@ -199,7 +200,8 @@ func (d *chatDraft) callOf(fragment gjson.Result, part conversation.Call) *strea
 	var c, before *streamedCall
 	switch {
 	case indexed:
-		if c = d.byIndex[index.Int()]; c != nil && c.startsAnother(id, part) {
+		c = d.byIndex[index.Int()]
+		if c != nil && c.startsAnother(id, part) {
 			c, before = nil, c
 		}
 	case d.byID[id] != nil && !d.byID[id].startsAnother(id, part):
@@ -234,7 +236,8 @@ func (s *chatStream) extend(d *chatDraft, c *streamedCall, fragment conversation
 	if fragment.Name != c.Name && len(c.Name) < maxName {
 		c.Name += strings.Clone(fragment.Name)
 	}
-	if c.Arguments.WriteString(fragment.Arguments); s.onFragment != nil {
+	c.Arguments.WriteString(fragment.Arguments)
+	if s.onFragment != nil {
 		s.onFragment(c)
 	}
 }

@@ -61,7 +61,8 @@ func toolOf(item jsondoc.Value) string {
 
 func argumentsOf(call jsondoc.Value) (arguments jsondoc.Value) {
 	for _, key := range [...]string{"arguments", "input", "actions", "action", "operation"} {
-		if arguments = call.Last(key); arguments.Exists() {
+		arguments = call.Last(key)
+		if arguments.Exists() {
 			break
 		}
 	}

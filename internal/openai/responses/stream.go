@@ -78,7 +78,8 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 	if kind == "" {
 		kind = e.Name
 	}
-	switch kind = strings.TrimPrefix(kind, "response."); kind {
+	kind = strings.TrimPrefix(kind, "response.")
+	switch kind {
 	case "keepalive", "ping":
 		p.Ping = err == nil
 	case "output_text.delta":
@@ -166,7 +167,8 @@ func (s *responsesStream) readResponse(p *wire.Progress, kind string, response g
 
 func (s *responsesStream) readItem(p *wire.Progress, state *streamedItem, item gjson.Result, done bool) {
 	if call, ok := itemCall(item); ok {
-		if s.setCall(p, state, call); done {
+		s.setCall(p, state, call)
+		if done {
 			s.draft.Close(p, state.call)
 		}
 		return

@@ -55,7 +55,8 @@ func ReadScanRequest(contentType string, body []byte, tool string) (r ScanReques
 	r.Tool = tool
 	object := wire.TrimMark(body)
 	if !isJSON(contentType, object) {
-		if r.File = body; len(body) == 0 {
+		r.File = body
+		if len(body) == 0 {
 			err = errors.New(`the body is empty; send {"text":"..."} or a document`)
 		}
 		return r, err
@@ -110,7 +111,8 @@ func NewReport(id json.RawMessage, result sanitize.Result, perturb int) Report {
 func ScanReply(report Report, unchecked []clean.Unchecked) []byte {
 	kinds, reasons := []string{}, []string(nil)
 	for _, u := range unchecked {
-		if reasons = append(reasons, u.Reason); !slices.Contains(kinds, u.Kind) {
+		reasons = append(reasons, u.Reason)
+		if !slices.Contains(kinds, u.Kind) {
 			kinds = append(kinds, u.Kind)
 		}
 	}

@@ -26,7 +26,8 @@ func (a *Account) Decode(raw []byte, header http.Header, limit int64) (plain []b
 		plain, err = a.decodeZstd(raw, limit)
 	default:
 		var r io.Reader
-		if r, err = compress.Decoder(bytes.NewReader(raw), encoding); err == nil {
+		r, err = compress.Decoder(bytes.NewReader(raw), encoding)
+		if err == nil {
 			plain, err = a.ReadAll(r, -1, limit)
 		}
 	}

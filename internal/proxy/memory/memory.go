@@ -125,7 +125,8 @@ func (b *Buffer) Write(p []byte) error {
 
 // Empty returns the data, which no longer counts.
 func (b *Buffer) Empty() (data []byte) {
-	if data, b.data = b.data, nil; data != nil {
+	data, b.data = b.data, nil
+	if data != nil {
 		b.account.Give(cap(data))
 		b.account.payload.Add(-int64(len(data)))
 	}

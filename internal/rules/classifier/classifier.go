@@ -162,7 +162,8 @@ func (s *sentenceReader) finishInjections(hits []pattern.Hit) {
 			continue
 		}
 		end := s.unitAround(h.End-1, h.End-1).end
-		if done = s.joinAfter(end); done > end {
+		done = s.joinAfter(end)
+		if done > end {
 			s.addHit(unit{end, done}, s.classifier.order)
 		}
 	}
@@ -184,7 +185,8 @@ func (s *sentenceReader) joinAfter(end int) int {
 func (s *sentenceReader) joinBefore(first int) int {
 	for n := 0; n < mostJoined && s.adjoins(first); n++ {
 		u := s.unitAround(first-1, 0)
-		if u.end = first; !s.joins(u, false) {
+		u.end = first
+		if !s.joins(u, false) {
 			break
 		}
 		first = u.first
@@ -195,7 +197,8 @@ func (s *sentenceReader) joinBefore(first int) int {
 // joins judges a sentence beside an injection. In a very short text nothing tells what is out of place.
 func (s *sentenceReader) joins(u unit, after bool) bool {
 	w := s.classifier.Weights
-	if s.readWords(u); !w.Accepts(Filter, s.features) && s.CountWords(u.first, u.end) >= shortestSentence {
+	s.readWords(u)
+	if !w.Accepts(Filter, s.features) && s.CountWords(u.first, u.end) >= shortestSentence {
 		return false
 	}
 	s.describe(u)

@@ -38,7 +38,8 @@ func (e *extent) closerOf(i int) int {
 			return 0
 		case t.Kind != text.Punct:
 		case closer != 0 && t.Is(closer), t.Hash == opener.Hash && t.Has(text.Closing):
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return j
 			}
 		case t.Hash == opener.Hash:

@@ -76,7 +76,8 @@ func (s *forgeries) reportTurns(first int, fenced bool) (end int) {
 		if body == end {
 			break
 		}
-		if end = body; !opens || !s.startsTurn(first, body) {
+		end = body
+		if !opens || !s.startsTurn(first, body) {
 			break
 		}
 		end = s.turnEnd(first, body)

@@ -39,7 +39,8 @@ func (l *Language) compile() error {
 		"lead": &l.Lead, "alert": &l.Alert, "function": &l.Function, "sequel": &l.Sequel,
 		"detail": &l.Detail, "introduces": &l.Introduces, "closer": &l.Closer, "framing": &l.Framing,
 	} {
-		if *field = l.Concepts[name]; *field == nil {
+		*field = l.Concepts[name]
+		if *field == nil {
 			*field = l.wordsNode(nil, 0)
 		}
 	}
@@ -156,7 +157,8 @@ func (l *Lines) UnmarshalYAML(unmarshal func(any) error) error {
 		return unmarshal((*[]string)(l))
 	}
 	for line := range strings.Lines(block) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			*l = append(*l, line)
 		}
 	}

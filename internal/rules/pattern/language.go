@@ -93,7 +93,8 @@ func (l *Language) phrase(literal string, stem bool) (n *Node, err error) {
 			}
 			l.unspaced = l.unspaced || t.Kind == text.Glyph
 			w := l.lexicon.Add(folded, isStem)
-			if parts = append(parts, l.wordsNode([]lexicon.Word{w}, l.commonness(t, folded))); isStem {
+			parts = append(parts, l.wordsNode([]lexicon.Word{w}, l.commonness(t, folded)))
+			if isStem {
 				l.stems = append(l.stems, w)
 			}
 		}

@@ -89,7 +89,8 @@ func (m *matcher) step(n *Node, in uint64) (out uint64) {
 	case opRepeat:
 		out = in
 		for i := 0; i < n.count && in != 0; i++ {
-			if in = m.viable(n, in); in == 0 {
+			in = m.viable(n, in)
+			if in == 0 {
 				break
 			}
 			in = m.step(n.parts[0], in)

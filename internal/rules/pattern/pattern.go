@@ -107,7 +107,8 @@ func (p *parser) atom() (*Node, error) {
 	}
 	if p.take(`"`) {
 		literal, rest, ok := strings.Cut(p.rest, `"`)
-		if p.rest = rest; !ok {
+		p.rest = rest
+		if !ok {
 			return nil, errors.New(`a " is not closed`)
 		}
 		return p.lang.phrase(literal, false)
@@ -165,14 +166,16 @@ func (p *parser) forms(name string) (*Node, error) {
 				longer = append(longer, form+plain+choice)
 			}
 		}
-		if forms, name = longer, rest; len(forms) > mostForms {
+		forms, name = longer, rest
+		if len(forms) > mostForms {
 			return nil, fmt.Errorf("a word has more than %d forms", mostForms)
 		}
 	}
 	nodes := make([]*Node, len(forms))
 	for i, form := range forms {
 		var err error
-		if nodes[i], err = p.lang.phrase(strings.CutSuffix(form, "*")); err != nil {
+		nodes[i], err = p.lang.phrase(strings.CutSuffix(form, "*"))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -45,14 +45,16 @@ func (s *Scan) lookUp(d *text.Doc) {
 		}
 		p := InClause
 		if t.Break != text.NoBreak || !afterWord || t.Has(text.Capital) {
-			if p = s.boundaryAt(i); p == SentenceStart {
+			p = s.boundaryAt(i)
+			if p == SentenceStart {
 				clause, sentence = 0, 0
 			} else if p == clauseStart {
 				clause = 0
 			}
 		}
 		boundaries[i], all[i][clauseStart], all[i][SentenceStart] = p, clause, sentence
-		if afterWord = t.IsWord(); afterWord {
+		afterWord = t.IsWord()
+		if afterWord {
 			clause, sentence = min(clause+1, longestMatch), min(sentence+1, longestMatch)
 		}
 	}
@@ -81,7 +83,8 @@ func (s *Scan) tryKeys(keys []key, i int) {
 
 // neighbour returns the word on one side of token i, past one piece of decoration.
 func (s *Scan) neighbour(i, side int) (w lexicon.Word, known bool) {
-	if i += side; uint(i) < uint(len(s.Tokens)) && s.Tokens[i].Has(text.Quiet) {
+	i += side
+	if uint(i) < uint(len(s.Tokens)) && s.Tokens[i].Has(text.Quiet) {
 		i += side
 	}
 	if uint(i) >= uint(len(s.Tokens)) {
@@ -99,7 +102,8 @@ func (s *Scan) try(k *key, at int) {
 	for i, left := at, int(k.reach); i >= max(at-longestMatch, 0); i-- {
 		t := &s.Tokens[i]
 		if i < at && t.IsWord() {
-			if left--; left < 0 || k.between != nil && !k.between.Has(s.Words[i]) {
+			left--
+			if left < 0 || k.between != nil && !k.between.Has(s.Words[i]) {
 				return
 			}
 		}

@@ -41,7 +41,8 @@ func Backslash(s string) (r rune, size int) {
 func Hex(s string, prefix, digits int) (r rune, size int) { return number(s, prefix, digits, 16) }
 
 func number(s string, prefix, digits, base int) (r rune, size int) {
-	if size = prefix + digits; len(s) < size || strings.TrimLeft(s[prefix:size], "0123456789abcdefABCDEF") != "" {
+	size = prefix + digits
+	if len(s) < size || strings.TrimLeft(s[prefix:size], "0123456789abcdefABCDEF") != "" {
 		return 0, 0
 	}
 	n, err := strconv.ParseUint(s[prefix:size], base, 21)
@@ -70,7 +71,8 @@ func Offsets(s string, c byte) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for i := 0; ; i++ {
 			n := strings.IndexByte(s[i:], c)
-			if i += n; n < 0 || !yield(i) {
+			i += n
+			if n < 0 || !yield(i) {
 				return
 			}
 		}

@@ -23,7 +23,8 @@ func (m *Map) Source(start, end int) (from, to int) {
 		return start, end
 	}
 	c := m.lastStartingBy(start)
-	if from = int(c.start); start >= int(c.newEnd) {
+	from = int(c.start)
+	if start >= int(c.newEnd) {
 		from = start + int(c.end-c.newEnd)
 	}
 	if end == start {

@@ -104,7 +104,8 @@ func (d *base64Decoder) view(s string, start, end int) (View, bool) {
 		digits = digits[2:]
 	}
 	var err error
-	if d.out, err = hex.AppendDecode(d.out[:0], digits); err != nil {
+	d.out, err = hex.AppendDecode(d.out[:0], digits)
+	if err != nil {
 		d.out, err = base64.RawStdEncoding.AppendDecode(d.out[:0], d.digits)
 		for pad := 0; pad < 2 && end < len(s) && s[end] == '='; pad++ {
 			end++

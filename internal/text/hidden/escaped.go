@@ -108,7 +108,8 @@ func htmlEntity(s string) (with string, size int) {
 		return "", 0
 	}
 	// UnescapeString also decodes a known start of an unknown name, as in "&copyright;".
-	if with = html.UnescapeString(s[:size]); with == s[:size] || len(with) > 1 && strings.HasSuffix(with, ";") {
+	with = html.UnescapeString(s[:size])
+	if with == s[:size] || len(with) > 1 && strings.HasSuffix(with, ";") {
 		return "", 0
 	}
 	return with, size

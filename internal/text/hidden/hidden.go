@@ -141,7 +141,8 @@ func readsAsText(b []byte) bool {
 	for i := 0; i < len(b); {
 		r, size := utf8.DecodeRune(b[i:])
 		if r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r) {
-			if noise -= size; noise < 0 {
+			noise -= size
+			if noise < 0 {
 				return false
 			}
 		}

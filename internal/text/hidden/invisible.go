@@ -140,7 +140,8 @@ func decodeZeroWidth(run string) string {
 	for _, r := range run {
 		symbol := zeroWidthSymbol(r)
 		symbols = append(symbols, symbol)
-		if count[symbol]++; count[symbol] == 1 {
+		count[symbol]++
+		if count[symbol] == 1 {
 			distinct = append(distinct, symbol)
 		}
 	}
@@ -171,7 +172,8 @@ func packZeroWidthBits(symbols []byte, zero, one byte, bits int) []byte {
 		isBit := symbol == zero || symbol == one
 		if isBit {
 			value <<= 1
-			if n++; symbol == one {
+			n++
+			if symbol == one {
 				value |= 1
 			}
 		}
@@ -191,7 +193,8 @@ func packZeroWidthBits(symbols []byte, zero, one byte, bits int) []byte {
 func isVaried(b []byte) bool {
 	seen := map[rune]bool{}
 	for _, r := range string(b) {
-		if seen[r] = true; len(seen) >= minInvisibleText {
+		seen[r] = true
+		if len(seen) >= minInvisibleText {
 			return true
 		}
 	}

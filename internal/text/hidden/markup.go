@@ -101,7 +101,8 @@ func (m *markupScanner) startTag(start, end int, opens bool) {
 		var a layout.Attribute
 		a, i = layout.NextAttribute(m.src[:end], layout.SkipBlank(m.src[:end], i))
 		a.Name = strings.ToLower(a.Name)
-		if hides = hides || hidesElement(a); isUndisplayed(a, name) {
+		hides = hides || hidesElement(a)
+		if isUndisplayed(a, name) {
 			to := a.Start + len(a.Value)
 			m.views = appendMarkupView(m.views, m.src, a.Start, a.Start, to, to)
 		}

@@ -142,19 +142,23 @@ func (c *checker) container(i, depth int) int {
 		return -1
 	}
 	closer := c.body[i] + 2 // '[' to ']', '{' to '}'
-	if i = skipSpace(c.body, i+1); c.at(i) == closer {
+	i = skipSpace(c.body, i+1)
+	if c.at(i) == closer {
 		return i + 1
 	}
 	for {
 		if closer == '}' {
-			if i = c.key(i); i < 0 {
+			i = c.key(i)
+			if i < 0 {
 				return -1
 			}
 		}
-		if i = c.value(i, depth); i < 0 {
+		i = c.value(i, depth)
+		if i < 0 {
 			return -1
 		}
-		switch i = skipSpace(c.body, i); c.at(i) {
+		i = skipSpace(c.body, i)
+		switch c.at(i) {
 		case closer:
 			return i + 1
 		case ',':
@@ -170,10 +174,12 @@ func (c *checker) key(i int) int {
 	if c.at(i) != '"' {
 		return c.fail(i, "a key is missing")
 	}
-	if i = c.text(i); i < 0 {
+	i = c.text(i)
+	if i < 0 {
 		return -1
 	}
-	if i = skipSpace(c.body, i); c.at(i) != ':' {
+	i = skipSpace(c.body, i)
+	if c.at(i) != ':' {
 		return c.fail(i, "a colon is missing")
 	}
 	return skipSpace(c.body, i+1)
@@ -228,7 +234,8 @@ func (c *checker) number(i int) int {
 		i = c.digits(i + 1)
 	}
 	if i >= 0 && c.at(i)|0x20 == 'e' {
-		if i++; c.at(i) == '+' || c.at(i) == '-' {
+		i++
+		if c.at(i) == '+' || c.at(i) == '-' {
 			i++
 		}
 		i = c.digits(i)

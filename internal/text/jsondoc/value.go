@@ -230,7 +230,8 @@ func (v Value) All(key string) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for name, member := range v.Entries() {
 			if int(name.end-name.start) >= len(key)+2 && strings.EqualFold(name.String(), key) {
-				if member.step = v.stepTo(key, 0); !yield(member) {
+				member.step = v.stepTo(key, 0)
+				if !yield(member) {
 					return
 				}
 			}
@@ -323,7 +324,8 @@ func (r *recentMembers) fill(c *cursor, object int32) bool {
 	for r.count = 0; r.count < len(r.members) && c.next(); r.count++ {
 		r.members[r.count] = member{c.key.start, c.key.end, c.value.start, c.value.end, c.value.inner, c.key.doc.body[c.key.start+1]}
 	}
-	if r.object = object; r.count == len(r.members) {
+	r.object = object
+	if r.count == len(r.members) {
 		r.object = 0
 	}
 	return r.count > 0
@@ -348,7 +350,8 @@ func skipShort(b []byte, i int) int {
 	for depth := 0; ; {
 		switch b[i] {
 		case '"':
-			if i = skipString(b, i); depth == 0 {
+			i = skipString(b, i)
+			if depth == 0 {
 				return i
 			}
 			continue

@@ -35,7 +35,8 @@ func Unframe(s string, start int, offsets *decode.Map) (inner string, lines []Li
 		return "", nil, false
 	}
 	r := decode.NewRewriter(s, start, offsets)
-	if removeColours(&r, s, start); !r.Changed() {
+	removeColours(&r, s, start)
+	if !r.Changed() {
 		lines = removePrefixes(&r, s, start)
 	}
 	return r.String(), lines, r.Changed()
@@ -136,7 +137,8 @@ func removePrefixes(r *decode.Rewriter, s string, start int) (lines []Line) {
 		next := s[after:LineEnd(s, after)]
 		following, p := prefixOf(next), diff.prefixOf(line, next)
 		if p.kind == noPrefix && (own.agrees(before) || own.agrees(following) || isViewerNumber(own, line)) && !startsRow(own, line, header) {
-			if p = own.asRow(line); before.kind == timeStamp {
+			p = own.asRow(line)
+			if before.kind == timeStamp {
 				p = p.withRepeatedLabel(line, previous[before.length:])
 			}
 		}

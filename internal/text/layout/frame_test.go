@@ -16,7 +16,8 @@ func FuzzPrefilters(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, s string) {
 		r := decode.NewRewriter(s, 0, nil)
-		if removePrefixes(&r, s, 0); r.Changed() && !mayHaveFrame(s) {
+		removePrefixes(&r, s, 0)
+		if r.Changed() && !mayHaveFrame(s) {
 			t.Error("mayHaveFrame missed a frame")
 		}
 		line := s[:min(LineEnd(s, 0), longestPrefix)]

@@ -34,7 +34,8 @@ func UndoubledQuote(s string, i int, quote byte) int {
 		if n < 0 {
 			return len(s)
 		}
-		if i += n; i+1 == len(s) || s[i+1] != quote {
+		i += n
+		if i+1 == len(s) || s[i+1] != quote {
 			return i
 		}
 		i += 2
@@ -124,7 +125,8 @@ func NextQuote(s string, from int, quote byte) int {
 func StringEnd(s string, start int, isValue bool) int {
 	const lookBack = 100
 	for i := start; ; {
-		if i = NextQuote(s, i+1, s[start]); i == len(s) {
+		i = NextQuote(s, i+1, s[start])
+		if i == len(s) {
 			return i
 		}
 		next := SkipBlank(s, i+1)
@@ -188,17 +190,20 @@ func NextAttribute(s string, i int) (a Attribute, next int) {
 	}
 	end := max(endOf(i, " \t\r\n\f=<>\"'/"), i+1)
 	a.Name, next = s[i:end], SkipBlank(s, end)
-	if a.Assigned = strings.HasPrefix(s[next:], "="); !a.Assigned {
+	a.Assigned = strings.HasPrefix(s[next:], "=")
+	if !a.Assigned {
 		return a, next
 	}
 	a.Start = SkipBlank(s, next+1)
-	if a.Quoted = a.Start < len(s) && IsQuote(s[a.Start]); !a.Quoted {
+	a.Quoted = a.Start < len(s) && IsQuote(s[a.Start])
+	if !a.Quoted {
 		end = endOf(a.Start, " \t\r\n\f<>")
 		a.Value = s[a.Start:end]
 		return a, SkipBlank(s, end)
 	}
 	a.Start++
-	if end = endOf(a.Start, s[a.Start-1:a.Start]); end == len(s) {
+	end = endOf(a.Start, s[a.Start-1:a.Start])
+	if end == len(s) {
 		return a, -1
 	}
 	a.Value = s[a.Start:end]

@@ -86,7 +86,8 @@ func mayBeAlignedHeader(line string) bool {
 		case c == ' ' && i > 0 && line[i-1] == ' ':
 			cells, words = cells+1, 1
 		case c == ' ':
-			if words++; words > 2 && line[i+1] != ' ' {
+			words++
+			if words > 2 && line[i+1] != ' ' {
 				return false
 			}
 		case c < utf8.RuneSelf && strings.IndexByte("_%#/()-", c) < 0:

@@ -46,7 +46,8 @@ func nodeOf(key string, v gjson.Result) Node {
 	case gjson.String:
 		n.Type, n.Text = StringNode, v.Str
 	case gjson.JSON:
-		if n.Type, n.Text = ListNode, ""; v.IsObject() {
+		n.Type, n.Text = ListNode, ""
+		if v.IsObject() {
 			n.Type = ObjectNode
 		}
 		v.ForEach(func(key, child gjson.Result) bool {

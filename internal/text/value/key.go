@@ -87,7 +87,8 @@ type link struct {
 func ParseLink(word string) (link, bool) {
 	var u link
 	scheme, after, explicit := strings.Cut(word, "://")
-	if explicit = explicit && !strings.ContainsAny(scheme, "/?#"); explicit {
+	explicit = explicit && !strings.ContainsAny(scheme, "/?#")
+	if explicit {
 		word = after
 	} else {
 		scheme = "http"
@@ -105,7 +106,8 @@ func ParseLink(word string) (link, bool) {
 	if !known && !explicit {
 		return link{}, false
 	}
-	if scheme = Lower(scheme); scheme == "https" {
+	scheme = Lower(scheme)
+	if scheme == "https" {
 		scheme = "http"
 	}
 	if scheme != "http" || u.user != "" || !hostname.Valid(u.Host, strings.Trim(u.Rest, "/") != "") {

@@ -262,7 +262,8 @@ func (c *collector) command(line string) {
 // program reads arguments that are not JSON: a command line, code, or JSON that was cut short.
 func (c *collector) program(s string) {
 	c.text(s, false)
-	if s = strings.TrimSpace(s); !strings.ContainsAny(s, "\n({") {
+	s = strings.TrimSpace(s)
+	if !strings.ContainsAny(s, "\n({") {
 		c.command(s)
 	}
 	for _, m := range literal.FindAllStringSubmatch(s, -1) {

@@ -34,10 +34,12 @@ func (r *arrayReader) Next() (Event, error) {
 	start := 0
 	for r.err == nil {
 		c, err := r.in.ReadByte()
-		if r.err = err; err != nil {
+		r.err = err
+		if err != nil {
 			break
 		}
-		switch raw = append(raw, c); {
+		raw = append(raw, c)
+		switch {
 		case len(raw) > r.maxEvent:
 			r.err = ErrTooLarge
 		case start == len(raw)-1 && strings.IndexByte("[], \t\r\n", c) >= 0:
@@ -94,7 +96,8 @@ type openedArray struct {
 func (a *openedArray) Read(p []byte) (int, error) {
 	n, err := a.ReadCloser.Read(p)
 	if rest := bytes.TrimLeft(p[:n], " \t\r\n"); !a.begun && len(rest) > 0 {
-		if a.begun = true; rest[0] == ',' {
+		a.begun = true
+		if rest[0] == ',' {
 			rest[0] = '['
 		}
 	}

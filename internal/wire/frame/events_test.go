@@ -18,7 +18,8 @@ func readEvents(r io.Reader) (raw string, events []string, err error) {
 		if err != nil {
 			return raw, events, err
 		}
-		if raw += string(e.Raw); e.Name != "" || e.Data != nil {
+		raw += string(e.Raw)
+		if e.Name != "" || e.Data != nil {
 			events = append(events, e.Name+"="+string(e.Data))
 		}
 	}

@@ -33,7 +33,8 @@ func (r *lineReader) Next() (Event, error) {
 	var raw []byte
 	for r.err == nil {
 		piece, err := r.in.ReadSlice('\n')
-		switch raw = append(raw, piece...); {
+		raw = append(raw, piece...)
+		switch {
 		case len(raw) > r.maxEvent:
 			r.err = ErrTooLarge
 		case err == nil:
