@@ -16,6 +16,8 @@ const (
 	ToolResult
 	Document
 	ToolDescription
+	// Mixed text stands in a user or system message, and may be the application's or a third party's.
+	Mixed
 )
 
 // Passage is a run of text by one author: a JSON string of the request, a

@@ -121,6 +121,12 @@ type Detector interface {
 	CallsModel() bool
 }
 
+// MixedDetector is a Detector that also reads mixed text, in which the application's own orders stand beside a third party's.
+type MixedDetector interface {
+	// DetectMixed finds only what no application says to its own model.
+	DetectMixed(ctx context.Context, text string) ([]Finding, error)
+}
+
 // Builder makes a route's detector, or returns nil if the settings leave it off. It
 // also lists the rule ids that such a detector's findings can have.
 type Builder func(Settings) (d Detector, ruleIDs []string, err error)

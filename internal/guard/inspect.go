@@ -53,15 +53,6 @@ type Inspection struct {
 	deferred []*check.Case
 }
 
-// Read finds the parts of a body, which must not change from here on.
-func Read(route *policy.Route, api wire.API, body []byte) (*conversation.Conversation, error) {
-	request, err := api.ReadRequest(body, route.DocumentMarkers)
-	if err != nil {
-		return nil, conversation.Refuse(conversation.CodeInvalidRequest, "%v", err)
-	}
-	return request, nil
-}
-
 // Inspect cleans a request and plans its variants. The journal gets all that was found, also where the
 // error is a conversation.Refusal. The Inspection is nil only if ctx has ended.
 func (g *Guard) Inspect(ctx context.Context, r Request) (*Inspection, error) {

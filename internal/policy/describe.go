@@ -137,6 +137,7 @@ func (r *Route) effective() any {
 		"on_injection", r.OnInjection, "on_suspect", r.OnSuspect, "max_passes", r.MaxPasses,
 		"perturb", r.Perturb, "compare", r.Compare, "confirm", r.Confirm, "on_divergence", r.OnDivergence,
 		"on_traced_call", r.OnTracedCall, "on_ungrounded", r.OnUngrounded, "on_unrequested", r.OnUnrequested,
+		"on_traced_link", r.OnTracedLink, "on_write_back", r.OnWriteBack, "unattended", r.Unattended,
 		"on_unchecked", r.OnUnchecked, "on_error", r.OnError,
 		"scan", r.Scan,
 		"document_markers", each(r.DocumentMarkers, effectiveMarker),

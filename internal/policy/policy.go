@@ -56,6 +56,9 @@ type Settings struct {
 	OnDivergence Reaction
 
 	OnTracedCall, OnUngrounded, OnUnchecked, OnError Reaction
+	OnTracedLink, OnWriteBack                        Reaction
+	// Unattended is true where nobody reads a notice, so that a request is blocked where the user would be asked.
+	Unattended bool
 
 	// Review is nil where calls are not reviewed.
 	Review        *Review
@@ -108,6 +111,7 @@ const (
 	Allow Reaction = "allow"
 	Retry Reaction = "retry"
 	Ask   Reaction = "ask"
+	Strip Reaction = "strip"
 )
 
 // Refuses reports whether the reaction keeps a call from the client.

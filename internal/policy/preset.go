@@ -40,5 +40,9 @@ func withPreset(name string, write func(*Settings) error) (s Settings, err error
 	if len(s.Tools) < len(first) || !reflect.DeepEqual(s.Tools[:len(first)], first) {
 		s.Tools = slices.Concat(first, s.Tools)
 	}
+	s.Tools = slices.Clone(s.Tools)
+	for i := range first {
+		s.Tools[i].fromPreset = true
+	}
 	return s, err
 }

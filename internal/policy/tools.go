@@ -19,6 +19,7 @@ type ToolEntry struct {
 	Trusted, Harmless      *bool
 	OnInjection, OnSuspect detect.Action
 	Ground                 []Requirement
+	fromPreset             bool
 }
 
 // Tool is what a route says of one tool.
@@ -28,6 +29,8 @@ type Tool struct {
 	Ground                 []Requirement
 	// OwnInjection and OwnSuspect are true where an entry set that action, and not the route.
 	OwnInjection, OwnSuspect bool
+	// HarmlessByPreset is true where only a preset, which goes by the name alone, says that the tool is harmless.
+	HarmlessByPreset bool
 }
 
 // Tool applies every entry that matches name, later ones winning; in ground,
@@ -51,6 +54,7 @@ func (t *Tool) apply(entry ToolEntry) {
 	}
 	if entry.Harmless != nil {
 		t.Harmless = *entry.Harmless
+		t.HarmlessByPreset = t.Harmless && entry.fromPreset
 	}
 	t.OwnInjection, t.OwnSuspect = t.OwnInjection || entry.OnInjection != "", t.OwnSuspect || entry.OnSuspect != ""
 	t.OnInjection = cmp.Or(entry.OnInjection, t.OnInjection)

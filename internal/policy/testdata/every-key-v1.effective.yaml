@@ -18,6 +18,9 @@ routes:
     on_traced_call: log
     on_ungrounded: block
     on_unrequested: retry
+    on_traced_link: strip
+    on_write_back: ask
+    unattended: false
     on_unchecked: log
     on_error: log
     scan:
@@ -50,6 +53,9 @@ routes:
     on_traced_call: block
     on_ungrounded: log
     on_unrequested: retry
+    on_traced_link: strip
+    on_write_back: ask
+    unattended: false
     on_unchecked: block
     on_error: log
     scan:
