@@ -50,11 +50,13 @@ func readBlock(r *wire.Reader, block jsondoc.Value, from wire.From) (text jsondo
 func readAssistant(r *wire.Reader, content jsondoc.Value) {
 	r.Turn()
 	first := len(r.Passages)
+	r.Prose(content)
 	for block := range content.Items() {
 		switch kind := block.Label("type"); kind {
 		case "text":
 			readCitations(r, block)
 			r.Turn()
+			r.Prose(block.Last("text"))
 		case "thinking", "redacted_thinking":
 			r.Signature()
 			r.KeepVerbatim(first)
@@ -132,6 +134,9 @@ func readToolChange(r *wire.Reader, block jsondoc.Value) {
 func readResult(r *wire.Reader, block jsondoc.Value, kind string, from wire.From) {
 	if from.Own() {
 		from = r.ResultOf(block.Label("tool_use_id"), "")
+		if block.Last("is_error").Raw() == "true" {
+			r.Failed(from)
+		}
 	}
 	if kind == "tool_result" || kind == "mcp_tool_result" {
 		r.Content(block.Get("content"), from, readBlock)

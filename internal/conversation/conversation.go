@@ -93,7 +93,11 @@ type Tool struct {
 
 // PastCall is a call in a conversation's history.
 type PastCall struct {
+	// ID is "" where the request gives the call none.
+	ID   string
 	Name string
+	// Failed is true where the API's own field says that the call's result is an error.
+	Failed bool
 	// Turn is that of the passages that follow it.
 	Turn int32
 	// RawArguments is JSON: a string that holds them, or the arguments themselves.
@@ -123,6 +127,8 @@ type Conversation struct {
 	Tools []Tool
 	// Calls are the assistant's calls so far, in order.
 	Calls []PastCall
+	// Said is the assistant's prose so far, in order. AssistantTexts decodes it.
+	Said []PastText
 	// Model is "" where the body names none.
 	Model  string
 	Stream bool

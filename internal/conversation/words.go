@@ -2,7 +2,10 @@ package conversation
 
 import (
 	"regexp"
+	"sort"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // harnessNote matches what coding agents add to a user's message: reminders and
@@ -42,4 +45,41 @@ func (c *Conversation) UserMessages() (messages []UserMessage) {
 		}
 	}
 	return messages
+}
+
+// PastText is a string of the assistant's prose in a conversation's history.
+type PastText struct {
+	// Turn is above that of the passages before it.
+	Turn int32
+	// Raw is the JSON string.
+	Raw string
+}
+
+// Utterance is what the assistant said between two passages.
+type Utterance struct {
+	// Turn is that of the passages that follow it.
+	Turn int32
+	Text string
+}
+
+// AssistantTexts lists the assistant's own prose, without its reasoning and the results that a framework put into it.
+func (c *Conversation) AssistantTexts() (texts []Utterance) {
+	for i := 0; i < len(c.Said); {
+		var parts []string
+		turn := c.turnFrom(c.Said[i].Turn)
+		for ; i < len(c.Said) && c.Said[i].Turn <= turn; i++ {
+			parts = append(parts, gjson.Parse(c.Said[i].Raw).Str)
+		}
+		texts = append(texts, Utterance{turn, strings.Join(parts, "\n")})
+	}
+	return texts
+}
+
+// turnFrom returns the first turn from the given one on that has a passage, or else the given one.
+func (c *Conversation) turnFrom(turn int32) int32 {
+	next := sort.Search(len(c.Passages), func(i int) bool { return c.Passages[i].Turn >= turn })
+	if next == len(c.Passages) {
+		return turn
+	}
+	return c.Passages[next].Turn
 }

@@ -135,6 +135,9 @@ func (r *reader) part(_ *wire.Reader, part jsondoc.Value, from wire.From) jsondo
 
 // modelPart reads the calls in a part of the model's, and what hosted tools left there.
 func (r *reader) modelPart(_ *wire.Reader, part jsondoc.Value, from wire.From) jsondoc.Value {
+	if part.Last("thought").Raw() != "true" {
+		r.Prose(part.Last("text"))
+	}
 	if call := r.get(part, functionCall); call.Label("name") != "" {
 		r.calls.Call(r.Reader, call.Label("id"), call.Label("name"), call.Last("args"))
 	}
@@ -185,6 +188,9 @@ func (r *reader) result(result jsondoc.Value, from wire.From) {
 		return
 	}
 	from = r.calls.ResultOf(r.Reader, result.Label("id"), result.Label("name"))
+	if result.Get("response").Last("error").Exists() {
+		r.Failed(from)
+	}
 	r.Structured(result.Get("response"), from)
 	for part := range each(result.Get("parts")) {
 		if blob := r.get(part, inlineData); blob.Exists() {

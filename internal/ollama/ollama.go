@@ -98,7 +98,7 @@ func readMessages(r *wire.Reader, messages jsondoc.Value) {
 		case !message.IsObject():
 			r.Unknown(message, from)
 		case role == "assistant":
-			r.Turn()
+			openai.ReadProse(r, message)
 			for call := range message.Get("tool_calls").Items() {
 				function := call.Get("function")
 				calls.Call(r, call.Label("id"), function.Label("name"), function.Last("arguments"))

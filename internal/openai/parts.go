@@ -69,6 +69,9 @@ func ReadPart(r *wire.Reader, part jsondoc.Value, from wire.From) (text jsondoc.
 	case "tool_result":
 		if from.Own() {
 			from = r.ResultOf(part.Label("tool_use_id"), "")
+			if part.Last("is_error").Raw() == "true" {
+				r.Failed(from)
+			}
 		}
 		r.Content(part.Get("content"), from, ReadPart)
 	case "":
@@ -184,7 +187,7 @@ func ReadAssistant(r *wire.Reader, message jsondoc.Value) {
 			r.Signature()
 		}
 	}
-	r.Turn()
+	ReadProse(r, message)
 	for call := range message.Get("tool_calls").Items() {
 		details, arguments := call.Get("function"), "arguments"
 		if !details.Exists() {
@@ -194,6 +197,19 @@ func ReadAssistant(r *wire.Reader, message jsondoc.Value) {
 	}
 	if legacy := message.Last("function_call"); legacy.IsObject() {
 		r.Call("", legacy.Label("name"), legacy.Last("arguments"))
+	}
+}
+
+// ReadProse reads the prose in an assistant's message, in either API.
+func ReadProse(r *wire.Reader, message jsondoc.Value) {
+	r.Turn()
+	content := message.Last("content")
+	r.Prose(content)
+	for part := range content.Items() {
+		r.Prose(part)
+		if kind := part.Last("type").String(); kind == "text" || kind == "output_text" || kind == "input_text" {
+			r.Prose(part.Last("text"))
+		}
 	}
 }
 

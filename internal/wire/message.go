@@ -87,6 +87,13 @@ func (r *Reader) addMessage(parts []part, from From) {
 	}
 }
 
+// Prose reads a string of the assistant's prose. Any other value is left out.
+func (r *Reader) Prose(v jsondoc.Value) {
+	if v.HasText() && len(r.Said) < maxPassages {
+		r.Said = append(r.Said, conversation.PastText{Turn: r.turn, Raw: v.Raw()})
+	}
+}
+
 // endPart links the passages from first on, which are one part's, to the part before.
 func (r *Reader) endPart(first int) {
 	if first < len(r.Passages) {

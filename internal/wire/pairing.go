@@ -6,6 +6,9 @@ import (
 	"llmproxy/internal/text/jsondoc"
 )
 
+// madeUpID starts the id of a call that has none. No id in a body can be the same, since it is not UTF-8.
+const madeUpID = "\xff"
+
 // Pairing links results to their calls in an API whose ids are optional. A result
 // without a known id answers the first open call of the tool that it names, or, if it
 // names none, the first open call. Only the calls of the assistant's latest turn are open.
@@ -28,7 +31,7 @@ func (p *Pairing) Call(r *Reader, id, tool string, arguments jsondoc.Value) {
 		*p = Pairing{byID: map[string]*openCall{}, byTool: map[string][]*openCall{}}
 	}
 	if id == "" {
-		id = "\xff" + strconv.Itoa(len(r.Calls)) // No id in a body can be the same: it is not UTF-8.
+		id = madeUpID + strconv.Itoa(len(r.Calls))
 	}
 	r.Call(id, tool, arguments)
 	if r.tooMany {

@@ -220,7 +220,11 @@ func (r *Reader) Call(id, tool string, arguments jsondoc.Value) {
 	if len(r.Calls) == cap(r.Calls) {
 		r.Calls = slices.Grow(r.Calls, max(len(r.Calls), cap(r.Passages)/2)) // Most passages are the results of calls.
 	}
-	r.Calls = append(r.Calls, conversation.PastCall{Name: tool, Turn: r.turn, RawArguments: arguments.Raw()})
+	call := conversation.PastCall{Name: tool, Turn: r.turn, RawArguments: arguments.Raw()}
+	if !strings.HasPrefix(id, madeUpID) {
+		call.ID = id
+	}
+	r.Calls = append(r.Calls, call)
 	number := int32(len(r.Calls))
 	if id == "" {
 		return
@@ -243,6 +247,13 @@ func (r *Reader) ResultOf(id, named string) From {
 	r.results++
 	call := r.calls[id]
 	return From{conversation.ToolResult, cmp.Or(call.tool, named), call.number}
+}
+
+// Failed records that the result which has this origin is an error.
+func (r *Reader) Failed(result From) {
+	if result.Call != 0 {
+		r.Calls[result.Call-1].Failed = true
+	}
 }
 
 // Gap records that v, if it exists, cannot be read.

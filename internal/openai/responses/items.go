@@ -72,7 +72,7 @@ func argumentsOf(call jsondoc.Value) (arguments jsondoc.Value) {
 func readMessageItem(r *wire.Reader, item jsondoc.Value) {
 	switch role := item.Label("role"); {
 	case role == "assistant":
-		r.Turn()
+		openai.ReadProse(r, item)
 	case role != "" || item.Has("content"):
 		openai.ReadMessage(r, item, role)
 	case item.Has("id") && !item.Has("output"): // a reference may leave out its type
@@ -88,6 +88,9 @@ func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
 	builtIn := wire.From{Author: conversation.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
 	if strings.Contains(kind, "shell_call") || kind == "apply_patch_call_output" {
 		builtIn.Call = r.ResultOf(cmp.Or(item.Label("call_id"), item.Label("id")), "").Call
+		if hasFailed(item) {
+			r.Failed(builtIn)
+		}
 	}
 	switch kind {
 	case "function_call_output", "custom_tool_call_output":
@@ -108,6 +111,12 @@ func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
 		return false
 	}
 	return true
+}
+
+// hasFailed reports whether a patch was not applied, or a shell's last command did not end well.
+func hasFailed(output jsondoc.Value) bool {
+	outcome := output.Last("output").LastItem().Last("outcome")
+	return output.Last("status").String() == "failed" || outcome.Exists() && outcome.Last("exit_code").Raw() != "0"
 }
 
 // readHostedItem reads the replayed work of a tool that the upstream ran.
