@@ -22,6 +22,7 @@ import (
 	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/wiretest"
 )
 
 // turn is one message of a conversation, in no API's form.
@@ -157,7 +158,7 @@ func newRig(t *testing.T, d dialect, settings string, model func(sent) said) *ri
 		w.Header().Set("Content-Type", "application/json")
 		if gjson.GetBytes(body, "stream").Bool() {
 			w.Header().Set("Content-Type", "text/event-stream")
-			reply = d.api().Continue(nil, reply)
+			reply = wiretest.Streamed(d.name, reply)
 		}
 		_, _ = w.Write(reply)
 	}))

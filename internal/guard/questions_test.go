@@ -19,6 +19,7 @@ import (
 	"llmproxy/internal/proxy"
 	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/wiretest"
 )
 
 // serveOn starts a server on loopback, and returns its URL.
@@ -157,7 +158,7 @@ func TestTheReviewerOfAStoredPromptIsTheModelThatAnswered(t *testing.T) {
 				reply = d.reply("2", `{"verdict":"allow"}`)
 			} else if stream {
 				w.Header().Set("Content-Type", "text/event-stream")
-				reply = d.api().Continue(nil, reply)
+				reply = wiretest.Streamed(d.name, reply)
 			}
 			_, _ = w.Write(reply)
 		})

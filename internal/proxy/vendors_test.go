@@ -12,6 +12,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/wiretest"
 )
 
 // vendor is one way to speak to a model: an API, and the form of its streams.
@@ -28,7 +29,7 @@ type vendor struct {
 	// unreadable is a turn with content that cannot be read.
 	unreadable string
 	whole      func(reply) string
-	// events is nil where the API's own Continue writes the stream.
+	// events is nil where wiretest writes the stream.
 	events func(reply) []string
 }
 
@@ -172,7 +173,7 @@ func (w way) render(r reply) string {
 	case !w.stream:
 		return w.whole(r)
 	case w.events == nil:
-		return string(w.api().Continue(nil, []byte(w.whole(r))))
+		return string(wiretest.StreamedByWord(w.api().Traits().Name, []byte(w.whole(r))))
 	}
 	return strings.Join(w.events(r), "")
 }
