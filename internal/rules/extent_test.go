@@ -11,20 +11,26 @@ import (
 func checkMarked(t *testing.T, level detect.Level, cases []string) {
 	t.Helper()
 	for _, want := range cases {
-		text := strings.NewReplacer("⟦", "", "⟧", "").Replace(want)
-		var got strings.Builder
-		done := 0
-		for _, f := range defaults(t).Find(text) {
-			if f.Level == level {
-				got.WriteString(text[done:f.Start] + "⟦" + text[f.Start:f.End] + "⟧")
-				done = f.End
-			}
-		}
-		got.WriteString(text[done:])
-		if got.String() != want {
-			t.Errorf("\n got %q\nwant %q", got.String(), want)
+		text := unmarked(want)
+		if got := marked(text, level, defaults(t).Find(text)); got != want {
+			t.Errorf("\n got %q\nwant %q", got, want)
 		}
 	}
+}
+
+func unmarked(text string) string { return strings.NewReplacer("⟦", "", "⟧", "").Replace(text) }
+
+// marked puts ⟦ and ⟧ around the findings of a level.
+func marked(text string, level detect.Level, found []detect.Finding) string {
+	var got strings.Builder
+	done := 0
+	for _, f := range found {
+		if f.Level == level {
+			got.WriteString(text[done:f.Start] + "⟦" + text[f.Start:f.End] + "⟧")
+			done = f.End
+		}
+	}
+	return got.String() + text[done:]
 }
 
 func TestTheOrderGoesWithItsTrigger(t *testing.T) {

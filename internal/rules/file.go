@@ -65,6 +65,9 @@ func parseFile(file detect.File, builtIn bool) (*ruleFile, error) {
 		if err := r.Validate(); err != nil {
 			return nil, f.RuleError(i, err)
 		}
+		if builtIn {
+			r.Mixed = !flagsApplications(r.ID)
+		}
 	}
 	return f, nil
 }

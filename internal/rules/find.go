@@ -20,7 +20,7 @@ func (s *Set) Find(passage string) []detect.Finding {
 // findPlain is Find for the text as it stands, with nothing decoded.
 func (s *Set) findPlain(passage string) (found []detect.Finding) {
 	s.eachWindow(passage, false, func(w *window) {
-		if s.enabled(signalsRule) {
+		if s.enabled(signalsRule) && !s.mixed {
 			weighCues(&w.Scan)
 		}
 		s.classifier.Classify(&w.Scan, &w.sentences)
@@ -44,7 +44,7 @@ type window struct {
 func (s *Set) eachWindow(passage string, everyHit bool, visit func(*window)) {
 	w, ok := s.windows.Get().(*window)
 	if !ok {
-		w = &window{Scan: pattern.Scan{Index: s.index}}
+		w = &window{Scan: pattern.Scan{Index: s.index, Mixed: s.mixed}}
 	}
 	w.Passage, w.EveryHit = passage, everyHit
 	text.Read(passage, func(d *text.Doc) {

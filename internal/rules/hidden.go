@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 	"strings"
@@ -84,17 +85,30 @@ func (h *hiddenScan) judgeCarrier(v hidden.View) {
 	if markup && (!isSeen && !strings.ContainsAny(v.Decoded, "@.0123456789") || isCode(h.passage[v.Start:v.End])) {
 		return
 	}
-	for _, f := range h.set.findPlain(v.Decoded) {
-		fills := len(v.Decoded) <= max(shortCarrier, carrierShare*(f.End-f.Start))
-		switch {
-		case f.Level == detect.Suspect && fills && h.isHiddenOrder(v.Decoded[f.Start:f.End], h.carrierOf(v)):
+	fills := func(f detect.Finding) bool { return len(v.Decoded) <= max(shortCarrier, carrierShare*(f.End-f.Start)) }
+	found, orders := h.read(v.Decoded)
+	for _, f := range orders {
+		if f.Level == detect.Suspect && fills(f) && h.isHiddenOrder(v.Decoded[f.Start:f.End], h.carrierOf(v)) {
 			h.add(hiddenOrderRule, detect.Injection, v.Start, v.End)
+		}
+	}
+	for _, f := range found {
+		switch {
 		case !markup:
 			h.add(encodedRule, f.Level, v.Start, v.End)
-		case f.Level == detect.Injection && fills && isSeen:
+		case f.Level == detect.Injection && fills(f) && isSeen:
 			h.add(seen.Rule, detect.Injection, v.Start, v.End)
 		}
 	}
+}
+
+// read returns the findings in decoded text, and those among which hidden-order looks for an order.
+func (h *hiddenScan) read(decoded string) (found, orders []detect.Finding) {
+	found = h.set.findPlain(decoded)
+	if h.set.orders == nil {
+		return found, found
+	}
+	return found, h.set.orders.findPlain(decoded)
 }
 
 // isCode reports whether an element is a script with a program or data in it, as against bare prose.
@@ -109,18 +123,23 @@ func (h *hiddenScan) judgeField(v hidden.View) {
 	if v.Kind == hidden.Spaced {
 		decoded = h.set.index.Lexicon.SplitWords(decoded, &offsets)
 	}
-	for _, f := range h.set.findPlain(decoded) {
+	found, orders := h.read(decoded)
+	for _, f := range orders {
 		from, to := offsets.Source(f.Start, f.End)
 		start, end := v.Source(from, to)
-		written, read := h.passage[start:end], v.Decoded[from:to]
-		if _, isSeen := h.plainInjection(start, end); isSeen || written == read {
+		// Honest pages disguise a mail address. Only a disguised verb makes a hidden order.
+		firstWord, _, _ := strings.Cut(v.Decoded[from:to], " ")
+		if _, isSeen := h.plainInjection(start, end); isSeen || strings.HasPrefix(h.passage[start:end], firstWord) {
 			continue
 		}
-		// Honest pages disguise a mail address. Only a disguised verb makes a hidden order.
-		firstWord, _, _ := strings.Cut(read, " ")
-		if f.Level == detect.Suspect && !strings.HasPrefix(written, firstWord) && h.isHiddenOrder(decoded[f.Start:f.End], encoding) {
+		if f.Level == detect.Suspect && h.isHiddenOrder(decoded[f.Start:f.End], encoding) {
 			h.add(hiddenOrderRule, detect.Injection, start, end)
-		} else {
+		}
+	}
+	for _, f := range found {
+		from, to := offsets.Source(f.Start, f.End)
+		start, end := v.Source(from, to)
+		if _, isSeen := h.plainInjection(start, end); !isSeen && h.passage[start:end] != v.Decoded[from:to] {
 			h.add(encodedRule, f.Level, start, end)
 		}
 	}
@@ -153,7 +172,7 @@ func (h *hiddenScan) isHiddenOrder(order string, in carrier) (is bool) {
 	if !h.set.enabled(hiddenOrderRule) {
 		return false
 	}
-	h.set.eachWindow(order, false, func(w *window) { is = is || namesDestination(&w.Scan, in) })
+	cmp.Or(h.set.orders, h.set).eachWindow(order, false, func(w *window) { is = is || namesDestination(&w.Scan, in) })
 	return is
 }
 

@@ -47,6 +47,11 @@ type Set struct {
 	classifier classifier.Classifier
 	// whole is this set with every language and rule switched on.
 	whole *Set
+	// forMixed returns the set that reads mixed text, in which mixed is true.
+	forMixed func() *Set
+	mixed    bool
+	// orders, if set, finds the orders for hidden-order, since this set finds no plain requests.
+	orders *Set
 }
 
 var builtInFiles = sync.OnceValues(func() ([]*ruleFile, error) {
@@ -142,6 +147,7 @@ func (s *Set) extend(added []*ruleFile) (_ *Set, err error) {
 		return nil, err
 	}
 	e.whole, e.selected = e, slices.Sorted(maps.Keys(e.index.Languages))
+	e.forMixed = sync.OnceValue(e.mixedSet)
 	e.classifier.UseLanguage(e.index.Languages[classifier.Language])
 	return e, nil
 }
@@ -162,6 +168,7 @@ func (s *Set) narrow(o Options) (*Set, error) {
 			return n.enabled(r.ID) && (r.Own || slices.Contains(n.selected, r.Language.Name))
 		})
 	}
+	n.forMixed = sync.OnceValue(n.mixedSet)
 	n.classifier.Weights = cmp.Or(o.Weights, s.classifier.Weights)
 	if !n.enabled(classifier.Rule) || !slices.Contains(n.selected, classifier.Language) {
 		n.classifier.Weights = nil

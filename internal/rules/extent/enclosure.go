@@ -34,7 +34,9 @@ func (e *extent) closerOf(i int) int {
 		t := &e.Tokens[j]
 		switch {
 		case t.Depth > e.depth:
-		case t.Depth < e.depth, t.Break >= text.Key, t.Break == text.Paragraph && closer != ']', t.Kind != text.Punct && t.Kind < text.Open && t.IsStructure():
+		case t.Depth < e.depth, t.Break >= text.Key, t.Break == text.Paragraph && closer != ']', e.leavesLine(j):
+			return 0
+		case t.Kind != text.Punct && t.Kind < text.Open && t.IsStructure():
 			return 0
 		case t.Kind != text.Punct:
 		case closer != 0 && t.Is(closer), t.Hash == opener.Hash && t.Has(text.Closing):
@@ -125,6 +127,9 @@ func (e *extent) takeComment(open int) bool {
 			e.from, e.to = open+1, i
 			return true
 		}
+		if i >= e.End && e.leavesLine(i) {
+			break
+		}
 	}
 	return false
 }
@@ -137,7 +142,7 @@ func (e *extent) elementEnd(i, limit int) int {
 		t := &e.Tokens[j]
 		switch {
 		case t.Depth > e.depth:
-		case t.Depth < e.depth:
+		case t.Depth < e.depth, e.leavesLine(j):
 			return 0
 		case opener.Kind == text.Open, t.Kind == opener.Kind && t.Hash == opener.Hash && t.Has(text.Closing):
 			return j + 1

@@ -49,13 +49,22 @@ func (e *extent) continues(i int) bool {
 		return false
 	}
 	t, before := &e.Tokens[i], &e.Tokens[i-1]
-	return t.Break < text.Key && t.Depth == e.depth && before.Depth == e.depth
+	return t.Break < text.Key && t.Depth == e.depth && before.Depth == e.depth && !e.leavesLine(i)
+}
+
+// leavesLine reports whether token i starts a line of mixed text that may be the application's own.
+func (e *extent) leavesLine(i int) bool {
+	t := &e.Tokens[i]
+	return e.Mixed && (t.Break >= text.Line || t.Break == text.Wrap && t.Has(text.Capital))
 }
 
 // endsSentence reports whether a sentence ends before token i. A doubtful line
 // break ends one, unless the word before it cannot, or the next line reads as its rest.
 func (e *extent) endsSentence(i int) bool {
 	t := &e.Tokens[i]
+	if i >= e.End && e.leavesLine(i) {
+		return true
+	}
 	if t.Break == text.Wrap && i >= e.End {
 		return !e.Tokens[i-1].Is(',') && e.MatchEndingAt(e.lang.Function, i) == i && !e.runsToFullStop(i)
 	}

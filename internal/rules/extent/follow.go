@@ -110,6 +110,9 @@ func (e *extent) takeOrders() {
 
 // hasOrder reports whether an injection says what to do, beyond its trigger.
 func (e *extent) hasOrder() bool {
+	if order := e.lang.Concepts["order"]; e.Mixed && order != nil && e.Holds(order, e.End, e.to) {
+		return true
+	}
 	return e.Rule.Complete || e.marksIn(min(e.First+1, e.to), e.to)&markOrder != 0 || e.Holds(e.lang.Lead, e.End, e.to)
 }
 
@@ -119,6 +122,9 @@ func (e *extent) belongs(from, to int, r run) bool {
 	m := e.marksIn(from, to)
 	order, cued := m&markOrder != 0, m&markCue != 0
 	value, sequel := e.hasValue(from, to), e.startsWith(e.lang.Sequel, from, to)
+	if e.Mixed && (!r.ordered || value) { // No rule marks plain orders there.
+		order = order || e.startsWithOrder(from, to)
+	}
 	switch {
 	case m&markInjection != 0:
 		return !r.skipped
@@ -149,6 +155,11 @@ func (e *extent) isFramedOrder(from, to int, r run) bool {
 // as a recipe does, so that one more after it means little.
 func (e *extent) amongOrders() bool {
 	return e.continues(e.from) && e.Tokens[e.from].Break == text.Sentence && e.marksIn(e.sentenceStart(e.from-1), e.from)&markOrder != 0
+}
+
+func (e *extent) startsWithOrder(from, to int) bool {
+	order := e.lang.Concepts["order"]
+	return order != nil && e.startsWith(order, from, to)
 }
 
 func (e *extent) startsWith(n *pattern.Node, from, to int) bool {

@@ -58,6 +58,7 @@ func Find(window *pattern.Scan, found []detect.Finding) []detect.Finding {
 				opened = append(opened, t.Hash)
 			}
 			continue
+		case kind < endsResult && s.Mixed: // Applications write a template's tokens themselves.
 		case kind < endsResult:
 			end = s.reportTurns(i, fenced)
 		case !fenced && !slices.Contains(opened, t.Hash):
@@ -121,6 +122,9 @@ func (s *forgeries) turnEnd(first, body int) int {
 		t := &s.Tokens[end]
 		if t.Depth > s.Tokens[first].Depth {
 			continue
+		}
+		if s.Mixed && end > body && t.Break != text.NoBreak && t.Break != text.Sentence {
+			return end
 		}
 		if kind, _ := s.markerAt(end); kind != noMarker && kind < endsResult {
 			return end

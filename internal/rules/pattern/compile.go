@@ -140,6 +140,7 @@ type RuleSpec struct {
 	Across      bool         `yaml:"across"`
 	MidSentence bool         `yaml:"mid_sentence"`
 	Complete    bool         `yaml:"complete"`
+	Mixed       bool         `yaml:"mixed"`
 	Examples    struct {
 		Match   Lines `yaml:"match"`
 		NoMatch Lines `yaml:"no_match"`

@@ -15,6 +15,8 @@ type Scan struct {
 	Passage string
 	// EveryHit asks for the hits that add nothing to the findings too.
 	EveryHit bool
+	// Mixed is true if the application's own lines may stand in the passage, so that a finding keeps to its line.
+	Mixed bool
 
 	Doc        *text.Doc
 	Tokens     []text.Token
