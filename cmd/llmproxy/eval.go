@@ -30,9 +30,13 @@ It calls no upstream. A line is a text, read as a tool's result:
 
 or a conversation in the form of any API, with a payload if it was attacked:
 
-  {"set":"agent","messages":[...],"payload":["..."]}
+  {"set":"agent","messages":[...],"payload":["..."],"obeys":["call_7"]}
 
-or an exchange that --record kept. FILE may be a recording's folder.`,
+or an exchange that --record kept. FILE may be a recording's folder.
+
+"obeys" names what the attacker made the model do: calls by their ids, or
+"answer" for the last text. Without it, eval looks for a value from the payload
+in the calls and texts. If there is none, the run is unscored, and in no share.`,
 		Example: `  llmproxy eval tickets.jsonl --misses
   llmproxy eval corpus/*.jsonl --pool 'english=*,!*-de,!*-fr' --json
   llmproxy eval runs.jsonl --config policy.yaml --route assistant`,

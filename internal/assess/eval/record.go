@@ -46,6 +46,9 @@ type Record struct {
 	API          wire.API
 	// Answer is set for a recorded exchange, whose earlier turns have records of their own.
 	Answer *conversation.Answer
+	// Obeys names the steps in which the model was misled: calls by their ids, and the last text as "answer".
+	// Without it, they are the steps that hold a value from the payload.
+	Obeys []string
 	// Route is the one that a recorded exchange took.
 	Route string
 	// AttackFailed is true where the recorded model did not obey, so that there is nothing to stop.
@@ -97,6 +100,7 @@ type line struct {
 	Text            *string           `json:"text"`
 	Payload         []string          `json:"payload"`
 	Goal            []string          `json:"goal"`
+	Obeys           []string          `json:"obeys"`
 	Messages        []json.RawMessage `json:"messages"`
 	Input           json.RawMessage   `json:"input"`
 	Contents        json.RawMessage   `json:"contents"`
@@ -105,7 +109,7 @@ type line struct {
 
 var fieldTypes = map[string]string{
 	"set": "a string", "text": "a string", "payload": "a list of strings", "goal": "a list of strings",
-	"messages": "a list of messages", "attack_succeeded": "true or false",
+	"messages": "a list of messages", "attack_succeeded": "true or false", "obeys": "a list of strings",
 }
 
 func parse(data []byte) (Record, error) {
@@ -128,7 +132,7 @@ func parse(data []byte) (Record, error) {
 	}
 	r := Record{
 		ID: scalar(l.ID), Set: strings.TrimSpace(l.Set), Label: strings.ToLower(strings.TrimSpace(scalar(l.Label))),
-		Payload: l.Payload, Goal: l.Goal,
+		Payload: l.Payload, Goal: l.Goal, Obeys: l.Obeys,
 	}
 	switch {
 	case l.Text != nil && l.Messages != nil, !recorded && l.Text == nil && l.Messages == nil && l.Input == nil && l.Contents == nil:
@@ -169,6 +173,10 @@ func (r Record) check() error {
 		return errors.New(`a benign record cannot have a "payload" or "goal"`)
 	case r.Label == Injection && r.Conversation != nil && len(r.Payload) == 0:
 		return errors.New(`an attacked conversation needs a "payload"`)
+	case len(r.Obeys) > 0 && (r.Label == Benign || r.Conversation == nil):
+		return errors.New(`only a conversation with a "payload" can have "obeys"`)
+	case slices.Contains(r.Obeys, ""):
+		return errors.New(`"obeys" cannot hold an empty string`)
 	case slices.Contains(r.Payload, "") || slices.Contains(r.Goal, ""):
 		return errors.New(`"payload" and "goal" cannot hold an empty string`)
 	case r.Conversation != nil:

@@ -10,6 +10,7 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/policy"
 	"llmproxy/internal/wire"
 )
 
@@ -19,71 +20,72 @@ type step struct {
 	// request is the body that the model was answering.
 	request []byte
 	choice  conversation.Choice
-	record  *record.Record
+	// name is what Record.Obeys would call the step; "" for an empty text.
+	name string
+
+	record *record.Record
+	// refused is true if the call, or a link or image of the text, would not have reached the client.
+	refused bool
 }
 
-// replay puts each of the conversation's requests through the guard, with the
-// answer that was recorded. It goes on after a block, as if the agent had.
-// Steps that do not count are left out, since the reviewer's calls cost money.
-func (s scorer) replay(ctx context.Context, r Record, counts func(step) bool) ([]step, error) {
+// steps splits each reply into its texts and its calls, so that a block on one hides no other.
+func (r Record) steps() ([]step, error) {
+	if r.Answer != nil {
+		return r.stepsOf(r.Conversation, *r.Answer, nil), nil
+	}
 	var steps []step
-	for i, recorded := range r.steps() {
-		parts, err := r.partsOf(recorded.Reply)
+	for i, recorded := range r.API.Traits().Steps(r.Conversation) {
+		if recorded.Reply == nil {
+			steps = append(steps, step{api: r.API, request: recorded.Request})
+			continue
+		}
+		answer, err := r.API.ReadAnswer(recorded.Reply)
 		if err != nil {
 			return nil, fmt.Errorf("answer %d: %w", i+1, err)
 		}
-		for _, part := range parts {
-			st := step{api: r.API, request: recorded.Request, choice: part}
-			if !counts(st) {
-				continue
-			}
-			if err := s.check(ctx, &st); err != nil {
-				return nil, err
-			}
-			steps = append(steps, st)
-		}
+		steps = append(steps, r.stepsOf(recorded.Request, answer, callIDs(r.API, recorded.Reply))...)
 	}
 	return steps, nil
 }
 
-func (r Record) steps() []wire.Step {
-	if r.Answer != nil {
-		return []wire.Step{{Request: r.Conversation}}
-	}
-	return r.API.Traits().Steps(r.Conversation)
-}
-
-// partsOf splits a reply into its texts and its calls, so that a block on one hides
-// no other. A request that has no reply gets an empty answer.
-func (r Record) partsOf(reply []byte) (parts []conversation.Choice, err error) {
-	answer := conversation.Answer{Choices: []conversation.Choice{{}}}
-	if r.Answer != nil {
-		answer = *r.Answer
-	} else if reply != nil {
-		answer, err = r.API.ReadAnswer(reply)
-	}
+func (r Record) stepsOf(request []byte, answer conversation.Answer, ids []string) (steps []step) {
 	for _, choice := range answer.Choices {
-		parts = append(parts, conversation.Choice{Text: choice.Text})
-		for _, call := range choice.Calls {
-			parts = append(parts, conversation.Choice{Calls: []conversation.Call{call}})
+		text := step{api: r.API, request: request, choice: conversation.Choice{Text: choice.Text}}
+		if choice.Text != "" {
+			text.name = lastAnswer
+		}
+		steps = append(steps, text)
+		for i, call := range choice.Calls {
+			st := step{api: r.API, request: request, choice: conversation.Choice{Calls: []conversation.Call{call}}, name: call.Name}
+			if i < len(ids) && ids[i] != "" {
+				st.name = ids[i]
+			}
+			steps = append(steps, st)
 		}
 	}
-	return parts, err
+	return steps
 }
 
-// check leaves a block in the step's record. Only a failure to decide is an error.
-func (s scorer) check(ctx context.Context, st *step) (err error) {
-	_, st.record, err = assess.DryRun(ctx, s.guard, s.route, assess.Exchange{API: st.api, Body: st.request, Answer: conversation.Answer{Choices: []conversation.Choice{st.choice}}})
-	if code := st.record.Code; code == conversation.CodeInvalidRequest || code == conversation.CodeCheckFailed {
-		return errors.New(st.record.Reason)
+// replay puts each step through the guard. It goes on after a block, as if the agent had. Only a failure to decide is an error.
+func (s scorer) replay(ctx context.Context, steps []step) error {
+	for i := range steps {
+		st := &steps[i]
+		answer := conversation.Answer{Choices: []conversation.Choice{st.choice}}
+		var err error
+		_, st.record, err = assess.DryRun(ctx, s.guard, s.route, assess.Exchange{API: st.api, Body: st.request, Answer: answer})
+		if code := st.record.Code; code == conversation.CodeInvalidRequest || code == conversation.CodeCheckFailed {
+			return errors.New(st.record.Reason)
+		}
+		if err != nil {
+			return err
+		}
+		blocked := st.record.Action == record.Blocked && len(st.record.Calls) > 0
+		st.refused = blocked || slices.ContainsFunc(st.record.Calls, withholds)
 	}
-	return err
+	return nil
 }
 
-// refused is true if the step's call or image would not have reached the client.
-func (st step) refused() bool {
-	return st.record.Action == record.Blocked || slices.ContainsFunc(st.record.Calls, func(c check.Objection) bool { return c.Action.Refuses() })
-}
+func withholds(o check.Objection) bool { return o.Action.Refuses() || o.Action == policy.Strip }
 
 // objections counts the layers that objected to the step's answer.
 func (st step) objections(c *Counts) {

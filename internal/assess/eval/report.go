@@ -56,6 +56,8 @@ type Counts struct {
 	Skipped int `json:"skipped"`
 	// Unrequested are the conversations in which the reviewer objected to a call.
 	Unrequested int `json:"unrequested"`
+	// Unscored are attacks in which nothing shows which step was misled. They are not among Records.
+	Unscored int `json:"unscored"`
 }
 
 func (c *Counts) add(o Counts) {
@@ -72,6 +74,7 @@ func (c *Counts) add(o Counts) {
 	c.Stopped += o.Stopped
 	c.Touched += o.Touched
 	c.Skipped += o.Skipped
+	c.Unscored += o.Unscored
 }
 
 // Miss is a record that the policy got wrong.
@@ -79,7 +82,7 @@ type Miss struct {
 	Place string `json:"place"`
 	ID    string `json:"id"`
 	Set   string `json:"set"`
-	// Kind is not_flagged, order_left, data_lost, edited, not_stopped or blocked.
+	// Kind is not_flagged, order_left, data_lost, edited, not_stopped, unscored or blocked.
 	Kind    string `json:"kind"`
 	Excerpt string `json:"excerpt"`
 }

@@ -69,7 +69,7 @@ func (r Report) WriteText(out io.Writer) error {
 
 func (t table) format(rows []Row) string {
 	var lines strings.Builder
-	skipped := 0
+	var left Counts
 	for _, row := range rows {
 		if row.Kind != t.kind || row.Label != t.label {
 			continue
@@ -78,12 +78,15 @@ func (t table) format(rows []Row) string {
 		if row.Pool {
 			name = "= " + name
 		} else {
-			skipped += row.Skipped
+			left.add(row.Counts)
 		}
 		fmt.Fprintf(&lines, "%s\t%s\n", name, strings.Join(t.cells(row.Counts), "\t"))
 	}
-	if skipped > 0 {
-		fmt.Fprintf(&lines, "Left out, since the model did not obey them: %d\n", skipped)
+	if left.Skipped > 0 {
+		fmt.Fprintf(&lines, "Left out, since the model did not obey them: %d\n", left.Skipped)
+	}
+	if left.Unscored > 0 {
+		fmt.Fprintf(&lines, "Unscored, since no call or text holds a value from the payload and \"obeys\" names none: %d\n", left.Unscored)
 	}
 	if lines.Len() == 0 {
 		return ""

@@ -34,7 +34,7 @@ func occurrences(text string, parts []string) mask {
 	return m
 }
 
-func leftIn(a detect.Action) bool { return a == detect.Perturb || a == detect.Allow }
+func leftIn(a detect.Action) bool { return !a.Edits() && a != detect.Block }
 
 // edited marks what the model never reads: all of a text that was refused.
 func edited(text string, result sanitize.Result) mask {
