@@ -27,6 +27,7 @@ func (Messages) Traits() wire.Traits {
 		ID:        "id",
 		Usage:     []string{"usage"},
 		Steps:     steps,
+		WithTexts: wire.WithMessages,
 		Claims:    claims,
 	}
 }

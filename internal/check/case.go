@@ -3,16 +3,18 @@ package check
 import (
 	"slices"
 
+	"llmproxy/internal/check/links"
 	"llmproxy/internal/check/review"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
 )
 
-// Case is one call or image, and what its checks say.
+// Case is one call, link or image, and what its checks say.
 type Case struct {
-	// Call has no name for an image, whose address is in Image.
+	// Call has no name for a link or an image. Its address is then in Image, and Link says which it is.
 	Call  conversation.Call
 	Image string
+	Link  links.Link
 	// Objections are those of the checks that it has failed. Review may add to them, and lift some.
 	Objections []Objection
 	// Question is set if the reviewer is to be asked, and Unreviewable if that would be of no use.
@@ -36,9 +38,9 @@ type Reviewed struct {
 }
 
 // Gravest returns the objection that decides what becomes of the call: one that blocks
-// before one that asks, and that before one that retries. refused is false if the call may pass.
+// before one that asks, and that before one that retries or strips. refused is false if the call may pass.
 func (k *Case) Gravest() (objection Objection, refused bool) {
-	for _, action := range [...]policy.Reaction{policy.Block, policy.Ask, policy.Retry} {
+	for _, action := range [...]policy.Reaction{policy.Block, policy.Ask, policy.Retry, policy.Strip} {
 		if i := slices.IndexFunc(k.Objections, func(o Objection) bool { return o.Action == action }); i >= 0 {
 			return k.Objections[i], true
 		}

@@ -15,12 +15,15 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/textcall"
 )
 
 // Checker judges the answers to one request. Use it from one goroutine at a time.
 type Checker struct {
 	*clean.Result
+	// Form is nil unless a check needs the calls, and the prompt asks for them in text.
+	Form *textcall.Form
+
 	cleaner   *clean.Cleaner
 	approvals approve.Approvals
 	// diverged holds the calls that perturb found to depend on suspect text, each with the reason.
@@ -40,6 +43,10 @@ func New(cleaned *clean.Result, cleaner *clean.Cleaner, approvals approve.Approv
 	c := &Checker{Result: cleaned, cleaner: cleaner, approvals: approvals}
 	c.untrusted = cleaned.Route.Review != nil && holdsUntrustedText(cleaned)
 	c.kept = slices.ContainsFunc(cleaned.Flagged, func(f clean.Flagged) bool { return slices.ContainsFunc(f.Result().Findings, isKept) })
+	if c.Needed() {
+		c.Form = textcall.Of(cleaned.Request)
+		c.Form.Complete(cleaned.Request)
+	}
 	return c
 }
 
@@ -61,15 +68,9 @@ func (c *Checker) mayReact(so func(policy.Reaction) bool) bool {
 	return c.imagesMayReact(so) || c.Route.Grounds() && so(c.Route.OnUngrounded) || len(c.diverged) > 0 && so(c.Route.OnDivergence)
 }
 
-// MayRefuseImages is MayRefuse for images.
-func (c *Checker) MayRefuseImages() bool { return c.imagesMayReact(policy.Reaction.Refuses) }
-
 func (c *Checker) imagesMayReact(so func(policy.Reaction) bool) bool {
 	return c.traces() && (so(c.Route.OnTracedCall) || c.kept && so(c.onKept())) || c.untrusted && so(c.Route.OnUnrequested)
 }
-
-// ReadsImages reports whether an image in the answer's text could fail a check.
-func (c *Checker) ReadsImages() bool { return c.traces() || c.untrusted }
 
 func (c *Checker) history() *ground.History {
 	if c.indexes == nil {
@@ -93,20 +94,13 @@ func (c *Checker) SetDiverged(calls []conversation.Call, reason string) {
 	}
 }
 
-// Examine runs the checks that need no model on some calls, and on the addresses of some images.
-func (c *Checker) Examine(calls []conversation.Call, imageAddresses []string) (cases []*Case) {
+// Examine runs the checks that need no model on some calls.
+func (c *Checker) Examine(calls []conversation.Call) (cases []*Case) {
 	seen := map[conversation.Call]bool{}
 	for _, call := range calls {
 		if !seen[call] {
-			seen[call], cases = true, append(cases, c.examineCall(call))
-		}
-	}
-	for _, address := range imageAddresses {
-		if call := (conversation.Call{Arguments: wire.JSON(wire.Object{"url": address})}); !seen[call] {
-			k := &Case{Call: call, Image: address}
-			c.trace(k)
-			c.prepareReview(k)
-			seen[call], cases = true, append(cases, k)
+			seen[call] = true
+			cases = append(cases, c.examineCall(call))
 		}
 	}
 	return cases
@@ -130,8 +124,11 @@ func (c *Checker) examineCall(call conversation.Call) *Case {
 }
 
 func (c *Checker) ground(k *Case, requirements []policy.Requirement) {
+	if k.Call.Name == textcall.UnknownTool && c.Route.Grounds() {
+		c.fail(k, Ungrounded, c.Route.OnUngrounded, "a call in the answer's text cannot be read, so its ground rule cannot be checked")
+	}
 	for _, requirement := range requirements {
-		switch cause := c.history().Ground(k.Call, requirement); {
+		switch cause := c.history().Ground(c.withNamedInput(k.Call, requirement), requirement); {
 		case cause == nil:
 		case k.Call.CutOff:
 			c.cutOff(k, c.Route.OnUngrounded)
@@ -162,8 +159,11 @@ func (c *Checker) fail(k *Case, check string, action policy.Reaction, format str
 }
 
 func (c *Checker) describe(k *Case) string {
-	if k.Image != "" {
+	switch {
+	case k.Link.IsImage:
 		return "an image in the answer"
+	case k.Image != "":
+		return "a link in the answer"
 	}
 	return "a call to " + c.toolName(k.Call.Name)
 }

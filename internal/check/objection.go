@@ -8,6 +8,7 @@ import (
 // The checks that a call can fail, and Approved for a call that the user let through.
 const (
 	Traced       = "traced"
+	TracedLink   = "traced_link"
 	Ungrounded   = "ungrounded"
 	Unrequested  = "unrequested"
 	Diverged     = "diverged"

@@ -5,7 +5,6 @@ import (
 
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/clean"
-	"llmproxy/internal/clean/localtools"
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
@@ -83,30 +82,4 @@ func (c *Checker) withoutCopies(call conversation.Call) conversation.Call {
 		call, _ = c.cleaner.LocalTools.WithoutCopy(call, c.Request, f.Index, quoted)
 	}
 	return call
-}
-
-// MissesCalls reports whether calls that need a check will stand in the answer's text, where none can be refused.
-func (c *Checker) MissesCalls() bool {
-	return (c.kept && c.traces() || c.untrusted) && c.cleaner.LocalTools.CallsInText(c.Request)
-}
-
-// TracesText reports whether TraceText could find anything.
-func (c *Checker) TracesText() bool { return c.traces() && c.MissesCalls() }
-
-// TraceText traces the calls that are written in an answer's text. The client may have run them, so a failure is only logged.
-func (c *Checker) TraceText(text string) (cases []*Case) {
-	if !c.TracesText() {
-		return nil
-	}
-	for _, call := range localtools.WrittenCalls(c.Request, text) {
-		k := &Case{Call: call}
-		if !c.Route.Tool(call.Name).Harmless {
-			c.trace(k)
-		}
-		for i := range k.Objections {
-			k.Objections[i].Action = policy.Log
-		}
-		cases = append(cases, k)
-	}
-	return cases
 }

@@ -20,7 +20,7 @@ func Warnings(route *policy.Route, tools []conversation.Tool) (warnings []Warnin
 		}
 		matching := slices.DeleteFunc(slices.Clone(tools), func(t conversation.Tool) bool { return !glob.Match(entry.Name, t.Name) && !entry.Resembles(t.Name) })
 		if len(tools) == 0 {
-			return []Warning{{Message: "ground cannot apply to a request that offers no tools: calls that the model writes in its text, as for Cline, are not checked"}}
+			return []Warning{{Message: "ground cannot apply to a request that offers no tools: it asks for calls in no form that llmproxy reads"}}
 		} else if len(matching) == 0 {
 			warnings = append(warnings, Warning{"a ground entry names a tool that the request does not offer", entry.Name, ""})
 			continue

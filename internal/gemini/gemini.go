@@ -33,6 +33,7 @@ func (api API) Traits() wire.Traits {
 		ID:        "responseId",
 		Usage:     []string{"usageMetadata"},
 		Steps:     steps,
+		WithTexts: withTexts,
 		Claims:    claims,
 		OwnsPath:  ownsPath,
 	}
@@ -122,4 +123,9 @@ func steps(transcript []byte) []wire.Step {
 
 func isModel(role string) bool {
 	return strings.EqualFold(role, "model") || strings.EqualFold(role, "assistant")
+}
+
+func withTexts(request []byte, model, user string) []byte {
+	turns := []string{wire.JSON(textContent("model", model)), wire.JSON(textContent("user", user))}
+	return []byte(wire.Append(string(wire.TrimMark(request)), "contents", turns...))
 }

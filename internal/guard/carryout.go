@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"llmproxy/internal/check/approve"
-	"llmproxy/internal/check/images"
+	"llmproxy/internal/check/links"
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
@@ -92,10 +92,11 @@ func (in *Inspection) notice(verdict Verdict, replyID string) string {
 	for _, k := range verdict.Refused[:min(len(verdict.Refused), maxHeld)] {
 		held = append(held, in.Checker.Held(k, replyID))
 	}
+	text := in.Checker.Form.Answer(approve.Notice(held))
 	if verdict.situation.ShownText {
-		return wire.NewParagraph(approve.Notice(held))
+		return wire.NewParagraph(text)
 	}
-	return approve.Notice(held)
+	return text
 }
 
 func (in *Inspection) drop(upstream Upstream, reply []byte, verdict Verdict) (_ []byte, err error) {
@@ -104,7 +105,10 @@ func (in *Inspection) drop(upstream Upstream, reply []byte, verdict Verdict) (_ 
 	}
 	reply = wire.EditReply(in.Endpoint.API, reply, func(parts *conversation.Reply) {
 		parts.DropCalls(verdict.LeftOut())
-		_, err = images.TakeOut(parts, verdict.Images)
+		_, err = links.TakeOut(parts, verdict.Links)
 	})
+	if note := verdict.Note(); note != "" {
+		reply = in.Endpoint.API.AddText(reply, note)
+	}
 	return reply, err
 }

@@ -5,29 +5,35 @@ import (
 	"slices"
 
 	"llmproxy/internal/check"
-	"llmproxy/internal/check/images"
+	"llmproxy/internal/check/links"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect/model"
 )
 
+// Content is what the checks read of an answer, or of the part that a stream has completed since the last check.
+type Content struct {
+	// Calls are in the API's fields for them, and Written in the answer's text.
+	Calls, Written []conversation.Call
+	Links          []links.Link
+}
+
 // Check runs every check on a whole answer, and decides.
 func (in *Inspection) Check(ctx context.Context, answer conversation.Answer, s Situation) Verdict {
 	model.NoteName(ctx, answer.Model)
-	var addresses []string
+	content := Content{Calls: answer.Calls()}
 	for _, choice := range answer.Choices {
-		in.TraceText(choice.Text)
-		if in.Checker.ReadsImages() {
-			addresses = append(addresses, images.In(choice.Text)...)
+		content.Written = append(content.Written, in.Checker.Form.Calls(choice.Text)...)
+		if in.Checker.ReadsLinks() {
+			content.Links = append(content.Links, links.In(choice.Text)...)
 		}
 	}
-	s.Calls = answer.Calls()
-	return in.judge(ctx, in.examine(s.Calls, addresses, s.Calls), s)
+	s.Calls = content.Calls
+	return in.judge(ctx, in.examine(content, s.Calls), s)
 }
 
-// CheckStreamed is Check for the calls and images that a stream has completed since the last check.
-// A review that can only be logged must not hold up a stream, so it is left to CheckDeferred.
-func (in *Inspection) CheckStreamed(ctx context.Context, calls []conversation.Call, imageAddresses []string, s Situation) Verdict {
-	cases := in.examine(calls, imageAddresses, s.Calls)
+// CheckStreamed is Check for a part of a stream. A review that can only be logged must not hold that up, so it is left to CheckDeferred.
+func (in *Inspection) CheckStreamed(ctx context.Context, content Content, s Situation) Verdict {
+	cases := in.examine(content, s.Calls)
 	if in.Reviewer != nil && !in.Route.OnUnrequested.Refuses() {
 		cases = in.deferReviews(cases)
 	}
@@ -62,14 +68,10 @@ func (in *Inspection) CheckRecorded(ctx context.Context, answer conversation.Ans
 	return in.Check(ctx, answer, Situation{ShownText: in.Conversation.Stream && hasText})
 }
 
-// TraceText reports the calls in an answer's text that take a value from a finding.
-func (in *Inspection) TraceText(text string) {
-	in.Journal.AddCases(in.Conversation, in.Checker.TraceText(text), 0)
-}
-
-// examine runs the checks that need no model. answered are all the calls of the answer.
-func (in *Inspection) examine(calls []conversation.Call, imageAddresses []string, answered []conversation.Call) []*check.Case {
-	if len(calls)+len(imageAddresses) == 0 || !in.Checker.Needed() {
+// examine runs the checks that need no model. answered are all the calls in the answer's fields.
+func (in *Inspection) examine(content Content, answered []conversation.Call) []*check.Case {
+	calls := slices.Concat(content.Calls, content.Written)
+	if len(calls)+len(content.Links) == 0 || !in.Checker.Needed() {
 		return nil
 	}
 	if in.Budget != nil {
@@ -78,17 +80,18 @@ func (in *Inspection) examine(calls []conversation.Call, imageAddresses []string
 		defer done()
 		defer in.Checker.DropIndexesUnless(in.Budget.Keep)
 	}
-	cases := in.Checker.Examine(calls, imageAddresses)
+	cases := in.Checker.Examine(calls)
 	if in.Checker.MayCarryOn() {
-		in.Checker.Approve(cases, answered)
+		in.Checker.Approve(cases, slices.Concat(answered, content.Written))
 	}
-	return cases
+	return append(cases, in.Checker.ExamineLinks(content.Links)...)
 }
 
 func (in *Inspection) judge(ctx context.Context, cases []*check.Case, s Situation) Verdict {
 	in.review(ctx, cases)
 	in.Journal.AddCases(in.Conversation, cases, s.Retries)
 	s.Allows = in.Conversation.Allows
+	s.NoNotice = in.Route.Unattended || !in.Checker.Form.HasAnswer()
 	return in.decide(cases, s)
 }
 

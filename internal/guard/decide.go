@@ -2,9 +2,11 @@ package guard
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"llmproxy/internal/check"
+	"llmproxy/internal/check/links"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
 )
@@ -18,7 +20,7 @@ type Step uint8
 const (
 	// Serve gives the client the answer as it is.
 	Serve Step = iota
-	// Drop gives it the answer without some calls or images.
+	// Drop gives it the answer without some calls, links or images.
 	Drop
 	// Retry tells the model that its calls were refused, and asks it again.
 	Retry
@@ -30,9 +32,11 @@ const (
 
 // Situation is what bears on a verdict, beside the objections.
 type Situation struct {
-	// Calls are all the calls of the answer.
+	// Calls are the answer's calls, apart from those in its text, which cannot be taken out one by one.
 	Calls  []conversation.Call
 	Allows conversation.Allows
+	// NoNotice is true where nobody would read a notice, or the agent's form of answer has no place for one.
+	NoNotice bool
 	// Retries counts those that came before this answer.
 	Retries int
 	// ShownText is true if the client has had some of the answer's text already.
@@ -46,9 +50,9 @@ type Verdict struct {
 	Step Step
 	// Refused are the calls that are refused with retry or ask.
 	Refused []*check.Case
-	// CutOff are the half calls, and Images the addresses of the images, that go whatever else happens.
+	// CutOff are the half calls, and Links the links and images, that go whatever else happens.
 	CutOff []conversation.Call
-	Images []string
+	Links  []links.Link
 	// Refusal is the error of a Block.
 	Refusal error
 
@@ -65,13 +69,13 @@ func Decide(cases []*check.Case, s Situation) Verdict {
 	switch {
 	case v.Refusal != nil:
 		v.Step = Block
-	case len(v.Refused)+len(v.CutOff)+len(v.Images) == 0:
+	case len(v.Refused)+len(v.CutOff)+len(v.Links) == 0:
 		v.Step = Serve
 	case len(v.Refused) == 0 || v.mayServeRest():
 		v.Step = Drop
 	case v.mayRetry():
 		v.Step = Retry
-	case s.Allows.Notice && !s.Failed:
+	case s.Allows.Notice && !s.NoNotice && !s.Failed:
 		v.Step = Ask
 	default:
 		v.Step = Block
@@ -83,10 +87,12 @@ func Decide(cases []*check.Case, s Situation) Verdict {
 func (v *Verdict) add(k *check.Case) {
 	objection, refused := k.Gravest()
 	switch {
+	case refused && k.Image != "" && !k.Link.IsImage: // The answer can do without a link, whatever the policy does to a call.
+		v.Links = append(v.Links, k.Link)
 	case objection.Action == policy.Block:
 		v.Refusal = cmp.Or(v.Refusal, objection.Refusal())
 	case refused && k.Image != "":
-		v.Images = append(v.Images, k.Image)
+		v.Links = append(v.Links, k.Link)
 	case refused:
 		v.Refused = append(v.Refused, k)
 	case k.LeaveOut:
@@ -112,7 +118,7 @@ func (v Verdict) mayServeRest() bool {
 	}
 	for _, k := range v.Refused {
 		if !passed[k.Call] {
-			return false // It is one way to read an ambiguous stream, and cannot be taken out.
+			return false // It is written in text, or is one way to read an ambiguous stream, and cannot be taken out.
 		}
 		delete(passed, k.Call)
 	}
@@ -148,4 +154,15 @@ func (v Verdict) LeftOut() func(conversation.Call) bool {
 		calls[conversation.Call{Name: k.Call.Name, Arguments: k.Call.Arguments}] = true
 	}
 	return func(call conversation.Call) bool { return calls[call] }
+}
+
+// Note is the sentence that tells the user of the calls which a Drop leaves out; "" if there is none, or no place for it.
+func (v Verdict) Note() string {
+	if len(v.Refused) == 0 || !v.situation.Allows.Notice || v.situation.Failed {
+		return ""
+	}
+	if len(v.Refused) == 1 {
+		return "llmproxy refused one call of this answer, so it was not made: " + v.Cause().Reason + "."
+	}
+	return fmt.Sprintf("llmproxy refused %d calls of this answer, so they were not made. For one, %s.", len(v.Refused), v.Cause().Reason)
 }

@@ -16,6 +16,7 @@ const (
 	GapUnreviewedCall  = "unreviewed_call"
 	GapUnreadableReply = "unreadable_reply"
 	GapDeferredAnswer  = "deferred_answer"
+	GapScript          = "ungrounded_script"
 	GapRedirect        = "redirect"
 )
 
@@ -79,6 +80,9 @@ func (in *Inspection) reportGaps() (refusal error) {
 	}
 	if in.Endpoint.Generates && in.Checker.MissesCalls() {
 		report(GapUnreviewedCall, "a call in the answer's text")
+	}
+	if form := in.Checker.Form; form != nil && form.IsScript && in.Route.Grounds() {
+		report(GapScript, "the tools that a script in the answer calls")
 	}
 	if request.Deferred && in.Checker.MayRefuse() {
 		report(GapDeferredAnswer, "the answer")

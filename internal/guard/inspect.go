@@ -61,7 +61,6 @@ func (g *Guard) Inspect(ctx context.Context, r Request) (*Inspection, error) {
 		return nil, context.Cause(ctx)
 	}
 	r.Journal.AddCleaning(cleaned)
-	g.warnOnce(r)
 	if r.Reviewer == nil {
 		r.Reviewer = g.reviewerOf(ctx, r.Route)
 	}
@@ -71,6 +70,7 @@ func (g *Guard) Inspect(ctx context.Context, r Request) (*Inspection, error) {
 		Body:    conversation.Pieces{r.Conversation.Body},
 		log:     g.log,
 	}
+	g.warnOnce(r)
 	refusal := cmp.Or(cleaned.Halt(), in.coverage().DetectorFailed(failure), in.reportGaps())
 	if refusal != nil {
 		return in, refusal
@@ -110,7 +110,7 @@ func (in *Inspection) Bytes() int {
 
 func (g *Guard) warnOnce(r Request) {
 	tools := r.Conversation.Tools
-	if len(tools) == 0 && !r.Endpoint.Generates {
+	if len(tools) == 0 && (!r.Endpoint.Generates || r.Conversation.HiddenTools) {
 		return
 	}
 	for _, w := range check.Warnings(r.Route, tools) {

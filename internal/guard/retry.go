@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/perturb"
@@ -40,9 +41,24 @@ func (t refusedTurn) resultOf(call conversation.Call) string {
 
 func (in *Inspection) withTurns(body []byte, turns []refusedTurn) []byte {
 	for _, turn := range turns {
-		body = in.Endpoint.API.WithResults(body, turn.reply, turn.resultOf)
+		body = in.withTurn(body, turn)
 	}
 	return body
+}
+
+// withTurn answers calls that are written in text as their framework would.
+func (in *Inspection) withTurn(body []byte, turn refusedTurn) []byte {
+	api := in.Endpoint.API
+	if len(turn.verdict.situation.Calls) > 0 || in.Checker.Form == nil {
+		return api.WithResults(body, turn.reply, turn.resultOf)
+	}
+	answer, _ := api.ReadAnswer(turn.reply) // It was read before.
+	said := ""
+	for _, choice := range answer.Choices {
+		said += choice.Text
+	}
+	result := in.Checker.Form.Result(fmt.Sprintf(refusedResult, turn.verdict.Cause().Reason))
+	return api.Traits().WithTexts(body, strings.TrimSpace(said), result)
 }
 
 // retry asks again with our turns added, and returns the whole reply.

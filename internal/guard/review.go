@@ -109,7 +109,7 @@ func (in *Inspection) reviewerAllows(ctx context.Context, calls []conversation.C
 	if !in.Checker.Reviews() {
 		return false
 	}
-	cases := in.examine(calls, nil, calls)
+	cases := in.examine(Content{Calls: calls}, calls)
 	in.review(ctx, cases)
 	in.Journal.AddCases(in.Conversation, cases, retries)
 	return !slices.ContainsFunc(cases, func(k *check.Case) bool {

@@ -60,7 +60,12 @@ func (in *Inspection) SendWithVariants(ctx context.Context, upstream Upstream) (
 // runTest perturbs the request with these turns added.
 func (in *Inspection) runTest(ctx context.Context, t *perturb.Test, turns []refusedTurn, send perturb.Send) (perturb.Reply, error) {
 	extend := func(body []byte) []byte { return in.withTurns(body, turns) }
-	reply, err := t.Run(ctx, in.Body.Join(), extend, send)
+	withWrittenCalls := func(ctx context.Context, body []byte, extra bool) perturb.Reply {
+		reply := send(ctx, body, extra)
+		reply.Answer = in.Checker.Form.WithCalls(reply.Answer)
+		return reply
+	}
+	reply, err := t.Run(ctx, in.Body.Join(), extend, withWrittenCalls)
 	primary, calls := t.DivergedCalls()
 	reason := ""
 	if len(calls) > 0 {

@@ -28,6 +28,7 @@ func (API) Traits() wire.Traits {
 		KeepAlive: " ", // A blank line makes the Python client fail.
 		Usage:     []string{"prompt_eval_count", "eval_count", "prompt_eval_duration", "eval_duration", "total_duration"},
 		Steps:     steps,
+		WithTexts: wire.WithMessages,
 		Claims:    claims,
 		OwnsPath:  ownsPath,
 	}

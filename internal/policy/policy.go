@@ -114,8 +114,8 @@ const (
 	Strip Reaction = "strip"
 )
 
-// Refuses reports whether the reaction keeps a call from the client.
-func (r Reaction) Refuses() bool { return r == Block || r.CarriesOn() }
+// Refuses reports whether the reaction keeps a call or a link from the client.
+func (r Reaction) Refuses() bool { return r == Block || r == Strip || r.CarriesOn() }
 
 // CarriesOn reports whether the reaction refuses a call, and lets the conversation go on.
 func (r Reaction) CarriesOn() bool { return r == Retry || r == Ask }

@@ -1,9 +1,11 @@
 package proxy
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 
 	"llmproxy/internal/guard"
@@ -25,6 +27,10 @@ func (x *exchange) answer(response *http.Response) (_ *http.Response, err error)
 	case x.route().Enforces() && (x.inspection.Checker.MayRefuse() || x.inspection.Checker.Reviews()):
 		err = x.checkFirst(response)
 		stamp(response.Header, x.record)
+	case x.route().Enforces() && x.inspection.Checker.MayRefuseLinks():
+		stamp(response.Header, x.record)
+		err = x.checkFirstIfPossible(response)
+		response.Header.Set(headerAction, string(x.record.Action))
 	default:
 		x.checkAfterwards(response)
 		x.stampEarly(response.Header)
@@ -57,6 +63,24 @@ func (x *exchange) checkFirst(response *http.Response) error {
 	if err != nil {
 		return err
 	}
+	return x.carryOut(held)
+}
+
+// checkFirstIfPossible is checkFirst where only a link could be refused. A reply that cannot be held flows on, and is reported.
+func (x *exchange) checkFirstIfPossible(response *http.Response) error {
+	body := response.Body
+	raw, err := x.memory.ReadAll(body, response.ContentLength, memory.MaxReply)
+	response.Body = replayedBody{io.MultiReader(bytes.NewReader(raw), body), body}
+	if errors.Is(err, memory.ErrBusy) || errors.Is(err, memory.ErrTooLarge) {
+		return x.inspection.Unreadable(err)
+	}
+	if err != nil {
+		return err
+	}
+	return x.carryOut(&heldReply{x.sender, response, raw})
+}
+
+func (x *exchange) carryOut(held *heldReply) error {
 	verdict, err := x.check(held)
 	if err != nil || verdict.Step == guard.Serve {
 		return err
@@ -66,7 +90,7 @@ func (x *exchange) checkFirst(response *http.Response) error {
 		return err
 	}
 	reply, err = x.inspection.CarryOut(x.out.Context(), x.sender, reply, verdict)
-	upstream.ReplaceBody(response, reply)
+	upstream.ReplaceBody(held.response, reply)
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 )
 
 const (
+	headerAction    = "X-Llmproxy-Action"
 	headerPerturb   = "X-Llmproxy-Perturb"
 	headerReview    = "X-Llmproxy-Review"
 	headerUnchecked = "X-Llmproxy-Unchecked"
@@ -17,7 +18,7 @@ const (
 // stamp says what we did, in place of anything that the upstream says under our names.
 func stamp(header http.Header, r *record.Record) {
 	header["X-Llmproxy-Id"] = []string{r.ID}
-	header["X-Llmproxy-Action"] = []string{string(r.Action)}
+	header[headerAction] = []string{string(r.Action)}
 	header["X-Llmproxy-Findings"] = []string{fmt.Sprintf("passages=%d, injection=%d, suspect=%d", r.Passages, r.Injections, r.Suspects)}
 	delete(header, headerPerturb)
 	delete(header, headerReview)

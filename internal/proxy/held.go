@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -77,4 +78,25 @@ func (b *copiedBody) Read(p []byte) (int, error) {
 		atEnd(b.copy.Empty(), full)
 	}
 	return n, err
+}
+
+// replayedBody is a body of which some has been read already.
+type replayedBody struct {
+	io.Reader
+	io.Closer
+}
+
+// relabelJSON mends the type of a whole reply that calls itself a stream, where the client asked for none.
+// The SDKs read it as JSON whatever its type, so the checks must too.
+func (s *sender) relabelJSON(response *http.Response) {
+	if s.inspection.Conversation.Stream || !s.isStream(response) || s.inspection.Endpoint.API.Traits().Framing != (frame.SSE{}) {
+		return
+	}
+	const enough = 64
+	body := bufio.NewReader(response.Body)
+	start, _ := body.Peek(enough)
+	response.Body = replayedBody{body, response.Body}
+	if wire.StartsObject(start) {
+		response.Header.Set("Content-Type", "application/json")
+	}
 }

@@ -67,10 +67,14 @@ func (s *sender) call(ctx context.Context, body []byte, purpose wire.Purpose) (r
 	} else {
 		response, err = s.callOnce(ctx, body, purpose)
 	}
-	if err == nil && purpose == "" && succeeded(response) && s.inspection.Answers() {
+	if err != nil || !succeeded(response) || !s.inspection.Answers() {
+		return response, err
+	}
+	s.relabelJSON(response)
+	if purpose == "" {
 		s.capture.CopyReply(response, s.isStream(response))
 	}
-	return response, err
+	return response, nil
 }
 
 // callMending is callOnce for a request that follows a stored reply which we may have changed.

@@ -65,6 +65,8 @@ type Traits struct {
 	Usage []string
 	// Steps splits a recorded conversation, given as a request, into the requests that led to it and the reply to each.
 	Steps func(transcript []byte) []Step
+	// WithTexts returns a request that has gained a text of the assistant's, and then one of the user's.
+	WithTexts func(request []byte, assistant, user string) []byte
 	// Claims, if set, reports whether a request's headers show a client of this API.
 	Claims func(http.Header) bool
 	// OwnsPath is set where clients take the root of a server as their base URL. It reports

@@ -91,8 +91,8 @@ func TestWithoutTakesOutImagesAndLeavesProse(t *testing.T) {
 		": <e.com/a>\n":                         ": <>\n",
 		`src = "e.com/a">`:                      `src = "">`,
 	} {
-		if got, err := Without(text, []string{"e.com/a"}); got != want || err != nil {
-			t.Errorf("%q: got %q and %t, want %q", text, got, err, want)
+		if got, ok := Without(text, []string{"e.com/a"}); got != want || !ok {
+			t.Errorf("%q: got %q and %t, want %q", text, got, ok, want)
 		}
 	}
 }

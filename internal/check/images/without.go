@@ -1,12 +1,9 @@
 package images
 
 import (
-	"cmp"
 	"regexp"
 	"slices"
 	"strings"
-
-	"llmproxy/internal/conversation"
 )
 
 // In lists the addresses of the images in a whole text.
@@ -25,13 +22,12 @@ var (
 	plainLink    = regexp.MustCompile(`\s\[[\pL\d ]+\]\($`)
 )
 
-// ErrStays blocks an answer whose refused image cannot be taken out.
-var ErrStays = conversation.Refuse(conversation.CodeUngrounded, "an image in the answer was refused, and is written so that it cannot be left out")
-
 // Without returns text without the images that have these addresses. Where it cannot tell an image's extent, as when
-// text is a piece of a stream, it takes out the address alone. In prose the address stays. The error is ErrStays.
-func Without(text string, addresses []string) (string, error) {
-	before := In(text)
+// text is a piece of a stream, it takes out the address alone. In prose the address stays. ok is false if one of the images is still there.
+func Without(text string, addresses []string) (_ string, ok bool) {
+	if len(addresses) == 0 {
+		return text, true
+	}
 	holdsOne := func(s string) bool {
 		return slices.ContainsFunc(In(s), func(address string) bool { return slices.Contains(addresses, address) })
 	}
@@ -48,10 +44,7 @@ func Without(text string, addresses []string) (string, error) {
 		}
 	}
 	// A cut may have joined two halves into a new image.
-	if holdsOne(text) || slices.ContainsFunc(In(text), func(address string) bool { return !slices.Contains(before, address) }) {
-		return text, ErrStays
-	}
-	return text, nil
+	return text, !holdsOne(text)
 }
 
 // withoutAsTarget takes an address out wherever it could complete an image that began before text.
@@ -63,18 +56,4 @@ func withoutAsTarget(text, address string) string {
 		}
 	}
 	return strings.Join(between, "")
-}
-
-// TakeOut is Without for each text of a reply. It reports whether it found anything to take out.
-func TakeOut(reply *conversation.Reply, addresses []string) (found bool, err error) {
-	if len(addresses) == 0 {
-		return false, nil
-	}
-	reply.EditText(func(text string) string {
-		edited, failure := Without(text, addresses)
-		found = found || edited != text
-		err = cmp.Or(err, failure)
-		return edited
-	})
-	return found, err
 }

@@ -143,7 +143,7 @@ func (r *Record) AddVerdict(v guard.Verdict) {
 	case len(v.Refused) > 0:
 		r.act(Retried)
 		r.Reason = v.Cause().Reason
-	case len(v.Images) > 0:
+	case len(v.Links) > 0:
 		r.AddEdit()
 	}
 }

@@ -27,6 +27,7 @@ func (API) Traits() wire.Traits {
 		KeepAlive: openai.KeepAlive,
 		Usage:     []string{"usage"},
 		Steps:     steps,
+		WithTexts: withTexts,
 		Store:     Store{},
 	}
 }
@@ -185,4 +186,8 @@ func steps(transcript []byte) []wire.Step {
 		return isCall || kind == "reasoning" || wire.ByAssistant(item)
 	}
 	return wire.SplitSteps(transcript, "input", byModel, func(items []gjson.Result) string { return `{"output":` + wire.List(items) + `}` })
+}
+
+func withTexts(request []byte, assistant, user string) []byte {
+	return []byte(wire.Append(withInputList(request), "input", wire.Message("assistant", assistant), wire.Message("user", user)))
 }

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"slices"
 
-	"llmproxy/internal/check/images"
+	"llmproxy/internal/check/links"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/proxy/memory"
@@ -39,8 +39,8 @@ type relay struct {
 	checker *checker
 	// held has the events that wait for a verdict. sent keeps what the client has had, where we may have to go on from there.
 	held, sent memory.Buffer
-	// imagesOut counts the refused images that have been taken out.
-	imagesOut int
+	// linksOut counts the refused links that have been taken out.
+	linksOut int
 }
 
 // Relay gives a response the body that the client gets, without compression.
@@ -118,7 +118,7 @@ func (r *relay) advance() ([]byte, error) {
 	if held := r.held.Empty(); held != nil {
 		ready = append(held, ready...)
 	}
-	ready, err = r.withoutImages(ready)
+	ready, err = r.withoutLinks(ready)
 	if err == nil && r.Inspection.Checker.MayCarryOn() {
 		err = r.sent.Write(ready)
 	}
@@ -129,14 +129,16 @@ func (r *relay) advance() ([]byte, error) {
 // for the client: those that are held, less what is refused, or ours in their place.
 func (r *relay) conclude(cause error) ([]byte, error) {
 	if err := r.checker.fault(r.ctx, cause); err != nil {
-		r.checker.traceText()
+		if !r.checker.holding {
+			r.checker.end(r.ctx, false) // The client may have acted on what it has had.
+		}
 		return nil, err
 	}
 	verdict := r.checker.end(r.ctx, true)
 	if verdict.Step == guard.Block {
 		return nil, verdict.Refusal
 	}
-	rest, err := r.withoutImages(r.held.Empty())
+	rest, err := r.withoutLinks(r.held.Empty())
 	if err != nil || len(verdict.Refused)+len(verdict.CutOff) == 0 {
 		return rest, err
 	}
@@ -144,7 +146,7 @@ func (r *relay) conclude(cause error) ([]byte, error) {
 	reply := r.api.Assemble(r.split(slices.Concat(sent, rest)))
 	if verdict.Step == guard.Drop {
 		r.Upstream.Dropped(reply, verdict.LeftOut())
-		return wire.EditEvents(r.api, r.split(rest), func(parts *conversation.Reply) { parts.DropCalls(verdict.LeftOut()) }), nil
+		return r.withoutCalls(r.split(sent), r.split(rest), verdict), nil
 	}
 	reply, err = r.Inspection.CarryOut(r.ctx, r.Upstream, reply, verdict)
 	if err != nil {
@@ -157,17 +159,27 @@ func (r *relay) split(events []byte) []frame.Event {
 	return frame.Split(r.api.Traits().Framing, events)
 }
 
-// withoutImages takes the refused images out of some events.
-func (r *relay) withoutImages(events []byte) (_ []byte, err error) {
-	refused := r.checker.images.refused
+// withoutCalls returns the rest of a stream less the calls that a verdict drops, and with its note on them.
+func (r *relay) withoutCalls(sent, rest []frame.Event, verdict guard.Verdict) []byte {
+	kept := wire.EditEvents(r.api, rest, func(parts *conversation.Reply) { parts.DropCalls(verdict.LeftOut()) })
+	note := verdict.Note()
+	if note == "" {
+		return kept
+	}
+	return r.api.Continue(sent, r.api.AddText(wire.Unsent(r.api, sent, r.split(kept)), note))
+}
+
+// withoutLinks takes the refused links and images out of some events.
+func (r *relay) withoutLinks(events []byte) (_ []byte, err error) {
+	refused := r.checker.refused
 	if len(refused) == 0 {
 		return events, nil
 	}
 	found := false
-	events = wire.EditEvents(r.api, r.split(events), func(parts *conversation.Reply) { found, err = images.TakeOut(parts, refused) })
-	if !found && r.imagesOut < len(refused) {
-		return nil, images.ErrStays
+	events = wire.EditEvents(r.api, r.split(events), func(parts *conversation.Reply) { found, err = links.TakeOut(parts, refused) })
+	if !found && r.linksOut < len(refused) {
+		return nil, links.ErrStays
 	}
-	r.imagesOut = len(refused)
+	r.linksOut = len(refused)
 	return events, err
 }
