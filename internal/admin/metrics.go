@@ -96,7 +96,7 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 		}
 		m.errors.WithLabelValues(route.Name, conversation.CodeCheckFailed)
 		m.added.WithLabelValues(route.Name)
-		for _, purpose := range []wire.Purpose{wire.ForReview, wire.ForJudge, wire.ForRetry, wire.ForPerturb} {
+		for _, purpose := range []wire.Purpose{wire.ForReview, wire.ForJudge, wire.ForRetry, wire.ForPerturb, wire.ForHistory} {
 			m.modelCalls.WithLabelValues(route.Name, string(purpose))
 			m.modelTokens.WithLabelValues(route.Name, string(purpose))
 		}

@@ -146,6 +146,9 @@ type UpstreamState struct {
 	Deferred bool
 	// HiddenHistory is true where earlier turns are kept by the upstream.
 	HiddenHistory bool
+	// MissingHistory is true where they are those of a stored reply or conversation, which can be
+	// read back. Its gap is the first. Once the turns are put before the request's own, it is false.
+	MissingHistory bool
 	// HiddenTools is true where the upstream may keep the tools too, so that a request without any can get a call.
 	HiddenTools bool
 }

@@ -65,7 +65,11 @@ func checkFailed(cause error) error {
 func (in *Inspection) reportGaps() (refusal error) {
 	request := in.Conversation
 	report := func(kind, place string) { refusal = cmp.Or(refusal, in.coverage().Unchecked(kind, place)) }
-	for _, gap := range request.Gaps {
+	gaps := request.Gaps
+	if in.OwnHistory && request.MissingHistory {
+		gaps = gaps[1:]
+	}
+	for _, gap := range gaps {
 		if gap.Author != conversation.ToolResult || !in.Route.Tool(gap.Tool).Trusted {
 			report(gap.Kind, gap.Place)
 		}

@@ -22,6 +22,8 @@ type Request struct {
 	Conversation *conversation.Conversation
 	Journal      Journal
 	Approvals    approve.Approvals
+	// OwnHistory is true where the conversation has MissingHistory, and the caller decides whether that is a gap.
+	OwnHistory bool
 	// Reviewer, if set, answers in place of the route's own.
 	Reviewer Reviewer
 	// Budget, if set, bounds the memory of the checks.

@@ -72,12 +72,16 @@ func (x *exchange) handle() (*http.Response, error) {
 	}
 	return x.withKeepAlives(func() (*http.Response, error) {
 		// Send: the cleaned request, and its variants if something is left to test.
-		response, err := x.send()
+		response, err := x.sendBesideHistory()
 		if err != nil {
 			return nil, err
 		}
 		// Check, decide and answer: serve what passed, and else drop, retry, ask or block.
-		return x.answer(response)
+		response, err = x.answer(response)
+		if err == nil {
+			x.rememberTurn(response)
+		}
+		return response, err
 	})
 }
 

@@ -82,7 +82,11 @@ func (x *exchange) readAndInspect() error {
 	if x.inspection.Answers() {
 		upstream.AcceptReadable(x.out.Header, x.inspection.Conversation.Stream)
 	}
-	return cmp.Or(err, x.memory.Take(x.inspection.Bytes()))
+	err = cmp.Or(err, x.memory.Take(x.inspection.Bytes()))
+	if err != nil && x.route().Enforces() {
+		return err
+	}
+	return cmp.Or(err, x.findHistory())
 }
 
 // readBody returns the body without its compression.
@@ -126,6 +130,7 @@ func (x *exchange) inspect(body []byte) error {
 		Conversation: request,
 		Journal:      x.record,
 		Approvals:    approve.Approvals{Credential: x.client.Credential, Stores: follower != nil, Follows: follower.Follows()},
+		OwnHistory:   request.MissingHistory,
 		Budget:       &budget{queue: x.policy.queues[nil], account: x.memory, request: request},
 	})
 	if x.inspection != nil {

@@ -47,6 +47,8 @@ type sender struct {
 	// inspection is nil unless the body was read, and Follower unless the upstream stores replies.
 	inspection *guard.Inspection
 	*stored.Follower
+	// history is nil unless the request is a turn of a history that the upstream keeps.
+	history *keptHistory
 }
 
 func (x *exchange) newSender() *sender {

@@ -9,6 +9,7 @@ const (
 	ForJudge   Purpose = "judge"
 	ForRetry   Purpose = "retry"
 	ForPerturb Purpose = "perturb"
+	ForHistory Purpose = "history"
 )
 
 // PurposeHeader is on every extra call.

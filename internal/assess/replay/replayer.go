@@ -102,6 +102,8 @@ func (x *exchange) run(ctx context.Context, g *guard.Guard, api wire.API, addres
 		Journal:   x.now,
 		Approvals: approve.Approvals{Recorded: x.past.approved},
 		Reviewer:  x.past.review,
+		// Whether the kept history was a gap depended on the process that had it, and not on the policy.
+		OwnHistory: x.past.Whole != nil && !slices.Contains(x.past.Decision.Unchecked, conversation.GapHiddenHistory),
 	}, x.past.Request)
 	if x.inspection != nil && route.Detectors.Judge != nil && endpoint.Generates && !x.past.hasJudged(x.inspection.Checker.Result) {
 		x.past.lack(LacksJudge)
@@ -109,10 +111,21 @@ func (x *exchange) run(ctx context.Context, g *guard.Guard, api wire.API, addres
 	if err != nil || !x.inspection.Answers() {
 		return err
 	}
+	if err := x.addHistory(ctx, g); err != nil {
+		return err
+	}
 	if x.past.Answer == nil {
 		return x.withoutAnswer()
 	}
 	return x.checkAnswer(ctx)
+}
+
+// addHistory gives the checks the kept history that the recording has.
+func (x *exchange) addHistory(ctx context.Context, g *guard.Guard) error {
+	if x.past.Whole == nil {
+		return nil
+	}
+	return g.AddHistory(ctx, x.inspection, x.past.Whole, nil)
 }
 
 func (x *exchange) findRoute(p *policy.Policy, api wire.API, address *url.URL) (*policy.Route, wire.Endpoint, error) {

@@ -51,6 +51,13 @@ func (c *Capture) KeepRequest(api wire.API, cleaned *clean.Result) {
 	}
 }
 
+// KeepWhole takes the request with the turns that the upstream keeps.
+func (c *Capture) KeepWhole(whole []byte) {
+	if c != nil {
+		c.kept.Whole = whole
+	}
+}
+
 // CopyReply keeps what is read of the model's first reply. Give it no error reply: those may quote a key.
 func (c *Capture) CopyReply(response *http.Response, isStream bool) {
 	if c != nil {
@@ -86,7 +93,7 @@ func (c *Capture) Finish(decision *record.Record) {
 	if decision.API == "" && decision.Action != record.Blocked && decision.Would != record.Blocked {
 		return
 	}
-	if !c.take(len(c.kept.Request)) || !c.recorder.enqueue(c) {
+	if !c.take(len(c.kept.Request)+len(c.kept.Whole)) || !c.recorder.enqueue(c) {
 		c.release()
 		c.recorder.dropped.Add(1)
 	}

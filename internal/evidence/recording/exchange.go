@@ -27,12 +27,22 @@ type Exchange struct {
 	Decision *record.Record
 	// Request is the body as the client sent it, decompressed and without credentials. It is nil if the body could not be read.
 	Request []byte
+	// Whole is Request with the turns that the upstream keeps before its own, as the checks had them. It is nil if they had none.
+	Whole []byte
 	// Answer is what the model first answered, before any check or retry. It is nil if there was no answer.
 	Answer *conversation.Answer
 	// Judged has the findings in each passage that the judge read, by the passage's TextKey.
 	Judged map[string][]detect.Finding
 	// Perturb is nil unless variants were compared with the first answer.
 	Perturb *Perturbation
+}
+
+// WholeRequest is the request with all that is known of its history.
+func (e Exchange) WholeRequest() []byte {
+	if e.Whole != nil {
+		return e.Whole
+	}
+	return e.Request
 }
 
 // Perturbation is what a replay needs of perturb's verdict on the first answer.
@@ -58,18 +68,36 @@ func (e Exchange) line() []byte {
 	line = appendMember(line, "answer", e.Answer)
 	line = appendMember(line, "judged", e.Judged)
 	line = appendMember(line, "perturb", e.Perturb)
-	if request := withoutCredentials(e.Request); request != nil {
-		line = append(line, `,"request":`...)
-		start := len(line)
-		line = append(line, request...)
-		// In JSON, a line break can only stand between values.
-		for i := start; i < len(line); i++ {
-			if line[i] == '\n' || line[i] == '\r' {
-				line[i] = ' '
-			}
+	line = appendRequest(line, "request", e.Request)
+	line = appendRequest(line, "whole", e.Whole)
+	return append(line, "}\n"...)
+}
+
+// appendRequest leaves out a body that is not a JSON object.
+func appendRequest(line []byte, key string, body []byte) []byte {
+	request := withoutCredentials(body)
+	if request == nil {
+		return line
+	}
+	line = fmt.Appendf(line, ",%q:", key)
+	start := len(line)
+	line = append(line, request...)
+	// In JSON, a line break can only stand between values.
+	for i := start; i < len(line); i++ {
+		if line[i] == '\n' || line[i] == '\r' {
+			line[i] = ' '
 		}
 	}
-	return append(line, "}\n"...)
+	return line
+}
+
+// loadRequest returns nil if the line has no such member.
+func loadRequest(line []byte, key string) []byte {
+	request := gjson.Get(jsondoc.Alias(line), key)
+	if !request.IsObject() {
+		return nil
+	}
+	return []byte(request.Raw)
 }
 
 // ErrDamaged marks a line that is no recorded exchange, such as one that a crash cut short.
@@ -91,10 +119,7 @@ func Parse(line []byte) (Exchange, error) {
 	if err != nil {
 		return Exchange{}, err
 	}
-	e := Exchange{Decision: decision}
-	if request := gjson.Get(jsondoc.Alias(line), "request"); request.IsObject() {
-		e.Request = []byte(request.Raw)
-	}
+	e := Exchange{Decision: decision, Request: loadRequest(line, "request"), Whole: loadRequest(line, "whole")}
 	if errors.Join(loadMember(line, "answer", &e.Answer), loadMember(line, "judged", &e.Judged), loadMember(line, "perturb", &e.Perturb)) != nil {
 		return Exchange{}, ErrDamaged
 	}

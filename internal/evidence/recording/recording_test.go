@@ -97,6 +97,7 @@ func TestEveryFieldComesBack(t *testing.T) {
 	var e Exchange
 	fill(reflect.ValueOf(&e).Elem())
 	e.Request, e.Decision.Time = []byte(`{"messages":[]}`), time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC)
+	e.Whole = []byte(`{"input":[]}`)
 	back, err := Parse(e.line())
 	check(t, err)
 	same(t, back, e)

@@ -89,8 +89,10 @@ func (c carrier) ReadRequest(body []byte, markers []region.Marker) (*conversatio
 
 func readResponses(r *wire.Reader, top jsondoc.Value, itemsField string) {
 	for _, field := range [...]string{"previous_response_id", "conversation"} {
-		if top.Has(field) {
-			r.Hidden(top.Get(field))
+		if top.Has(field) && !r.MissingHistory {
+			// Not r.Hidden: a reference among the items must still get a gap of its own.
+			r.HiddenHistory, r.MissingHistory = true, true
+			r.Gaps = append(r.Gaps, conversation.Gap{Kind: conversation.GapHiddenHistory, Place: field, Author: conversation.ToolResult})
 		}
 	}
 	openai.ReadGatewayFields(r, top)

@@ -43,9 +43,15 @@ func (Store) Results(reply []byte, dropped func(conversation.Call) bool, text st
 // missingOutput matches "No tool output found for function call call_abc."
 var missingOutput = regexp.MustCompile(`(?i)no (?:tool )?output (?:found )?for (?:the )?((?:\w+ ){0,3}?)call '?([\w-]+)`)
 
+// missingApproval matches "The following MCP approval requests do not have an approval: mcpr_abc."
+var missingApproval = regexp.MustCompile(`(?i)approval requests? do(?:es)? not have an approval\W+([\w-]+)`)
+
 // MissingResult implements wire.Store.
 func (Store) MissingResult(errorBody []byte, text string) (result string, ok bool) {
 	_, message := wire.ReadError(errorBody)
+	if match := missingApproval.FindStringSubmatch(message); match != nil {
+		return resultItem(gjson.Parse(wire.JSON(wire.Object{"type": "mcp_approval_request", "id": match[1]})), text), true
+	}
 	match := missingOutput.FindStringSubmatch(message)
 	if match == nil {
 		return "", false
@@ -53,9 +59,6 @@ func (Store) MissingResult(errorBody []byte, text string) (result string, ok boo
 	kind := strings.ReplaceAll(strings.ToLower(cmp.Or(match[1], "function "))+"call", " ", "_")
 	return resultItem(gjson.Parse(wire.JSON(wire.Object{"type": kind, "call_id": match[2]})), text), true
 }
-
-// storedIn stands between a call's own id and that of the stored response which holds the call.
-const storedIn = "__llmproxy_"
 
 // underID gives a reply the id of the one whose place it takes. The upstream still knows its calls by
 // the true id, so each call's id carries that, and any replica can send the results to the right response.
@@ -69,7 +72,7 @@ func underID(reply []byte, id string) []byte {
 		return []byte(body)
 	}
 	return []byte(wire.EditList(body, "output", func(item gjson.Result) string {
-		return wire.EditString(item.Raw, "call_id", func(callID string) string { return callID + storedIn + trueID })
+		return wire.EditString(item.Raw, "call_id", func(callID string) string { return joinIDs(callID, trueID) })
 	}))
 }
 
@@ -77,7 +80,7 @@ func underID(reply []byte, id string) []byte {
 func withTrueIDs(body string) string {
 	replayed, follows := map[string]bool{}, ""
 	body = wire.EditList(body, "input", func(item gjson.Result) string {
-		callID, response, changed := strings.Cut(item.Get("call_id").Str, storedIn)
+		callID, response, changed := splitIDs(item.Get("call_id").Str)
 		switch {
 		case !changed:
 			return item.Raw
@@ -94,12 +97,16 @@ func withTrueIDs(body string) string {
 	return body
 }
 
+// inPlaceOfNotice stands for a message of ours that a client refers to by its id alone.
+const inPlaceOfNotice = "llmproxy held back my last action, and asked the user to approve it."
+
 // Resume implements wire.Store.
 func (Store) Resume(request []byte, follows string, results []string) []byte {
-	if follows == "" && len(results) == 0 && !hasOurID(request) {
+	if follows == "" && len(results) == 0 && !mayHaveOurID(request) {
 		return nil
 	}
-	body := withTrueIDs(withInputList(request))
+	listed := withInputList(request)
+	body := withTrueIDs(listed)
 	if follows != "" {
 		body = wire.Set(body, "previous_response_id", follows)
 	}
@@ -110,8 +117,11 @@ func (Store) Resume(request []byte, follows string, results []string) []byte {
 		case item.Get("content").Exists():
 			return wire.Delete(item.Raw, "id", "status")
 		}
-		return wire.JSON(wire.Object{"role": "assistant", "content": "llmproxy held back my last action, and asked the user to approve it."})
+		return wire.JSON(wire.Object{"role": "assistant", "content": inPlaceOfNotice})
 	})
+	if body == listed && len(results) == 0 {
+		return nil
+	}
 	items := gjson.Get(body, "input").Array()
 	for _, result := range slices.Backward(results) {
 		items = slices.Insert(items, 0, gjson.Parse(result))

@@ -1,4 +1,5 @@
-// Package stored mends the requests that follow a reply which the upstream has stored, and which we changed.
+// Package stored serves the requests that follow a reply which the upstream has stored. It gives the
+// checks the earlier turns, and mends a request that follows a reply which we changed.
 //
 // Such an upstream still has the calls that we dropped, and refuses a next turn without their results.
 // The replica that dropped them remembers which they were. Any other learns it from the upstream's
@@ -35,12 +36,15 @@ type change struct {
 
 type key struct{ route, id string }
 
-// Replies remembers the stored replies that we changed. It is safe for concurrent use.
-type Replies struct{ changes *otter.Cache[key, change] }
+// Replies remembers the stored turns that have passed, and what we changed in them. It is safe for concurrent use.
+type Replies struct {
+	changes *otter.Cache[key, change]
+	turns   *turnCache
+}
 
 // NewReplies returns an empty memory.
 func NewReplies() *Replies {
-	return &Replies{otter.Must(&otter.Options[key, change]{MaximumSize: maxReplies})}
+	return &Replies{otter.Must(&otter.Options[key, change]{MaximumSize: maxReplies}), newTurnCache(maxCachedBytes)}
 }
 
 // Follower is one request to an upstream that stores replies. The methods of a nil Follower do nothing.
@@ -52,6 +56,8 @@ type Follower struct {
 	// follows is the id of the reply that the request follows, and earlier what we changed in that.
 	follows string
 	earlier change
+	// history is nil unless History has been called.
+	history *History
 }
 
 // Follow returns nil if the API stores no replies.
@@ -87,6 +93,7 @@ func (f *Follower) Dropped(reply []byte, dropped func(conversation.Call) bool) {
 	if f == nil {
 		return
 	}
+	f.history.noteStored(reply)
 	if id := f.store.ReplyID(f.request.Body, reply); id != f.follows {
 		f.remember(id, change{results: f.store.Results(reply, dropped, droppedResult)})
 	}
@@ -110,8 +117,9 @@ func (f *Follower) remember(id string, c change) {
 }
 
 // NeedsMending reports whether the request follows, or replays, a reply that we may have changed.
+// That holds under monitor too: the upstream would refuse what is left of an earlier enforce.
 func (f *Follower) NeedsMending() bool {
-	if f == nil || !f.route.Enforces() {
+	if f == nil {
 		return false
 	}
 	return f.mayLackResults() || f.store.Resume(f.request.Body, f.earlier.replacedBy, f.earlier.results) != nil
@@ -119,7 +127,7 @@ func (f *Follower) NeedsMending() bool {
 
 // mayLackResults is true only where we may have dropped a call. Otherwise a missing result is the client's own mistake.
 func (f *Follower) mayLackResults() bool {
-	return f.follows != "" && (f.route.CarriesOn() || approve.HasCode(f.request))
+	return f.follows != "" && (f.route.Enforces() && f.route.CarriesOn() || approve.HasCode(f.request))
 }
 
 // Mending is one body, and the results that it has been given so far.

@@ -1,0 +1,236 @@
+package proxy
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/stored"
+	"llmproxy/internal/proxy/upstream"
+	"llmproxy/internal/wire"
+)
+
+const (
+	// readBackTimeout and maxReadBacks bound the reading of one request's history.
+	readBackTimeout = 30 * time.Second
+	maxReadBacks    = 512
+)
+
+// keptHistory is an exchange's part in a history that the upstream keeps.
+type keptHistory struct {
+	*stored.History
+	// own is the request's cleaning, without the earlier turns.
+	own *clean.Result
+	// readsBeside is true if the missing turns are read while the main call is made.
+	readsBeside bool
+}
+
+// hasKeptHistory reports whether the request follows a kept history, or may start one that the checks will need.
+func (x *exchange) hasKeptHistory() bool {
+	request := x.inspection.Conversation
+	if x.sender.Follower == nil || !x.inspection.Answers() {
+		return false
+	}
+	// A client that sends the model's earlier turns will most likely do so again. To keep them would be work for nothing.
+	resends := slices.ContainsFunc(request.Passages, func(p conversation.Passage) bool { return p.Old })
+	return request.MissingHistory || !resends || x.inspection.Edited || x.readsBack()
+}
+
+// readsBack reports whether the route's checks are worth a call for the history. Monitor makes no extra call.
+func (x *exchange) readsBack() bool {
+	route := x.route()
+	return route.Enforces() && (route.Review != nil || route.Grounds())
+}
+
+// findHistory gives the checks the turns that have passed. It reads back those that are missing, unless that can wait.
+func (x *exchange) findHistory() error {
+	in := x.inspection
+	if x.hasKeptHistory() {
+		x.sender.history = &keptHistory{History: x.sender.History(x.storeClient()), own: in.Checker.Result}
+	}
+	h := x.sender.history
+	if !in.OwnHistory {
+		return nil
+	}
+	if h == nil {
+		return in.ReportHiddenHistory()
+	}
+	if x.readsBack() && h.NeedsReading() {
+		h.readsBeside = !h.Grows() && !in.Perturbs()
+		if !h.readsBeside {
+			x.noteUnread(h.ReadBack(x.newHistoryReader(x.out.Context()).get))
+		}
+	}
+	if !h.readsBeside {
+		x.useHistory()
+	}
+	if h.Seen() {
+		return nil
+	}
+	return in.ReportHiddenHistory()
+}
+
+// storeClient is all by which an upstream may decide whose stored replies a request can reach.
+func (x *exchange) storeClient() string {
+	all := []string{x.route().Upstream.String(), x.client.Credential()}
+	for _, name := range [...]string{"Openai-Organization", "Openai-Project", "X-Ms-User-Isolation-Key"} {
+		all = append(all, strings.Join(x.out.Header[name], ","))
+	}
+	return strings.Join(all, "\n")
+}
+
+// sendBesideHistory is send, with the reading of the history beside it.
+func (x *exchange) sendBesideHistory() (*http.Response, error) {
+	h := x.sender.history
+	if h == nil || !h.readsBeside {
+		return x.send()
+	}
+	ctx, cancel := context.WithCancel(x.out.Context())
+	reader := x.newHistoryReader(ctx)
+	var reading errgroup.Group
+	reading.Go(func() error {
+		_, err := recovered(x, func() (any, error) { return nil, h.ReadBack(reader.get) })
+		return err
+	})
+	defer func() {
+		cancel()
+		_ = reading.Wait()
+	}()
+	response, err := x.send()
+	if err == nil && succeeded(response) {
+		defer x.record.TimeAdded()()
+		x.noteUnread(reading.Wait())
+		x.useHistory()
+	}
+	return response, err
+}
+
+// useHistory hands the known turns to the checks and the recording, if either has a use for them.
+func (x *exchange) useHistory() {
+	route, h := x.route(), x.sender.history
+	earlier := h.Findings()
+	checks := route.Review != nil || route.Grounds() || len(earlier) > 0 || x.inspection.Checker.Needed()
+	if !checks && x.evidence.capture == nil {
+		return
+	}
+	whole := h.Whole()
+	if whole == nil {
+		return
+	}
+	err := x.memory.Take(2 * len(whole)) // Texts with escapes are copied when they are read.
+	if err == nil && checks {
+		err = x.policy.AddHistory(x.out.Context(), x.inspection, whole, earlier)
+	}
+	if err == nil {
+		x.evidence.capture.KeepWhole(whole)
+	}
+	x.noteUnread(err)
+}
+
+// noteUnread takes the reason why the checks lack the history, if there is one. The request goes on without it.
+func (x *exchange) noteUnread(err error) {
+	if err != nil {
+		x.record.AddFailure(fmt.Errorf("the history that the upstream keeps could not be read: %w", err))
+	}
+}
+
+// rememberTurn has the request and the reply, as the client gets it, added to the history.
+func (x *exchange) rememberTurn(response *http.Response) {
+	h := x.sender.history
+	if h == nil || !h.Continues() || !succeeded(response) {
+		return
+	}
+	remember := func(reply []byte) { h.Remember(h.own.Earlier(), reply) }
+	if x.sender.isStream(response) {
+		response.Body = stored.WatchStream(response.Body, x.endpoint.API, x.memory, remember)
+		return
+	}
+	header := response.Header
+	atEnd := func(raw []byte, err error) {
+		if err == nil {
+			raw, err = x.memory.Decode(raw, header, stored.MaxHistoryBytes)
+		}
+		if err == nil {
+			remember(wire.TrimMark(raw))
+		}
+	}
+	response.Body = &copiedBody{ReadCloser: response.Body, copy: x.memory.NewBuffer(stored.MaxHistoryBytes), atEnd: atEnd}
+}
+
+// historyReader makes the calls that read one request's history back.
+type historyReader struct {
+	x        *exchange
+	ctx      context.Context
+	header   http.Header
+	deadline time.Time
+	// calls and bytes count what has been read.
+	calls, bytes int
+}
+
+func (x *exchange) newHistoryReader(ctx context.Context) *historyReader {
+	header := x.out.Header.Clone()
+	upstream.DropBodyHeaders(header)
+	for _, name := range [...]string{"Content-Type", "Expect", "Idempotency-Key", "X-Idempotency-Key"} {
+		header.Del(name)
+	}
+	header.Set("Accept", "application/json")
+	header.Set("Accept-Encoding", "identity")
+	header.Set(wire.PurposeHeader, string(wire.ForHistory))
+	return &historyReader{x: x, ctx: ctx, header: header, deadline: time.Now().Add(readBackTimeout)}
+}
+
+// get implements stored.Get. Its errors quote nothing of the upstream's, which may repeat the client's key.
+func (r *historyReader) get(relative string, query url.Values) ([]byte, error) {
+	r.calls++
+	if r.calls > maxReadBacks {
+		return nil, fmt.Errorf("%w in %d calls", stored.ErrDenied, maxReadBacks)
+	}
+	ctx, cancel := context.WithDeadline(r.ctx, r.deadline)
+	defer cancel()
+	request := &http.Request{Method: http.MethodGet, URL: r.address(relative, query), Header: r.header.Clone()}
+	r.x.client.Spend(wire.ForHistory, 0)
+	response, err := upstream.Call(r.x.proxy.options.Transport, request.WithContext(ctx), r.x.route().Timeout)
+	if err != nil {
+		return nil, errNoReply
+	}
+	defer response.Body.Close()
+	switch status := response.StatusCode; {
+	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
+		return nil, fmt.Errorf("the upstream answered with status %d", status)
+	case !succeeded(response):
+		return nil, fmt.Errorf("%w (status %d)", stored.ErrDenied, status)
+	}
+	return r.read(response.Body)
+}
+
+func (r *historyReader) read(body io.Reader) ([]byte, error) {
+	data, err := r.x.memory.ReadAll(body, -1, int64(stored.MaxHistoryBytes-r.bytes))
+	r.bytes += len(data)
+	switch {
+	case errors.Is(err, memory.ErrTooLarge):
+		return nil, fmt.Errorf("%w in %d MiB", stored.ErrDenied, stored.MaxHistoryBytes>>20)
+	case err != nil && !errors.Is(err, memory.ErrBusy):
+		return nil, errNoReply
+	}
+	return data, err
+}
+
+// address keeps the query of the main call, which may hold a key or the API's version.
+func (r *historyReader) address(relative string, query url.Values) *url.URL {
+	to := *r.x.target.URL
+	to.Path, to.RawPath = path.Join(path.Dir(path.Clean(to.Path)), relative), ""
+	to.RawQuery = strings.Trim(to.RawQuery+"&"+query.Encode(), "&")
+	return &to
+}
