@@ -51,7 +51,7 @@ func (p *Pairing) EndTurn() { p.answering = true }
 func (p *Pairing) ResultOf(r *Reader, id, tool string) From {
 	p.answering = true
 	call := p.byID[id]
-	if _, known := r.calls[id]; !known {
+	if _, known := r.calls.find(id); !known {
 		for call == nil && len(p.byTool[tool]) > 0 {
 			if first := p.byTool[tool][0]; !first.answered {
 				call = first

@@ -41,7 +41,7 @@ type Reader struct {
 	// tooMany is true once the body has shown more than maxPassages texts.
 	tooMany bool
 	markers []region.Marker
-	calls   map[string]pastCall
+	calls   callsByID
 	gaps    map[conversation.Gap]bool
 	// old and signed count the passages that are marked so already.
 	old, signed int
@@ -53,13 +53,6 @@ type Reader struct {
 	pending []part
 	parts   []region.Part
 	places  strings.Builder
-}
-
-type pastCall struct {
-	tool   string
-	number int32
-	// results is how many there were before it; the calls of one turn share it.
-	results int
 }
 
 // Read checks body, and returns what walk finds in its top-level object.
@@ -206,7 +199,7 @@ func (r *Reader) InUserText(first int) {
 
 // NextConversation starts another conversation in the same body.
 func (r *Reader) NextConversation() {
-	r.old, r.signed, r.calls = len(r.Passages), len(r.Passages), nil
+	r.old, r.signed, r.calls = len(r.Passages), len(r.Passages), callsByID{}
 }
 
 // Call records the assistant's call of a tool. If one turn gives an id to two
@@ -229,23 +222,20 @@ func (r *Reader) Call(id, tool string, arguments jsondoc.Value) {
 	if id == "" {
 		return
 	}
-	if r.calls == nil {
-		r.calls = map[string]pastCall{}
-	}
-	if past, ok := r.calls[id]; ok && past.results == r.results {
+	if past, ok := r.calls.inTurn(id, r.results); ok {
 		number = 0
 		if past.tool != tool {
 			tool = ""
 		}
 	}
-	r.calls[id] = pastCall{tool, number, r.results}
+	r.calls.add(pastCall{id, tool, number, r.results})
 }
 
 // ResultOf is the origin of the result of a call. The tool is that of the call
 // with this id, or else the one that the result names.
 func (r *Reader) ResultOf(id, named string) From {
 	r.results++
-	call := r.calls[id]
+	call, _ := r.calls.find(id)
 	return From{conversation.ToolResult, cmp.Or(call.tool, named), call.number}
 }
 

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -20,8 +19,9 @@ type document struct {
 	body    []byte
 	extents []extent
 	// steps are the ways to the values in use. Step 0 is the top level.
-	steps  []step
-	recent recentMembers
+	steps []step
+	// recent has the members of the last object that was read at each depth, modulo its length.
+	recent [4]recentMembers
 	// err is the first reason to refuse the body.
 	err error
 }
@@ -88,10 +88,12 @@ func (v Value) Label(key string) string { return v.member(key, true).String() }
 // Last returns a member that is only read and never decides what is checked, so that it may
 // stand twice. The last one counts, as it does for most servers.
 func (v Value) Last(key string) (last Value) {
-	for member := range v.All(key) {
-		last = member
+	for m := range v.candidates(key) {
+		if strings.EqualFold(m.name(v.doc), key) {
+			last = m.value(v.doc)
+		}
 	}
-	return last
+	return v.withStep(last, key)
 }
 
 // Setting is Last for a member that is read with gjson.
@@ -115,45 +117,27 @@ func (v Value) Has(key string) bool {
 }
 
 func (v Value) member(key string, mayRepeat bool) (found Value) {
-	if !v.IsObject() {
-		return found
-	}
-	recent := &v.doc.recent
-	var c cursor
-	if recent.object != v.start+1 {
-		c = v.children()
-		recent.fill(&c, v.start+1)
-	}
-	for {
-		for i := range recent.members[:recent.count] {
-			if m := &recent.members[i]; m.mayBe(key) {
-				found = v.match(m, key, found, mayRepeat)
+	for m := range v.candidates(key) {
+		switch name := m.name(v.doc); {
+		case name != key:
+			if strings.EqualFold(name, key) {
+				v.refuse("a key differs from %q only in letter case", key)
 			}
-		}
-		if recent.object != 0 || !recent.fill(&c, 0) {
-			break
+		case found.doc == nil:
+			found = m.value(v.doc)
+		case !mayRepeat || found.Raw() != m.value(v.doc).Raw():
+			v.refuse("duplicate key %q", key)
 		}
 	}
-	if found.doc != nil {
-		found.step = v.stepTo(key, 0)
-	}
-	return found
+	return v.withStep(found, key)
 }
 
-// match returns m's value if it is the first one for key, and else what was found before.
-func (v Value) match(m *member, key string, found Value, mayRepeat bool) Value {
-	value := Value{doc: v.doc, start: m.start, end: m.end, inner: m.inner}
-	switch name := unescape(v.doc.body[m.keyStart+1 : m.keyEnd-1]); {
-	case name != key:
-		if strings.EqualFold(name, key) {
-			v.refuse("a key differs from %q only in letter case", key)
-		}
-	case found.doc == nil:
-		return value
-	case !mayRepeat || found.Raw() != value.Raw():
-		v.refuse("duplicate key %q", key)
+// withStep gives a member of v, if it exists, its place.
+func (v Value) withStep(member Value, key string) Value {
+	if member.doc != nil {
+		member.step = v.stepTo(key, 0)
 	}
-	return found
+	return member
 }
 
 func (v Value) refuse(format, key string) {
@@ -303,37 +287,6 @@ func (c *cursor) next() bool {
 	}
 	c.value.start, c.value.end = int32(i), int32(c.at)
 	return true
-}
-
-// recentMembers spares walking an object again for each key that is asked for.
-type recentMembers struct {
-	// object is the offset after the object's brace, or 0 if these are only some of its members.
-	object  int32
-	count   int
-	members [16]member
-}
-
-type member struct {
-	keyStart, keyEnd, start, end, inner int32
-	// initial is the key's first byte.
-	initial byte
-}
-
-// fill takes the next members, and reports whether there were any.
-func (r *recentMembers) fill(c *cursor, object int32) bool {
-	for r.count = 0; r.count < len(r.members) && c.next(); r.count++ {
-		r.members[r.count] = member{c.key.start, c.key.end, c.value.start, c.value.end, c.value.inner, c.key.doc.body[c.key.start+1]}
-	}
-	r.object = object
-	if r.count == len(r.members) {
-		r.object = 0
-	}
-	return r.count > 0
-}
-
-// mayBe rules out most keys at a glance.
-func (m *member) mayBe(key string) bool {
-	return m.initial|0x20 == key[0] && int(m.keyEnd-m.keyStart) >= len(key)+2 || m.initial == '\\' || m.initial >= utf8.RuneSelf
 }
 
 func skipString(b []byte, i int) int {
