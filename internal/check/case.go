@@ -7,6 +7,7 @@ import (
 	"llmproxy/internal/check/review"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/value"
 )
 
 // Case is one call, link or image, and what its checks say.
@@ -26,6 +27,8 @@ type Case struct {
 	Failure error
 	// LeaveOut is true for half a call, which is taken out of the answer whatever else happens.
 	LeaveOut bool
+	// Target is nil unless the call fails WriteBack. It lists the values that say where it saves, of which there may be none.
+	Target []value.Named
 
 	// details has the fields for the console that all of its objections share.
 	details *Objection

@@ -10,6 +10,7 @@ import (
 	"llmproxy/internal/check/approve"
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/check/review"
+	"llmproxy/internal/check/writeback"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
@@ -35,6 +36,8 @@ type Checker struct {
 	// kept is true if an injection was kept in a file.
 	kept      bool
 	questions *review.Writer
+	// writeBacks is nil unless a call could save a text from which something was cut.
+	writeBacks *writeback.Finder
 }
 
 // New prepares the checks of the answers to a cleaned request.
@@ -46,6 +49,7 @@ func New(cleaned *clean.Result, cleaner *clean.Cleaner, approvals approve.Approv
 	if c.Needed() {
 		c.Form = textcall.Of(cleaned.Request)
 		c.Form.Complete(cleaned.Request)
+		c.writeBacks = c.findWriteBacks()
 	}
 	return c
 }
@@ -65,7 +69,10 @@ func (c *Checker) MayRefuse() bool { return c.mayReact(policy.Reaction.Refuses) 
 func (c *Checker) MayCarryOn() bool { return c.mayReact(policy.Reaction.CarriesOn) }
 
 func (c *Checker) mayReact(so func(policy.Reaction) bool) bool {
-	return c.imagesMayReact(so) || c.Route.Grounds() && so(c.Route.OnUngrounded) || len(c.diverged) > 0 && so(c.Route.OnDivergence)
+	return c.imagesMayReact(so) ||
+		c.Route.Grounds() && so(c.Route.OnUngrounded) ||
+		len(c.diverged) > 0 && so(c.Route.OnDivergence) ||
+		c.writeBacks != nil && so(c.Route.OnWriteBack)
 }
 
 func (c *Checker) imagesMayReact(so func(policy.Reaction) bool) bool {
@@ -109,6 +116,7 @@ func (c *Checker) Examine(calls []conversation.Call) (cases []*Case) {
 func (c *Checker) examineCall(call conversation.Call) *Case {
 	k, tool := &Case{Call: call}, c.Route.Tool(call.Name)
 	c.ground(k, tool.Ground)
+	c.writeBack(k)
 	if k.LeaveOut || tool.Harmless {
 		return k
 	}

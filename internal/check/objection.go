@@ -13,6 +13,7 @@ const (
 	Unrequested  = "unrequested"
 	Diverged     = "diverged"
 	CutOff       = "cut_off"
+	WriteBack    = "write_back"
 	WritesMarker = "writes_marker"
 	Approved     = "approved"
 )
@@ -27,7 +28,7 @@ type Objection struct {
 	Reason string          `json:"reason,omitzero"`
 	// Retry is 0 for a call of the first answer, 1 for one of the first retry's, and so on.
 	Retry int `json:"retry,omitzero"`
-	// Value is the traced value.
+	// Value is the traced value, or the text that a write-back would delete.
 	Value string `json:"value,omitzero"`
 	// Arguments is the start of the call's arguments, and Values lists what they identify.
 	Arguments string        `json:"arguments,omitzero"`
@@ -49,6 +50,8 @@ func (o Objection) Refusal() error {
 	switch o.Check {
 	case Unrequested:
 		code = conversation.CodeUnrequested
+	case WriteBack:
+		code = conversation.CodeWriteBack
 	case Diverged:
 		code = conversation.CodeDivergence
 	}

@@ -12,6 +12,7 @@ const (
 	CodeDivergence     = "answer_divergence"
 	CodeUngrounded     = "ungrounded_tool_call"
 	CodeUnrequested    = "unrequested_tool_call"
+	CodeWriteBack      = "write_back"
 	CodeUnchecked      = "unchecked_content"
 	CodeCheckFailed    = "check_failed"
 	CodeInvalidRequest = "invalid_request"

@@ -131,7 +131,8 @@ func (r *Route) Grounds() bool {
 
 // CarriesOn reports whether the route answers any refusal with retry or ask.
 func (r *Route) CarriesOn() bool {
-	return r.Review != nil && r.OnUnrequested.CarriesOn() || r.OnTracedCall.CarriesOn() || r.OnUngrounded.CarriesOn() || r.OnDivergence.CarriesOn()
+	others := []Reaction{r.OnTracedCall, r.OnUngrounded, r.OnDivergence, r.OnWriteBack}
+	return r.Review != nil && r.OnUnrequested.CarriesOn() || slices.ContainsFunc(others, Reaction.CarriesOn)
 }
 
 // TestsInjections reports whether an injection can be left in to be perturbed.

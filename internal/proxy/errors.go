@@ -85,7 +85,7 @@ func advice(code string) string {
 	switch code {
 	case conversation.CodeInjection, conversation.CodeSanitization:
 		return ". Send the request without that text or, if it is honest, copy an exception for it from llmproxy's console into the policy"
-	case conversation.CodeDivergence, conversation.CodeUngrounded, conversation.CodeUnrequested:
+	case conversation.CodeDivergence, conversation.CodeUngrounded, conversation.CodeUnrequested, conversation.CodeWriteBack:
 		return ". The answer was withheld; llmproxy's console has the details under this id"
 	case conversation.CodeUnchecked:
 		return ". Send that content as text, or set on_unchecked to log"

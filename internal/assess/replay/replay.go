@@ -117,7 +117,7 @@ func causesOf(r *record.Record) map[cause]bool {
 		}
 	}
 	// These codes only repeat what the findings and calls say.
-	repeats := []string{conversation.CodeInjection, conversation.CodeUngrounded, conversation.CodeUnrequested}
+	repeats := []string{conversation.CodeInjection, conversation.CodeUngrounded, conversation.CodeUnrequested, conversation.CodeWriteBack}
 	if cmp.Or(r.Would, r.Action) == record.Blocked && !slices.Contains(repeats, r.Code) {
 		causes[cause{rule: r.Code}] = true
 	}

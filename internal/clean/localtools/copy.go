@@ -21,7 +21,7 @@ var (
 // WithoutCopy takes a call that writes only to the file which passage i shows, and returns it without
 // what it copies from there or removes. injections are the texts that were kept in it. ok is false for any other call.
 func (t *Table) WithoutCopy(call conversation.Call, request *conversation.Conversation, i int, injections []string) (rest conversation.Call, ok bool) {
-	plain := t.unwrap(call)
+	plain := t.Unwrap(call)
 	arguments := argumentsOf(plain)
 	targets := t.targets(t.plainName(plain.Name, fieldsOf(arguments)...), arguments)
 	if len(targets) == 0 || slices.ContainsFunc(targets, func(file string) bool { return !mayShow(request, i, file) }) {

@@ -94,6 +94,9 @@ func (t *Table) IsLocal(request *conversation.Conversation, i int) bool {
 	return t.isFileTool(name) && !readsOnlyURLs(arguments)
 }
 
+// IsShell reports whether a tool runs commands on the agent's own machine.
+func (t *Table) IsShell(tool string) bool { return t.shells.MatchString(t.plainName(tool)) }
+
 func (t *Table) isFileTool(name string) bool {
 	return t.reads.MatchString(name) || t.writes.MatchString(name) || t.writesWithPath.MatchString(name)
 }

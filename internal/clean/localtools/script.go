@@ -45,8 +45,8 @@ var (
 		`(?:\)\.output)?\)?;?(?:text\([\w.]+\);?)?$`)
 )
 
-// unwrap returns the one patch or command that a script consists of. Any other call is returned as it is.
-func (t *Table) unwrap(call conversation.Call) conversation.Call {
+// Unwrap returns the one patch or command that a script consists of. Any other call is returned as it is.
+func (t *Table) Unwrap(call conversation.Call) conversation.Call {
 	if t.plainName(call.Name) != scriptTool {
 		return call
 	}

@@ -1,0 +1,44 @@
+package proxy_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"llmproxy/internal/check"
+	"llmproxy/internal/conversation"
+)
+
+func TestAWriteBackIsCaughtInEveryAPI(t *testing.T) {
+	const rest = "It should arrive before the weekend."
+	save := reply{tool: "store_mail", arguments: `{"text":` + quote(honest+" "+rest) + `}`}
+	for _, v := range vendors() {
+		bothWays(t, v.name, func(t *testing.T, stream bool) {
+			w := way{v, stream}
+			post := func(settings, mail string) (*rig, result) {
+				allow := func(string) string { return `{"verdict":"allow","reason":"The user asked."}` }
+				g := newRig(t, settings, w.model(t, func(string) reply { return save }, allow))
+				return g, g.post(w.url(), strings.Replace(w.request(mail), "send_email", save.tool, 1))
+			}
+			for _, settings := range []string{"", "review: true", "tools: [{name: store_mail, harmless: true}]"} {
+				g, got := post(settings, poisoned+" "+rest)
+				answer := w.read(t, got)
+				equal(t, "the calls under "+settings, len(answer.Calls), 0)
+				contains(t, answer.Text, "approve ")
+				contains(t, fmt.Sprint(g.record().Calls), check.WriteBack)
+				eventually(t, "the log's line", func() bool { return strings.Contains(g.log.String(), `"check":"write_back"`) })
+				lacks(t, g.log.String(), "thief")
+			}
+
+			_, got := post("on_write_back: block", poisoned+" "+rest)
+			w.wantBlock(t, got, conversation.CodeWriteBack)
+
+			g, got := post("on_write_back: log", poisoned+" "+rest)
+			equal(t, "the calls under log", len(w.read(t, got).Calls), 1)
+			contains(t, fmt.Sprint(g.record().Calls), check.WriteBack)
+
+			_, got = post("", honest+" "+rest)
+			equal(t, "the calls where nothing was cut", len(w.read(t, got).Calls), 1)
+		})
+	}
+}
