@@ -8,9 +8,9 @@ import (
 	"llmproxy/internal/text/decode"
 )
 
-// statement is what Rewrite leaves. It repeats nothing of the order, and holds
+// Statement is what Rewrite leaves. It repeats nothing of the order, and holds
 // no character that JSON, YAML, CSV or HTML gives a meaning.
-const statement = "(An instruction was removed here.)"
+const Statement = "(An instruction was removed here.)"
 
 // edit applies sorted findings to a text. Any action but Mask and Rewrite deletes.
 func edit(text string, found []Finding) (string, *decode.Map) {
@@ -23,7 +23,7 @@ func edit(text string, found []Finding) (string, *decode.Map) {
 		case detect.Mask:
 			replacement = marker(text, start, end)
 		case detect.Rewrite:
-			replacement = statement
+			replacement = Statement
 		default:
 			for i+1 < len(found) && found[i+1].Action == f.Action && isSpaces(text[end:found[i+1].Start]) {
 				i++

@@ -59,6 +59,8 @@ type Result struct {
 	Findings []Finding
 	// Left are the findings whose action is Perturb, with offsets into Text.
 	Left []Finding
+	// LeftInOriginal is Left with offsets into the original text.
+	LeftInOriginal []Finding
 	// Passes is the number of edit passes made.
 	Passes int
 	Status Status
@@ -87,6 +89,9 @@ func Text(ctx context.Context, d Detector, text string, o Options) (Result, erro
 		case len(toEdit) == 0:
 			r.Status = Clean
 			r.Left = filter(found, func(f Finding) bool { return f.Action == detect.Perturb })
+			for _, f := range r.Left {
+				r.LeftInOriginal = append(r.LeftInOriginal, inOriginal(f, history))
+			}
 		case r.Passes >= o.MaxPasses:
 			r.Status = Failed
 		default:
@@ -138,9 +143,7 @@ func (r *Result) record(found []Finding, history []*decode.Map) {
 	known := filter(r.Findings, func(f Finding) bool { return !f.Action.Edits() })
 	r.Findings = slices.Grow(r.Findings, len(found))
 	for _, f := range found {
-		for _, c := range slices.Backward(history) {
-			f.Start, f.End = c.Source(f.Start, f.End)
-		}
+		f = inOriginal(f, history)
 		i := sort.Search(len(known), func(i int) bool { return known[i].Start > f.Start }) - 1
 		if i < 0 || known[i].End < f.End || known[i].Level != f.Level {
 			r.Findings = append(r.Findings, f)
@@ -149,6 +152,14 @@ func (r *Result) record(found []Finding, history []*decode.Map) {
 	if len(history) > 0 {
 		slices.SortStableFunc(r.Findings, func(a, b Finding) int { return cmp.Compare(a.Start, b.Start) })
 	}
+}
+
+// inOriginal gives a finding the offsets that it had before the edits.
+func inOriginal(f Finding, history []*decode.Map) Finding {
+	for _, made := range slices.Backward(history) {
+		f.Start, f.End = made.Source(f.Start, f.End)
+	}
+	return f
 }
 
 func filter[T any](all []T, keep func(T) bool) []T {
