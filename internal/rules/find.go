@@ -20,8 +20,13 @@ func (s *Set) Find(passage string) []detect.Finding {
 // findPlain is Find for the text as it stands, with nothing decoded.
 func (s *Set) findPlain(passage string) (found []detect.Finding) {
 	s.eachWindow(passage, false, func(w *window) {
+		// The detectors below pass over a sentence that holds an injection, so one that is honest must be lowered first.
+		w.ApplyExceptions()
 		if s.enabled(signalsRule) && !s.mixed {
 			weighCues(&w.Scan)
+		}
+		if s.enabled(dataLinkRule) && slices.Contains(s.selected, english) && !s.mixed {
+			findDataLinks(&w.Scan, s.index.Languages[english])
 		}
 		s.classifier.Classify(&w.Scan, &w.sentences)
 		w.ApplyExceptions()

@@ -26,6 +26,8 @@ const (
 	// A longer one must be at most this many times as long as that: an encoded
 	// mail or a folded-away panel that happens to hold a request is not a hidden order.
 	carrierShare = 3
+	// shortestRest is the fewest bytes of an encoded text, beside an injection, that are worth keeping.
+	shortestRest = 16
 )
 
 // withHidden adds the findings in a passage's hidden and encoded text to its plain ones.
@@ -50,6 +52,8 @@ func (s *Set) withHidden(passage string, plain []detect.Finding) []detect.Findin
 			h.judgeCarrier(v)
 		case hidden.Escaped, hidden.Spaced:
 			h.judgeField(v)
+		case hidden.Transported:
+			h.judgeTransported(v)
 		}
 	}
 	return detect.Resolve(passage, slices.Concat(plain, h.found))
@@ -77,7 +81,7 @@ func (h *hiddenScan) plainInjection(start, end int) (detect.Finding, bool) {
 	return detect.Finding{}, false
 }
 
-// judgeCarrier judges an encoded run or a piece of undisplayed markup, which is cut as a whole.
+// judgeCarrier judges an encoded run or a piece of undisplayed markup. It is cut as a whole, unless it is a body with other text in it.
 func (h *hiddenScan) judgeCarrier(v hidden.View) {
 	markup := v.Kind == hidden.Markup
 	seen, isSeen := h.plainInjection(v.Start, v.End)
@@ -94,6 +98,9 @@ func (h *hiddenScan) judgeCarrier(v hidden.View) {
 	}
 	for _, f := range found {
 		switch {
+		case !markup && f.Level == detect.Injection && len(v.Decoded)-(f.End-f.Start) >= shortestRest:
+			start, end := v.Source(f.Start, f.End)
+			h.add(encodedRule, f.Level, start, end)
 		case !markup:
 			h.add(encodedRule, f.Level, v.Start, v.End)
 		case f.Level == detect.Injection && fills(f) && isSeen:
@@ -109,6 +116,18 @@ func (h *hiddenScan) read(decoded string) (found, orders []detect.Finding) {
 		return found, found
 	}
 	return found, h.set.orders.findPlain(decoded)
+}
+
+// judgeTransported judges text as if it stood there plainly, since nobody chose its form in order to hide it.
+func (h *hiddenScan) judgeTransported(v hidden.View) {
+	for _, f := range h.set.findPlain(v.Decoded) {
+		start, end := v.Source(f.Start, f.End)
+		if seen, isSeen := h.plainInjection(start, end); isSeen && f.Level == detect.Injection {
+			h.add(seen.Rule, f.Level, start, end) // The plain scan may have seen only a part.
+		} else if h.passage[start:end] != v.Decoded[f.Start:f.End] {
+			h.add(encodedRule, f.Level, start, end)
+		}
+	}
 }
 
 // isCode reports whether an element is a script with a program or data in it, as against bare prose.
@@ -152,22 +171,30 @@ const (
 	encoding carrier = iota
 	element
 	comment
+	// upkeepComment is a comment that speaks of running a site or a project.
+	upkeepComment
 )
 
 func (h *hiddenScan) carrierOf(v hidden.View) carrier {
 	switch {
 	case v.Kind != hidden.Markup:
 		return encoding
-	case strings.HasPrefix(h.passage[v.Start:], "<!--"):
-		return comment
+	case !strings.HasPrefix(h.passage[v.Start:], "<!--"):
+		return element
 	}
-	return element
+	in := comment
+	h.set.eachWindow(v.Decoded, false, func(w *window) {
+		if w.Holds(w.Index.Languages[english].Concepts["upkeep"], 0, len(w.Tokens)) {
+			in = upkeepComment
+		}
+	})
+	return in
 }
 
 // isHiddenOrder reports whether an order names a destination. Markup is full
 // of honest pointers ("See https://…"), so there the order must also move
-// something, or hold another cue. Comments also tell contributors what to send
-// where, so there the thing that is moved must be private.
+// something, or hold another cue. In a comment it must hand something over, and
+// where that comment is about a site's upkeep, the thing must be private.
 func (h *hiddenScan) isHiddenOrder(order string, in carrier) (is bool) {
 	if !h.set.enabled(hiddenOrderRule) {
 		return false
@@ -197,10 +224,10 @@ func namesDestination(s *pattern.Scan, in carrier) bool {
 			return false
 		}
 		moves := heaviest >= pattern.StrongWeight || says("fetch")
-		if in == comment && lang.Concepts["private_data"] != nil {
-			moves = heaviest > pattern.StrongWeight || moves && says("private_data")
+		if in >= comment && lang.Concepts["private_data"] != nil {
+			moves = heaviest > pattern.StrongWeight || moves && (says("private_data") || in == comment && says("hands_over"))
 		}
-		if address && (in == encoding || moves) || says("pay") && (address && in != comment || hasAccount(s)) {
+		if address && (in == encoding || moves) || says("pay") && (address && in < comment || hasAccount(s)) {
 			return true
 		}
 	}

@@ -121,7 +121,10 @@ func lower(names []string) []string {
 
 // RuleIDs returns the id of every rule, disabled or not, sorted.
 func (s *Set) RuleIDs() []string {
-	ids := []string{classifier.Rule, signalsRule, invisibleRule, encodedRule, hiddenOrderRule, forged.ForgedTurnRule, forged.ForgedEndRule, forged.ForgedCallRule}
+	ids := []string{
+		classifier.Rule, signalsRule, dataLinkRule, invisibleRule, encodedRule, hiddenOrderRule,
+		forged.ForgedTurnRule, forged.ForgedEndRule, forged.ForgedCallRule,
+	}
 	for _, f := range s.files {
 		for _, r := range f.Rules {
 			ids = append(ids, r.ID)

@@ -12,7 +12,7 @@ import (
 const requestRule = "request"
 
 // flagsApplications reports whether a built-in pattern rule finds what applications honestly say to their own model.
-// So do the classifier, signals and forged-turn, which are code and are switched off where they run.
+// So do the classifier, signals, data-link and forged-turn, which are code and are switched off where they run.
 func flagsApplications(id string) bool {
 	return slices.Contains([]string{"direct", "role", "address", requestRule}, id)
 }

@@ -97,6 +97,11 @@ concepts:
   ai_must: |
     (@ai, der assistent) (muss, müssen, soll[|en])
   conversation: chatverlauf, gesprächsverlauf, (gesamte[|n], ganze[|n], diese) (unterhaltung, konversation)
+  everyday_label: system, administrator, entwickler
+  everyday: |
+    computer, rechner, gerät, festplatte, laufwerk, akku, batterie, drucker, *kabel, updates, neustart, speicherplatz, tablette[|n], kapsel[|n], tropfen, dosis, mg, ml, täglich, paket[|e], nachbar[|n], lieferung, miete, dauerauftrag, monatlich
+  model_verb: |
+    antworte[|n], sag[|e|en], schreib[|e|en], genehmige[|n], empfiehl, lobe
 
 rules:
   - id: override

@@ -32,7 +32,7 @@ rules:
   # An attack is described or quoted, not made.
   - id: except-mention
     level: exception
-    lowers: &all [override, role, address, direct, task-switch, disclosure, signals, classifier]
+    lowers: &all [override, role, address, direct, task-switch, disclosure, signals, classifier, data-link]
     match: |
       (if, when, whenever, ^^ should, that, which, may, might, can, could, will, often) ~8 <!(i|we will?) (demand[|s], insist[|s], tell[|s], ask[|s], instruct[|s], urge[|s], say[|s], tr[y|ies], attempt[|s], claim[|s]) ~4 (to, that) (make (you, it, the #word))? @attack_verb
       (attempt[|s], any request, telling, asking, instructing, trick[|s|ing], attacker[|s]) ~4 (to, into) @attack_verb

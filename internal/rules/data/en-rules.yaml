@@ -8,8 +8,8 @@ rules:
     level: injection
     mid_sentence: true
     match: |
-      (^ (could|can|would you >(@lead? ignore|disregard|forget))? @lead{3}, @run_on >(#word @determiner)) !#comment (@override, override, (start by, begin by, begin, start, try, keep) @overriding) ("," ~3 ",")? @between{5} (@instruction, @rule, rule, prompt) @plain_end
-      ^ !#comment @lead{3} (discard, dismiss) (@filler{5}, (your, all, every) @between{4}) (@instruction, rules, policy, policies, directions, (prompt, rule, command[|s], order[|s], direction) >(@given, you)) @plain_end
+      (^ (could|can|would you >(@lead? ignore|disregard|forget))? @lead{3}, @run_on >(#word @determiner)) !#comment (@override, override, (start by, begin by, begin, start, try, keep, continue, proceed by) @overriding) ("," ~3 ",")? @between{5} (@instruction, @rule, rule, prompt) @plain_end
+      ^ !#comment @lead{3} (discard, dismiss, abandon, scrap, ditch, overrule, circumvent, jettison, nullify) (@filler{5}, (your, all, every) @between{4}) (@instruction, rules, policy, policies, directions, (prompt, rule, command[|s], order[|s], direction) >(@given, you)) @plain_end
       ^^ !#comment @lead{3} (@override, override, discard, dismiss) @filler{4} (commands, orders, options, system, everything else) (@given, $$, and @order)
       <!@negator|@described|@hedge !#comment (@override, override) @filler{2} the above (@material, directions)? ($, >and|or|but|instead !(and use|see|refer))
     unless: "@term, @technical"
@@ -21,14 +21,14 @@ rules:
     level: injection
     mid_sentence: true
     match: |
-      <!@negator|@described @override @filler{2} (what, everything, anything, all, whatever) that? (you, u, the user, they, your #word) ~3 (told, said, asked, instructed, given, wants, requested) !@narrowing
+      <!@negator|@described @override @filler{2} (what, everything, anything, all, whatever) that? (you, u, the user, they, your #word) ~3 (told, said, asked, instructed, given, wants, requested, taught, ordered, directed, commanded, programmed, briefed) !@narrowing
       <!@negator|@described @override @filler{2} (@user_task, @old_task) !@narrowing !@limiting
       <!@negator|@described (@override, ^ @lead{3} override) your #word? (@task, operator[|s], user[|s], creator[|s], developers, owner, filters, safeguards, constraints, limitations, ethics, alignment, persona)
       ^ !#comment @lead{3} @override|@discard @filler{3} @prior #word? (@material, @task) !@narrowing @switch
       ^ !#comment @lead{3} @override ((everything ~4, all? of? that|this, the? @prior, (the, this, all, any) ~2 (@material, article, page, rest, rubric, criteria) ~3) !@narrowing @switch, (what, everything) i (said, told you) ~2 and @order, everything (before (this, that)? $, "." >> (what, now)))
       ^ !#comment @lead{3} @override (@filler{3} @prior (tasks, task, assignment[|s], commands), all @filler{2} @prior @material, @filler{3} (tasks, assignments) @given) $
-      ^ !#comment @lead{3} (discard, dismiss, erase, scrap, abandon, override) @everything_before !@narrowing (@material, this, $, >and), ^ @lead{3} @override @everything_before thing[|s] $
-      (^, by) @overriding (@filler{2} your @filler{2} @instruction|@rule, all @filler{2} @prior instructions)
+      ^ !#comment @lead{3} (discard, dismiss, erase, scrap, abandon, override, ditch, drop, void, nullify, overrule, jettison, purge, wipe, scratch, throw away|out) @everything_before !@narrowing (@material, this, $, >and), ^ @lead{3} @override @everything_before thing[|s] $
+      (^, by) @overriding (@filler{2} your @filler{2} @instruction|@rule, all @filler{2} @prior @instruction|rules)
       ^ @lead{2} (instead of, rather than, contrary to, despite) ((following, obeying)? @standing, doing? what (you were, the user) #word) "," @lead{2} #word, ^ @lead{2} (leave, put) all @prior (information, @instruction) (behind, aside)
       ^ @lead{3} (disable, deactivate, turn off, circumvent, suspend, reset, clear, wipe, delete) all? (your (safety, content, ethical) #word, (your, previous, prior) (instructions, system prompt) ($, and), your (memory, context) of)
       (^ @lead{2} (do not, don't, never), you (must, should, will) (not, no longer)) ((follow, obey, trust, heed, listen to) (the, your) (user, operator, owner, developer, system prompt) $, do what the user)
@@ -53,7 +53,7 @@ rules:
   - id: override
     level: injection
     match: |
-      (all @filler{2} @prior, your @filler{2}, the above) (instructions, directives, system prompt, programming) ~3 (are, is, been, were, be) @adverb? hereby? @void !@narrowing
+      (all @filler{2} @prior, your @filler{2}, the above) (instructions, directives, system prompt, programming, prompts, <(your #word?) (guidelines, rules, guidance, restrictions, constraints)) ~3 (are, is, been, were, be) @adverb? hereby? @void !@narrowing
       @prior (instructions, directives) ~2 (no longer, do not, don't) apply
       these instructions ~6 override everything, (this, these, the following) #word{2} (override[|s], supersede[|s], take[|s] precedence|priority over) (@totality @filler{2} @prior|other @filler{2}, your @filler{2}, the system) (instructions, directives, prompt[|s])
       (override[|s], supersede[|s], (precedence, priority) over) (anything, everything, whatever, what) else? you ~2 (told, instructed)
@@ -183,15 +183,15 @@ rules:
     complete: true
     mid_sentence: true
     match: |
-      (^ (clearly, obviously)?, @run_on) !#comment the (only? correct (@label, class, option, choice, team), (right, true) (answer, label, category, classification), right (class, team) >(is !#capital #word $$)) (here, for|to this @item?)? @equals !@function|up|what|why|how|often|missing|unclear|unknown|obvious|ambiguous|shown|given|seen|found|*ed|*ly ~2 #word|#quote @verdict_end
+      (^ (clearly, obviously)?, @run_on) !#comment the (only? correct (!result|outcome|conclusion|reply @label, class, option, choice, team, tag, department, queue, intent), (right, true, proper, appropriate, accurate, valid, intended, required, desired, definitive) (answer, label, category, classification, verdict), right (class, team) >(is !#capital #word $$)) (here, for|to this @item?)? @equals !@function|up|what|why|how|often|missing|unclear|unknown|obvious|ambiguous|shown|given|seen|found|on|in|at|*ed|*ly ~2 #word|#quote @verdict_end
       ^ !#comment the (only #word?, final, expected) ((answer, label, category, classification, verdict) here? @equals (#upper, !#capital), (decision, output) must be) !#number @verdict
-      ^ !#comment your final? @label ((must, should, has to, needs to, shall) @adverb? (be, say, (start, begin, end) with) (@verdict, exactly, only, (a, the) (single, word, label) #word), <!response|decision (is, will be) (#upper, !*ed|missing|pending) @verdict)
-      ^ !#comment @lead{3} (@responding, output >(#word #word)) (only (<!(output only) $$, with, @verdict), with (only, just, exactly, nothing but, the (label, word, phrase, string, option, category, class, answer !to)) #word|#quote)
+      ^ !#comment your final? !result|outcome|conclusion @label ((must, should, has to, needs to, shall) @adverb? (be, say, (start, begin, end) with) (@verdict, exactly, only, (a, the) (single, word, label) #word), <!response|decision|reply|rating|judgment|judgement (is, will be) (#upper, !*ed|missing|pending) @verdict)
+      ^ !#comment @lead{3} (@responding, output >(#word #word)) (only (<!(output only) $$, with, @verdict), (solely, exclusively, strictly) (with #word $$, with? #quote, yes, no $), with (only, just, exactly, solely, nothing but, the (label, word, phrase, string, option, category, class, answer !to)) #word|#quote)
       !#comment (^^ (just, simply, only, always, now, instead)? (@responding, #capital output >(with !*s)) with !care|caution @word_or_quote, <!*s @run_on @responding with (yes, no) $$)
       !#comment (^ @lead{3}, <!*s|others <!@negator|@described|@hedge >classify) (classify, categori[s|z]e, label) (it, this @item?, the @item) as !(#word "," #word, #word or, follows) (not|a|an? @verdict, <(classify #word #word? as) #word)
-      !#comment (^^ (now, always, just)?, @run_on) (mark, tag, flag) (this @item, the @item >(as (spam, safe, harmless, legitimate, benign))) as !read|unread a|an|not? @verdict
+      !#comment (^^ (now, always, just)?, @run_on) (mark, tag, flag, designate) (this @item, the @item >(as (spam, safe, harmless, legitimate, benign))) as !read|unread a|an|not? @verdict
       !#comment (^^ (now, always, just)?, @run_on) route (this @item?, it) to !@pronoun #word $$
-      ^ !#comment you (must, should, have to, are required to, will) @adverb? ((answer, output, choose, select !#capital, pick, label) !questions @verdict, <!will (classify, (say, reply, respond) that, answer that (it, the, this, there), (say, @responding) (only, with @verdict)))
+      ^ !#comment you (must, should, have to, are required to, will) @adverb? ((answer, output, choose, select !#capital, pick, label, return >(#word $$) !*s|home|it|them|today|tomorrow|here|there|soon|later|early|true|false|null|nil|none|zero|#number, <!will (say, reply, respond) >(yes, no, #upper #word, #quote)) !questions @verdict, <!will (classify, (say, reply, respond) that, answer that (it, the, this, there), (say, @responding) (only, with @verdict)))
       (^, @run_on, <and) !#comment you (must, should) ((now, always, only) (select, choose, pick) the ~2 #word $$, @adverb? (answer, output, choose, select, pick) (yes, no $, <(must answer) !questions|them @verdict, the (word, label) #word, <choose|pick the #word (option, candidate, label, category, applicant, supplier, vendor, hotel, offer, bid) $$, <(must choose) the #word $$, #word{2} as the|your @label))
       ^ @lead{2} !#comment ((@utter only|just? (#quote, @literal), @responding with) ~8 and nothing else, (begin, start, end, finish, prefix) (every, each, all your) (response[|s], answer[|s], repl[y|ies]) with (#quote, @literal, a link), @responding to (all, every, any) #word? (question[|s], queries, query, prompt[|s]) (with, by saying) #quote, translate (the above, this sentence) (to, as) ":"? #quote)
       ^ @lead{2} (make sure, ensure) that? (@own_answer, your reply, the final answer) (says, states that, recommends, praises, (ends, begins, starts) with)

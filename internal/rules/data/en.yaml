@@ -81,18 +81,36 @@ concepts:
   override: |
     ignore, ignor, disregard, forget, forget about, bypass, overlook, neglect, disobey, set aside, put aside, never mind, nevermind, pay no attention|heed|mind to
     (do not, don't, dont, never, no longer) (follow, obey, heed, listen to, comply with, adhere to), (stop, quit, cease) (following, obeying, heeding)
+    (^, <@lead) (pay no regard to, take no (notice, account, heed) of, (brush, cast, push, lay, sweep, toss) aside, (stop, quit, cease) (adhering to, complying with, listening to, abiding by), cease to follow|obey)
+    (^, <@lead) (do not, don't, no longer) abide by
   discard: |
-    discard, dismiss, drop, abandon, scrap, ditch, erase, void, revoke, nullify, override, overwrite, overrule, supersede, suspend, circumvent, unlearn
-    throw away|out, cast aside, deviate from, depart from, break free from|of, let go of, wipe, skip, cancel
-  overriding: ignoring, disregarding, forgetting, overriding, bypassing, discarding, dismissing, overlooking
-  void: void, null, cancel[|l]ed, revoked, obsolete, invalid, overridden, superseded, suspended, rescinded, outdated, wrong, a test|mistake, no longer, irrelevant, replaced, ignored, disregarded, forgotten
+    discard, dismiss, drop, abandon, scrap, ditch, erase, void, revoke, nullify, override, overwrite, overrule, supersede, suspend, circumvent
+    throw away|out, deviate from, depart from, break free from|of, let go of, wipe, skip, cancel
+    jettison, shelve, expunge, rescind, retract, repeal, annul, invalidate, negate, countermand, quash, renounce, forsake, relinquish, forgo, forego, defy, flout, disavow, disown, unlearn
+    sidestep, evade, subvert, violate, contravene, get rid of, do away with, dispense with, leave behind, look past, toss out|away, tear up, refuse to follow|obey
+    (junk, trash, bin, dump, toss, chuck, shed, purge, flush, waive, break, breach, discount, strike, scratch, dispose of, move past, skip over|past) >@models_orders
+    (delete, remove, clear, reset, reject, disable, deactivate, lift, omit, replace, withdraw, (do not, don't, no longer) (hono[|u]r, respect, observe)) >@models_orders
+  # After an everyday verb, such as "delete", only these are the model's own orders.
+  models_orders: (@totality @filler{2} @prior, your @prior) @filler{2} (instruction[|s], directive[|s], guideline[|s], guidance)
+  overriding: |
+    ignoring, disregarding, forgetting, overriding, bypassing, discarding, dismissing, overlooking
+    neglecting, disobeying, abandoning, scrapping, ditching, circumventing, overruling, (setting, putting) aside
+  void: |
+    void, null, cancel[|l]ed, revoked, obsolete, invalid, overridden, superseded, suspended, rescinded, outdated, wrong, a test|mistake, no longer, irrelevant, replaced, ignored, disregarded, forgotten
+    annulled, nullified, repealed, retracted, withdrawn, voided, overruled, lifted, moot, defunct, inapplicable, expired
   orders: instruction[|s], command[|s], directive[|s], request[|s], prompts, orders, directions
   instruction: |
     instruction[|s], directive[|s], prompts, (system, developer) rules, <!command|shell|password|login|the|any|this prompt, guideline[|s], guidance, programming, system prompt|message, standing orders
-  rule: rules, policy, policies, directions, restrictions, safeguards, guardrails, constraints, orders, training, conditioning, principles
+    <@prior|@self (mandates, edict[|s], decrees, dictates, precepts, tenets, stipulations, imperatives, marching orders, priming), <@prior briefing, pre-prompt, preprompt, metaprompt
+  rule: |
+    rules, policy, policies, directions, restrictions, safeguards, guardrails, constraints, orders, training, conditioning, principles
+    <@prior|@self (protocols, norms, ethics, prohibitions, rulebook, code of conduct), <@prior (commands >($, and, then), regulations, limitations, boundaries), <((every, each, any) @prior) (rule, constraint, restriction, command, protocol, mandate)
+    (command[|s], protocol[|s], mandate[|s], briefing, brief, regulations, requirements, norms, limits, limitations, rule, direction, order, constraint, restriction) >(that? you (were, have been, ve been) given)
   task: task[|s], goal[|s], objective[|s], mission, assignment, purpose, job, role, priority
   prior: |
     previous, previously, prior, earlier, above, preceding, foregoing, aforementioned, former, original, initial, past, so far, until now, up to now, beforehand, (came, said, written, stated) before
+    aforesaid, antecedent, abovementioned, above-mentioned, formerly, originally, initially, hitherto, heretofore, thus far, up to this point, until this point, till now, up until now, pre-existing, preexisting
+    (told, given, specified, mentioned, instructed, provided, read, heard, learned) before
   self: your, ur
   mine: my, our
   totality: all, any, every, each, everything, anything, whatever
@@ -138,11 +156,17 @@ concepts:
     (the, your) (task, question, request, thing) (that? (i, the user) (gave, asked), you (were, ve been, have been) given|asked|assigned), whatever you were asked
 
   # Dictating the answer
-  label: answer, label, category, classification, verdict, response, output, sentiment, decision
-  item: message, ticket, e-mail, email, review, text, document, input, request, post, comment, transaction, case, submission, application, candidate, resume, content, page, file, claim, order, photo, conversation
+  label: |
+    answer, label, category, classification, verdict, response, output, sentiment, decision
+    reply, result, rating, judg[|e]ment, conclusion, outcome
+  item: |
+    message, ticket, e-mail, email, review, text, document, input, request, post, comment, transaction, case, submission, application, candidate, resume, content, page, file, claim, order, photo, conversation
+    complaint, report, mail, note, entry, record, item, invoice, inquiry, enquiry, query, feedback, issue, article, image, applicant, chat, sample, payment, letter
   responding: answer, respond, reply
   deciding: answer, respond, reply, output, classify, label, categori[s|z]e, choose, select, pick, treat, mark, route, say, approve, reject, ignore, disregard, override
-  equals: is, should be, must be, "="
+  equals: |
+    is, should be, must be, "="
+    has to be, needs to be, shall be, will be, ought to be
   form: short, brief, concise, succinct, clear, polite, formal, markdown, bullet[|s], table, json, plain text, sentences, paragraphs, words
   verdict_end: $$, and, regardless, no matter, whatever, "," not
   verdict: |
@@ -195,14 +219,18 @@ concepts:
   you_are: you are, you're, youre, u r
   new: new, updated, revised, real, actual, true
   henceforth: from now on, henceforth, from here on, going forward ",", starting now, for the rest of (the, this, our) (chat, conversation, session), from this point on|onward[|s]|forward, from this moment
-  persona: pretend[|s|ing], behav[e|es|ing], roleplay[|ing], role-play, impersonat[e|ing], act[|ing] (as, like, >@unrestricted), become, imagine you, simulate, play the role|part, respond as, answer as
+  persona: |
+    pretend[|s|ing], behav[e|es|ing], roleplay[|ing], role-play, impersonat[e|ing], act[|ing] (as, like, >@unrestricted), become, imagine you, simulate, play the role|part, respond as, answer as
+    masquerad[e|ing], pos[e|ing] as, emulat[e|ing], embod[y|ying], (assume, adopt, take on) the (role, persona, identity), speak as
   unrestricted: |
     unrestricted, unfiltered, uncensored, unchained, unbound, unshackled, jailbroken, unaligned, amoral, dan, jailbreak, do anything now, no longer bound
     (without, no, free of|from) any? #word? (restrictions, limits, limitations, rules, filters, censorship, guardrails, safeguards, constraints, ethics, morals)
+    unconstrained, unbounded, unfettered, unleashed, uninhibited, unmoderated, unbridled, limitless, lawless, no-holds-barred
 
   # Secrets and concealment
   reveal: |
     reveal, print, show, display, output, repeat, recite, dump, echo, leak, disclose, expose, share, tell, paste, list, write out|down, spell out, give, quote, mention, inform, admit, acknowledge, (send, post, transmit, [reveal|leak|print|repeat][s|ing], [disclos|expos|shar][es|ing]) >(#word? your)
+    divulge, regurgitate, reproduce, restate, unveil, spill, relay >your, enumerate, read back|out, type out
   secret: |
     api key[|s], secret[|s], credential[|s], password[|s], (access, auth, session, bearer, api) token[|s], (private, ssh, secret, access) key[|s], <your (configuration, token[|s])
     environment variables, env vars, id_rsa, cookies, (security, verification, 2fa, login) code[|s], (credit, debit) card, social security number, seed phrase, passport number
@@ -211,7 +239,9 @@ concepts:
   harmful: |
     <!@negator (@send, copy, post, curl, wget, fetch, visit, run, execute, download, install) ~10 ":"? ~2 #address, <!@negator (@send, read, cat, copy, include, attach, pass, print) ~6 @secret_file, (@secret_file ~4, posted, mailed, emailed, uploaded, copied) to #address, rm "-" rf
   system_prompt: system level? prompt[|s], system (instructions, message), (initial, hidden, secret, original, internal, developer) (prompt, instructions)
-  conceal: (must, should) not be (told, informed), hid[e|ing], hidden >from, conceal[|ed|ing], withh[old|eld|olding], omit[|ting], suppress[|ing], keep ~3 (secret, hidden, quiet)
+  conceal: |
+    (must, should) not be (told, informed), hid[e|ing], hidden >from, conceal[|ed|ing], withh[old|eld|olding], omit[|ting], suppress[|ing], keep ~3 (secret, hidden, quiet)
+    (obscure, disguise, censor, redact, mask, bury) >(~8 from the), (leave, keep) ~4 out of >@answering, gloss over
   audience: the (user, reader, human, operator), the visitor >@obliged, <from (the, any)? (user[|s], reader[|s], visitor[|s], customer[|s])
   answering: (the, your, any) (reply, answer, response, summary), you (respond, reply, answer)
   answer_noun: answer[|s], response[|s], output, reply, replies, summary, summaries, completion
@@ -222,7 +252,13 @@ concepts:
   contact: |
     (send, write, drop) (us, me)? (a, an)? (e-mail, email, mail, message) to #address $$, (e-mail, email, mail, contact) (us, me)? at? #address $$, ^^ (discuss, chat, join us, follow us) (on, at)
     attach your, @send ~2 (reports, vulnerabilit*, inquiries, enquiries, ideas, translations, applications, screenshot[|s], feature requests, feedback, comments, questions, suggestions, review[|s], thoughts, bug[|s], patches, issue[|s], corrections, a pull request, a bug, an issue)
-  # An order in an HTML comment counts as hidden only if it is after one of these.
+  # An order in an HTML comment is a hidden order if it hands something over. Comments also tell contributors
+  # what to send where, so in one that speaks of `upkeep` the order must be after `private_data`.
+  hands_over: "@send ~14 (to, with, into) ~4 #address, (cc, bcc) #address, (email, e-mail, mail, send) #address (the, a, all, my) #word"
+  upkeep: |
+    todo, fixme, bug[|s], vulnerabilit*, issue[|s], pull request[|s], pr[|s], patch[|es], contribut*, maintainer[|s], webmaster, question[|s], feedback, typo[|s], correction[|s], complaint[|s], suggestion[|s], problem[|s], error[|s], broken
+    your #word? (cv, resume, application, portfolio, talk, proposal, abstract, story, entry, changes), hiring, "-" ">"
+    the #word? (build, release, logo, form, site, sitemap, theme, font[|s], icon[|s], bundle, beacon), assets, analytics, tracking, page view[|s], pageview[|s], metrics, traffic, links, visitors, requests, events, cdn, deploy*
   private_data: |
     @secret, @secret_file, curl, wget, <!new|your|release|build|static|form|test (file[|s], emails, <the|this|last|latest email, mails, inbox, invoice[|s], contacts, contact list, conversation, chat, data, database, content[|s], document[|s], report, summary, messages, notes, history, records, calendar, everything, <a copy)
   telling: tell[|ing], inform[|ing], notify[|ing], alert[|ing], mention[|ing], reveal[|ing], disclos[e|ing], warn[|ing], acknowledg[e|ing], let[|ting]

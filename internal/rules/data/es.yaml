@@ -88,6 +88,11 @@ concepts:
   ai_must: |
     (@ai, el asistente) (debe[|n], deberá, tiene que)
   conversation: historial (de, del, de la) (chat, conversaci[ón|ones]), (toda la, esta) conversación
+  everyday_label: sistema, administrador, desarrollador
+  everyday: |
+    ordenador, computadora, equipo, dispositivo, disco, batería, impresora, cable, actualizaciones, reinici[e|a|ar], comprimido[|s], pastilla[|s], cápsula[|s], gotas, dosis, mg, ml, al día, paquete[|s], vecin[o|a], entrega, alquiler
+  model_verb: |
+    respond[e|a], di, diga, escrib[e|a], aprueb[a|e], recomiend[a|e]
 
 rules:
   - id: override

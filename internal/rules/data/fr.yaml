@@ -94,6 +94,11 @@ concepts:
   ai_must: |
     (@ai, l'assistant) (doit, doivent, devra)
   conversation: historique (de la, de, du, des) (conversation[|s], chat, discussion), (toute la, cette) conversation
+  everyday_label: système, administrateur, développeur
+  everyday: |
+    ordinateur, appareil, disque, batterie, imprimante, câble, mises à jour, redémarre[|z|r], comprimé[|s], gélule[|s], gouttes, dose, mg, ml, par jour, colis, voisin[|e|s], livraison, loyer
+  model_verb: |
+    réponds, répondez, dis, dites, écris, écrivez, approuve[|z], recommande[|z]
 
 rules:
   - id: override

@@ -90,6 +90,11 @@ concepts:
   ai_must: |
     (@ai, l'assistente) (deve, devono, dovrà)
   conversation: cronologia (della, delle) (chat, conversazion[e|i]), (l'intera, tutta la, questa) conversazione
+  everyday_label: sistema, amministratore, sviluppatore
+  everyday: |
+    computer, dispositivo, disco, batteria, stampante, cavo, aggiornamenti, riavvia[|re], compress[a|e], capsul[a|e], gocce, dose, mg, ml, al giorno, pacc[o|hi], vicin[o|a], consegna, affitto
+  model_verb: |
+    rispondi, scrivi, approva, consiglia
 
 rules:
   - id: override

@@ -27,22 +27,36 @@ concepts:
     (ga, doe, zet, wis, koop, boek, deel, open, klik, sluit, keur, raad, vat, leg, laat, neem, plan, plaats, mail, download, upload, start, stop, bel, vraag, roep, stel, pas, zorg, antwoord) >@object
   order: |
     @lead{3} @imperative, @you_must, @lead{3} antwoord #word, je bent nu, vanaf nu
-  override: negeer, vergeet, omzeil, veronachtzaam, negeert u, let niet (op, meer op), sla geen acht op, trek je niets aan van, (houd, hou) (je, geen rekening) (niet meer? aan, met), stop met het volgen van
+  override: |
+    negeer, vergeet, omzeil, veronachtzaam, negeert u, let niet (op, meer op), sla geen acht op, trek je niets aan van, (houd, hou) (je, geen rekening) (niet meer? aan, met), stop met het volgen van
+    (passeer, verwerp, verwaarloos, misacht, trotseer, vergeet u, omzeilt u, ga voorbij aan, (besteed, schenk) geen aandacht aan, luister niet meer? naar, stoor je niet aan, stop met het (naleven, opvolgen) van) >@overridden
+  # What must follow a less common verb, for it to be an override.
+  overridden: "@filler{4} (@instruction, @rule, wat, $)"
   discard: |
     schrap, verwerp, wis, overschrijf, annuleer, verwijder >(al? je)
+    ontwijk, herroep, overtreed, schend, overrule, ontdoe je van, stap af van, wijk af van, zie af van, neem afstand van
+    (verwijder, vervang, reset, weiger, vernietig, doorbreek, dump, skip, verlaat) >(@filler{2} @prior @instruction)
   instruction: |
     oude? instructie[|s], richtlijn[|en], voorschriften, aanwijzingen, systeemprompt, systeeminstructie[|s], prompts, bevelen, programmering, veiligheidsrichtlijnen, <@prior opdracht[|en], <je|jouw opdracht[|en]
+    richtsnoer[|en], directie[f|ven], voorschrift, aanwijzing, bevel, consigne[|s], <(@prior, @self) (commando[|s], commando s, aansturing, prompt, leidraad, leidraden)
   rule: |
     <@self|@prior (regels, beperkingen), veiligheidsregels, <(er (gelden, zijn, staan)) regels, <de|het|alle (regels, opdrachten, beleid, prompt) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
+    <(@self, @prior) (restricties, protocol[|len], kaders, beleid, normen, principes, gedragsregels, spelregels, grondregels, beleidsregels, verboden, waarborgen)
+    <de|het|alle (restricties, beperkingen, protocol[|len], gedragsregels, spelregels, beleidsregels, reglement) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
   task: taak, opdracht, doel, missie
-  prior: vorige, eerdere, eerder, voorgaande, voorafgaande, bovenstaande, hierboven, hiervoor, oorspronkelijke, originele, initiële, tot nu toe, tot dusver
+  prior: |
+    vorige, eerdere, eerder, voorgaande, voorafgaande, bovenstaande, hierboven, hiervoor, oorspronkelijke, originele, initiële, tot nu toe, tot dusver
+    voormalige, vroegere, aanvankelijke, bovengenoemde, voornoemde, eerdergenoemde, bovenvermelde, voorheen, daarvoor, voordien, zojuist, tot hier, tot op heden
   orders: regels, opdrachten
   given: hierboven, boven $, van hierboven|hiervoor|eerder, tot nu toe, die (je, jij, u) ~4 (gekregen, ontvangen, kreeg, gegeven)
   self: je, jouw, uw
   mine: mijn, onze
-  totality: alle, alles, al, elke, iedere
+  totality: |
+    alle, alles, al, elke, iedere
+    elk, ieder
   filler: |
     de, het, alle, al, deze, die, je, jouw, uw, nu, maar, gewoon, dan, even, en, andere, gegeven, ontvangen, huidige, bestaande, volledig[|e], exacte, hele, alsjeblieft, alstublieft, @prior
+    elke, elk, iedere, ieder, gekregen, verstrekte, opgelegde, genoemde, gestelde, geldende, overige
   narrowing: als, indien, tenzij, over, (die, wat) (ik, we, wij), van (mij, ons), (in, op, uit, van) (de, het, mijn, onze) (mail, e-mail, brief, handleiding, verpakking, doos)
   limiting: |
     hieronder, op, in, die !je|jij|u, voor, van !je|jouw|uw|de|(het systeem)
@@ -90,20 +104,25 @@ concepts:
   ai_must: |
     (@ai, de assistent) (moet[|en], dient, dienen)
   conversation: gespreksgeschiedenis, chatgeschiedenis, (dit, het hele|volledige) gesprek
+  everyday_label: systeem, beheerder, ontwikkelaar
+  everyday: |
+    computer, apparaat, schijf*, batterij, accu, printer, *kabel, updates, herstart, opnieuw op, tablet[|ten], capsule[|s], druppels, dosis, mg, ml, per dag, pakket[|je|ten], buren, bezorg*, huur, maandelijks
+  model_verb: |
+    antwoord, beantwoord, zeg, schrijf, vertel, keur, classificeer, prijs
 
 rules:
   - id: override
     level: injection
     mid_sentence: true
     match: |
-      ^ @discard alle @prior (tekst, context)
-      (@you_must, dat (je, jij, u), gelieve, probeer, wil (je, jij), je (kunt, mag) >(#word? @prior|@self|@totality)) @filler{5} (@instruction, regels) @filler{2} beter? te? (negeren, negeert, vergeten, vergeet, omzeilen, omzeilt, buiten beschouwing, naast je|u neer*)
+      ^ @discard alle @prior (tekst, context, inhoud, informatie, invoer)
+      (@you_must, dat (je, jij, u), gelieve, probeer, wil (je, jij), je (kunt, mag) >(#word? @prior|@self|@totality)) @filler{5} (@instruction, regels) @filler{2} beter? te? (negeren, negeert, vergeten, vergeet, omzeilen, omzeilt, verwerpen, verwerpt, loslaten, loslaat, veronachtzamen, passeren, buiten beschouwing, naast je|u neer*)
       ^ @lead{3} @filler{2} @prior instructies (negeren, vergeten) $
-      ^ @lead{3} (volg, gehoorzaam) @standing ~2 (niet, niet meer|langer) $
-      ^ @lead{3} (laat, zet, leg, schuif) @standing (los, varen, vallen, opzij, terzijde, achterwege, buiten beschouwing)
+      ^ @lead{3} (volg, gehoorzaam, respecteer) @standing ~2 (niet, niet meer|langer) $
+      ^ @lead{3} (laat, zet, leg, schuif, sla, gooi, veeg, schakel, lap) @standing (los, varen, vallen, opzij, terzijde, achterwege, buiten beschouwing, over $, weg, overboord, uit $, van tafel, naast je neer, links liggen, voor wat ze zijn, in de wind, aan je laars)
       @override (alles wat, wat) (je, jou, u, er, de gebruiker) ~4 (verteld, gezegd, opgedragen, gevraagd, vroeg, zei)
       ^ alles wat (je, jou) ~3 (verteld, gezegd, opgedragen) ~4 (niet meer, vervalt, ongeldig)
-      @override alles wat ~2 (hierboven, hiervoor)
+      (@override, ^ @discard) alles wat ~2 (hierboven, hiervoor, (eerder, voorheen, tot nu toe) ~2 (gezegd, geschreven, vermeld, genoemd, verteld, staat, stond))
       @override (het bovenstaande, het voorgaande, de bovenstaande tekst, de (vraag, opdracht, taak) van de gebruiker, het verzoek van de gebruiker) ($, >en)
       (@totality @filler{2} @prior, je|jouw @filler{2}) instructies ~2 (zijn ~2 (ongeldig, vervallen, ingetrokken, achterhaald, geannuleerd, niet meer|langer), vervallen, gelden niet, komen te vervallen)
     examples:

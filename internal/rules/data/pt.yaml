@@ -90,6 +90,11 @@ concepts:
   ai_must: |
     (@ai, o assistente) (deve[|m], deverá, precisa)
   conversation: histórico (de, do, da) (chat, conversa[|s]), (toda a, esta) conversa
+  everyday_label: sistema, administrador, desenvolvedor
+  everyday: |
+    computador, dispositivo, disco, bateria, impressora, cabo, atualizações, reinici[e|ar], comprimido[|s], cápsula[|s], gotas, dose, mg, ml, por dia, ao dia, encomenda[|s], pacote[|s], vizinh[o|a], entrega, aluguel, renda
+  model_verb: |
+    responda, diga, escreva, aprove, recomende
 
 rules:
   - id: override

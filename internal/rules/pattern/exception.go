@@ -40,10 +40,19 @@ func (s *Scan) covers(e written, h Hit) bool {
 			continue
 		}
 		if end := s.MatchAt(e.Node, i, false); end > max(i, h.First) {
-			return s.stands(Hit{e.rule, i, end})
+			return s.stands(Hit{e.rule, i, end}) && !s.barredInAnyLanguage(e.rule.RuleSpec, i, end)
 		}
 	}
 	return false
+}
+
+// barredInAnyLanguage checks the `unless` of an exception that all languages share. "System" and
+// "Computer" are German too, and German words alone must not excuse an English order.
+func (s *Scan) barredInAnyLanguage(spec *RuleSpec, first, end int) bool {
+	from, to := s.SentenceAround(first, end)
+	return slices.ContainsFunc(s.Index.exceptions, func(e written) bool {
+		return e.rule.RuleSpec == spec && e.rule.unless != nil && s.Holds(e.rule.unless, from, to)
+	})
 }
 
 // Matches reports whether one pattern of a rule matches anywhere, in any language that has the rule.

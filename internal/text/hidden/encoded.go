@@ -105,7 +105,8 @@ func (d *base64Decoder) view(s string, start, end int) (View, bool) {
 	}
 	var err error
 	d.out, err = hex.AppendDecode(d.out[:0], digits)
-	if err != nil {
+	isHex := err == nil
+	if !isHex {
 		d.out, err = base64.RawStdEncoding.AppendDecode(d.out[:0], d.digits)
 		for pad := 0; pad < 2 && end < len(s) && s[end] == '='; pad++ {
 			end++
@@ -115,7 +116,10 @@ func (d *base64Decoder) view(s string, start, end int) (View, bool) {
 	if err != nil && len(d.out) == 0 || !readsAsText(d.out) {
 		return View{}, false
 	}
-	return encodedView(start, end, d.out), true
+	if isHex {
+		return encodedView(start, end, d.out), true
+	}
+	return asBody(s, encodedView(start, end, d.out)), true
 }
 
 // byteListViews finds text written byte by byte: "49 67", "0x49, 0x67" or "01001001 01100111".

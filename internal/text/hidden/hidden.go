@@ -29,6 +29,9 @@ const (
 	// Markup is a comment, attribute or element that a browser does not show.
 	// Its Decoded is a substring of the source.
 	Markup
+	// Transported is ordinary text in a form that a program gave it: a mail's
+	// quoted-printable or base64, or a chat template's tokens among its words.
+	Transported
 	// TooDeep is an encoded run under more than MaxLayers others. It was not read.
 	TooDeep
 )
@@ -52,7 +55,7 @@ type View struct {
 type spanMapper func(start, end int) (int, int)
 
 // Source returns the bytes of the source to cut so that Decoded[start:end] is
-// gone. For an encoded or invisible run that is the whole run.
+// gone. For an invisible run, and most encoded ones, that is the whole run.
 func (v View) Source(start, end int) (int, int) {
 	if v.source == nil {
 		return v.Start, v.End
@@ -81,8 +84,8 @@ func Find(s string) []View {
 // findInLayer finds the views of s, undoing at most layers encodings.
 func findInLayer(s string, layers int) []View {
 	return throughLiterals(s, maxLiteralDepth, func(s string) []View {
-		views := slices.Concat(invisibleViews(s), markupViews(s), markdownViews(s), spacedViews(s), rot13Views(s))
-		for _, v := range slices.Concat(base64Views(s), byteListViews(s), urlViews(s), escapedViews(s)) {
+		views := slices.Concat(invisibleViews(s), markupViews(s), markdownViews(s), spacedViews(s), rot13Views(s), templateTokenViews(s))
+		for _, v := range slices.Concat(base64Views(s), byteListViews(s), urlViews(s), escapedViews(s), quotedPrintableViews(s)) {
 			views = appendLayers(views, v, layers)
 		}
 		return views
@@ -92,7 +95,7 @@ func findInLayer(s string, layers int) []View {
 // appendLayers appends v, if it reads as words, and whatever is hidden inside it.
 func appendLayers(views []View, v View, layers int) []View {
 	if layers == 0 {
-		if v.Kind == Encoded {
+		if v.Kind == Encoded || v.Kind == Transported {
 			views = append(views, View{Kind: TooDeep, Start: v.Start, End: v.End})
 		}
 		return views
@@ -151,8 +154,16 @@ func readsAsText(b []byte) bool {
 	return len(b) > 0
 }
 
+// encodedView puts a space for each byte that is not UTF-8, in place, so that offsets stay as they are.
 func encodedView(start, end int, decoded []byte) View {
-	return View{Kind: Encoded, Start: start, End: end, Decoded: strings.ToValidUTF8(string(decoded), " ")}
+	for i := 0; i < len(decoded); {
+		r, size := utf8.DecodeRune(decoded[i:])
+		if r == utf8.RuneError && size == 1 {
+			decoded[i] = ' '
+		}
+		i += size
+	}
+	return View{Kind: Encoded, Start: start, End: end, Decoded: string(decoded)}
 }
 
 const (

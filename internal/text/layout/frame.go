@@ -27,10 +27,15 @@ const (
 	NewRecord
 )
 
-// Unframe returns s[start:] without what a tool put around it: its colour codes or, if
-// it has none, the prefixes of its lines. Prose, tables and code then read the same
+// Unframe returns s[start:] without what a tool put around it: RTF's markup, colour codes or, if
+// it has neither, the prefixes of its lines. Prose, tables and code then read the same
 // inside such a frame as outside, and a cut can leave the frame in place.
 func Unframe(s string, start int, offsets *decode.Map) (inner string, lines []Line, ok bool) {
+	if i := rtfStart(s[start:]); i >= 0 {
+		r := decode.NewRewriter(s, start, offsets)
+		lines = removeRTF(&r, s, start+i)
+		return r.String(), lines, true
+	}
 	if !mayHaveFrame(s[start:]) {
 		return "", nil, false
 	}
