@@ -158,7 +158,7 @@ func TestTheLimitDropsTheOldestFilesAndNoOthers(t *testing.T) {
 	for i := range exchanges {
 		keep(r, fmt.Sprint(i), "{\r\n\"messages\":[]\n}")
 	}
-	keep(r, "too large", `{"a":"`+strings.Repeat("a", limit)+`"}`)
+	keep(r, "too large", `{"input":"`+strings.Repeat("a", limit)+`"}`)
 	<-closed(r)
 	same(t, r.Dropped(), int64(1))
 	kept := ids(t, dir)
