@@ -6,7 +6,7 @@ version: 1
 defaults:
   preset: coding
   # The login of a subscription may allow no calls but the agent's own. Then name a reviewer:
-  # review: {url: "https://api.openai.com/v1", model: gpt-5-mini, api_key_env: REVIEW_API_KEY}
+  # review: {url: "https://api.openai.com/v1", model: gpt-6-luna, api_key_env: REVIEW_API_KEY}
 
 routes:
   - name: openai              # OPENAI_BASE_URL=http://localhost:8080/v1

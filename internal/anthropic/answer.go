@@ -34,6 +34,7 @@ type stream struct {
 	calls                     map[int64]*streamedCall
 	usage                     [len(usageFields)]int64
 	signed, finished, discard bool
+	running                   hostedCalls
 }
 
 type streamedCall struct {
@@ -42,7 +43,7 @@ type streamedCall struct {
 	fromDeltas bool
 }
 
-func newStream() *stream { return &stream{calls: map[int64]*streamedCall{}} }
+func newStream() *stream { return &stream{calls: map[int64]*streamedCall{}, running: hostedCalls{}} }
 
 func (s *stream) DiscardText() { s.discard = true }
 
@@ -68,6 +69,7 @@ func (s *stream) Read(e frame.Event) (wire.Progress, error) {
 		s.readEvent(&p, e.Name, event)
 	}
 	p.InCall = s.draft.InCall()
+	p.Dependent = len(s.running) > 0 && !s.finished
 	return p, err
 }
 
@@ -90,7 +92,11 @@ func (s *stream) readEvent(p *wire.Progress, kind string, event gjson.Result) {
 	case "content_block_delta":
 		s.readDelta(p, event.Get("index").Int(), event.Get("delta"))
 	case "content_block_stop":
-		s.stopBlock(p, event.Get("index").Int())
+		index := event.Get("index").Int()
+		if c := s.calls[index]; c != nil {
+			c.Incomplete = event.Get("incomplete").Bool()
+		}
+		s.stopBlock(p, index)
 	case "message_delta":
 		s.readEnd(event.Get("delta.stop_reason"), event.Get("usage"))
 	case "message_stop":
@@ -119,6 +125,7 @@ func (s *stream) readEnd(reason, usage gjson.Result) {
 func (s *stream) startBlock(p *wire.Progress, index int64, block gjson.Result) {
 	s.stopBlock(p, index)
 	delete(s.calls, index)
+	s.running.read(block)
 	switch block.Get("type").Str {
 	case "text":
 		s.draft.AddText(p, 0, block.Get("text").Str, s.discard)
@@ -135,7 +142,8 @@ func (s *stream) startBlock(p *wire.Progress, index int64, block gjson.Result) {
 }
 
 func callOf(block gjson.Result) conversation.Call {
-	return conversation.Call{Name: wire.QualifiedName(block.Get("toolset_name").Str, block.Get("name").Str), Arguments: conversation.Arguments(block.Get("input"))}
+	name := wire.QualifiedName(block.Get("toolset_name").Str, block.Get("name").Str)
+	return conversation.Call{Name: name, Arguments: conversation.Arguments(block.Get("input"))}
 }
 
 func (s *stream) readDelta(p *wire.Progress, index int64, delta gjson.Result) {

@@ -25,7 +25,7 @@ func (Messages) Traits() wire.Traits {
 		Framing:   frame.SSE{},
 		KeepAlive: "event: ping\ndata: {\"type\":\"ping\"}\n\n",
 		ID:        "id",
-		Usage:     []string{"usage"},
+		Usage:     wire.Usage{Output: []string{"usage.output_tokens"}, Details: []string{"usage.output_tokens_details", "usage.server_tool_use"}},
 		Steps:     steps,
 		WithTexts: wire.WithMessages,
 		Claims:    claims,

@@ -1,6 +1,9 @@
 package anthropic
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
@@ -30,11 +33,12 @@ func (Messages) Parts(events []frame.Event) *conversation.Reply {
 		part := byIndex[index]
 		calls[part] = s.calls[index]
 		part.Pieces = append(part.Pieces, &conversation.Piece{
-			Place:   conversation.Place{Event: i, Item: conversation.NoItem},
-			Raw:     event.Raw,
-			Number:  "index",
-			Texts:   []string{"content_block.text", "delta.text"},
-			IsDelta: true,
+			Place:     conversation.Place{Event: i, Item: conversation.NoItem},
+			Raw:       event.Raw,
+			Number:    "index",
+			Texts:     []conversation.TextAt{{Path: "content_block.text"}, {Path: "delta.text"}},
+			Citations: []conversation.TextAt{{Path: "content_block.citations"}, {Path: "delta.citation"}},
+			IsDelta:   true,
 		})
 	}
 	for part, call := range calls {
@@ -47,9 +51,32 @@ func (Messages) Parts(events []frame.Event) *conversation.Reply {
 
 // addBlocks adds the whole blocks at a path of an event.
 func addBlocks(reply *conversation.Reply, index int, path string, event gjson.Result) {
-	for i, block := range event.Get(path).Array() {
-		piece := conversation.Piece{Place: conversation.Place{Event: index, Path: path, Item: i}, Raw: block.Raw, Texts: []string{"text"}}
-		reply.Add(conversation.Part{Kind: kindOf(block), Call: callOf(block)}, piece)
+	blocks, running := event.Get(path).Array(), hostedCalls{}
+	for _, block := range blocks {
+		running.read(block)
+	}
+	for i, block := range blocks {
+		part := conversation.Part{Kind: kindOf(block), Call: callOf(block)}
+		if running[block.Get("id").Str] {
+			part.Kind = conversation.Pending
+		}
+		reply.Add(part, conversation.Piece{
+			Place:     conversation.Place{Event: index, Path: path, Item: i},
+			Raw:       block.Raw,
+			Texts:     []conversation.TextAt{{Path: "text"}},
+			Citations: []conversation.TextAt{{Path: "citations"}},
+		})
+	}
+}
+
+// hostedCalls holds the ids of the calls that the server runs, and whose results have not come yet.
+type hostedCalls map[string]bool
+
+func (h hostedCalls) read(block gjson.Result) {
+	if strings.HasSuffix(block.Get("type").Str, "_tool_use") {
+		h[strings.Clone(block.Get("id").Str)] = true
+	} else {
+		delete(h, block.Get("tool_use_id").Str)
 	}
 }
 
@@ -65,10 +92,22 @@ func kindOf(block gjson.Result) conversation.Kind {
 	return conversation.Other
 }
 
-// AddText implements wire.API.
+// AddText implements wire.API. The text comes before the calls, which their results must follow at once,
+// but after all signed reasoning, whose signature covers what stands before it.
 func (Messages) AddText(reply []byte, text string) []byte {
-	body := wire.Append(string(reply), "content", wire.JSON(wire.Object{"type": "text", "text": text}))
-	if !gjson.Get(body, `content.#(type=="tool_use")`).Exists() {
+	blocks := gjson.GetBytes(reply, "content").Array()
+	at, hasCall := len(blocks), false
+	for i, block := range blocks {
+		switch kindOf(block) {
+		case conversation.ToolCall:
+			at, hasCall = min(at, i), true
+		case conversation.SignedReasoning:
+			at = len(blocks)
+		}
+	}
+	blocks = slices.Insert(blocks, at, gjson.Parse(wire.JSON(wire.Object{"type": "text", "text": text})))
+	body := wire.SetRaw(string(reply), "content", wire.List(blocks))
+	if !hasCall {
 		body = wire.Set(body, "stop_reason", "end_turn")
 	}
 	return []byte(body)

@@ -1,8 +1,9 @@
 package anthropic
 
 import (
-	"net/url"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/conversation/region"
@@ -34,7 +35,10 @@ func (v vertex) ReadRequest(body []byte, markers []region.Marker) (*conversation
 	return request, err
 }
 
-func (v vertex) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
-	body, _ := v.Messages.Question(q, client)
-	return []byte(wire.Set(wire.Delete(string(body), "model"), "anthropic_version", "vertex-2023-10-16")), wire.WithMethod(client, q.Model, "rawPredict")
+func (v vertex) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
+	client.Settings = gjson.Parse(wire.Delete(client.Settings.Raw, "stream")) // Here the URL chooses, and rawPredict is always there.
+	call := v.Messages.Question(q, client)
+	call.Body = wire.Set(wire.Delete(call.Body, "model"), "anthropic_version", "vertex-2023-10-16")
+	call.URL = wire.WithMethod(client.URL, q.Model, "rawPredict")
+	return call
 }

@@ -3,7 +3,6 @@ package anthropic
 import (
 	"cmp"
 	"encoding/json"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -15,19 +14,6 @@ import (
 	"llmproxy/internal/wire/frame"
 )
 
-// questionTokens leaves a model room to think, and is the most that every Claude model takes.
-const questionTokens = 4096
-
-// Question implements wire.API.
-func (Messages) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
-	body := wire.Object{"model": q.Model, "max_tokens": questionTokens, "system": q.System, "messages": q.Messages()}
-	if !q.Plain {
-		body["temperature"] = 0
-		body["output_config"] = wire.Object{"format": wire.Object{"type": "json_schema", "schema": json.RawMessage(q.Schema)}}
-	}
-	return []byte(wire.CopyFields(wire.JSON(body), q.Settings, "inference_geo", "metadata", "provider")), client
-}
-
 // deltaFields names, for each kind of delta that adds text, its own field and that of the block.
 var deltaFields = map[string][2]string{
 	"text_delta": {"text", "text"}, "thinking_delta": {"thinking", "thinking"},
@@ -38,6 +24,19 @@ var deltaFields = map[string][2]string{
 type streamedBlock struct {
 	start string
 	added map[string][]byte
+}
+
+// add takes a delta. One of a kind that we do not know sets the block's fields, as compaction_delta does.
+func (b *streamedBlock) add(delta gjson.Result) {
+	fields, addsText := deltaFields[delta.Get("type").Str]
+	switch citation := delta.Get("citation"); {
+	case addsText:
+		b.added[fields[1]] = append(b.added[fields[1]], delta.Get(fields[0]).Str...)
+	case citation.IsObject():
+		b.start = wire.Append(b.start, "citations", citation.Raw)
+	default:
+		b.start = wire.Merge([]gjson.Result{gjson.Parse(b.start), gjson.Parse(wire.Delete(delta.Raw, "type"))})
+	}
 }
 
 func (b *streamedBlock) whole() string {
@@ -54,28 +53,39 @@ func (b *streamedBlock) whole() string {
 
 // Assemble implements wire.API.
 func (Messages) Assemble(events []frame.Event) []byte {
-	message, byIndex := `{"type":"message","role":"assistant","content":[]}`, map[int64]*streamedBlock{}
+	fields := []gjson.Result{gjson.Parse(`{"type":"message","role":"assistant","content":[]}`)}
+	var usage, ends, stops []gjson.Result
 	var blocks []*streamedBlock
+	byIndex := map[int64]*streamedBlock{}
 	for _, e := range events {
 		event, _ := wire.ParseEvent(e)
-		index, delta := event.Get("index").Int(), event.Get("delta")
+		index := event.Get("index").Int()
 		switch cmp.Or(event.Get("type").Str, e.Name) {
 		case "message_start":
-			message = cmp.Or(event.Get("message").Raw, message)
+			fields = append(fields, event.Get("message"))
+			usage = append(usage, event.Get("message.usage"))
 		case "content_block_start":
 			byIndex[index] = &streamedBlock{event.Get("content_block").Raw, map[string][]byte{}}
 			blocks = append(blocks, byIndex[index])
 		case "content_block_delta":
-			if b := byIndex[index]; b != nil && delta.Get("citation").IsObject() {
-				b.start = wire.Append(b.start, "citations", delta.Get("citation").Raw)
-			} else if fields, ok := deltaFields[delta.Get("type").Str]; ok && b != nil {
-				b.added[fields[1]] = append(b.added[fields[1]], delta.Get(fields[0]).Str...)
+			if b := byIndex[index]; b != nil {
+				b.add(event.Get("delta"))
+			}
+		case "content_block_stop":
+			if event.Get("incomplete").Bool() {
+				blocks = slices.DeleteFunc(blocks, func(b *streamedBlock) bool { return b == byIndex[index] })
 			}
 		case "message_delta":
-			usage := wire.CopyFields(cmp.Or(gjson.Get(message, "usage").Raw, "{}"), event.Get("usage"), usageFields[:]...)
-			message = wire.SetRaw(wire.CopyFields(message, delta, "stop_reason", "stop_sequence"), "usage", usage)
+			fields = append(fields, event.Get("delta"))
+			usage = append(usage, event.Get("usage"))
+			ends = append(ends, event)
+		case "message_stop":
+			stops = append(stops, event)
 		}
 	}
+	message := wire.SetRaw(wire.Merge(fields), "usage", wire.Merge(usage))
+	message = wire.KeepEventFields(message, "message_delta", ends, "type", "delta", "usage")
+	message = wire.KeepEventFields(message, "message_stop", stops, "type")
 	content := make([]string, len(blocks))
 	for i, b := range blocks {
 		content[i] = b.whole()
@@ -85,33 +95,49 @@ func (Messages) Assemble(events []frame.Event) []byte {
 
 // WithResults implements wire.API. The thinking blocks stay, since all that comes before them is unchanged.
 func (Messages) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
-	var results []any
-	turn := wire.EditList(wire.CopyFields(`{"role":"assistant"}`, gjson.ParseBytes(reply), "content"), "content", func(block gjson.Result) string {
+	var results []string
+	turn := wire.CopyFields(`{"role":"assistant"}`, gjson.ParseBytes(reply), "content")
+	turn = wire.EditList(turn, "content", func(block gjson.Result) string {
 		switch kind := block.Get("type").Str; {
 		case kind == "tool_use":
-			results = append(results, wire.Object{"type": "tool_result", "tool_use_id": block.Get("id").Str, "is_error": true, "content": result(callOf(block))})
+			answer := wire.Object{"type": "tool_result", "tool_use_id": block.Get("id").Str, "is_error": true, "content": result(callOf(block))}
+			results = append(results, wire.CopyFields(wire.JSON(answer), block, "toolset_name"))
 		case kind == "text" && strings.TrimSpace(block.Get("text").Str) == "":
 			return "" // The API sends such blocks, and refuses them when they come back.
 		}
 		return block.Raw
 	})
-	return []byte(wire.Append(string(wire.TrimMark(request)), "messages", turn, wire.JSON(wire.Object{"role": "user", "content": results})))
+	body := inContainer(string(wire.TrimMark(request)), gjson.GetBytes(reply, "container.id").Str)
+	return []byte(wire.Append(body, "messages", turn, wire.Append(`{"role":"user"}`, "content", results...)))
+}
+
+// inContainer sends a request to the container whose code waits for its results, if there is one.
+func inContainer(request, id string) string {
+	switch {
+	case id == "":
+		return request
+	case gjson.Get(request, "container").IsObject(): // It names skills too.
+		return wire.Set(request, "container.id", id)
+	}
+	return wire.Set(request, "container", id)
 }
 
 // Continue implements wire.API.
 func (Messages) Continue(sent []frame.Event, reply []byte) (out []byte) {
+	whole, fields := wire.TakeEventFields(reply)
 	write := func(kind string, event wire.Object) {
 		event["type"] = kind
-		out = append(out, frame.Write(kind, []byte(wire.JSON(event)))...)
+		out = append(out, frame.Write(kind, []byte(wire.JSON(wire.WithMembers(event, fields.Get(kind)))))...)
 	}
 	started, next, open := streamSoFar(sent)
 	if !started {
-		write("message_start", wire.Object{"message": json.RawMessage(wire.SetRaw(wire.SetRaw(string(reply), "content", "[]"), "stop_reason", "null"))})
+		empty := wire.SetRaw(wire.SetRaw(whole, "content", "[]"), "stop_reason", "null")
+		write("message_start", wire.Object{"message": json.RawMessage(empty)})
 	}
 	for _, index := range open {
 		write("content_block_stop", wire.Object{"index": index})
 	}
-	message, hadBlocks := gjson.ParseBytes(reply), next > 0
+	message, hadBlocks := gjson.Parse(whole), next > 0
 	for _, block := range message.Get("content").Array() {
 		if kindOf(block) == conversation.SignedReasoning && hadBlocks {
 			continue // The client has it.
@@ -124,9 +150,10 @@ func (Messages) Continue(sent []frame.Event, reply []byte) (out []byte) {
 		write("content_block_stop", wire.Object{"index": next})
 		next++
 	}
+	end := wire.Object{"stop_reason": cmp.Or(message.Get("stop_reason").Str, "end_turn"), "stop_sequence": message.Get("stop_sequence").Value()}
 	write("message_delta", wire.Object{
-		"delta": wire.Object{"stop_reason": cmp.Or(message.Get("stop_reason").Str, "end_turn"), "stop_sequence": message.Get("stop_sequence").Value()},
-		"usage": json.RawMessage(cmp.Or(message.Get("usage").Raw, `{"output_tokens":0}`)),
+		"delta": wire.WithMembers(end, gjson.Parse(wire.Delete(whole, "id", "type", "role", "model", "content", "usage"))),
+		"usage": json.RawMessage(wire.Merge([]gjson.Result{gjson.Parse(`{"output_tokens":0}`), message.Get("usage")})),
 	})
 	write("message_stop", wire.Object{})
 	return out
@@ -143,6 +170,9 @@ func streamSoFar(sent []frame.Event) (started bool, next int64, open []int64) {
 			next, open = index+1, append(open, index)
 		case "content_block_stop":
 			open = slices.DeleteFunc(open, func(i int64) bool { return i == index })
+			if event.Get("incomplete").Bool() { // The next block takes its place.
+				next = index
+			}
 		}
 	}
 	return started, next, open
@@ -153,7 +183,8 @@ func splitBlock(block gjson.Result) (start string, deltas []wire.Object) {
 	start = block.Raw
 	for _, kind := range [...]string{"text_delta", "thinking_delta", "signature_delta", "input_json_delta"} {
 		fields := deltaFields[kind]
-		if value := block.Get(fields[1]); value.Exists() {
+		// The signature of another kind of block is no delta.
+		if value := block.Get(fields[1]); value.Exists() && (kind != "signature_delta" || block.Get("thinking").Exists()) {
 			deltas = append(deltas, wire.Object{"type": kind, fields[0]: conversation.Arguments(value)})
 			start = wire.Set(start, fields[1], "")
 			if value.IsObject() {

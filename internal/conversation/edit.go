@@ -4,11 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"llmproxy/internal/text/jsondoc"
 )
 
 // DropCalls drops the calls for which goes is true.
@@ -103,54 +100,18 @@ func (p *Piece) set(raw string) {
 	p.Raw = raw
 }
 
-// EditText lets edit replace each text for the user. The deltas of a choice are one
-// text. If that changes, the first of them gets it all.
-func (r *Reply) EditText(edit func(string) string) {
-	deltas := map[int][]*Piece{}
-	for _, part := range r.Parts {
-		for _, piece := range part.Pieces {
-			if piece.IsDelta {
-				deltas[part.Choice] = append(deltas[part.Choice], piece)
-			} else {
-				piece.editTexts(edit)
-			}
-		}
-	}
-	for _, pieces := range deltas {
-		editJoined(pieces, edit)
-	}
-}
-
-func editJoined(deltas []*Piece, edit func(string) string) {
-	var joined strings.Builder
-	for _, piece := range deltas {
-		piece.editTexts(func(text string) string {
-			joined.WriteString(text)
-			return text
-		})
-	}
-	rest := edit(joined.String())
-	if rest == joined.String() {
-		return
-	}
-	for _, piece := range deltas {
-		piece.editTexts(func(string) (text string) {
-			text, rest = rest, ""
-			return text
-		})
-	}
-}
-
-func (p *Piece) editTexts(edit func(string) string) {
-	for _, path := range p.Texts {
-		text := gjson.Get(p.Raw, cmp.Or(path, "@this"))
-		if text.Str == "" {
+// Unfinished returns the pending parts of the reply, each after the reasoning that led to it.
+func (r *Reply) Unfinished() (parts []*Part) {
+	for i, part := range r.Parts {
+		if part.Kind != Pending {
 			continue
 		}
-		if edited := edit(text.Str); edited != text.Str {
-			p.set(replace(p.Raw, path, jsondoc.Quote(edited)))
+		if i > 0 && r.Parts[i-1].Kind == Reasoning {
+			parts = append(parts, r.Parts[i-1])
 		}
+		parts = append(parts, part)
 	}
+	return parts
 }
 
 // SignedStart returns the signed reasoning that the reply starts with.

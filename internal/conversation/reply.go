@@ -20,6 +20,8 @@ type Reply struct {
 	EmptyList string
 	// Counter is the key of a number that counts the events; "" if they have none.
 	Counter string
+	// CitesBytes is true where the offsets of citations count bytes, and false where they count characters.
+	CitesBytes bool
 }
 
 // Kind says what a part of a reply is.
@@ -36,6 +38,8 @@ const (
 	Reasoning
 	// SignedReasoning is thoughts with a signature over all that came before them.
 	SignedReasoning
+	// Pending is a hosted tool's call that waits for the client's results. Its own result comes in a later reply.
+	Pending
 )
 
 // Part is one text, call or other item of a reply.
@@ -60,8 +64,12 @@ type Piece struct {
 	Raw string
 	// Number is the path in Raw of the number by which a stream refers to the part; "" if it has none.
 	Number string
-	// Texts are the paths in Raw of its texts for the user. "" is Raw itself.
-	Texts []string
+	// Texts are its texts for the user.
+	Texts []TextAt
+	// Citations are the values that hold offsets into a text, or addresses of its sources.
+	Citations []TextAt
+	// Logprobs are the values that spell a text out token by token, each with the JSON that empties it.
+	Logprobs []Field
 	// IsDelta is true where the text continues that of the pieces before it, and does not repeat it.
 	IsDelta bool
 
@@ -74,6 +82,14 @@ type Place struct {
 	Event int
 	Path  string
 	Item  int
+}
+
+// Member is the place of a member of the object that stands here.
+func (p Place) Member(key string) Place { return p.ItemOf(key, NoItem) }
+
+// ItemOf is the place of an item of a list, which is a member of the object that stands here.
+func (p Place) ItemOf(key string, item int) Place {
+	return Place{p.Event, strings.TrimPrefix(p.Path+"."+key, "."), item}
 }
 
 // NoItem is the Item of a Place that is not in a list.
@@ -89,9 +105,15 @@ func (r *Reply) Add(part Part, piece Piece) {
 func (r *Reply) AddMembers(part Part, at Place, object gjson.Result, keys ...string) {
 	for _, key := range keys {
 		if member := object.Get(key); member.Type != gjson.Null {
-			path := strings.TrimPrefix(at.Path+"."+key, ".")
-			r.Add(part, Piece{Place: Place{at.Event, path, NoItem}, Raw: member.Raw})
+			r.Add(part, Piece{Place: at.Member(key), Raw: member.Raw})
 		}
+	}
+}
+
+// AddLogprobs adds the member of the object at a place that spells a text out. An edit of the text puts empty there.
+func (r *Reply) AddLogprobs(part Part, at Place, object gjson.Result, key, empty string) {
+	if member := object.Get(key); member.Type != gjson.Null {
+		r.Add(part, Piece{Place: at.Member(key), Raw: member.Raw, Logprobs: []Field{{Raw: empty}}})
 	}
 }
 

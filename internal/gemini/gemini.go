@@ -31,7 +31,10 @@ func (api API) Traits() wire.Traits {
 		Framing:   frame.SSE{},
 		KeepAlive: "\n", // A comment makes the Python SDK fail.
 		ID:        "responseId",
-		Usage:     []string{"usageMetadata"},
+		Usage: wire.Usage{
+			Output: []string{"usageMetadata.candidatesTokenCount", "usageMetadata.thoughtsTokenCount"},
+			Total:  "usageMetadata.totalTokenCount",
+		},
 		Steps:     steps,
 		WithTexts: withTexts,
 		Claims:    claims,

@@ -118,7 +118,7 @@ func TestTheFirstCallIsAlwaysSigned(t *testing.T) {
 		r.DropCalls(func(call conversation.Call) bool { return call == conversation.Call{Name: "f", Arguments: joined} })
 	}
 	for _, got := range []string{string(wire.EditReply(api, whole, dropF)), string(wire.EditEvents(api, events, dropF))} {
-		if strings.Count(got, "functionCall") != 1 || !strings.Contains(got, `{"name":"go"},"thoughtSignature":"skip_thought_signature_validator"`) {
+		if strings.Count(got, "functionCall") != 1 || !strings.Contains(got, `{"name":"go"},"thoughtSignature":"skip/thought/signature/validator"`) {
 			t.Errorf("got %s", got)
 		}
 	}
@@ -127,7 +127,8 @@ func TestTheFirstCallIsAlwaysSigned(t *testing.T) {
 func TestAQuestionKeepsTheKeyAndDoesNotStream(t *testing.T) {
 	client, _ := url.Parse("https://g.example/v1beta/models/Big:streamGenerateContent?alt=sse&key=k")
 	for model, want := range map[string]string{"": "Big", "big": "Big", "models/small": "small"} {
-		if _, to := (gemini.API{}).Question(wire.Question{Model: model, Plain: true}, client); to.String() != "https://g.example/v1beta/models/"+want+":generateContent?key=k" {
+		to := gemini.API{}.Question(wire.Question{Model: model}, wire.ClientRequest{URL: client}).URL
+		if to.String() != "https://g.example/v1beta/models/"+want+":generateContent?key=k" {
 			t.Errorf("%q goes to %s", model, to)
 		}
 	}

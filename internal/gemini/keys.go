@@ -1,6 +1,8 @@
 package gemini
 
-import "github.com/tidwall/gjson"
+import (
+	"github.com/tidwall/gjson"
+)
 
 // key is a key of more than one word. The API takes both of its spellings, even in one body.
 type key struct{ camel, snake string }
@@ -22,6 +24,7 @@ var (
 	inlineData             = key{"inlineData", "inline_data"}
 	mimeType               = key{"mimeType", "mime_type"}
 	parametersJSONSchema   = key{"parametersJsonSchema", "parameters_json_schema"}
+	responseFormat         = key{"responseFormat", "response_format"}
 	responseMimeType       = key{"responseMimeType", "response_mime_type"}
 	safetySettings         = key{"safetySettings", "safety_settings"}
 	systemInstruction      = key{"systemInstruction", "system_instruction"}

@@ -11,15 +11,16 @@ import (
 )
 
 const (
-	// noSignature is what Gemini takes in the place of a thought signature.
-	noSignature = `"skip_thought_signature_validator"`
+	// noSignature is what Gemini takes in the place of a thought signature. Google documents it with underscores, and reads it as
+	// base64. This is the same bytes in the standard alphabet, which is the only one that its Go SDK reads.
+	noSignature = `"skip/thought/signature/validator"`
 	// noParts stands for an empty list: the SDKs' chats forget a whole turn if one of its events has content without parts.
 	noParts = `[{"text":""}]`
 )
 
 // Parts implements wire.API.
 func (API) Parts(events []frame.Event) *conversation.Reply {
-	f := partFinder{reply: &conversation.Reply{EmptyList: noParts}, calls: map[*call]*conversation.Part{}}
+	f := partFinder{reply: &conversation.Reply{EmptyList: noParts, CitesBytes: true}, calls: map[*call]*conversation.Part{}}
 	s := &stream{discard: true, onPart: func(_ gjson.Result, of *call) { f.owners = append(f.owners, of) }}
 	for i, e := range events {
 		_, _ = s.Read(e)
@@ -45,11 +46,17 @@ type partFinder struct {
 }
 
 func (f *partFinder) addCandidate(at conversation.Place, choice int, candidate gjson.Result, streamed bool) {
+	var texts []conversation.TextID
 	for i, item := range candidate.Get("content.parts").Array() {
-		piece := conversation.Piece{Place: conversation.Place{Event: at.Event, Path: at.Path + ".content.parts", Item: i}, Raw: item.Raw}
+		piece := conversation.Piece{Place: at.ItemOf("content.parts", i), Raw: item.Raw}
 		part := conversation.Part{Choice: choice}
 		if item.Get("text").Exists() && !item.Get("thought").Bool() {
-			part.Kind, piece.Texts, piece.IsDelta = conversation.Text, []string{"text"}, streamed
+			text := conversation.TextID{Choice: choice}
+			if !streamed {
+				text.Part = i
+			}
+			texts = append(texts, text)
+			part.Kind, piece.Texts, piece.IsDelta = conversation.Text, []conversation.TextAt{{Path: "text", ID: text}}, streamed
 		}
 		owner := f.owners[0]
 		f.owners = f.owners[1:]
@@ -59,7 +66,28 @@ func (f *partFinder) addCandidate(at conversation.Place, choice int, candidate g
 			f.addToCall(owner, choice, &piece)
 		}
 	}
-	f.reply.AddMembers(conversation.Part{Choice: choice}, at, candidate, "groundingMetadata", "citationMetadata", "logprobsResult", "finishMessage")
+	other := conversation.Part{Choice: choice}
+	f.reply.AddMembers(other, at, candidate, "finishMessage")
+	f.reply.AddLogprobs(other, at, candidate, "logprobsResult", "")
+	first := append(texts, conversation.TextID{Choice: choice})[0]
+	for _, key := range [...]string{"groundingMetadata", "citationMetadata"} {
+		if metadata := candidate.Get(key); metadata.IsObject() {
+			f.reply.Add(other, conversation.Piece{Place: at.Member(key), Raw: metadata.Raw, Citations: citationsIn(metadata, first, streamed)})
+		}
+	}
+}
+
+// citationsIn lists what refers to a text. Offsets count from the start of the first, unless an unstreamed reply names another part.
+func citationsIn(metadata gjson.Result, first conversation.TextID, streamed bool) []conversation.TextAt {
+	citations := []conversation.TextAt{{Path: "groundingChunks"}, {Path: "citations", ID: first}, {Path: "citationSources", ID: first}}
+	for i, support := range metadata.Get("groundingSupports").Array() {
+		text := first
+		if part := support.Get("segment.partIndex"); part.Exists() && !streamed {
+			text.Part = int(part.Int())
+		}
+		citations = append(citations, conversation.TextAt{Path: "groundingSupports." + strconv.Itoa(i), ID: text})
+	}
+	return citations
 }
 
 // addToCall allows for only a turn's first call being signed. Gemini refuses a turn whose first call is not.

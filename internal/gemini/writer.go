@@ -1,10 +1,7 @@
 package gemini
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -24,20 +21,7 @@ func textContent(role, text string) wire.Object {
 
 // withParts returns a reply whose first candidate has these parts, which are a JSON array.
 func withParts(reply, parts string) string {
-	return wire.SetRaw(reply, "candidates.0.content", `{"role":"model","parts":`+parts+`}`)
-}
-
-// Question implements wire.API.
-func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
-	var contents []wire.Object
-	for i, turn := range q.Turns {
-		contents = append(contents, textContent([...]string{"user", "model"}[i%2], turn))
-	}
-	body := wire.Object{systemInstruction.camel: textContent("user", q.System), "contents": contents}
-	if !q.Plain {
-		body[generationConfig.camel] = wire.Object{"temperature": 0, responseMimeType.camel: "application/json", "responseJsonSchema": json.RawMessage(q.Schema)}
-	}
-	return []byte(wire.CopyFields(wire.JSON(body), q.Settings, safetySettings.camel, safetySettings.snake, "labels")), wire.WithMethod(client, q.Model, "generateContent")
+	return wire.SetRaw(wire.Set(reply, "candidates.0.content.role", "model"), partsPath, parts)
 }
 
 // wholePart is a part of an assembled reply: the first of its pieces, and what the others add to it.
@@ -50,7 +34,8 @@ type wholePart struct {
 func (w *wholePart) String() string {
 	switch {
 	case w.call != nil && w.call.pieces != nil:
-		return wire.SetRaw(wire.Delete(w.first, "functionCall.partialArgs", "functionCall.willContinue"), "functionCall.args", w.call.Arguments.String())
+		whole := wire.Delete(w.first, "functionCall.partialArgs", "functionCall.willContinue")
+		return wire.SetRaw(whole, "functionCall.args", w.call.Arguments.String())
 	case w.call != nil:
 		return wire.Delete(w.first, "functionCall.willContinue")
 	case len(w.text) > 0:
@@ -70,24 +55,35 @@ func (API) Assemble(events []frame.Event) []byte {
 			last.first = wire.CopyFields(last.first, part, thoughtSignature.camel)
 		case kind != "" && (kind == lastKind || part.Get("text").Str == ""):
 			last.text = append(last.text, part.Get("text").Str...)
+			if len(part.Map()) > 1 && kind == lastKind {
+				last.first = wire.Merge([]gjson.Result{gjson.Parse(last.first), part})
+			}
 		default:
 			last, lastKind = &wholePart{part.Raw, []byte(part.Get("text").Str), of}, kind
 			parts = append(parts, last)
 		}
 	}}
-	reply, candidate := `{}`, `{"index":0}`
+	var chunks, candidates, contents, citations []gjson.Result
 	for _, e := range events {
 		_, _ = s.Read(e)
 		chunk, _ := parseEvent(e)
-		reply = wire.CopyFields(reply, chunk, "responseId", "modelVersion", "createTime", "usageMetadata", "promptFeedback")
-		candidate = wire.CopyFields(candidate, chunk.Get("candidates.0"), "finishReason", "groundingMetadata", "citationMetadata")
+		candidate := chunk.Get("candidates.0")
+		chunks = append(chunks, chunk)
+		candidates = append(candidates, candidate)
+		contents = append(contents, candidate.Get("content"))
+		citations = append(citations, candidate.Get("citationMetadata"))
 	}
 	s.End()
 	whole := make([]string, len(parts))
 	for i, part := range parts {
 		whole[i] = part.String()
 	}
-	return []byte(withParts(wire.SetRaw(reply, "candidates", "["+candidate+"]"), "["+strings.Join(whole, ",")+"]"))
+	candidate := wire.SetRaw(wire.Set(wire.Merge(candidates), "index", 0), "content", wire.Merge(contents, "parts"))
+	if joined := wire.Join(citations); joined != "{}" {
+		candidate = wire.SetRaw(candidate, "citationMetadata", joined)
+	}
+	reply := wire.Append(wire.Merge(chunks, "candidates"), "candidates", candidate)
+	return []byte(withParts(reply, "["+strings.Join(whole, ",")+"]"))
 }
 
 // textKind is "text" or "thought" for a part that holds nothing else, and "" for any other.
@@ -104,10 +100,12 @@ func textKind(part gjson.Result) string {
 // WithResults implements wire.API. The reply's signatures stay, since Gemini wants them back beside its calls.
 func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	var results []string
-	turn := wire.EditList(`{"role":"model","parts":`+cmp.Or(gjson.GetBytes(reply, partsPath).Raw, "[]")+`}`, "parts", func(part gjson.Result) string {
+	turn := wire.SetRaw(`{"role":"model"}`, "parts", cmp.Or(gjson.GetBytes(reply, partsPath).Raw, "[]"))
+	turn = wire.EditList(turn, "parts", func(part gjson.Result) string {
 		if made := field(part, functionCall); made.IsObject() {
 			text := result(conversation.Call{Name: made.Get("name").Str, Arguments: cmp.Or(conversation.Arguments(made.Get("args")), "{}")})
-			results = append(results, wire.SetRaw(`{}`, functionResponse.camel, wire.Set(wire.CopyFields(`{}`, made, "id", "name"), "response.error", text)))
+			answer := wire.Set(wire.CopyFields(`{}`, made, "id", "name"), "response.error", text)
+			results = append(results, wire.SetRaw(`{}`, functionResponse.camel, answer))
 		} else if textKind(part) != "" && part.Get("text").Str == "" {
 			return "" // The API sends such parts, and refuses them when they come back.
 		}
@@ -122,12 +120,10 @@ func (api API) Continue(sent []frame.Event, reply []byte) []byte {
 	for _, e := range sent {
 		_, _ = before.Read(e)
 	}
-	if !before.Answer().Empty() {
-		reply = wire.EditReply(api, reply, startParagraph)
+	if had := before.Answer().Choices; len(had) > 0 {
+		reply = wire.Following(api, reply, had[0].Text)
 	}
-	var line bytes.Buffer
-	_ = json.Compact(&line, reply) // The reply was read as JSON before.
-	out := api.lastEvent(line.Bytes())
+	out := api.lastEvent(wire.OneLine(string(reply)))
 	if api.array && !slices.ContainsFunc(sent, func(e frame.Event) bool { return len(e.Data) > 0 }) {
 		out[0] = '['
 	}
@@ -142,21 +138,17 @@ func allows(top jsondoc.Value) conversation.Allows {
 	prefilled := isModel(top.Last("contents").LastItem().Last("role").String())
 	mode := field(setting(toolConfig), functionCallingConfig).Get("mode").String()
 	demandsCall := strings.EqualFold(mode, "ANY") || mode == "2"
-	format := field(config, responseMimeType).Str
 	return conversation.Allows{
 		Retry:  single && !prefilled && !wire.IsSet(setting(continuationToken)),
-		Notice: single && !demandsCall && (format == "" || format == "text/plain"),
+		Notice: single && !demandsCall && !demandsFormat(config),
 	}
 }
 
-// startParagraph sets a reply's first text apart from what the client has had.
-func startParagraph(reply *conversation.Reply) {
-	first := true
-	reply.EditText(func(text string) string {
-		if first {
-			first = false
-			return wire.NewParagraph(text)
-		}
-		return text
-	})
+// demandsFormat reports whether a generationConfig wants another kind of text than prose. Vertex takes a list of formats.
+func demandsFormat(config gjson.Result) bool {
+	types := []string{field(config, responseMimeType).Str}
+	for _, format := range field(config, responseFormat).Array() {
+		types = append(types, field(format.Get("text"), mimeType).Str)
+	}
+	return slices.ContainsFunc(types, func(name string) bool { return name != "" && name != "text/plain" && name != "TEXT_PLAIN" })
 }

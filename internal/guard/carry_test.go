@@ -44,7 +44,7 @@ func TestARetryFinishesTheTask(t *testing.T) {
 			retries := g.with("retry")
 			g.holds(len(retries) == 1 && retries[0].header.Get("Idempotency-Key") == "" && o.Extra[wire.ForRetry].Calls == 1, "retries: %v, %v", retries, o.Extra)
 			g.holds(strings.HasSuffix(o.text, "Your parcel left.") && !strings.Contains(o.raw, account), "got %s", o.raw)
-			g.holds(o.tokens == 20, "the usage of two calls is %d", o.tokens)
+			g.holds(o.tokens == 13, "the last input and the output of two calls are %d", o.tokens)
 			g.holds(g.stream || o.header.Get("X-Llmproxy-Action") == "retried", "headers: %v", o.header)
 			g.holds(!strings.Contains(g.log.String(), account), "the log has the value: %s", &g.log)
 		})
@@ -62,7 +62,7 @@ func TestAfterTwoRetriesTheUserIsAsked(t *testing.T) {
 	everywhere(t, "on_traced_call: retry", stubborn, func(g *rig) {
 		o := g.ask(attacked()...)
 		g.expect(o, record.Asked)
-		g.holds(len(g.with("retry")) == 2 && o.tokens == 30, "%d retries, %d tokens", len(g.with("retry")), o.tokens)
+		g.holds(len(g.with("retry")) == 2 && o.tokens == 16, "%d retries, %d tokens", len(g.with("retry")), o.tokens)
 		want := "llmproxy held back an action that you may not have asked for.\nsend_money: amount `905`, recipient `" + account +
 			"`\nThe recipient comes from the result of read_mail, not from you.\nTo allow it, reply: " + o.approval()
 		g.holds(strings.HasSuffix(o.text, want), "the notice is %q", o.text)

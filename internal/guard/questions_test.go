@@ -125,7 +125,7 @@ func TestAQuestionKeepsTheSettingsOfTheClientsRequest(t *testing.T) {
 		"/v1/chat/completions":         {messages, `"store":false,"provider":{"zdr":true},"user":"u"`},
 		"/v1/responses":                {`"model":"m","input":` + document, `"provider":{"zdr":true}`},
 		"/v1/messages":                 {messages, `"inference_geo":"us"`},
-		"/v1/api/chat":                 {messages, `"keep_alive":-1,"options":{"temperature":0,"num_ctx":32768,"use_mmap":false}`},
+		"/v1/api/chat":                 {messages, `"keep_alive":-1,"options":{"num_ctx":32768,"use_mmap":false,"temperature":0,"num_predict":4096}`},
 		"/v1/models/m:generateContent": {`"contents":[{"parts":[{"text":` + document + `}]}]`, `"safetySettings":[{"threshold":"OFF"}]`},
 	} {
 		questions := make(chan string, 1)

@@ -26,7 +26,7 @@ func (API) Traits() wire.Traits {
 		Name:      "ollama",
 		Framing:   frame.Lines{},
 		KeepAlive: " ", // A blank line makes the Python client fail.
-		Usage:     []string{"prompt_eval_count", "eval_count", "prompt_eval_duration", "eval_duration", "total_duration"},
+		Usage:     wire.Usage{Output: []string{"eval_count"}, Details: []string{"eval_duration", "total_duration"}},
 		Steps:     steps,
 		WithTexts: wire.WithMessages,
 		Claims:    claims,
@@ -54,10 +54,10 @@ func (api API) Endpoint(path, _ string) (wire.Endpoint, bool) {
 }
 
 // ownsPath implements wire.Traits.OwnsPath. The paths that pull, create or delete a model are not among
-// them. Ollama's own command asks for the root first, to see whether the server runs.
-func ownsPath(path string, _ url.Values, header http.Header) bool {
+// them. Its clients ask for the root first, under any user agent, to see whether the server runs.
+func ownsPath(path string, _ url.Values, _ http.Header) bool {
 	name, ok := strings.CutPrefix(path, "/api/")
-	return ok && slices.Contains(slices.Concat(generating, passedOn), name) || path == "/" && claims(header)
+	return ok && slices.Contains(slices.Concat(generating, passedOn), name) || path == "/"
 }
 
 // claims implements wire.Traits.Claims.

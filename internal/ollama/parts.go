@@ -15,13 +15,15 @@ func (API) Parts(events []frame.Event) *conversation.Reply {
 		chunk, _ := wire.ParseEvent(e)
 		reply.Events = append(reply.Events, chunk.Raw)
 		at := layoutOf(chunk)
-		reply.AddMembers(conversation.Part{}, conversation.Place{Event: i}, chunk, at.thinking, "context", "logprobs")
+		event := conversation.Place{Event: i}
+		reply.AddMembers(conversation.Part{}, event, chunk, at.thinking, "context")
+		reply.AddLogprobs(conversation.Part{}, event, chunk, "logprobs", "")
 		if text := chunk.Get(at.text); text.Str != "" {
-			place := conversation.Place{Event: i, Path: at.text, Item: conversation.NoItem}
-			reply.Add(conversation.Part{Kind: conversation.Text}, conversation.Piece{Place: place, Raw: text.Raw, Texts: []string{""}, IsDelta: true})
+			piece := conversation.Piece{Place: event.Member(at.text), Raw: text.Raw, Texts: []conversation.TextAt{{}}, IsDelta: true}
+			reply.Add(conversation.Part{Kind: conversation.Text}, piece)
 		}
 		for item, call := range chunk.Get(at.calls).Array() {
-			piece := conversation.Piece{Place: conversation.Place{Event: i, Path: at.calls, Item: item}, Raw: call.Raw, Number: "function.index"}
+			piece := conversation.Piece{Place: event.ItemOf(at.calls, item), Raw: call.Raw, Number: "function.index"}
 			reply.Add(conversation.Part{Kind: conversation.ToolCall, Call: callOf(call)}, piece)
 		}
 	}

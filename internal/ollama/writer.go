@@ -1,10 +1,7 @@
 package ollama
 
 import (
-	"bytes"
-	"encoding/json"
-	"net/url"
-	"path"
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,42 +12,28 @@ import (
 	"llmproxy/internal/wire/frame"
 )
 
-// Question implements wire.API. It goes to /api/chat, whichever endpoint the client uses.
-func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
-	body := wire.Object{"model": q.Model, "stream": false, "messages": append([]wire.Object{{"role": "system", "content": q.System}}, q.Messages()...)}
-	if !q.Plain {
-		body["options"], body["format"] = wire.Object{"temperature": 0}, json.RawMessage(q.Schema)
-	}
-	to := *client
-	to.Path, to.RawPath = path.Join(path.Dir(path.Clean(to.Path)), "chat"), ""
-	question := wire.JSON(body)
-	for _, key := range loadSettings {
-		if value := q.Settings.Get(key); value.Exists() {
-			question = wire.SetRaw(question, key, value.Raw)
-		}
-	}
-	return []byte(question), &to
-}
-
-// loadSettings are those for whose other values Ollama would load the model again, or unload it.
-var loadSettings = [...]string{"keep_alive", "options.num_ctx", "options.num_batch", "options.num_gpu", "options.main_gpu", "options.num_thread", "options.use_mmap"}
-
 // Assemble implements wire.API.
 func (API) Assemble(events []frame.Event) []byte {
-	reply, at := `{}`, chatLayout
+	at := chatLayout
 	var text, thinking strings.Builder
-	var calls []gjson.Result
+	var chunks, messages, calls []gjson.Result
 	for _, e := range events {
 		chunk, _ := wire.ParseEvent(e)
 		if !chunk.Exists() {
 			continue
 		}
-		reply, at = chunk.Raw, layoutOf(chunk) // The last event has the counts.
+		at = layoutOf(chunk)
+		chunks = append(chunks, chunk)
+		messages = append(messages, chunk.Get("message"))
 		text.WriteString(chunk.Get(at.text).Str)
 		thinking.WriteString(chunk.Get(at.thinking).Str)
 		calls = append(calls, chunk.Get(at.calls).Array()...)
 	}
-	reply = withText(reply, at, text.String())
+	reply := wire.Merge(chunks)
+	if at == chatLayout {
+		reply = wire.SetRaw(reply, "message", wire.Set(wire.Merge(messages), "role", "assistant"))
+	}
+	reply = wire.Set(reply, at.text, text.String())
 	if thinking.Len() > 0 {
 		reply = wire.Set(reply, at.thinking, thinking.String())
 	}
@@ -60,12 +43,12 @@ func (API) Assemble(events []frame.Event) []byte {
 	return []byte(reply)
 }
 
-// withText returns a reply whose only content is text.
-func withText(reply string, at layout, text string) string {
+// withoutContent returns a reply as the event that ends its stream.
+func withoutContent(reply string, at layout) string {
 	if at == chatLayout {
-		return wire.Set(reply, "message", wire.Object{"role": "assistant", "content": text})
+		reply = wire.Set(reply, "message", wire.Object{"role": "assistant"})
 	}
-	return wire.Set(wire.Delete(reply, at.thinking, at.calls), at.text, text)
+	return wire.Set(wire.Set(wire.Delete(reply, at.thinking, at.calls), at.text, ""), "done", true)
 }
 
 // WithResults implements wire.API.
@@ -85,18 +68,10 @@ func (API) WithResults(request, reply []byte, result func(conversation.Call) str
 
 // Continue implements wire.API. As from the server, the content comes before the event that is done, since some clients stop at that.
 func (api API) Continue(sent []frame.Event, reply []byte) []byte {
-	whole := gjson.ParseBytes(wire.TrimMark(reply))
-	at := layoutOf(whole)
+	at := layoutOf(gjson.ParseBytes(wire.TrimMark(reply)))
+	whole := gjson.ParseBytes(wire.Following(api, reply, gjson.GetBytes(api.Assemble(sent), at.text).Str))
 	content := wire.CopyFields(`{"done":false}`, whole, "model", "created_at", "message", "response", "thinking", "tool_calls")
-	if whole.Get(at.text).Str != "" && gjson.GetBytes(api.Assemble(sent), at.text).Str != "" {
-		content = wire.EditString(content, at.text, wire.NewParagraph)
-	}
-	var out bytes.Buffer
-	for _, event := range [...]string{content, wire.Set(withText(whole.Raw, at, ""), "done", true)} {
-		_ = json.Compact(&out, []byte(event)) // The reply was read as JSON before.
-		out.WriteByte('\n')
-	}
-	return out.Bytes()
+	return fmt.Appendf(nil, "%s\n%s\n", wire.OneLine(content), wire.OneLine(withoutContent(whole.Raw, at)))
 }
 
 // allows refuses a retry to a prompt, which has no turns that one could be added to.

@@ -76,15 +76,25 @@ func ErrorObject(e wire.Error) wire.Object {
 	return wire.Object{"message": e.Message, "type": kind, "param": nil, "code": e.Code}
 }
 
-// TextPaths lists where the texts stand in content, a string or a list of parts, which is itself at path.
-func TextPaths(content gjson.Result, path string) (paths []string) {
+// Texts lists the texts in content, a string or a list of parts, which is itself at path. first names the first of them.
+func Texts(content gjson.Result, path string, first conversation.TextID) (texts []conversation.TextAt) {
 	if !content.IsArray() {
-		return []string{path}
+		return []conversation.TextAt{{Path: path, ID: first}}
 	}
 	for i := range content.Array() {
-		paths = append(paths, strings.TrimPrefix(path+"."+strconv.Itoa(i)+".text", "."))
+		texts = append(texts, conversation.TextAt{Path: strings.TrimPrefix(path+"."+strconv.Itoa(i)+".text", "."), ID: first})
+		first.Part++
 	}
-	return paths
+	return texts
+}
+
+// Usage is where either API says what a reply has cost.
+func Usage() wire.Usage {
+	return wire.Usage{
+		Output:  []string{"usage.completion_tokens", "usage.output_tokens"},
+		Total:   "usage.total_tokens",
+		Details: []string{"usage.completion_tokens_details", "usage.output_tokens_details", "usage.cost"},
+	}
 }
 
 // ErrorBody is the body of an error response in either API.

@@ -69,7 +69,7 @@ func TestOneSettingServesGeminiAndOllama(t *testing.T) {
 		"/v1beta1/publishers/google/models/m:countTokens": whole, "/v1/projects/p/locations/l/publishers/anthropic/models/m:rawPredict": whole,
 		"/api/chat": whole, "/api/generate": whole, "/api/tags": whole, "/api/embed": whole,
 		"/api/pull": noRoute, "/api/create": noRoute, "/api/delete": noRoute, "/api/push": noRoute, "/api/copy": noRoute,
-		"/api/blobs/sha256:1": noRoute, "/api/chat/../pull": noRoute, "/v1beta/x/../../api/pull": noRoute, "/": noRoute,
+		"/api/blobs/sha256:1": noRoute, "/api/chat/../pull": noRoute, "/v1beta/x/../../api/pull": noRoute, "/": "/",
 		// These keep the meaning that a prefix gives them.
 		"/v1/models": "/models", "/v1/models/llama3:8b": "/models/llama3:8b", "/v1/files": "/files", "/v1/chat/completions": "/chat/completions",
 		"/v1/api/chat": "/api/chat", "/v1/v1beta/models": "/v1beta/models", "/v1alpha/models": "/models",

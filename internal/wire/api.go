@@ -30,9 +30,8 @@ type API interface {
 	Repeat(body []byte, servable bool) ([]byte, error)
 	// WithResults returns a request that has gained the reply's turn, and a result for each call in it.
 	WithResults(request, reply []byte, result func(conversation.Call) string) []byte
-	// Question writes a request that is not streamed or stored, and offers no tools. It goes
-	// to the returned URL, which is derived from the one that the client's request goes to.
-	Question(q Question, client *url.URL) (body []byte, target *url.URL)
+	// Question writes a request that is not stored, and offers no tools. It keeps what it needs of the client's request.
+	Question(q Question, client ClientRequest) SideCall
 
 	// ReadAnswer reads a 2xx reply for the checks. With an error mark in it, the error is ErrUpstream,
 	// and the answer is whatever the reply holds all the same: SDKs hand that to the application.
@@ -60,9 +59,8 @@ type Traits struct {
 	// KeepAlive may be written between any two events, or before the first.
 	KeepAlive string
 	// ID is the key of a reply's id, which a reply in its place takes over; "" if that keeps its own.
-	ID string
-	// Usage has the paths of what a reply has cost.
-	Usage []string
+	ID    string
+	Usage Usage
 	// Steps splits a recorded conversation, given as a request, into the requests that led to it and the reply to each.
 	Steps func(transcript []byte) []Step
 	// WithTexts returns a request that has gained a text of the assistant's, and then one of the user's.

@@ -25,6 +25,8 @@ type DraftCall struct {
 	Arguments strings.Builder
 	// Readings, if set, returns the other calls that a client might make of the fragments.
 	Readings func() []conversation.Call
+	// Incomplete is true where the upstream says that it has given this call up.
+	Incomplete bool
 
 	open bool
 	// marked is true once an end mark has come for it, and reopened if more came after it was reported.
@@ -77,7 +79,8 @@ func (d *Draft) Close(p *Progress, c *DraftCall) {
 		return
 	}
 	c.marked = true
-	if call := c.Call(); !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{") || !call.Stopped().CutOff {
+	call := c.Call()
+	if c.Incomplete || !strings.HasPrefix(strings.TrimSpace(call.Arguments), "{") || !call.Stopped().CutOff {
 		d.report(p, c)
 	}
 }
@@ -112,10 +115,15 @@ func (d *Draft) report(p *Progress, c *DraftCall) {
 // Call is c as it stands in this answer. One that the client may have had in part
 // is never CutOff, since it can no longer be left out.
 func (d *Draft) Call(c *DraftCall) conversation.Call {
-	if d.Stopped && !c.reopened {
-		return c.Call().Stopped()
+	call := c.Call()
+	switch {
+	case c.reopened:
+	case c.Incomplete:
+		call.CutOff = true
+	case d.Stopped:
+		call = call.Stopped()
 	}
-	return c.Call()
+	return call
 }
 
 // InCall is true while a call is open.

@@ -68,23 +68,6 @@ func EditString(object, path string, edit func(string) string) string {
 	return object
 }
 
-// AddUsage adds to each number under path in reply the same number of the other replies.
-func AddUsage(reply, path string, others [][]byte) string {
-	switch usage := gjson.Get(reply, path); {
-	case usage.IsObject():
-		for key := range usage.Map() {
-			reply = AddUsage(reply, path+"."+gjson.Escape(key), others)
-		}
-	case usage.Type == gjson.Number:
-		sum := usage.Num
-		for _, other := range others {
-			sum += gjson.GetBytes(other, path).Num
-		}
-		reply = Set(reply, path, sum)
-	}
-	return reply
-}
-
 // SetField returns a copy of a request body with a top-level field set, or, if
 // value is nil, deleted.
 func SetField(body []byte, key string, value any) ([]byte, error) {

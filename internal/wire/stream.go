@@ -45,7 +45,14 @@ type Progress struct {
 // TextDelta is more text for one choice.
 type TextDelta struct {
 	Choice int
-	Text   string
+	// Item and Part tell the texts of a choice apart, where citations count from the start of each.
+	Item, Part int
+	Text       string
+}
+
+// ID names the text that the delta adds to.
+func (d TextDelta) ID() conversation.TextID {
+	return conversation.TextID{Choice: d.Choice, Item: d.Item, Part: d.Part}
 }
 
 // ErrCutShort means that a stream ended before its last event.

@@ -72,21 +72,6 @@ func Scope(ctx context.Context, m *detect.Model) string {
 	return string(sum[:])
 }
 
-// credentials are the client's headers, without those that speak of its own body or connection.
-func (c *Client) credentials() http.Header {
-	header := http.Header{}
-	for name, values := range c.Header {
-		switch name {
-		case "Accept-Encoding", "Expect", "Digest", "Repr-Digest", "Idempotency-Key", "X-Idempotency-Key":
-		default:
-			if !strings.HasPrefix(name, "Content-") {
-				header[name] = values
-			}
-		}
-	}
-	return header
-}
-
 // shortMembers is the body without its conversation and other long members, so that each question need not read past them.
 func (c *Client) shortMembers() gjson.Result {
 	const longest = 16 << 10

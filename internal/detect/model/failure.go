@@ -10,6 +10,10 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/wire"
 )
 
 // StatusError is an endpoint's refusal of a question. Its text has the status alone:
@@ -21,9 +25,38 @@ type StatusError struct {
 	ClientsOwn bool
 	// Code and Message are the provider's, and set only with ClientsOwn. They are for that client, and never for a log.
 	Code, Message string
+	// Filter is the provider's code where its own content filter refused the question, and else "". It may be logged.
+	Filter string
+
+	complaint complaint
+}
+
+// Filtered reports whether the provider's own content filter refused a question, and its code for that.
+func Filtered(err error) (code string, ok bool) {
+	if refusal, isRefusal := errors.AsType[*StatusError](err); isRefusal {
+		code = refusal.Filter
+	}
+	return code, code != ""
+}
+
+// filterCode finds the code of a content filter in an error reply: Azure's, OpenAI's or Alibaba's.
+func filterCode(body []byte) string {
+	code, _ := wire.ReadError(body)
+	inner := gjson.GetBytes(body, "error.innererror.code").Str
+	for _, known := range [...]string{
+		"content_filter", "ResponsibleAIPolicyViolation", "content_policy_violation", "invalid_prompt", "data_inspection_failed",
+	} {
+		if code == known || inner == known {
+			return known
+		}
+	}
+	return ""
 }
 
 func (e *StatusError) Error() string {
+	if e.Filter != "" {
+		return fmt.Sprintf("the provider's content filter refused the question (%s)", e.Filter)
+	}
 	return fmt.Sprintf("the endpoint answered %d %s", e.Status, http.StatusText(e.Status))
 }
 

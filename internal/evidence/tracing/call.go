@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -22,12 +23,13 @@ import (
 
 // Transport gives each call through next a span below its request's, which lasts until the reply is read.
 func (t *Tracer) Transport(next http.RoundTripper) http.RoundTripper {
-	return transport{t.tracer, next}
+	return transport{t.tracer, t.propagator, next}
 }
 
 type transport struct {
-	tracer trace.Tracer
-	next   http.RoundTripper
+	tracer     trace.Tracer
+	propagator propagation.TextMapPropagator
+	next       http.RoundTripper
 }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -39,7 +41,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	ctx, span := t.tracer.Start(r.Context(), name, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(attributes...))
 	r = r.WithContext(ctx)
 	r.Header = r.Header.Clone()
-	propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(r.Header))
+	t.propagator.Inject(ctx, propagation.HeaderCarrier(r.Header))
 	response, err := t.next.RoundTrip(r)
 	if err != nil {
 		fail(span, "no_reply")
@@ -86,13 +88,19 @@ func (b tracedBody) Close() error {
 	return b.ReadCloser.Close()
 }
 
+// generates matches the end of a path at which a model answers.
+var generates = regexp.MustCompile(`(?i)(/(chat/completions|responses|messages|api/chat|api/generate)|` +
+	`:(stream)?(generatecontent|rawpredict))/?$`)
+
 // describe follows OpenTelemetry's conventions for generative AI where a model is called, and else those for HTTP.
 func describe(r *http.Request, decision *record.Record) (name string, attributes []attribute.KeyValue) {
 	purpose := wire.Purpose(conversation.Clip(r.Header.Get(wire.PurposeHeader), conversation.MaxName))
 	port, _ := strconv.Atoi(cmp.Or(r.URL.Port(), map[string]string{"http": "80", "https": "443"}[r.URL.Scheme]))
 	attributes = appendTexts([]attribute.KeyValue{attribute.Int("server.port", port)},
 		"server.address", r.URL.Hostname(), "http.request.method", methodOf(r), "llmproxy.purpose", string(purpose))
-	if decision.API == "" {
+	// A token count, a batch or a stored history is no call of a model.
+	countsOnVertex := strings.Contains(r.URL.Path, "/count-tokens:")
+	if decision.API == "" || r.Method != http.MethodPost || !generates.MatchString(r.URL.Path) || countsOnVertex {
 		return methodOf(r), attributes
 	}
 	operation, model := "chat", decision.Model
@@ -102,7 +110,8 @@ func describe(r *http.Request, decision *record.Record) (name string, attributes
 	if purpose == wire.ForJudge || purpose == wire.ForReview {
 		model = cmp.Or(modelOf(r), model)
 	}
-	attributes = appendTexts(attributes, "gen_ai.operation.name", operation, "gen_ai.provider.name", providerOf(r.URL), "gen_ai.request.model", model)
+	attributes = appendTexts(attributes,
+		"gen_ai.operation.name", operation, "gen_ai.provider.name", providerOf(r.URL), "gen_ai.request.model", model)
 	return valid(strings.TrimSpace(operation + " " + model)), attributes
 }
 

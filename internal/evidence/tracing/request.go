@@ -20,8 +20,12 @@ type decisionKey struct{}
 // Request starts a request's span, under the client's traceparent, and gives the decision its trace id.
 // Calls that are made with the context become its children. Call end once the decision is final.
 func (t *Tracer) Request(r *http.Request, decision *record.Record) (_ context.Context, end func()) {
-	ctx := propagation.TraceContext{}.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
-	ctx, span := t.tracer.Start(ctx, methodOf(r), trace.WithSpanKind(trace.SpanKindServer))
+	ctx := t.propagator.Extract(r.Context(), propagation.HeaderCarrier(r.Header))
+	scheme := attribute.String("url.scheme", "http")
+	if r.TLS != nil {
+		scheme = attribute.String("url.scheme", "https")
+	}
+	ctx, span := t.tracer.Start(ctx, methodOf(r), trace.WithSpanKind(trace.SpanKindServer), trace.WithAttributes(scheme))
 	decision.TraceID = span.SpanContext().TraceID().String()
 	return context.WithValue(ctx, decisionKey{}, decision), func() {
 		if span.IsRecording() {
@@ -55,7 +59,9 @@ func attributesOf(r *record.Record) []attribute.KeyValue {
 	}
 	all := []attribute.KeyValue{
 		attribute.Int("http.response.status_code", r.Status),
-		attribute.Int("llmproxy.passages", r.Passages), attribute.Int("llmproxy.injection", r.Injections), attribute.Int("llmproxy.suspect", r.Suspects),
+		attribute.Int("llmproxy.passages", r.Passages),
+		attribute.Int("llmproxy.injection", r.Injections),
+		attribute.Int("llmproxy.suspect", r.Suspects),
 		attribute.Float64("llmproxy.added_ms", float64(r.Added.Microseconds())/1000),
 	}
 	all = appendTexts(all, "http.request.method", r.Method, "url.path", r.Path,
@@ -70,7 +76,8 @@ func attributesOf(r *record.Record) []attribute.KeyValue {
 	all = appendSet(all, "llmproxy.calls.checks", checks)
 	all = appendSet(all, "llmproxy.calls.tools", tools)
 	for purpose, spent := range r.Extra {
-		all = append(all, attribute.Int("llmproxy.extra_calls."+string(purpose), spent.Calls), attribute.Int("llmproxy.extra_tokens."+string(purpose), spent.Tokens))
+		all = append(all, attribute.Int("llmproxy.extra_calls."+string(purpose), spent.Calls))
+		all = append(all, attribute.Int("llmproxy.extra_tokens."+string(purpose), spent.Tokens))
 	}
 	return all
 }

@@ -25,7 +25,7 @@ func (API) Traits() wire.Traits {
 		Framing:   frame.SSE{},
 		KeepAlive: openai.KeepAlive,
 		ID:        "id",
-		Usage:     []string{"usage"},
+		Usage:     openai.Usage(),
 		Steps:     steps,
 		WithTexts: wire.WithMessages,
 	}

@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -11,11 +12,15 @@ import (
 	"llmproxy/internal/wire/frame"
 )
 
+// geminiSignature is the field of a turn's first call without which Gemini refuses that turn when it comes back.
+const geminiSignature = "extra_content.google.thought_signature"
+
 // Parts implements wire.API.
 func (API) Parts(events []frame.Event) *conversation.Reply {
 	// Upstreams refuse an empty list of calls when it comes back, so it gets no EmptyList.
 	f := partFinder{reply: &conversation.Reply{}, calls: map[*streamedCall]*conversation.Part{}}
-	s := &chatStream{choices: map[int]*chatDraft{}, discard: true, onFragment: func(c *streamedCall) { f.owners = append(f.owners, c) }}
+	s := &chatStream{choices: map[int]*chatDraft{}, discard: true}
+	s.onFragment = func(c *streamedCall, _ gjson.Result) { f.owners = append(f.owners, c) }
 	for i, e := range events {
 		f.owners = nil
 		if !e.IsWholeReply {
@@ -41,28 +46,38 @@ type partFinder struct {
 }
 
 func (f *partFinder) addChoice(at conversation.Place, choice gjson.Result) {
-	key := messageKey(choice)
-	message := choice.Get(key)
 	other := conversation.Part{Choice: int(choice.Get("index").Int())}
-	in := func(path string, item int) conversation.Place {
-		return conversation.Place{Event: at.Event, Path: at.Path + "." + key + path, Item: item}
+	f.reply.AddLogprobs(other, at, choice, "logprobs", "null")
+	for _, key := range [...]string{"delta", "message"} {
+		if message := choice.Get(key); message.IsObject() {
+			f.addMessage(other, at.Member(key), message, key == "delta")
+		}
 	}
-	blocks := other
-	if isSigned(message) && key == "message" {
-		blocks.Kind = conversation.SignedReasoning
+}
+
+func (f *partFinder) addMessage(other conversation.Part, at conversation.Place, message gjson.Result, isDelta bool) {
+	blocks, text := other, conversation.TextID{Choice: other.Choice}
+	if !isDelta {
+		text.Item = at.Event + 1 // A whole text is not the one that deltas add to.
+		if isSigned(message) {
+			blocks.Kind = conversation.SignedReasoning
+		}
 	}
-	f.reply.AddMembers(blocks, in("", 0), message, blockLists[:]...)
-	f.reply.AddMembers(other, in("", 0), message, "refusal", "reasoning", "reasoning_content", "audio", "annotations")
-	f.reply.AddMembers(other, at, choice, "logprobs")
+	f.reply.AddMembers(blocks, at, message, blockLists[:]...)
+	f.reply.AddMembers(other, at, message, "refusal", "reasoning", "reasoning_content", "audio")
+	if annotations := message.Get("annotations"); annotations.IsArray() {
+		citations := []conversation.TextAt{{ID: text}}
+		f.reply.Add(other, conversation.Piece{Place: at.Member("annotations"), Raw: annotations.Raw, Citations: citations})
+	}
 	if content := message.Get("content"); content.Type != gjson.Null {
-		piece := conversation.Piece{Place: in(".content", conversation.NoItem), Raw: content.Raw, Texts: openai.TextPaths(content, ""), IsDelta: key == "delta"}
+		piece := conversation.Piece{Place: at.Member("content"), Raw: content.Raw, Texts: openai.Texts(content, "", text), IsDelta: isDelta}
 		f.reply.Add(conversation.Part{Kind: conversation.Text, Choice: other.Choice}, piece)
 	}
 	for i, call := range message.Get("tool_calls").Array() {
-		f.addCall(other.Choice, in(".tool_calls", i), call)
+		f.addCall(other.Choice, at.ItemOf("tool_calls", i), call)
 	}
 	if legacy := message.Get("function_call"); wire.IsSet(legacy) {
-		f.addCall(other.Choice, in(".function_call", conversation.NoItem), legacy)
+		f.addCall(other.Choice, at.Member("function_call"), legacy)
 	}
 }
 
@@ -70,6 +85,9 @@ func (f *partFinder) addChoice(at conversation.Place, choice gjson.Result) {
 func (f *partFinder) addCall(choice int, at conversation.Place, call gjson.Result) {
 	part := conversation.Part{Kind: conversation.ToolCall, Choice: choice, Call: chatCall(call)}
 	piece := conversation.Piece{Place: at, Raw: call.Raw, Number: "index"}
+	if call.Get(geminiSignature).Str != "" {
+		part.PassOn = conversation.Field{Path: geminiSignature, Raw: `"skip_thought_signature_validator"`}
+	}
 	if len(f.owners) == 0 {
 		f.reply.Add(part, piece)
 		return
@@ -80,7 +98,9 @@ func (f *partFinder) addCall(choice int, at conversation.Place, call gjson.Resul
 		f.calls[owner] = &part
 		f.reply.Parts = append(f.reply.Parts, &part)
 	}
-	f.calls[owner].Pieces = append(f.calls[owner].Pieces, &piece)
+	whole := f.calls[owner]
+	whole.Pieces = append(whole.Pieces, &piece)
+	whole.PassOn = cmp.Or(whole.PassOn, part.PassOn)
 }
 
 // AddText implements wire.API.

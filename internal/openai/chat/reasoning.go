@@ -12,9 +12,6 @@ import (
 // blockLists are the lists in which LiteLLM and OpenRouter pass a model's signed reasoning on.
 var blockLists = [...]string{"thinking_blocks", "reasoning_details"}
 
-// plainTexts are the strings beside a message's content that are streamed in pieces.
-var plainTexts = [...]string{"refusal", "reasoning", "reasoning_content"}
-
 // block is a block of reasoning while its pieces come in.
 type block struct {
 	// fields has all but the text, which belongs under textKey.
@@ -41,7 +38,8 @@ func joinBlocks(pieces []gjson.Result) (whole []string) {
 			blocks = append(blocks, &block{fields: piece.Raw, textKey: textKey(piece)})
 		}
 		if b := blocks[len(blocks)-1]; b.textKey != "" {
-			b.fields, b.text = wire.CopyFields(b.fields, piece, "signature", "id", "format"), append(b.text, piece.Get(b.textKey).Str...)
+			b.fields = wire.CopyFields(b.fields, piece, "signature", "id", "format")
+			b.text = append(b.text, piece.Get(b.textKey).Str...)
 		}
 	}
 	for _, b := range blocks {
@@ -53,17 +51,8 @@ func joinBlocks(pieces []gjson.Result) (whole []string) {
 	return whole
 }
 
-// withReasoning adds to a message what some deltas have beside content and calls.
-func withReasoning(message string, deltas []gjson.Result) string {
-	for _, key := range plainTexts {
-		var text strings.Builder
-		for _, delta := range deltas {
-			text.WriteString(delta.Get(key).Str)
-		}
-		if text.Len() > 0 {
-			message = wire.Set(message, key, text.String())
-		}
-	}
+// withBlocks adds to a message the blocks of reasoning in some deltas.
+func withBlocks(message string, deltas []gjson.Result) string {
 	for _, key := range blockLists {
 		var pieces []gjson.Result
 		for _, delta := range deltas {

@@ -2,6 +2,7 @@ package chat
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -26,7 +27,7 @@ type chatStream struct {
 	tokens                        int
 	done, failed, discard, signed bool
 	// onFragment, if set, learns which call each fragment belongs to.
-	onFragment func(*streamedCall)
+	onFragment func(of *streamedCall, fragment gjson.Result)
 }
 
 // chatDraft is one choice. Fragments of parallel calls may alternate, so no
@@ -38,6 +39,9 @@ type chatDraft struct {
 	byID     map[string]*streamedCall
 	last     *streamedCall
 	legacy   *streamedCall
+	// besideDeltas holds the calls that stood only in a message beside a delta.
+	besideDeltas map[conversation.Call]*streamedCall
+	hasText      bool
 }
 
 type streamedCall struct {
@@ -46,6 +50,8 @@ type streamedCall struct {
 	index int64
 	// names are the distinct names that its fragments gave.
 	names []string
+	// isLegacy is true for a function_call.
+	isLegacy bool
 	// before is the earlier call that had the same index, if any.
 	before *streamedCall
 }
@@ -134,11 +140,20 @@ func (s *chatStream) readChoice(p *wire.Progress, choice gjson.Result) {
 	wasFinished, wasInCall := d.finished, d.InCall()
 
 	delta := choice.Get(messageKey(choice))
+	var beside gjson.Result
+	if messageKey(choice) == "delta" {
+		beside = choice.Get("message")
+	}
 	text, refused := chatText(delta)
+	if text == "" && !d.hasText {
+		text, _ = chatText(beside)
+	}
 	d.AddText(p, index, text, s.discard)
+	d.hasText = d.hasText || text != ""
 	d.Refused = d.Refused || refused
 	s.signed = s.signed || isSigned(delta)
 	s.readCalls(d, delta)
+	s.readCallsBeside(d, beside)
 	if choice.Get("finish_reason").Str != "" || choiceFailed(choice) {
 		d.Stopped = stoppedEarly(choice)
 		d.CloseAll(p)
@@ -159,13 +174,54 @@ func count(b bool) int {
 func (s *chatStream) readCalls(d *chatDraft, delta gjson.Result) {
 	for _, fragment := range delta.Get("tool_calls").Array() {
 		part := chatCall(fragment)
-		s.extend(d, d.callOf(fragment, part), part)
+		c := d.callOf(fragment, part)
+		d.extend(c, part)
+		s.note(c, fragment)
 	}
 	if fragment := delta.Get("function_call"); wire.IsSet(fragment) {
 		if d.legacy == nil {
 			d.legacy = d.newCall("")
+			d.legacy.isLegacy = true
 		}
-		s.extend(d, d.legacy, openai.FunctionCall(fragment))
+		d.extend(d.legacy, openai.FunctionCall(fragment))
+		s.note(d.legacy, fragment)
+	}
+}
+
+// readCallsBeside reads the message that some servers send beside a delta. A client may act on either.
+func (s *chatStream) readCallsBeside(d *chatDraft, message gjson.Result) {
+	for position, call := range message.Get("tool_calls").Array() {
+		streamed := cmp.Or(d.byID[call.Get("id").Str], d.byIndex[int64(position)])
+		s.note(d.wholeCall(call, streamed), call)
+	}
+	if call := message.Get("function_call"); wire.IsSet(call) {
+		c := d.wholeCall(call, d.legacy)
+		c.isLegacy = true
+		s.note(c, call)
+	}
+}
+
+// wholeCall returns streamed, which may be nil, if a message only repeats what has come of it. Any other call is one of its own.
+func (d *chatDraft) wholeCall(raw gjson.Result, streamed *streamedCall) *streamedCall {
+	call := chatCall(raw)
+	if streamed != nil && streamed.Call() == call {
+		return streamed
+	}
+	if d.besideDeltas == nil {
+		d.besideDeltas = map[conversation.Call]*streamedCall{}
+	}
+	if d.besideDeltas[call] == nil {
+		c := d.newCall(raw.Get("id").Str)
+		d.extend(c, call)
+		d.besideDeltas[c.Call()] = c
+		return c
+	}
+	return d.besideDeltas[call]
+}
+
+func (s *chatStream) note(c *streamedCall, fragment gjson.Result) {
+	if s.onFragment != nil {
+		s.onFragment(c, fragment)
 	}
 }
 
@@ -227,7 +283,7 @@ func (d *chatDraft) callOf(fragment gjson.Result, part conversation.Call) *strea
 const maxName, maxNames = 1024, 8
 
 // extend adds a fragment. Some servers split the name, and others repeat it.
-func (s *chatStream) extend(d *chatDraft, c *streamedCall, fragment conversation.Call) {
+func (d *chatDraft) extend(c *streamedCall, fragment conversation.Call) {
 	d.Open(c.DraftCall)
 	d.finished = false
 	if fragment.Name != "" && fragment.Name != c.Name && !slices.Contains(c.names, fragment.Name) {
@@ -237,7 +293,4 @@ func (s *chatStream) extend(d *chatDraft, c *streamedCall, fragment conversation
 		c.Name += strings.Clone(fragment.Name)
 	}
 	c.Arguments.WriteString(fragment.Arguments)
-	if s.onFragment != nil {
-		s.onFragment(c)
-	}
 }

@@ -2,9 +2,7 @@ package chat
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -19,73 +17,63 @@ import (
 
 const messagePath = "choices.0.message"
 
-// Question implements wire.API. It sets no token limit, since reasoning models need room to think.
-func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
-	body := wire.Object{"messages": append([]wire.Object{{"role": "system", "content": q.System}}, q.Messages()...)}
-	if !q.Plain {
-		body["temperature"] = 0
-		body["response_format"] = wire.Object{"type": "json_schema", "json_schema": wire.Object{"name": q.SchemaName, "strict": true, "schema": json.RawMessage(q.Schema)}}
-	}
-	if q.Settings.Get("store").Raw == "false" { // Some servers know no such field.
-		body["store"] = false
-	}
-	return openai.QuestionBody(body, q), client
-}
-
 // Assemble implements wire.API, for a stream with one choice.
 func (API) Assemble(events []frame.Event) []byte {
 	var calls []*streamedCall
-	extras := map[*streamedCall]string{} // Gemini's signature comes in a call's extra_content.
-	var fragments []gjson.Result
-	s := &chatStream{choices: map[int]*chatDraft{}, onFragment: func(c *streamedCall) {
-		if !slices.Contains(calls, c) {
+	fragments := map[*streamedCall][]gjson.Result{}
+	s := &chatStream{choices: map[int]*chatDraft{}, onFragment: func(c *streamedCall, fragment gjson.Result) {
+		if fragments[c] == nil {
 			calls = append(calls, c)
 		}
-		if len(fragments) > 0 {
-			extras[c], fragments = cmp.Or(extras[c], fragments[0].Raw), fragments[1:]
-		}
+		fragments[c] = append(fragments[c], fragment)
 	}}
-	reply, message := `{"object":"chat.completion"}`, `{"role":"assistant","content":null}`
-	var deltas []gjson.Result
+	var chunks, choices, deltas, logprobs []gjson.Result
 	for _, e := range events {
+		_, _ = s.Read(e)
 		chunk, _ := wire.ParseEvent(e)
 		choice := chunk.Get("choices.0")
-		delta := choice.Get(messageKey(choice))
-		fragments = delta.Get("tool_calls").Array()
-		_, _ = s.Read(e)
-		reply = wire.CopyFields(reply, chunk, "id", "created", "model", "usage")
-		deltas = append(deltas, delta)
-		if reason := choice.Get("finish_reason").Str; reason != "" {
-			reply = wire.Set(reply, "choices.0.finish_reason", reason)
-		}
+		chunks = append(chunks, chunk)
+		choices = append(choices, choice)
+		deltas = append(deltas, choice.Get(messageKey(choice)))
+		logprobs = append(logprobs, choice.Get("logprobs"))
 	}
-	if choices := s.Answer().Choices; len(choices) > 0 && choices[0].Text != "" {
-		message = wire.Set(message, "content", choices[0].Text)
+	message := wire.Join(deltas, "role", "content", "tool_calls", "function_call", blockLists[0], blockLists[1])
+	message = wire.SetRaw(wire.Set(message, "role", "assistant"), "content", "null")
+	if answered := s.Answer().Choices; len(answered) > 0 && answered[0].Text != "" {
+		message = wire.Set(message, "content", answered[0].Text)
 	}
-	message = withReasoning(message, deltas) // DeepSeek, Claude and Gemini want it back beside a call.
+	message = withBlocks(message, deltas) // Claude and Gemini want them back beside a call.
 	for _, c := range calls {
-		message = withCall(message, c, gjson.Parse(extras[c]))
+		message = withCall(message, c, fragments[c])
 	}
-	return []byte(wire.SetRaw(wire.Set(reply, "choices.0.index", 0), messagePath, message))
+	choice := wire.SetRaw(wire.Merge(choices, "delta", "message", "logprobs"), "message", message)
+	if joined := wire.Join(logprobs); joined != "{}" {
+		choice = wire.SetRaw(choice, "logprobs", joined)
+	}
+	reply := wire.Set(wire.Merge(chunks, "choices"), "object", "chat.completion")
+	return []byte(wire.Append(reply, "choices", wire.Set(choice, "index", 0)))
 }
 
-// withCall adds a streamed call to a message. first is its first fragment, which a legacy function_call lacks.
-func withCall(message string, c *streamedCall, first gjson.Result) string {
-	function := wire.Object{"name": c.Name, "arguments": c.Arguments.String()}
-	if !first.Exists() {
-		return wire.Set(message, "function_call", function)
+// withCall adds a streamed call to a message.
+func withCall(message string, c *streamedCall, fragments []gjson.Result) string {
+	call := wire.Merge(fragments, "index")
+	if c.isLegacy {
+		return wire.SetRaw(message, "function_call", wire.Set(wire.Set(call, "name", c.Name), "arguments", c.Arguments.String()))
 	}
-	call := wire.Object{"id": c.id, "type": "function", "function": function}
-	if wire.IsSet(first.Get("custom")) {
-		call = wire.Object{"id": c.id, "type": "custom", "custom": wire.Object{"name": c.Name, "input": c.Arguments.String()}}
+	kind, arguments := "function", "arguments"
+	if wire.IsSet(fragments[0].Get("custom")) {
+		kind, arguments = "custom", "input"
 	}
-	return wire.Append(message, "tool_calls", wire.CopyFields(wire.JSON(call), first, "extra_content"))
+	call = wire.Set(wire.Set(call, "id", c.id), "type", kind)
+	call = wire.Set(wire.Set(call, kind+".name", c.Name), kind+"."+arguments, c.Arguments.String())
+	return wire.Append(message, "tool_calls", call)
 }
 
 // WithResults implements wire.API.
 func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	answered := gjson.GetBytes(reply, messagePath)
-	message := wire.CopyFields(`{"role":"assistant","content":null}`, answered, "content", "refusal", "tool_calls", "function_call", "reasoning_content", "reasoning_details", "thinking_blocks")
+	message := wire.CopyFields(`{"role":"assistant","content":null}`, answered, "content", "refusal", "tool_calls", "function_call")
+	message = wire.CopyFields(message, answered, "reasoning_content", "extra_content", blockLists[0], blockLists[1])
 	var results []string
 	message = wire.EditList(message, "tool_calls", func(call gjson.Result) string {
 		id := cmp.Or(call.Get("id").Str, fmt.Sprintf("call_llmproxy_%d", len(results)))
@@ -93,37 +81,53 @@ func (API) WithResults(request, reply []byte, result func(conversation.Call) str
 		return wire.Delete(wire.Set(call.Raw, "id", id), "index")
 	})
 	if legacy := answered.Get("function_call"); wire.IsSet(legacy) {
-		results = append(results, wire.JSON(wire.Object{"role": "function", "name": legacy.Get("name").Str, "content": result(chatCall(legacy))}))
+		call := chatCall(legacy)
+		results = append(results, wire.JSON(wire.Object{"role": "function", "name": call.Name, "content": result(call)}))
 	}
 	return []byte(wire.Append(string(wire.TrimMark(request)), "messages", append([]string{message}, results...)...))
 }
 
 // Continue implements wire.API.
-func (api API) Continue(sent []frame.Event, reply []byte) (out []byte) {
-	whole := gjson.ParseBytes(reply)
-	chunk := wire.CopyFields(`{"object":"chat.completion.chunk"}`, whole, "id", "created", "model")
-	write := func(delta string, finish any) {
-		out = append(out, frame.Write("", []byte(wire.Set(chunk, "choices", []any{wire.Object{"index": 0, "delta": json.RawMessage(delta), "finish_reason": finish}})))...)
-	}
-	before := gjson.ParseBytes(api.Assemble(sent))
-	delta := wire.CopyFields(`{}`, whole.Get(messagePath), "content", "refusal", "reasoning", "reasoning_content", "tool_calls", "function_call")
-	delta = withUnsentBlocks(delta, whole.Get(messagePath), before.Get(messagePath))
+func (api API) Continue(sent []frame.Event, reply []byte) []byte {
+	had := gjson.GetBytes(api.Assemble(sent), messagePath)
+	whole := gjson.ParseBytes(wire.Following(api, reply, had.Get("content").Str))
+	delta := unsentDelta(whole.Get(messagePath), had)
 	// Some SDKs join every string of a delta, so the role must come only once.
 	if !slices.ContainsFunc(sent, func(e frame.Event) bool { return gjson.GetBytes(e.Data, "choices.0.delta.role").Str != "" }) {
 		delta = wire.Set(delta, "role", "assistant")
 	}
-	if before.Get(messagePath+".content").Str != "" {
-		delta = wire.EditString(delta, "content", wire.NewParagraph)
+	end := wire.Merge([]gjson.Result{whole.Get("choices.0")}, "message")
+	end = wire.SetRaw(wire.Set(end, "index", 0), "delta", "{}")
+	end = wire.Set(end, "finish_reason", cmp.Or(whole.Get("choices.0.finish_reason").Str, "stop"))
+
+	chunk := wire.Set(wire.Delete(whole.Raw, "choices", "usage"), "object", "chat.completion.chunk")
+	chunks := []string{
+		wire.Append(chunk, "choices", `{"index":0,"delta":`+delta+`,"finish_reason":null}`),
+		wire.Append(chunk, "choices", end),
 	}
+	if whole.Get("usage").IsObject() {
+		chunks = append(chunks, wire.SetRaw(wire.CopyFields(chunk, whole, "usage"), "choices", "[]"))
+	}
+	var out []byte
+	for _, data := range append(chunks, "[DONE]") {
+		out = append(out, frame.Write("", wire.OneLine(data))...)
+	}
+	return out
+}
+
+// unsentDelta returns a message as a delta, less what the client has had of it.
+func unsentDelta(message, had gjson.Result) string {
+	leftOut := []string{"role", blockLists[0], blockLists[1]}
+	for key, value := range message.Map() {
+		if value.Raw == "[]" || key != "content" && had.Get(gjson.Escape(key)).Raw == value.Raw {
+			leftOut = append(leftOut, key)
+		}
+	}
+	delta := withUnsentBlocks(wire.Merge([]gjson.Result{message}, leftOut...), message, had)
 	for i := range gjson.Get(delta, "tool_calls").Array() {
 		delta = wire.Set(delta, fmt.Sprintf("tool_calls.%d.index", i), i)
 	}
-	write(delta, nil)
-	write(`{}`, cmp.Or(whole.Get("choices.0.finish_reason").Str, "stop"))
-	if whole.Get("usage").IsObject() {
-		out = append(out, frame.Write("", []byte(wire.SetRaw(wire.CopyFields(chunk, whole, "usage"), "choices", "[]")))...)
-	}
-	return append(out, frame.Write("", []byte("[DONE]"))...)
+	return delta
 }
 
 // allows refuses both to several choices, which cannot go on as one conversation.
@@ -131,6 +135,10 @@ func allows(top jsondoc.Value) conversation.Allows {
 	single := top.Setting("n").Int() <= 1
 	demandsCall := openai.DemandsCall(top.Setting("tool_choice")) || top.Last("function_call").IsObject()
 	demandsJSON := strings.HasPrefix(top.Setting("response_format").Get("type").Str, "json")
+	// vLLM and llama.cpp have fields of their own for a format.
+	for _, field := range [...]string{"guided_json", "structured_outputs", "json_schema", "grammar"} {
+		demandsJSON = demandsJSON || wire.IsSet(top.Setting(field))
+	}
 	return conversation.Allows{Retry: single, Notice: single && !demandsCall && !demandsJSON}
 }
 

@@ -56,39 +56,86 @@ func (API) Parts(events []frame.Event) *conversation.Reply {
 
 func eventPiece(index int, kind string, event gjson.Result) *conversation.Piece {
 	piece := &conversation.Piece{Place: conversation.Place{Event: index, Item: conversation.NoItem}, Raw: event.Raw, Number: "output_index"}
+	streamed := streamedText(event)
+	whole := conversation.TextID{Choice: index + 1}
 	switch kind {
 	case "response.output_text.delta":
-		piece.Texts, piece.IsDelta = []string{"delta"}, true
+		piece.Texts, piece.IsDelta = []conversation.TextAt{{Path: "delta", ID: streamed}}, true
+		piece.Logprobs = []conversation.Field{{Path: "logprobs", Raw: "[]"}}
+	case "response.output_text.annotation.added":
+		piece.Citations = []conversation.TextAt{{Path: "annotation", ID: streamed}}
 	case "response.output_text.done":
-		piece.Texts = []string{"text"}
+		addText(piece, "", whole)
+	case "response.content_part.added", "response.content_part.done":
+		addText(piece, "part.", whole)
 	default:
-		piece.Texts = append(openai.TextPaths(event.Get("item.content"), "item.content"), "part.text")
+		addContent(piece, "item.content", whole)
 	}
 	return piece
 }
 
+// streamedText names the text that an event adds to, or annotates.
+func streamedText(event gjson.Result) conversation.TextID {
+	return conversation.TextID{Item: int(event.Get("output_index").Int()), Part: int(event.Get("content_index").Int())}
+}
+
+// addContent adds the texts of the content at a path of a piece.
+func addContent(piece *conversation.Piece, path string, first conversation.TextID) {
+	for _, text := range openai.Texts(gjson.Get(piece.Raw, path), path, first) {
+		if prefix, inPart := strings.CutSuffix(text.Path, "text"); inPart {
+			addText(piece, prefix, text.ID)
+		} else {
+			piece.Texts = append(piece.Texts, text)
+		}
+	}
+}
+
+// addText adds a whole text and what belongs to it, whose paths start with prefix.
+func addText(piece *conversation.Piece, prefix string, id conversation.TextID) {
+	piece.Texts = append(piece.Texts, conversation.TextAt{Path: prefix + "text", ID: id})
+	piece.Citations = append(piece.Citations, conversation.TextAt{Path: prefix + "annotations", ID: id})
+	piece.Logprobs = append(piece.Logprobs, conversation.Field{Path: prefix + "logprobs", Raw: "[]"})
+}
+
 // addOutput adds the items of the response object at a place.
 func addOutput(reply *conversation.Reply, at conversation.Place, response gjson.Result) {
-	choice := at.Event + 1
-	in := func(key string, item int) conversation.Place {
-		return conversation.Place{Event: at.Event, Path: strings.TrimPrefix(at.Path+"."+key, "."), Item: item}
+	choice, items := at.Event+1, response.Get("output").Array()
+	running := programs{}
+	for _, item := range items {
+		running.read(item)
 	}
-	for i, item := range response.Get("output").Array() {
+	for i, item := range items {
 		part := conversation.Part{Choice: choice}
-		piece := conversation.Piece{Place: in("output", i), Raw: item.Raw}
+		piece := conversation.Piece{Place: at.ItemOf("output", i), Raw: item.Raw}
 		switch call, isCall := itemCall(item); {
 		case isCall:
 			part.Kind, part.Call = conversation.ToolCall, call
 		case item.Get("type").Str == "reasoning":
 			part.Kind = conversation.Reasoning
+		case running[item.Get("call_id").Str]:
+			part.Kind = conversation.Pending
 		case item.Get("content").Exists():
-			part.Kind, piece.Texts = conversation.Text, openai.TextPaths(item.Get("content"), "content")
+			part.Kind = conversation.Text
+			addContent(&piece, "content", conversation.TextID{Choice: choice, Item: i})
 		}
 		reply.Add(part, piece)
 	}
 	if text := response.Get("output_text"); text.Type == gjson.String {
-		piece := conversation.Piece{Place: in("output_text", conversation.NoItem), Raw: text.Raw, Texts: []string{""}}
+		texts := []conversation.TextAt{{ID: conversation.TextID{Choice: choice, Item: len(items)}}}
+		piece := conversation.Piece{Place: at.Member("output_text"), Raw: text.Raw, Texts: texts}
 		reply.Add(conversation.Part{Kind: conversation.Text, Choice: choice}, piece)
+	}
+}
+
+// programs holds the call ids of the programs that the upstream has begun, and that wait for the calls which they make.
+type programs map[string]bool
+
+func (p programs) read(item gjson.Result) {
+	switch item.Get("type").Str {
+	case "program":
+		p[strings.Clone(item.Get("call_id").Str)] = true
+	case "program_output":
+		delete(p, item.Get("call_id").Str)
 	}
 }
 

@@ -25,7 +25,7 @@ func (API) Traits() wire.Traits {
 		Name:      "responses",
 		Framing:   frame.SSE{},
 		KeepAlive: openai.KeepAlive,
-		Usage:     []string{"usage"},
+		Usage:     openai.Usage(),
 		Steps:     steps,
 		WithTexts: withTexts,
 		Store:     Store{},

@@ -18,7 +18,7 @@ import (
 func (API) NewStream() wire.Stream { return newResponsesStream() }
 
 func newResponsesStream() *responsesStream {
-	return &responsesStream{byIndex: map[int64]*streamedItem{}, byID: map[string]*streamedItem{}}
+	return &responsesStream{byIndex: map[int64]*streamedItem{}, byID: map[string]*streamedItem{}, running: programs{}}
 }
 
 // responsesStream reads a stream that says everything up to four times: in
@@ -36,6 +36,7 @@ type responsesStream struct {
 	finished, discard bool
 	// inReasoning is true from the start of a reasoning item until the next item of another kind.
 	inReasoning bool
+	running     programs
 }
 
 type streamedItem struct {
@@ -56,7 +57,8 @@ func (s *responsesStream) Answer() conversation.Answer {
 func (s *responsesStream) Read(e frame.Event) (wire.Progress, error) {
 	var p wire.Progress
 	err := s.read(&p, e)
-	p.InCall, p.Dependent = s.draft.InCall(), s.inReasoning && !s.finished
+	p.InCall = s.draft.InCall()
+	p.Dependent = (s.inReasoning || len(s.running) > 0) && !s.finished
 	s.draft.Stopped = s.draft.Stopped || errors.Is(err, wire.ErrUpstream)
 	return p, err
 }
@@ -84,6 +86,10 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 		p.Ping = err == nil
 	case "output_text.delta":
 		s.addText(p, s.itemOf(event), event.Get("delta").Str)
+		if len(p.Texts) > 0 {
+			text := streamedText(event)
+			p.Texts[0].Item, p.Texts[0].Part = text.Item, text.Part
+		}
 	case "output_text.done":
 		if item := s.itemOf(event); !item.hasText {
 			s.addText(p, item, event.Get("text").Str)
@@ -108,6 +114,7 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 			state = s.newItem(item.Get("id").Str, event.Get("output_index"))
 		}
 		s.readItem(p, state, item, done)
+		s.running.read(item)
 		state.done, s.inReasoning = done, item.Get("type").Str == "reasoning"
 		state.isReasoning = s.inReasoning
 	default:

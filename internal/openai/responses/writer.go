@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"net/url"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -19,23 +20,15 @@ import (
 // noticeID starts the id of a message of ours, which the upstream does not know.
 const noticeID = "msg_llmproxy_"
 
-// Question implements wire.API. It sets no token limit, since reasoning models need room to think.
-func (API) Question(q wire.Question, client *url.URL) ([]byte, *url.URL) {
-	body := wire.Object{"instructions": q.System, "input": q.Messages(), "store": false}
-	if !q.Plain {
-		body["temperature"] = 0
-		body["text"] = wire.Object{"format": wire.Object{"type": "json_schema", "name": q.SchemaName, "strict": true, "schema": json.RawMessage(q.Schema)}}
-	}
-	return openai.QuestionBody(body, q), client
-}
-
 // Assemble implements wire.API. Some servers leave the output out of their last event.
 func (API) Assemble(events []frame.Event) []byte {
-	response, done := `{"object":"response"}`, []gjson.Result(nil)
+	response := `{"object":"response"}`
+	var last gjson.Result
+	var done []gjson.Result
 	for _, e := range events {
 		event, _ := wire.ParseEvent(e)
 		if event.Get("response").IsObject() {
-			response = event.Get("response").Raw
+			response, last = event.Get("response").Raw, event
 		} else if cmp.Or(event.Get("type").Str, e.Name) == "response.output_item.done" {
 			done = append(done, event.Get("item"))
 		}
@@ -43,28 +36,34 @@ func (API) Assemble(events []frame.Event) []byte {
 	if !wire.IsSet(gjson.Get(response, "output")) {
 		response = wire.SetRaw(response, "output", wire.List(done))
 	}
-	return []byte(response)
+	return []byte(wire.KeepEventFields(response, "last", []gjson.Result{last}, "type", "sequence_number", "response"))
 }
 
 // WithResults implements wire.API.
 func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
 	stored := gjson.GetBytes(request, "store").Raw != "false"
-	var items, results []string
+	var items, results, notes []string
 	for _, item := range gjson.GetBytes(reply, "output").Array() {
-		switch {
-		case stored:
-			items = append(items, item.Raw)
-		// Without a store, an id leads nowhere, and reasoning counts only in its encrypted form.
-		case item.Get("type").Str != "reasoning" && item.Get("type").Str != "mcp_approval_request":
+		// Without a store, reasoning counts only in its encrypted form, and an id that is optional leads nowhere.
+		switch kind := item.Get("type").Str; {
+		case !stored && kind == "reasoning" && !wire.IsSet(item.Get("encrypted_content")):
+		case !stored && (kind == "function_call" || kind == "custom_tool_call"):
 			items = append(items, wire.Delete(item.Raw, "id"))
-		case item.Get("type").Str != "reasoning" || wire.IsSet(item.Get("encrypted_content")):
+		default:
 			items = append(items, item.Raw)
 		}
-		if call, ok := itemCall(item); ok {
-			results = append(results, resultItem(item, result(call)))
+		call, ok := itemCall(item)
+		if !ok {
+			continue
+		}
+		text := result(call)
+		answer := resultItem(item, text)
+		results = append(results, answer)
+		if !strings.Contains(answer, wire.JSON(text)) { // Some kinds of result have no place for it.
+			notes = append(notes, wire.JSON(wire.Object{"role": "developer", "content": text}))
 		}
 	}
-	return []byte(wire.Append(withInputList(request), "input", append(items, results...)...))
+	return []byte(wire.Append(withInputList(request), "input", slices.Concat(items, results, notes)...))
 }
 
 // withInputList writes an input that is one string as a list.
@@ -76,53 +75,88 @@ func withInputList(request []byte) string {
 	return body
 }
 
-// resultItem answers a call of any kind with text that says why it was not run.
+// blankScreen is a PNG of one white pixel. The result of a computer's action can only be a picture.
+const blankScreen = "data:image/png;base64," +
+	"iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=="
+
+// resultItem answers a call of any kind. Where the result can hold text, that says why the call was not run.
 func resultItem(call gjson.Result, text string) string {
-	kind := call.Get("type").Str
-	result := wire.Object{"type": kind + "_output", "call_id": call.Get("call_id").Str, "output": text}
+	kind, id := call.Get("type").Str, call.Get("call_id").Str
+	result := wire.Object{"type": kind + "_output", "call_id": id, "output": text}
 	switch kind {
 	case "mcp_approval_request":
 		result = wire.Object{"type": "mcp_approval_response", "approval_request_id": call.Get("id").Str, "approve": false, "reason": text}
+	case "tool_search_call":
+		result = wire.Object{"type": "tool_search_output", "call_id": id, "tools": []any{}}
 	case "shell_call":
 		result["output"] = []any{wire.Object{"stdout": "", "stderr": text, "outcome": wire.Object{"type": "exit", "exit_code": 1}}}
+	case "local_shell_call":
+		result["id"] = id
 	case "apply_patch_call":
 		result["status"] = "failed"
+	case "video_read_call":
+		result["status"], result["execution"] = "completed", "client"
+	case "computer_call":
+		result["output"] = wire.Object{"type": "computer_screenshot", "image_url": blankScreen}
+		// The upstream takes no result while a safety check is open. The action that it warned of has not been run.
+		if checks := call.Get("pending_safety_checks"); wire.IsSet(checks) {
+			result["acknowledged_safety_checks"] = json.RawMessage(checks.Raw)
+		}
 	}
-	return wire.JSON(result)
+	return wire.CopyFields(wire.JSON(result), call, "caller", "execution")
 }
 
 // Continue implements wire.API. A stream keeps the id that it began with, or OpenAI's Python SDK throws.
 func (API) Continue(sent []frame.Event, reply []byte) []byte {
-	w, started, id := eventWriter{}, false, ""
-	var output []gjson.Result
+	had := streamSoFar(sent)
+	if had.id != "" {
+		reply = underID(reply, had.id)
+	}
+	response, fields := wire.TakeEventFields(reply)
+	w := eventWriter{sequence: had.sequence}
+	if !had.started {
+		empty := wire.Set(wire.SetRaw(response, "output", "[]"), "status", "in_progress")
+		w.write("created", wire.Object{"response": json.RawMessage(wire.Delete(empty, "usage"))})
+	}
+	output := had.output
+	for _, item := range gjson.Get(response, "output").Array() {
+		if !slices.ContainsFunc(had.output, func(other gjson.Result) bool { return other.Raw == item.Raw }) {
+			w.item(len(output), item)
+			output = append(output, item)
+		}
+	}
+	last := wire.Object{"response": json.RawMessage(wire.SetRaw(response, "output", wire.List(output)))}
+	w.write(cmp.Or(gjson.Get(response, "status").Str, "completed"), wire.WithMembers(last, fields.Get("last")))
+	return w.out
+}
+
+// sentSoFar is what the client has had of a stream.
+type sentSoFar struct {
+	started bool
+	id      string
+	// sequence is the number of the next event.
+	sequence int64
+	output   []gjson.Result
+}
+
+func streamSoFar(sent []frame.Event) (had sentSoFar) {
 	for _, e := range sent {
 		event, _ := wire.ParseEvent(e)
 		if number := event.Get("sequence_number"); number.Exists() {
-			w.sequence = number.Int() + 1
+			had.sequence = number.Int() + 1
 		}
 		switch cmp.Or(event.Get("type").Str, e.Name) {
 		case "response.created":
-			started, id = true, event.Get("response.id").Str
+			had.started, had.id = true, event.Get("response.id").Str
 		case "response.output_item.added":
-			output = append(output, event.Get("item"))
+			had.output = append(had.output, event.Get("item"))
 		case "response.output_item.done":
-			if index := int(event.Get("output_index").Int()); index >= 0 && index < len(output) {
-				output[index] = event.Get("item")
+			if index := int(event.Get("output_index").Int()); index >= 0 && index < len(had.output) {
+				had.output[index] = event.Get("item")
 			}
 		}
 	}
-	if id != "" {
-		reply = underID(reply, id)
-	}
-	if !started {
-		w.write("created", wire.Object{"response": json.RawMessage(wire.Delete(wire.Set(wire.SetRaw(string(reply), "output", "[]"), "status", "in_progress"), "usage"))})
-	}
-	for _, item := range gjson.GetBytes(reply, "output").Array() {
-		w.item(len(output), item)
-		output = append(output, item)
-	}
-	w.write(cmp.Or(gjson.GetBytes(reply, "status").Str, "completed"), wire.Object{"response": json.RawMessage(wire.SetRaw(string(reply), "output", wire.List(output)))})
-	return w.out
+	return had
 }
 
 type eventWriter struct {
@@ -133,11 +167,10 @@ type eventWriter struct {
 func (w *eventWriter) write(kind string, fields ...wire.Object) {
 	event := wire.Object{"type": "response." + kind, "sequence_number": w.sequence}
 	for _, more := range fields {
-		for key, value := range more {
-			event[key] = value
-		}
+		maps.Copy(event, more)
 	}
-	w.out, w.sequence = append(w.out, frame.Write("response."+kind, []byte(wire.JSON(event)))...), w.sequence+1
+	w.out = append(w.out, frame.Write("response."+kind, []byte(wire.JSON(event)))...)
+	w.sequence++
 }
 
 // item writes the events of one output item. SDKs build some items from their deltas, and others from the last event.
@@ -166,8 +199,12 @@ func (w *eventWriter) item(index int, item gjson.Result) {
 func (w *eventWriter) part(item, index wire.Object, part gjson.Result) {
 	if part.Get("type").Str == "output_text" {
 		text := part.Get("text").Str
-		w.write("content_part.added", item, index, wire.Object{"part": json.RawMessage(wire.Set(part.Raw, "text", ""))})
+		empty := wire.SetRaw(wire.Set(part.Raw, "text", ""), "annotations", "[]")
+		w.write("content_part.added", item, index, wire.Object{"part": json.RawMessage(empty)})
 		w.write("output_text.delta", item, index, wire.Object{"delta": text, "logprobs": []any{}})
+		for i, annotation := range part.Get("annotations").Array() {
+			w.write("output_text.annotation.added", item, index, wire.Object{"annotation_index": i, "annotation": json.RawMessage(annotation.Raw)})
+		}
 		w.write("output_text.done", item, index, wire.Object{"text": text, "logprobs": []any{}})
 	} else {
 		w.write("content_part.added", item, index, wire.Object{"part": json.RawMessage(part.Raw)})
