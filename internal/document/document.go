@@ -164,7 +164,7 @@ func (r *Reader) read(file Source, b *content.Builder) error {
 	case err != nil:
 		b.Unread("the file's encoding is damaged")
 	case file.Format == PDF:
-		return r.engine.Read(data, b)
+		return r.engine.Read(context.Background(), data, b)
 	default:
 		office.Read(data, b)
 	}

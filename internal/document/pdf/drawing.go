@@ -20,6 +20,8 @@ type drawing struct {
 	// pictured is the area that pictures take, and paths is the number of shapes and lines.
 	pictured float64
 	paths    int
+	// objects are those at the top level. photos are the pictures that are too large to render quickly.
+	objects, photos []uint64
 }
 
 // area is a filled shape or a picture.
@@ -34,8 +36,10 @@ type area struct {
 // run is a text object: characters of one font, size and colour.
 type run struct {
 	box
-	baseline, size float64
-	hidden         bool
+	// baseline is the height at which it starts. level is its distance from the page's origin, across its own direction.
+	baseline, level, size float64
+	// turned is true unless it runs from left to right.
+	hidden, turned bool
 	// inks are the colours of its fill and its outline. Invisible text has none.
 	inks []ink
 	// below is how many areas were painted before it.
@@ -64,13 +68,15 @@ func (f *file) readDrawing(page uint64) *drawing {
 	f.call("FPDF_GetPageBoundingBox", page, f.out)
 	d.page = box{left: f.float(0), top: f.float(1), right: f.float(2), bottom: f.float(3)}
 	for i := range f.count("FPDFPage_CountObjects", page) {
-		f.readObject(d, f.call("FPDFPage_GetObject", page, i), group{toPage: matrix{a: 1, d: 1}, opacity: 1, window: d.page})
+		d.objects = append(d.objects, f.call("FPDFPage_GetObject", page, i))
+		f.readObject(d, d.objects[i], group{toPage: matrix{a: 1, d: 1}, opacity: 1, window: d.page})
 	}
 	for _, r := range d.runs {
 		if f.ctx.Err() == nil {
 			r.hidden = d.hides(r)
 		}
 	}
+	f.clearByRendering(page, d)
 	return d
 }
 
@@ -94,6 +100,10 @@ func (f *file) readObject(d *drawing, object uint64, in group) {
 		bounds := in.toPage.apply(f.bounds(object))
 		d.pictured += bounds.intersection(d.page).area()
 		d.areas = append(d.areas, area{box: bounds, color: content.Unknown, picture: true})
+		const mostPixels = 1 << 20
+		if f.fill("FPDFImageObj_GetImagePixelSize", object, 2) && uint64(f.integer(0))*uint64(f.integer(1)) > mostPixels {
+			d.photos = append(d.photos, object)
+		}
 	case shadingObject:
 		d.areas = append(d.areas, area{box: in.toPage.apply(f.bounds(object)), color: content.Unknown})
 	case formObject:
@@ -146,6 +156,7 @@ func (f *file) readRun(object uint64, toPage matrix, opacity float64) *run {
 	f.fill("FPDFTextObj_GetFontSize", object, 1)
 	fontSize := math.Abs(f.float(0))
 	r := &run{box: toPage.apply(bounds), baseline: m.f, size: fontSize * math.Hypot(m.c, m.d)}
+	r.level, r.turned = (m.a*m.f-m.b*m.e)/math.Hypot(m.a, m.b), math.Abs(m.b) > m.a/10
 	// A Type 3 font has a scale of its own, so a small size counts only if the box bears it out.
 	smallest := min(r.size, fontSize*math.Hypot(m.a, m.b))
 	r.tiny = smallest <= content.TinyPoints && min(r.width(), r.height()) <= 1.2*content.TinyPoints || smallest < r.size/5

@@ -4,7 +4,9 @@ package pdf
 import (
 	"context"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"runtime"
 	"sync"
 
@@ -47,13 +49,21 @@ func (e *Engine) start() (_ pdfium.Pool, err error) {
 	if e.pool != nil {
 		return e.pool, nil
 	}
-	if cache := openCache(e.cacheDir); cache != nil {
+	// The second try repairs a damaged cache, such as one that a crash has cut short.
+	for range 2 {
+		cache := openCache(e.cacheDir)
+		if cache == nil {
+			break
+		}
 		e.pool, err = compile(cache)
 		if err == nil {
 			return e.pool, nil
 		}
+		if !emptyCache(e.cacheDir) {
+			break
+		}
 	}
-	// A full disk or a damaged cache must not keep PDFs from being read.
+	// A full disk must not keep PDFs from being read.
 	e.pool, err = compile(nil)
 	return e.pool, err
 }
@@ -86,4 +96,15 @@ func openCache(dir string) wazero.CompilationCache {
 		return nil
 	}
 	return cache
+}
+
+// emptyCache removes the files that wazero has written in dir, and reports whether there were any.
+func emptyCache(dir string) (removed bool) {
+	files, _ := fs.Glob(os.DirFS(dir), "wazero-*/*") // The pattern is valid.
+	for _, name := range files {
+		if os.Remove(filepath.Join(dir, name)) == nil {
+			removed = true
+		}
+	}
+	return removed
 }

@@ -18,10 +18,10 @@ func DefaultLimits() Limits {
 	return Limits{Pages: 5000, Time: 2 * time.Minute, PageTime: 5 * time.Second}
 }
 
-// watch returns a context that ends when the calling goroutine is past a time limit.
+// watch returns a context that ends with parent, or when the calling goroutine is past a time limit.
 // That goroutine calls nextPage before each page, and stop at the end.
-func (l Limits) watch() (ctx context.Context, nextPage, stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
+func (l Limits) watch(parent context.Context) (ctx context.Context, nextPage, stop func()) {
+	ctx, cancel := context.WithCancel(parent)
 	used, stopClock := startClock()
 	var pageStart atomic.Int64
 	go func() {

@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -27,28 +28,69 @@ type piece struct {
 // PDFium puts one of these in the place of a hyphen that splits a word, and no line break after it.
 const splitWord, splitWordInBulk = 2, 0xfffe
 
-// readLines returns the text of a page in PDFium's reading order.
-func (f *file) readLines(page uint64, d *drawing) []line {
+// glyph is a character of a page.
+type glyph struct {
+	char rune
+	// run is nil for a character that goes with the one before it, such as a space.
+	run *run
+	// index is PDFium's.
+	index uint64
+}
+
+// readLines returns the text of a page in reading order.
+func (f *file) readLines(page uint64, d *drawing) (lines []line) {
 	text := f.call("FPDFText_LoadPage", page)
 	defer f.call("FPDFText_ClosePage", text)
+	for glyphs := withoutFalseBreaks(f.readGlyphs(text, d)); len(glyphs) > 0; {
+		end := slices.IndexFunc(glyphs, func(g glyph) bool { return g.char == '\n' })
+		if end < 0 {
+			end = len(glyphs)
+		}
+		var l line
+		for _, g := range withScripts(f.inReadingOrder(text, glyphs[:end])) {
+			l.add(g.char, g.run)
+		}
+		if len(l.pieces) > 0 {
+			lines = append(lines, l)
+		}
+		glyphs = glyphs[min(end+1, len(glyphs)):]
+	}
+	return lines
+}
+
+// withoutFalseBreaks drops the line breaks that PDFium puts before a superscript or subscript which is far out of line.
+func withoutFalseBreaks(glyphs []glyph) []glyph {
+	kept := glyphs[:0]
+	for i, g := range glyphs {
+		if g.char == '\n' && len(kept) > 0 && i+1 < len(glyphs) {
+			before, after := kept[len(kept)-1], glyphs[i+1]
+			if before.run != nil && after.run != nil && after.run.left > before.run.left && scriptBeside(after, before, before) != inLine {
+				continue
+			}
+		}
+		kept = append(kept, g)
+	}
+	return kept
+}
+
+func (f *file) readGlyphs(text uint64, d *drawing) []glyph {
 	characters := f.characters(text)
 	objectAt := func(i int) uint64 { return f.call("FPDFText_GetTextObject", text, uint64(i)) }
-	lines := []line{{}}
+	glyphs := make([]glyph, 0, len(characters))
 	var r *run
 	for i, known := 0, 0; i < len(characters); i++ {
-		c, last := characters[i], &lines[len(lines)-1]
+		g := glyph{char: characters[i], index: uint64(i)}
 		switch {
-		case c == '\r' || c == '\n':
-			if len(last.pieces) > 0 {
-				lines = append(lines, line{})
+		case g.char == '\r' || g.char == '\n':
+			if len(glyphs) > 0 && glyphs[len(glyphs)-1].char != '\n' {
+				glyphs = append(glyphs, glyph{char: '\n'})
 			}
 			continue
-		case c == splitWord || c == splitWordInBulk:
-			last.add('\u00ad', nil)
-			lines = append(lines, line{})
+		case g.char == splitWord || g.char == splitWordInBulk:
+			glyphs = append(glyphs, glyph{char: '\u00ad', index: g.index}, glyph{char: '\n'})
 			continue
-		case c == ' ':
-			last.add(c, nil)
+		case g.char == ' ':
+			glyphs = append(glyphs, g)
 			continue
 		case i >= known:
 			// The characters of an object stand together, so one more look often settles several.
@@ -59,16 +101,14 @@ func (f *file) readLines(page uint64, d *drawing) []line {
 				known = i + stride + 1
 			}
 		}
-		if utf16.IsSurrogate(c) && i+1 < len(characters) && utf16.IsSurrogate(characters[i+1]) {
-			c = utf16.DecodeRune(c, characters[i+1])
+		if utf16.IsSurrogate(g.char) && i+1 < len(characters) && utf16.IsSurrogate(characters[i+1]) {
+			g.char = utf16.DecodeRune(g.char, characters[i+1])
 			i++
 		}
-		last.add(c, r)
+		g.run = r
+		glyphs = append(glyphs, g)
 	}
-	if len(lines[len(lines)-1].pieces) == 0 {
-		return lines[:len(lines)-1]
-	}
-	return lines
+	return glyphs
 }
 
 // characters returns a page's characters, at the indexes that PDFium has for them.
@@ -125,7 +165,7 @@ func countLetters(lines []line) (letters, unknown int) {
 	for _, l := range lines {
 		for _, p := range l.pieces {
 			for _, c := range p.text {
-				if unicode.IsLetter(c) || unicode.IsDigit(c) {
+				if unicode.IsLetter(c) || unicode.IsNumber(c) {
 					letters++
 				} else if unicode.IsControl(c) || c == utf8.RuneError || unicode.Is(unicode.Co, c) {
 					unknown++

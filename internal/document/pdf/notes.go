@@ -65,8 +65,9 @@ func (f *file) readAnnotations(page uint64) (drawn bool) {
 }
 
 // readAppearances reads the text that stamps, watermarks and fields draw, which need not be what their entries say.
-// PDFium gives it only once they are merged into the page, so the page is read again for the lines that are new.
-func (f *file) readAppearances(page, index uint64, known []line) {
+// PDFium gives it only once they are merged into the page, after the page's own objects, of which there are n.
+// Those are left out of the second reading, or a stamp could land in the middle of one of their words.
+func (f *file) readAppearances(page, index uint64, n int) {
 	const forDisplay, merged = 0, 1
 	if f.call("FPDFPage_Flatten", page, forDisplay) != merged {
 		return
@@ -76,14 +77,12 @@ func (f *file) readAppearances(page, index uint64, known []line) {
 		return
 	}
 	defer f.call("FPDF_ClosePage", page)
-	seen := map[string]bool{}
-	for i := range known {
-		seen[known[i].String()] = true
-	}
-	lines := f.readLines(page, f.readDrawing(page))
+	d := f.readDrawing(page)
+	f.setActive(d.objects[:min(n, len(d.objects))], false)
+	lines := f.readLines(page, d)
 	if f.err == nil {
 		f.b.Paragraph()
-		writeLines(f.b, slices.DeleteFunc(lines, func(l line) bool { return seen[l.String()] }))
+		writeLines(f.b, lines)
 	}
 }
 
@@ -117,7 +116,8 @@ func (f *file) readProperties(data []byte) {
 	f.b.Section("properties")
 	seen := map[string]bool{}
 	for i, key := range slices.Concat(usual, infoKeys(data)) {
-		if text := f.text("FPDF_GetMetaText", f.document, f.name(key)); !seen[text] && (i < len(usual) || len(strings.Fields(text)) >= fewestWords) {
+		text := f.text("FPDF_GetMetaText", f.document, f.name(key))
+		if !seen[text] && (i < len(usual) || len(strings.Fields(text)) >= fewestWords) {
 			seen[text] = true
 			f.b.Property(text)
 		}

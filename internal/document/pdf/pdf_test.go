@@ -29,7 +29,7 @@ func read(t testing.TB, limits Limits, data []byte) content.Content {
 		t.Fatal(err)
 	}
 	var b content.Builder
-	if err := (&Engine{limits: limits, pool: pool}).Read(data, &b); err != nil {
+	if err := (&Engine{limits: limits, pool: pool}).Read(t.Context(), data, &b); err != nil {
 		t.Fatal(err)
 	}
 	return b.Content()

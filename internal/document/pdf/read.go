@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"context"
 	"fmt"
 	"strconv"
 
@@ -15,27 +16,31 @@ type file struct {
 	document, form uint64
 }
 
-// Read adds the text of a PDF to b, and what it could not read. An error is
-// no fault of the file: PDFium did not start, and a later call may succeed.
-func (e *Engine) Read(data []byte, b *content.Builder) error {
+// Read adds the text of a PDF to b, and what it could not read. An error is no fault
+// of the file: PDFium did not start or the context has ended, and a later call may succeed.
+func (e *Engine) Read(ctx context.Context, data []byte, b *content.Builder) error {
 	instance, err := e.instance()
 	if err != nil {
 		return fmt.Errorf("the PDF reader did not start: %w", err)
 	}
 	defer instance.Kill() //nolint:errcheck // It fails only where a limit has closed the sandbox already.
-	ctx, nextPage, stop := e.limits.watch()
+	limited, nextPage, stop := e.limits.watch(ctx)
 	defer stop()
-	f := &file{sandbox: newSandbox(ctx, instance), b: b}
-	if !f.open(data) {
-		return nil
+	f := &file{sandbox: newSandbox(limited, instance), b: b}
+	if f.open(data) {
+		f.readAll(data, e.limits.Pages, nextPage)
 	}
-	pages := f.count("FPDF_GetPageCount", f.document)
+	return ctx.Err()
+}
+
+func (f *file) readAll(data []byte, mostPages int, nextPage func()) {
+	b, pages := f.b, f.count("FPDF_GetPageCount", f.document)
 	if pages == 0 {
 		f.damaged(data)
-		return nil
+		return
 	}
 	for i := uint64(0); i < pages && !b.Full(); i++ {
-		if i == uint64(e.limits.Pages) {
+		if i == uint64(mostPages) {
 			b.Unread("the pages after page %d were not read", i)
 			break
 		}
@@ -43,7 +48,7 @@ func (e *Engine) Read(data []byte, b *content.Builder) error {
 		f.readPage(i)
 		if f.err != nil {
 			b.Unread("the file was not read from page %d on: %s", i+1, f.failure())
-			return nil
+			return
 		}
 	}
 	nextPage()
@@ -51,9 +56,11 @@ func (e *Engine) Read(data []byte, b *content.Builder) error {
 	if f.err != nil {
 		b.Unread("the bookmarks and properties were not read: %s", f.failure())
 	}
+	if f.hasDamagedStream(data) {
+		b.Unread("the content of a page is damaged")
+	}
 	readXMP(data, b)
 	readAround(data, b)
-	return nil
 }
 
 func (f *file) open(data []byte) bool {
@@ -115,6 +122,6 @@ func (f *file) readPage(index uint64) {
 	drawn := f.readAnnotations(page)
 	f.readAlternativeText(page)
 	if drawn {
-		f.readAppearances(page, index, lines)
+		f.readAppearances(page, index, len(drawing.objects))
 	}
 }

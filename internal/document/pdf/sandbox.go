@@ -91,6 +91,11 @@ func (s *sandbox) integer(i uint32) uint32 {
 
 func (s *sandbox) float(i uint32) float64 { return float64(math.Float32frombits(s.integer(i))) }
 
+// double is float for results of eight bytes.
+func (s *sandbox) double(i uint32) float64 {
+	return math.Float64frombits(uint64(s.integer(2*i+1))<<32 | uint64(s.integer(2*i)))
+}
+
 func (s *sandbox) allocate(size uint64) uint64 {
 	address := s.call("malloc", size)
 	if address == 0 && s.err == nil {
@@ -131,15 +136,18 @@ func (s *sandbox) text(name string, args ...uint64) string {
 	return string(utf16.Decode(s.units(buffer, min(size/2-1, content.MaxText))))
 }
 
+// view returns bytes of the sandbox, which are valid until its next call, or nil.
+func (s *sandbox) view(address, size uint64) []byte {
+	if s.err != nil || size > maxMemory {
+		return nil
+	}
+	raw, _ := s.memory.Read(uint32(address), uint32(size))
+	return raw
+}
+
 func (s *sandbox) units(address, n uint64) []uint16 {
-	if s.err != nil || n > maxMemory/2 {
-		return nil
-	}
-	raw, ok := s.memory.Read(uint32(address), uint32(2*n))
-	if !ok {
-		return nil
-	}
-	units := make([]uint16, n)
+	raw := s.view(address, 2*n)
+	units := make([]uint16, len(raw)/2)
 	for i := range units {
 		units[i] = binary.LittleEndian.Uint16(raw[2*i:])
 	}
