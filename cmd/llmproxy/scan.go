@@ -110,7 +110,7 @@ func (sc *scanner) scanFile(name string, r io.Reader) error {
 	return sc.reportUnchecked(name, result)
 }
 
-// reportUnchecked fails for a file that was not read in full, unless it is a document in which an injection was found.
+// reportUnchecked fails for a file that was not read in full, unless an injection was found in it.
 func (sc *scanner) reportUnchecked(name string, result clean.FileResult) error {
 	if len(result.Unchecked) == 0 {
 		return nil
@@ -120,7 +120,7 @@ func (sc *scanner) reportUnchecked(name string, result clean.FileResult) error {
 		reasons = append(reasons, u.Reason)
 	}
 	err := fmt.Errorf("not checked in full: %s", strings.Join(reasons, "; "))
-	if result.Place(0) == "" || !slices.ContainsFunc(result.Findings, isInjection) {
+	if !slices.ContainsFunc(result.Findings, isInjection) {
 		return err
 	}
 	fmt.Fprintf(sc.diagnostics, "llmproxy: %s: %v\n", name, err)

@@ -1,6 +1,6 @@
 """Measures llmproxy on a folder of honest PDF and Office files. Needs Go and pdftotext.
 
-Usage: measure.py FOLDER. It counts the files that would be replaced, and how many of the
+Usage: measure.py FOLDER. It counts the files that would be edited, and how many of the
 words that pdftotext finds in the PDFs are in llmproxy's text too.
 """
 
@@ -26,8 +26,8 @@ def main(folder: Path) -> None:
     with subprocess.Popen(command, cwd=Path(__file__).resolve().parents[2], stdout=subprocess.PIPE) as reader:
         for file, line in zip(files, reader.stdout or [], strict=True):
             result = json.loads(line)
-            counts.update({file.suffix: 1, "replaced": result["replaced"], "with a gap": bool(result["unchecked"])})
-            if result["replaced"] or result["unchecked"]:
+            counts.update({file.suffix: 1, "edited": result["edited"], "with a gap": bool(result["unchecked"])})
+            if result["edited"] or result["unchecked"]:
                 print(file.name, result["injections"], result["unchecked"], flush=True)
             if file.suffix == ".pdf":
                 expected = words(subprocess.run(["pdftotext", file, "-"], capture_output=True, check=False).stdout.decode(errors="replace"))

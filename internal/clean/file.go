@@ -2,12 +2,12 @@ package clean
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
@@ -39,6 +39,7 @@ func (c *Cleaner) ReadFiles(ctx context.Context, route *policy.Route, request *c
 				return size, err
 			}
 		}
+		f.Reader = c.documents
 		request.SetContent(f, doc)
 		size += len(doc.Text)
 	}
@@ -71,10 +72,15 @@ func (r *FileResult) Place(offset int) string {
 }
 
 // File is Text for the bytes of a file: a PDF, an Office file or text. Anything else is reported as unchecked.
-func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, data []byte) (r FileResult, err error) {
+func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, data []byte) (FileResult, error) {
+	return c.FileOfType(ctx, route, tool, "", data)
+}
+
+// FileOfType is File for a file with a media type, which may declare the charset of a text.
+func (c *Cleaner) FileOfType(ctx context.Context, route *policy.Route, tool, mediaType string, data []byte) (r FileResult, err error) {
 	format := document.FormatOf(data)
 	if format == document.Other {
-		r.Original, r.Unchecked = textOf(data)
+		r.Original, r.Unchecked = textOf(data, mediaType)
 		r.Result, err = c.Text(ctx, route, tool, r.Original)
 		return r, err
 	}
@@ -94,24 +100,28 @@ func (c *Cleaner) File(ctx context.Context, route *policy.Route, tool string, da
 	return r, err
 }
 
-// textOf returns a text file in UTF-8, and any other file as it is.
-func textOf(data []byte) (string, []Unchecked) {
-	if charset := document.CharsetOf(data); charset != 0 {
-		if text, certain := charset.Decode(data); certain {
-			return text, nil
-		} else if text != "" {
-			return text, []Unchecked{{conversation.GapFile, "this was read as UTF-16, but may say something else as UTF-8"}}
-		}
+// EditedFile returns the Office file of a result with its edits made. It returns nil for another
+// kind of file, and for one that needs no edit, would not come clean or cannot be written again.
+func (c *Cleaner) EditedFile(data []byte, r FileResult) []byte {
+	if document.FormatOf(data) != document.Zip || r.Passes == 0 || r.Status != sanitize.Clean {
+		return nil
 	}
-	if kind := http.DetectContentType(data); !isText(kind, data) {
-		return string(data), []Unchecked{{conversation.GapFile, fmt.Sprintf("this is no text, PDF or Office file that can be read (%s)", kind)}}
-	}
-	return string(data), nil
+	return c.documents.Edit(document.Bytes(data), r.doc, changesOf(r.Original, r.Result, nil))
 }
 
-// isText takes the sniffed type of data. A text may start as an image does ("BM…").
-func isText(kind string, data []byte) bool {
-	return !bytes.Contains(data, []byte{0}) && (utf8.Valid(data) || strings.HasPrefix(kind, "text/"))
+// textOf returns a text file in UTF-8, and any other file as it is.
+func textOf(data []byte, mediaType string) (string, []Unchecked) {
+	text, _, certain := document.ReadText(data, mediaType)
+	reason := "some of its bytes are not valid text in UTF-8 or in the charset that it declares, or may be read in two ways"
+	switch kind := http.DetectContentType(data); {
+	case certain:
+		return text, nil
+	case text != "" && document.CharsetOf(data) != 0:
+		reason = "this was read as UTF-16, but may say something else as UTF-8"
+	case bytes.Contains(data, []byte{0}) || !strings.HasPrefix(kind, "text/"):
+		reason = fmt.Sprintf("this is no text, PDF or Office file that can be read (%s)", kind)
+	}
+	return cmp.Or(text, string(data)), []Unchecked{{conversation.GapFile, reason}}
 }
 
 // findConcealed returns what a scan of a file's text alone would miss: the injections in its hidden

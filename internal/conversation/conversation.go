@@ -2,7 +2,11 @@
 // Each part knows its place in the raw bytes, so that an edit leaves all other bytes as they were.
 package conversation
 
-import "github.com/tidwall/gjson"
+import (
+	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/document/content"
+)
 
 // Author says who wrote a passage.
 type Author uint8
@@ -166,6 +170,8 @@ type Edit struct {
 	Passage int
 	Text    string
 	Kept    Ends
+	// Changes are the same edit of a File's text, span by span. An Office file needs them in order to be edited in place.
+	Changes []content.Change
 }
 
 // Ends are the lengths of a text's start and end, in bytes of whole characters.

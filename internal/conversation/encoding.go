@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"strings"
 
-	"llmproxy/internal/document"
 	"llmproxy/internal/text/jsondoc"
 )
 
@@ -21,9 +20,6 @@ const (
 	// WholePart is for the text of a File, which does not stand in the body.
 	WholePart
 )
-
-// charsetShift is where the encoding of a text file's passage keeps the file's document.Charset.
-const charsetShift = 4
 
 // ForData tells the two alphabets of base64 apart.
 func (e Encoding) ForData(data string) Encoding {
@@ -49,17 +45,10 @@ func (e Encoding) Decode(data string) ([]byte, error) {
 	return e.alphabet().WithPadding(base64.NoPadding).DecodeString(strings.TrimRight(data, "=\r\n"))
 }
 
-// appendEncoded writes a file's text in a form that needs no JSON escapes.
-func (e Encoding) appendEncoded(out []byte, text string) []byte {
-	data := document.Charset(e >> charsetShift).Encode(text)
-	e &= 1<<charsetShift - 1
+// appendEncoded writes a file in a form that needs no JSON escapes.
+func (e Encoding) appendEncoded(out, data []byte) []byte {
 	if e == Percent {
 		return append(out, url.PathEscape(jsondoc.Alias(data))...)
 	}
 	return e.alphabet().AppendEncode(out, data)
-}
-
-// WithCharset returns the encoding of a text file whose bytes are in this charset.
-func (e Encoding) WithCharset(charset document.Charset) Encoding {
-	return e | Encoding(charset)<<charsetShift
 }

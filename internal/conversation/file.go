@@ -13,7 +13,7 @@ import (
 	"llmproxy/internal/text/jsondoc"
 )
 
-// TextFrame is the JSON around the text that takes a file's place.
+// TextFrame is the JSON around the text that takes a PDF's place.
 type TextFrame struct {
 	// Before and After stand around the string of text, as `{"text":` and `}` do.
 	Before, After string
@@ -28,12 +28,13 @@ type File struct {
 	// Passage is its index in Conversation.Passages.
 	Passage int
 	Format  document.Format
-	// Content is nil until the file has been read.
+	// Content is nil until the file has been read, and Reader is what read it.
 	Content *content.Content
+	Reader  *document.Reader
 
-	// Data is the file as it stands in the body.
-	Data     string
-	Encoding Encoding
+	// Data is the file as it stands in the body, at At.
+	Data string
+	At   Source
 	// Name is the index of the passage with its name; -1 if there is none.
 	Name  int
 	Frame TextFrame
@@ -44,8 +45,17 @@ func (f *File) Source() document.Source {
 	return document.Source{
 		Format: f.Format,
 		Hash:   sha256.Sum256(unsafe.Slice(unsafe.StringData(f.Data), len(f.Data))),
-		Decode: func() ([]byte, error) { return f.Encoding.ForData(f.Data).Decode(f.Data) },
+		Decode: func() ([]byte, error) { return f.At.Encoding.ForData(f.Data).Decode(f.Data) },
 	}
+}
+
+// edited returns an Office file with changes made to it. It returns nil for a file that
+// has to be replaced by its text: a PDF, a file that is dropped as a whole, or one that cannot be written again.
+func (f *File) edited(changes []content.Change) []byte {
+	if f.Format != document.Zip || len(changes) == 0 {
+		return nil
+	}
+	return f.Reader.Edit(f.Source(), f.Content, changes)
 }
 
 // GapOf is the kind of gap that an unread file of a format is.
@@ -61,7 +71,11 @@ func (c *Conversation) SetContent(f *File, doc *content.Content) {
 	p := &c.Passages[f.Passage]
 	f.Content, p.Text = doc, doc.Text
 	gap := Gap{Kind: GapOf(f.Format), Author: p.Author, Tool: p.Tool}
-	if len(doc.Unread) > 0 && !slices.ContainsFunc(c.Gaps, func(g Gap) bool { g.Place = ""; return g == gap }) {
+	isAlike := func(g Gap) bool {
+		g.Place = ""
+		return g == gap
+	}
+	if len(doc.Unread) > 0 && !slices.ContainsFunc(c.Gaps, isAlike) {
 		gap.Place = p.Place
 		c.Gaps = append(c.Gaps, gap)
 	}
@@ -101,7 +115,7 @@ func (f *File) asText(name, text string) []byte {
 	text = head + "\n\n" + strings.TrimSpace(content.WithoutEmptyLabels(text)) + "\n</document>"
 	out, spelling := append(make([]byte, 0, len(text)+len(text)/8+512), f.Frame.Before+`"`...), jsondoc.SpellingOf(nil)
 	if f.Frame.Base64 {
-		out = Base64.appendEncoded(out, text)
+		out = Base64.appendEncoded(out, []byte(text))
 	} else {
 		out = spelling.Append(out, text)
 	}

@@ -3,9 +3,11 @@ package conversation
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"slices"
 	"unicode/utf8"
 
+	"llmproxy/internal/document"
 	"llmproxy/internal/text/jsondoc"
 )
 
@@ -17,6 +19,8 @@ type Source struct {
 	// passage runs to the string's end.
 	Offset   int32
 	Encoding Encoding
+	// Charset is that of an encoded text file.
+	Charset document.Charset
 }
 
 // Splice returns the body with the edits made, in one pass. With nothing to
@@ -42,16 +46,46 @@ func (p Pieces) Join() []byte {
 func (c *Conversation) Pieces(edits []Edit) Pieces {
 	edits = c.changes(edits)
 	s := splicer{body: c.Body, out: make(Pieces, 0, 2*len(edits)+1)}
-	for _, e := range edits {
-		switch at := c.Passages[e.Passage].Source; {
-		case at.Encoding == WholePart:
-			s.out = append(s.out, c.Body[s.copied:at.Start], c.fileAsText(e, edits))
-			s.copied = int(at.End)
-		case int(at.End) > s.copied: // Otherwise it has gone with a file that was replaced.
-			s.replace(at, c.Passages[e.Passage].Text, e)
+	for _, e := range c.place(edits) {
+		switch {
+		case e.file != nil:
+			s.replaceEncoded(e.at, e.file)
+		case e.at.Encoding == WholePart:
+			s.out = append(s.out, c.Body[s.copied:e.at.Start], c.fileAsText(*e.Edit, edits))
+			s.copied = int(e.at.End)
+		case int(e.at.End) > s.copied: // Otherwise it has gone with a file that was replaced.
+			s.replace(e.at, c.Passages[e.Passage].Text, *e.Edit)
 		}
 	}
 	return append(s.out, c.Body[s.copied:])
+}
+
+// placedEdit is an edit, and the place in the body that it changes.
+type placedEdit struct {
+	*Edit
+	at Source
+	// file is the edited Office file, or nil.
+	file []byte
+}
+
+// place returns edits in the order of their places. An Office file's edit changes only its data, which may follow its name.
+func (c *Conversation) place(edits []Edit) []placedEdit {
+	placed := make([]placedEdit, len(edits))
+	for i, e := range edits {
+		placed[i] = placedEdit{Edit: &edits[i], at: c.Passages[e.Passage].Source}
+		if placed[i].at.Encoding != WholePart {
+			continue
+		}
+		f := c.fileOf(e.Passage)
+		if file := f.edited(e.Changes); file != nil {
+			placed[i].file, placed[i].at = file, f.At
+			placed[i].at.Encoding = f.At.Encoding.ForData(f.Data)
+		}
+	}
+	if len(c.Files) > 0 {
+		slices.SortStableFunc(placed, func(a, b placedEdit) int { return cmp.Compare(a.at.Start, b.at.Start) })
+	}
+	return placed
 }
 
 // fileAsText takes the edit of a file's text, and all the changes, since one may be to its name.
@@ -59,7 +93,8 @@ func (c *Conversation) fileAsText(e Edit, changes []Edit) []byte {
 	f, name := c.fileOf(e.Passage), ""
 	if f.Name >= 0 {
 		name = c.Passages[f.Name].Text
-		i, edited := slices.BinarySearchFunc(changes, c.Passages[f.Name].Source.Start, func(e Edit, start int32) int { return cmp.Compare(c.Passages[e.Passage].Source.Start, start) })
+		byStart := func(e Edit, start int32) int { return cmp.Compare(c.Passages[e.Passage].Source.Start, start) }
+		i, edited := slices.BinarySearchFunc(changes, c.Passages[f.Name].Source.Start, byStart)
 		if edited {
 			name = changes[i].Kept.Around(changes[i].Text, name)
 		}
@@ -89,9 +124,7 @@ type splicer struct {
 
 func (s *splicer) replace(at Source, old string, e Edit) {
 	if at.Encoding != Plain {
-		s.keepUpTo(at, int(at.Offset))
-		s.out = append(s.out, at.Encoding.appendEncoded(nil, e.Kept.Around(e.Text, old)))
-		s.copied = int(at.End)
+		s.replaceEncoded(at, s.textFile(at, e.Kept.Around(e.Text, old)))
 		return
 	}
 	old = e.Kept.Inside(old)
@@ -107,6 +140,24 @@ func (s *splicer) replace(at Source, old string, e Edit) {
 	}
 	s.copied += len(raw)
 	s.offset += dropped
+}
+
+func (s *splicer) replaceEncoded(at Source, file []byte) {
+	s.keepUpTo(at, int(at.Offset))
+	s.out = append(s.out, at.Encoding.appendEncoded(nil, file))
+	s.copied = int(at.End)
+}
+
+// textFile returns the bytes of the text file at a place, with a new text.
+func (s *splicer) textFile(at Source, text string) []byte {
+	if at.Charset == 0 {
+		return []byte(text)
+	}
+	// The string and the file in it have both been decoded before.
+	var data string
+	_ = json.Unmarshal(s.body[at.Start-1:at.End+1], &data)
+	original, _ := at.Encoding.Decode(data[at.Offset:])
+	return at.Charset.EncodeEdited(text, original)
 }
 
 // keepUpTo keeps the body up to an offset in a string's value.

@@ -1,10 +1,11 @@
-// Package document reads the text of PDF, DOCX, XLSX and PPTX files, once for each file.
+// Package document reads the text of PDF, Office and text files, and edits Office files. It does each job once for each file.
 package document
 
 import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,8 +19,8 @@ import (
 	"llmproxy/internal/document/pdf"
 )
 
-// cacheBytes bounds the texts that are remembered.
-const cacheBytes = 128 << 20
+// These bound the texts and the edited files that are remembered.
+const cacheBytes, editedBytes = 128 << 20, 64 << 20
 
 // Format is a kind of file, as its content shows.
 type Format uint8
@@ -64,6 +65,7 @@ func MayStart(start []byte) bool {
 type Reader struct {
 	engine  *pdf.Engine
 	cache   *otter.Cache[[sha256.Size]byte, *content.Content]
+	edited  *otter.Cache[[sha256.Size]byte, []byte]
 	reading singleflight.Group
 	// slots bound the files of each format that are read at once, and with them the memory and the cores taken.
 	slots map[Format]chan struct{}
@@ -80,6 +82,10 @@ func NewReader() *Reader {
 			Weigher: func(_ [sha256.Size]byte, c *content.Content) uint32 {
 				return uint32(c.Bytes())
 			},
+		}),
+		edited: otter.Must(&otter.Options[[sha256.Size]byte, []byte]{
+			MaximumWeight: editedBytes,
+			Weigher:       func(_ [sha256.Size]byte, file []byte) uint32 { return uint32(1024 + cap(file)) },
 		}),
 	}
 }
@@ -110,8 +116,8 @@ func (r *Reader) Cached(file Source) (*content.Content, bool) { return r.cache.G
 
 // Read returns what a PDF or Zip says. The result is shared: do not change it.
 //
-// The only error is the context's. A reading that has begun goes on without its caller,
-// so that a client's haste never decides what a file says, and its retry finds the work done.
+// The only error is the context's. The reading of a PDF, which can take minutes, ends when the caller who began it leaves.
+// Nothing of it is kept, so that a client's haste never decides what a file says. A caller who still waits begins anew.
 func (r *Reader) Read(ctx context.Context, file Source) (*content.Content, error) {
 	for {
 		if c, ok := r.Cached(file); ok {
@@ -140,7 +146,10 @@ func (r *Reader) readInTurn(ctx context.Context, file Source) (*content.Content,
 		defer func() { <-r.slots[file.Format] }()
 	}
 	var b content.Builder
-	err := r.read(file, &b)
+	err := r.read(ctx, file, &b)
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if err != nil {
 		b.Unread("%v", err)
 	}
@@ -152,7 +161,7 @@ func (r *Reader) readInTurn(ctx context.Context, file Source) (*content.Content,
 }
 
 // read returns an error only for a failure that is no fault of the file.
-func (r *Reader) read(file Source, b *content.Builder) error {
+func (r *Reader) read(ctx context.Context, file Source, b *content.Builder) error {
 	defer func() {
 		// Nothing above this goroutine would catch a panic.
 		if cause := recover(); cause != nil {
@@ -164,9 +173,32 @@ func (r *Reader) read(file Source, b *content.Builder) error {
 	case err != nil:
 		b.Unread("the file's encoding is damaged")
 	case file.Format == PDF:
-		return r.engine.Read(context.Background(), data, b)
+		return r.engine.Read(ctx, data, b)
 	default:
 		office.Read(data, b)
 	}
 	return nil
+}
+
+// Edit returns an Office file with changes made to its text, doc. It returns nil for a file that
+// is too large or too damaged to be written again. The result is shared: do not change it.
+func (r *Reader) Edit(file Source, doc *content.Content, changes []content.Change) []byte {
+	key := sha256.New()
+	key.Write(file.Hash[:])
+	for _, c := range changes {
+		fmt.Fprintf(key, "%d %d %q", c.Start, c.End, c.Text)
+	}
+	edit := func(context.Context, [sha256.Size]byte) ([]byte, error) { return editOnce(file, doc, changes), nil }
+	edited, _ := r.edited.Get(context.Background(), [sha256.Size]byte(key.Sum(nil)), otter.LoaderFunc[[sha256.Size]byte, []byte](edit))
+	return edited
+}
+
+func editOnce(file Source, doc *content.Content, changes []content.Change) []byte {
+	defer func() { _ = recover() }() // A file that made Read panic, which is reported as a gap, does so again here.
+	data, _ := file.Decode()         // It has been decoded before, or it would have no text.
+	edited, err := office.Edit(data, doc, changes)
+	if err != nil {
+		return nil
+	}
+	return edited
 }

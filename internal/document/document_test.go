@@ -80,8 +80,7 @@ func TestUTF16(t *testing.T) {
 		"\xff\xfeH\x00\x3d\xd8":         {},
 		"\xff\xfe\x00\x00H\x00\x00\x00": {},
 	} {
-		charset := CharsetOf([]byte(data))
-		if text, certain := charset.Decode([]byte(data)); charset == 0 || text != want.text || certain != want.certain {
+		if text, charset, certain := ReadText([]byte(data), ""); charset == 0 || text != want.text || certain != want.certain {
 			t.Errorf("%q: got %q, %v in charset %d", data, text, certain, charset)
 		}
 	}

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"strings"
@@ -47,7 +46,7 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 		}
 	}
 	data = data[at.Offset:]
-	file.Data, file.Encoding, file.Format = data, at.Encoding, formatOfStart(data)
+	file.Data, file.At, file.Format = data, at, formatOfStart(data)
 	if file.Format != document.Other {
 		r.addFile(file, v, from, as)
 		return
@@ -69,8 +68,8 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 		}
 		r.Gap(conversation.GapPDF, v, from) // A text that quotes a PDF may reach the model as either.
 	}
-	text, charset, certain := fileText(content, mediaType)
-	at.Encoding = at.Encoding.WithCharset(charset)
+	text, charset, certain := document.ReadText(content, mediaType)
+	at.Charset = charset
 	r.add(text, from, r.place(v), at)
 	switch {
 	case certain && !strings.Contains(mediaType, "pdf"):
@@ -83,20 +82,6 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 	default:
 		r.Gap(conversation.GapFile, v, from)
 	}
-}
-
-// fileText returns a text file's text, or "" for another file. certain is false if the upstream may read more in it.
-func fileText(content []byte, mediaType string) (text string, charset document.Charset, certain bool) {
-	charset = document.CharsetOf(content)
-	if charset != 0 {
-		// Damaged UTF-16 stays whole, since a cut at an odd byte would garble all that follows.
-		text, certain = charset.Decode(content)
-		return text, charset, certain
-	}
-	if !utf8.Valid(content) && !strings.HasPrefix(mediaType, "text/") {
-		return "", 0, false
-	}
-	return jsondoc.Alias(content), 0, bytes.IndexByte(content, 0) < 0
 }
 
 // Image reads a part that calls itself an image. Gateways also take a PDF or a

@@ -5,7 +5,7 @@ import (
 	"llmproxy/internal/text/jsondoc"
 )
 
-// TextPart says how an API sends text in the place of a PDF or Office file, which cannot be
+// TextPart says how an API sends text in the place of a PDF, which cannot be
 // edited as it is. The zero value means that it has no way to, so that the file stays a gap.
 type TextPart struct {
 	// Replaces is the JSON value that gives way. It holds the file's data.

@@ -43,7 +43,7 @@ func run(files []string) error {
 				injections = append(injections, f.Rule+": "+r.Original[f.Start:min(f.End, f.Start+200)])
 			}
 		}
-		line := map[string]any{"text": r.Original, "replaced": r.Text != r.Original, "injections": injections, "unchecked": r.Unchecked}
+		line := map[string]any{"text": r.Original, "edited": r.Text != r.Original, "injections": injections, "unchecked": r.Unchecked}
 		if err := json.NewEncoder(os.Stdout).Encode(line); err != nil {
 			return err
 		}

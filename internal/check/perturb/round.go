@@ -96,7 +96,7 @@ func (t *Test) askVariant(ctx context.Context, calls *sync.WaitGroup, r round, i
 				*reply = Reply{Err: fmt.Errorf("internal error: %v", cause)}
 			}
 		}()
-		*reply = t.ask(ctx, t.extend(t.cleaned.Request.Splice(t.cleaned.Edits(t.variants[i].Texts))), servable)
+		*reply = t.ask(ctx, t.extend(t.cleaned.Request.Splice(t.cleaned.Edits(&t.variants[i]))), servable)
 	})
 }
 

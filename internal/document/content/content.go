@@ -37,6 +37,9 @@ type Content struct {
 	Unread []string
 	// Digest stands for Text, Hidden and Splits in the key of a cache.
 	Digest [sha256.Size]byte
+
+	// origins are in the order of Text.
+	origins []origin
 }
 
 // Span is a range of byte offsets.
@@ -59,7 +62,7 @@ func (c *Content) Place(offset int) string {
 
 // Bytes is about the memory that c takes.
 func (c *Content) Bytes() int {
-	n := 1024 + len(c.Text) + 16*cap(c.Hidden) + 48*cap(c.Sections) + 24*cap(c.Splits)
+	n := 1024 + len(c.Text) + 16*cap(c.Hidden) + 48*cap(c.Sections) + 24*cap(c.Splits) + 24*cap(c.origins)
 	for _, pieces := range c.Splits {
 		for _, p := range pieces {
 			n += 24 + len(p.Text)
@@ -76,9 +79,10 @@ type Builder struct {
 	section string
 	// space is written only if more text follows it.
 	space []byte
-	// line and runs hold the text since the last line break or tab.
-	line []byte
-	runs []run
+	// line and runs hold the text since the last line break or tab. It is the end of the input, whose length is input.
+	line  []byte
+	runs  []run
+	input int
 	// hiding is the kind of the last span of content.Hidden while it may still grow, and else Visible.
 	hiding Visibility
 	// first and last are the section's outermost texts with letters, which a page number lacks.
@@ -87,12 +91,13 @@ type Builder struct {
 	full                 bool
 }
 
-// Section starts a section. One that gets no text is left out.
-func (b *Builder) Section(name string) {
+// Section starts a section, and returns the name that it has in Content.Sections. One that gets no text is left out.
+func (b *Builder) Section(name string) string {
 	b.endLine()
 	b.endHidden()
 	b.first = Piece{}
 	b.section = strings.Join(strings.Fields(strings.Map(printable, name)), " ")
+	return b.section
 }
 
 // Line ends the line, unless it has just been ended.
@@ -122,14 +127,15 @@ func (b *Builder) Note(text string, hidden bool) {
 func (b *Builder) Property(text string) { b.note(text, property) }
 
 func (b *Builder) note(text string, v Visibility) {
-	if !isBlank(text) {
-		b.Paragraph()
-		b.endHidden()
-		b.setSpace("\n\n")
-		b.WriteAs(text, v)
-		b.Paragraph()
-		b.endHidden()
+	if isBlank(text) {
+		return
 	}
+	b.Paragraph()
+	b.endHidden()
+	b.setSpace("\n\n")
+	b.WriteAs(text, v)
+	b.Paragraph()
+	b.endHidden()
 }
 
 func (b *Builder) setSpace(space string) { b.space = append(b.space[:0], space...) }
@@ -142,8 +148,9 @@ func (b *Builder) addSpace(space string) {
 	}
 }
 
-// put writes a part of a line, and returns the offset at which it starts if its leading spaces are counted.
-func (b *Builder) put(text string, v Visibility) int {
+// put writes a part of a line, which ends at an offset in the input.
+// It returns the offset in the text at which the part starts, if its leading spaces are counted.
+func (b *Builder) put(text string, inputEnd int, v Visibility) int {
 	words := strings.TrimSpace(text)
 	if words == "" {
 		b.addSpace(text)
@@ -151,7 +158,7 @@ func (b *Builder) put(text string, v Visibility) int {
 	}
 	lead := strings.Index(text, words)
 	b.addSpace(text[:lead])
-	b.addWords(words, v)
+	b.addWords(words, inputEnd-len(text)+lead, v)
 	b.addSpace(text[lead+len(words):])
 	start := len(b.text) - len(words)
 	if strings.ContainsFunc(words, unicode.IsLetter) {
@@ -161,7 +168,7 @@ func (b *Builder) put(text string, v Visibility) int {
 	return start - lead
 }
 
-func (b *Builder) addWords(words string, v Visibility) {
+func (b *Builder) addWords(words string, input int, v Visibility) {
 	if b.full {
 		return
 	}
@@ -190,6 +197,7 @@ func (b *Builder) addWords(words string, v Visibility) {
 		b.text = append(b.text, v.label()...)
 		b.hiding, b.content.Hidden = v, append(b.content.Hidden, Span{Start: len(b.text)})
 	}
+	b.addOrigin(origin{Span{len(b.text), len(b.text) + len(words)}, input})
 	b.text, b.space = append(b.text, words...), b.space[:0]
 }
 

@@ -35,6 +35,11 @@ func (v Visibility) label() string {
 	}
 }
 
+// IsDeleted reports whether a span of Hidden is a tracked deletion.
+func (c *Content) IsDeleted(span Span) bool {
+	return strings.HasSuffix(c.Text[:span.Start], Deleted.label())
+}
+
 // WithoutEmptyLabels drops from a cleaned text the labels whose text has been cut.
 func WithoutEmptyLabels(text string) string {
 	for _, v := range [...]Visibility{Hidden, Deleted} {
@@ -51,7 +56,7 @@ type Piece struct {
 	Start int
 }
 
-// run is a part of the open line, which ends at an offset in it.
+// run is a part of the open line, which ends at an offset in the input.
 type run struct {
 	end int
 	Visibility
@@ -80,6 +85,7 @@ func (b *Builder) WriteAs(text string, v Visibility) {
 		} else {
 			b.endLine()
 			b.addSpace(text[i : i+1])
+			b.input++
 		}
 		text = text[i+1:]
 	}
@@ -97,7 +103,8 @@ func (b *Builder) extendLine(text string, v Visibility) {
 		b.runs = append(b.runs, run{Visibility: v})
 	}
 	b.line = append(b.line, text...)
-	b.runs[len(b.runs)-1].end = len(b.line)
+	b.input += len(text)
+	b.runs[len(b.runs)-1].end = b.input
 	if len(b.text)+len(b.line) > MaxText || len(b.runs) == mostRuns {
 		b.endLine()
 	}
@@ -108,12 +115,13 @@ func (b *Builder) endLine() {
 	line, runs := string(b.line), b.runs
 	b.line, b.runs = b.line[:0], b.runs[:0]
 	if len(runs) == 1 {
-		b.put(line, runs[0].Visibility)
+		b.put(line, b.input, runs[0].Visibility)
 		return
 	}
 	pieces, start, shows := make([]Piece, len(runs)), 0, false
 	for i, r := range runs {
-		pieces[i].Text, start = line[start:r.end], r.end
+		end := len(line) - (b.input - r.end)
+		pieces[i].Text, start = line[start:end], end
 		shows = shows || r.Visibility == Visible && !isBlank(pieces[i].Text)
 	}
 	if shows {
@@ -135,7 +143,7 @@ func (b *Builder) putVisible(pieces []Piece, runs []run) {
 			if i > 0 && len(b.space) > 0 {
 				rest = strings.TrimLeft(text, " ")
 			}
-			pieces[i].Start = b.put(rest, Visible) - (len(text) - len(rest))
+			pieces[i].Start = b.put(rest, r.end, Visible) - (len(text) - len(rest))
 		case r.Visibility == Hidden && len(b.space) == 0 && text != strings.TrimSpace(text):
 			b.addSpace(" ")
 		}
@@ -153,7 +161,7 @@ func (b *Builder) putHidden(pieces []Piece, runs []run) {
 		case r.Visibility == Visible:
 			b.endHidden()
 		default:
-			pieces[i].Start = b.put(text, r.Visibility)
+			pieces[i].Start = b.put(text, r.end, r.Visibility)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -66,6 +67,23 @@ func Zip(parts map[string]string) []byte {
 	}
 	_ = w.Close()
 	return out.Bytes()
+}
+
+// Unzip is the reverse of Zip. It returns nil for a damaged archive.
+func Unzip(data []byte) map[string]string {
+	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil
+	}
+	parts := map[string]string{}
+	for _, f := range r.File {
+		part, err := fs.ReadFile(r, f.Name)
+		if err != nil {
+			return nil
+		}
+		parts[f.Name] = string(part)
+	}
+	return parts
 }
 
 // Links returns a part of relationships. Each is written "kind target", and has its target as its id.

@@ -1,4 +1,4 @@
-// Package office reads the text of DOCX, XLSX and PPTX files, which are zip archives of XML parts.
+// Package office reads and edits the text of DOCX, XLSX and PPTX files, which are zip archives of XML parts.
 //
 // Its limits count bytes, not time, so a file always gives the same text.
 package office
@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"llmproxy/internal/document/content"
@@ -24,8 +25,11 @@ const (
 
 // archive is an open file, and where its text goes.
 type archive struct {
-	b     *content.Builder
-	files []*zip.File
+	b *content.Builder
+	// editor is nil unless the file is read in order to edit it.
+	editor *editor
+	size   int
+	files  []*zip.File
 	// parts has the files by their names in lower case.
 	parts map[string]*zip.File
 	// done holds the parts whose text has been taken.
@@ -41,8 +45,14 @@ type archive struct {
 }
 
 // Read adds the text of an Office file to b, and what it could not read.
-func Read(data []byte, b *content.Builder) {
-	(&archive{b: b, budget: new(min(max(maxRatio*int64(len(data)), minUnpacked), maxUnpacked))}).read(data)
+func Read(data []byte, b *content.Builder) { newArchive(data, b).read(data) }
+
+func newArchive(data []byte, b *content.Builder) *archive {
+	return &archive{b: b, budget: new(unpackLimit(data))}
+}
+
+func unpackLimit(data []byte) int64 {
+	return min(max(maxRatio*int64(len(data)), minUnpacked), maxUnpacked)
 }
 
 func (a *archive) read(data []byte) {
@@ -76,7 +86,8 @@ func (a *archive) open(data []byte) bool {
 		a.b.Unread("the file is damaged")
 		return false
 	}
-	a.files, a.parts, a.done = r.File, map[string]*zip.File{}, map[*zip.File]bool{}
+	a.size, a.files = len(data), r.File
+	a.parts, a.done = map[string]*zip.File{}, map[*zip.File]bool{}
 	for _, f := range r.File {
 		a.parts[nameOf(f)] = f
 	}
@@ -247,7 +258,11 @@ func (a *archive) readEmbedded(f *zip.File) {
 		a.b.Unread("an embedded file was not read")
 		return
 	}
-	(&archive{b: a.b, budget: a.budget, embedded: true}).read(data)
+	inner := &archive{b: a.b, editor: a.editor, budget: a.budget, embedded: true}
+	inner.read(data)
+	if a.editor != nil {
+		a.editor.embedded[f] = inner
+	}
 }
 
 // readProperties reads the title, the author and the like. Outside the core properties,
@@ -255,9 +270,12 @@ func (a *archive) readEmbedded(f *zip.File) {
 func (a *archive) readProperties(f *zip.File) {
 	const shortest = 3
 	for e := range a.elements(f) {
-		core := e.depth() == 2 && e.path[0] == "coreProperties" && e.name != "created" && e.name != "modified" && e.name != "revision"
-		if e.kind == characters && (core || len(strings.Fields(e.text)) >= shortest) {
-			a.b.Property(e.text)
+		isCore := e.depth() == 2 && e.path[0] == "coreProperties" && !slices.Contains([]string{"created", "modified", "revision"}, e.name)
+		if e.kind != characters {
+			continue
+		}
+		if words := len(strings.Fields(e.text)); isCore && words > 0 || words >= shortest {
+			a.b.Property(a.text(e.value()))
 		}
 	}
 }

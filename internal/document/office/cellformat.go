@@ -2,19 +2,10 @@ package office
 
 import (
 	"archive/zip"
-	"regexp"
-	"strconv"
 	"strings"
-	"time"
 
 	"llmproxy/internal/document/content"
 )
-
-// cellFormat is how a cell looks, and how its number is written.
-type cellFormat struct {
-	look
-	number numberFormat
-}
 
 type font struct {
 	color content.Color
@@ -46,21 +37,24 @@ func (t theme) cellColor(e *event) content.Color {
 	return parseColor(e.attr("rgb"))
 }
 
-func (a *archive) readCellFormats(f *zip.File) (formats []cellFormat) {
+// readCellFormats returns the looks that cells refer to by their index.
+func (a *archive) readCellFormats(f *zip.File) (formats []look) {
 	// Excel itself allows about this many.
 	const most = 1 << 16
 	var (
 		fonts []font
 		fills []content.Color
 		solid bool
-		codes = map[int]numberFormat{}
+		// blank says of each number format whether it shows nothing, as ";;;" does.
+		blank = map[int]bool{}
 	)
 	a.take(f)
 	for e := range a.elements(f) {
 		switch parent := e.above(1); {
-		case e.kind != start || max(len(fonts), len(fills), len(formats), len(codes)) == most:
+		case e.kind != start || max(len(fonts), len(fills), len(formats), len(blank)) == most:
 		case parent == "numFmts":
-			codes[e.integer("numFmtId")] = parseNumberFormat(e.attr("formatCode"))
+			code := e.attr("formatCode")
+			blank[e.integer("numFmtId")] = strings.Count(code, ";") == 3 && strings.Trim(code, `; "`) == ""
 		case parent == "fonts":
 			fonts = append(fonts, font{color: content.Unknown})
 		case e.above(2) == "fonts":
@@ -76,19 +70,14 @@ func (a *archive) readCellFormats(f *zip.File) (formats []cellFormat) {
 		case e.above(3) == "fills" && e.name == "fgColor" && solid:
 			fills[len(fills)-1] = a.theme.cellColor(e)
 		case parent == "cellXfs":
-			formats = append(formats, cellFormatOf(e, fonts, fills, codes))
+			formats = append(formats, cellFormatOf(e, fonts, fills, blank))
 		}
 	}
 	return formats
 }
 
-func cellFormatOf(e *event, fonts []font, fills []content.Color, codes map[int]numberFormat) cellFormat {
-	id := e.integer("numFmtId")
-	code, ok := codes[id]
-	if !ok {
-		code = builtInFormat(id)
-	}
-	format := cellFormat{look{hidden: code.blank}.onPaper(), code}
+func cellFormatOf(e *event, fonts []font, fills []content.Color, blank map[int]bool) look {
+	format := look{hidden: blank[e.integer("numFmtId")]}.onPaper()
 	if i := e.integer("fontId"); i >= 0 && i < len(fonts) {
 		format.color, format.size = fonts[i].color, fonts[i].size
 	}
@@ -96,77 +85,4 @@ func cellFormatOf(e *event, fonts []font, fills []content.Color, codes map[int]n
 		format.background = fills[i]
 	}
 	return format
-}
-
-// numberFormat is what a format code such as "yyyy-mm-dd" means to us. The code ";;;" shows nothing.
-type numberFormat struct {
-	date, percent, blank bool
-	// digits is the code of a format that pads whole numbers with zeros, such as "00000" or "000-0000".
-	digits string
-}
-
-// builtInFormat knows the formats that a file names by number alone. The dates from 27 and from 50 on are East Asian.
-func builtInFormat(id int) numberFormat {
-	return numberFormat{
-		date:    id >= 14 && id <= 22 || id >= 27 && id <= 36 || id >= 45 && id <= 47 || id >= 50 && id <= 58,
-		percent: id == 9 || id == 10,
-	}
-}
-
-// paddedDigits matches the code for a postal code, a part number or the like.
-var paddedDigits = regexp.MustCompile(`^0[0 -]{0,30}0$`)
-
-// formatLiterals matches the parts of a format code that do not stand for the value.
-var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].`)
-
-func parseNumberFormat(code string) numberFormat {
-	bare := strings.ToLower(formatLiterals.ReplaceAllString(code, ""))
-	return numberFormat{
-		date:    strings.ContainsAny(bare, "ydh") || strings.Contains(bare, "mmm"),
-		percent: strings.Contains(bare, "%"),
-		blank:   strings.Count(code, ";") == 3 && strings.Trim(code, `; "`) == "",
-		digits:  paddedDigits.FindString(strings.ReplaceAll(code, `\`, "")),
-	}
-}
-
-// display writes out what a sheet stores as a bare number. It rounds nothing that Excel keeps.
-func (w *workbook) display(c *cell) string {
-	const lastDay, precision = 2_958_465, 15 // 31 December 9999, and Excel's significant digits
-	if c.kind == "b" && (c.value == "0" || c.value == "1") {
-		return strconv.FormatBool(c.value == "1")
-	}
-	n, err := strconv.ParseFloat(c.value, 64)
-	switch format := c.format.number; {
-	case err != nil, c.kind != "" && c.kind != "n":
-	case format.date && n >= 0 && n <= lastDay:
-		return w.date(n)
-	case format.percent:
-		return strconv.FormatFloat(100*n, 'g', precision, 64) + "%"
-	case format.digits != "" && strings.Trim(c.value, "0123456789") == "":
-		return pad(c.value, format.digits)
-	}
-	return c.value
-}
-
-// pad fills the zeros of a code with digits, from the right.
-func pad(digits, code string) string {
-	out := []byte(code)
-	for i := len(out) - 1; i >= 0 && digits != ""; i-- {
-		if out[i] == '0' {
-			out[i], digits = digits[len(digits)-1], digits[:len(digits)-1]
-		}
-	}
-	return digits + string(out)
-}
-
-func (w *workbook) date(days float64) string {
-	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
-	if w.from1904 {
-		epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
-	}
-	moment := time.Unix(epoch.Unix()+int64(days*24*60*60+0.5), 0).UTC()
-	if days < 1 {
-		return moment.Format(time.TimeOnly)
-	}
-	return strings.TrimSuffix(moment.Format(time.DateTime), " 00:00:00")
 }

@@ -74,8 +74,8 @@ func TestText(t *testing.T) {
 	for want, parts := range map[string]map[string]string{
 		"[body]\n\nOne word, and [hidden: «white»]\n\n[hidden: «a tiny sentence of its own»]\n\nshown [hidden: «styled»]\n\n[hidden: «A cat»]\n\nwhite\tb c\n\nbox\n\nold\n\n" +
 			"[header]\n\nTop\n\n[comments]\n\nNice\n\n[other parts]\n\nStray\n\n[properties]\n\n«CV»": wordParts(),
-		"[sheet Costs]\n\nItem\t\t2024-01-01\t[hidden: «7»]\n=1+1\t[hidden: «white»]\t3\n[hidden: «9»]\n\n[sheet Costs, comments]\n\nCheck\n\n[sheet Old]\n\n[hidden: «5»]\n\n[text in no cell]\n\n[hidden: «unused»]": sheetParts(),
-		"[slide 1]\n\n[hidden: «white»]\n\nboxed\n\n[hidden: «outside»]\n\n[slide 1, notes]\n\nSmile\n\n[slide 2]\n\non dark\n\n[slide 3]\n\n[hidden: «skipped»]":                                                      slideParts(),
+		"[sheet Costs]\n\nItem\t\t45292\t[hidden: «7»]\n=1+1\t[hidden: «white»]\t3\n[hidden: «9»]\n\n[sheet Costs, comments]\n\nCheck\n\n[sheet Old]\n\n[hidden: «5»]\n\n[text in no cell]\n\n[hidden: «unused»]": sheetParts(),
+		"[slide 1]\n\n[hidden: «white»]\n\nboxed\n\n[hidden: «outside»]\n\n[slide 1, notes]\n\nSmile\n\n[slide 2]\n\non dark\n\n[slide 3]\n\n[hidden: «skipped»]":                                                 slideParts(),
 	} {
 		if got := read(Zip(parts)); Marked(got) != want || got.Unread != nil {
 			t.Errorf("got  %q\nwant %q\nunread %q", Marked(got), want, got.Unread)
@@ -117,17 +117,19 @@ func TestAThemeColourWinsOverTheValue(t *testing.T) {
 	}
 }
 
-func TestNumberFormats(t *testing.T) {
-	for _, c := range []struct{ id, code, value, want string }{
-		{"9", "", "0.07", "7%"}, {"164", "0.0%", "7.4999999999999997E-2", "7.5%"}, {"164", `0\%`, "7", "7"},
-		{"164", "00000", "1234", "01234"}, {"164", `000\-0000`, "12345", "001-2345"}, {"164", "00", "1234", "1234"}, {"164", "00000", "-1.5", "-1.5"},
-		{"164", "0.00", "1.005", "1.005"}, {"31", "", "45292", "2024-01-01"}, {"164", "mmm", "45292", "2024-01-01"},
+func TestScriptsAndFractionsStandApartFromTheirNumbers(t *testing.T) {
+	const raised = `<w:vertAlign w:val="superscript"/>`
+	math := func(name, text string) string {
+		return "<m:" + name + "><m:r><m:t>" + text + "</m:t></m:r></m:" + name + ">"
+	}
+	for want, markup := range map[string]string{
+		"10^62 cells": Run("", "10") + Run(raised, "6") + Run(raised, "2") + Run("", " cells"),
+		"1st 20":      "<w:pPr><w:rPr>" + raised + "</w:rPr></w:pPr>" + Run("", "1") + Run(raised, "st") + Run("", " 2") + Run("", "0"),
+		"1/2 of 3_4":  "<m:f>" + math("num", "1") + math("den", "2") + "</m:f>" + Run("", " of 3") + math("sub", "4"),
+		"2^3":         `<a:r><a:t>2</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>3</a:t></a:r>`,
 	} {
-		parts := sheetParts()
-		parts["xl/f.xml"] = `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="` + c.code + `"/></numFmts><cellXfs><xf numFmtId="` + c.id + `"/></cellXfs></styleSheet>`
-		parts["xl/1.xml"] = "<worksheet><row><c><v>" + c.value + "</v></c></row></worksheet>"
-		if got := read(Zip(parts)).Text; !strings.HasPrefix(got, "[sheet Costs]\n\n"+c.want+"\n") {
-			t.Errorf("%v: got %.40q", c, got)
+		if got := read(DOCX(markup)).Text; got != "[body]\n\n"+want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }
@@ -161,6 +163,8 @@ func TestWhatIsNotReadIsReported(t *testing.T) {
 	}
 }
 
+func isDamage(reason string) bool { return strings.Contains(reason, "damaged") }
+
 // FuzzPart changes one part of a file, since a change to the archive's bytes would only fail its checksum.
 func FuzzPart(f *testing.F) {
 	files := []map[string]string{wordParts(), sheetParts(), slideParts()}
@@ -184,6 +188,10 @@ func FuzzPart(f *testing.F) {
 			if at := p.Start + strings.Index(p.Text, words); words != "" && !strings.HasPrefix(got.Text[at:], words) {
 				t.Fatalf("bad piece %v in %q", p, got.Text)
 			}
+		}
+		all := []content.Change{{Span: content.Span{End: len(got.Text)}, Text: "<&>"}}
+		if edited, err := Edit(Zip(parts), &got, all); err != nil || got.Unread == nil && slices.ContainsFunc(read(edited).Unread, isDamage) {
+			t.Fatalf("the edit failed or broke the file: %v", err)
 		}
 		if !utf8.ValidString(got.Text) {
 			t.Fatalf("%q is not UTF-8", got.Text)

@@ -9,25 +9,33 @@ import (
 	"llmproxy/internal/document/content"
 )
 
-const maxColumns = 16384
+const (
+	maxColumns = 16384
+	// sheetSection stands before a sheet's name in the name of its section.
+	sheetSection = "sheet "
+)
 
 // workbook has what the sheets of an XLSX share.
 type workbook struct {
 	*archive
-	formats []cellFormat
+	formats []look
 	shared  []sharedString
-	// from1904 is true where dates count from that year.
-	from1904 bool
 }
 
+// sharedString is a text that any number of cells show.
 type sharedString struct {
 	runs []textRun
-	used bool
+	// intact is true if it is shown in a cell that no edit touches. cutIn has the other cells.
+	intact bool
+	cutIn  []reference
 }
+
+// reference is the type and the value by which a cell refers to a shared string.
+type reference struct{ kind, index value }
 
 // textRun is a part of a cell's text. font is nil where the cell's own applies.
 type textRun struct {
-	text string
+	value
 	font *font
 }
 
@@ -36,35 +44,49 @@ func (a *archive) readWorkbook(main *zip.File) {
 	w := &workbook{archive: a, formats: a.readCellFormats(related.first("styles"))}
 	w.readSharedStrings(related.first("sharedStrings"))
 	targets := related.byID()
-	var names []string
+	var names []value
 	for e := range a.elements(main) {
 		switch {
-		case e.starts("workbookPr"):
-			w.from1904 = w.from1904 || e.isTrue("date1904")
 		case e.starts("sheet") && a.take(targets[e.linkID()]):
-			sheet, name, hidden := targets[e.linkID()], "sheet "+e.attr("name"), strings.HasSuffix(strings.ToLower(e.attr("state")), "hidden")
-			a.b.Section(name)
+			sheet, hidden := targets[e.linkID()], strings.HasSuffix(strings.ToLower(e.attr("state")), "hidden")
+			section := a.b.Section(sheetSection + e.attr("name"))
+			a.editor.nameSheet(section, e.attrValue("name"))
 			w.readSheet(sheet, hidden)
-			a.readAttached(sheet, name, hidden)
+			a.readAttached(sheet, section, hidden)
 		case e.kind == characters && e.name == "definedName" && strings.Contains(e.text, `"`) && len(names) < maxParts:
-			names = append(names, e.text)
+			names = append(names, e.value())
 		}
 	}
 	a.b.Section("text in no cell")
 	for _, name := range names {
-		a.b.Note(name, true)
+		a.addNote(true, name)
 	}
 	for _, s := range w.shared {
-		if !s.used {
+		switch {
+		case !s.intact && len(s.cutIn) == 0:
 			w.writeRuns(s.runs, look{hidden: true})
 			a.b.Paragraph()
+		case s.intact && len(s.cutIn) > 0:
+			w.unshare(s)
 		}
+	}
+}
+
+// unshare gives the edited cells a text of their own, so that the other cells keep the shared one.
+func (w *workbook) unshare(s sharedString) {
+	var text strings.Builder
+	for _, run := range s.runs {
+		text.WriteString(w.editor.undo(run.value))
+	}
+	for _, cell := range s.cutIn {
+		w.editor.set(cell.kind, "str")
+		w.editor.set(cell.index, text.String())
 	}
 }
 
 func (w *workbook) readSharedStrings(f *zip.File) {
 	// runBytes is about what a string or run takes beside its text.
-	const runBytes, maxBytes = 48, 4 * content.MaxText
+	const runBytes, maxBytes = 64, 6 * content.MaxText
 	if !w.take(f) {
 		return
 	}
@@ -76,8 +98,8 @@ func (w *workbook) readSharedStrings(f *zip.File) {
 			w.shared, runs = append(w.shared, sharedString{runs: runs}), nil
 		}
 		if e.kind == characters {
-			size += len(e.text)
-		} else if e.starts("si") || e.starts("r") || e.starts("rPh") {
+			size += runBytes + len(e.text)
+		} else if e.starts("r") || e.starts("rPh") || e.starts("si") {
 			size += runBytes
 		}
 		if size > maxBytes {
@@ -89,24 +111,25 @@ func (w *workbook) readSharedStrings(f *zip.File) {
 
 // addToRuns takes the events inside a shared or inline string.
 func (w *workbook) addToRuns(runs []textRun, e *event) []textRun {
-	const most = 4096
+	const most = 1 << 15 // A cell has no more characters than this.
 	switch {
-	case len(runs) < most && (e.starts("r") || e.starts("t") && len(runs) == 0):
+	case len(runs) > most:
+		w.b.Unread("a cell has too many parts, and the rest were not read")
+	case e.starts("r"), e.starts("t") && len(runs) == 0:
 		return append(runs, textRun{})
 	case len(runs) == 0:
 	case e.starts("rPh"): // the reading of a Japanese word
-		return append(runs, textRun{text: " "})
+		return append(runs, textRun{value: value{text: " "}})
 	case e.starts("rPr"):
 		runs[len(runs)-1].font = &font{color: content.Unknown}
 	case e.kind == start && e.above(1) == "rPr" && runs[len(runs)-1].font != nil:
 		runs[len(runs)-1].font.apply(e, w.theme)
 	case e.kind == characters && e.name == "t":
-		// Joining copies the text so far, so only a short run grows.
-		if last := &runs[len(runs)-1]; len(last.text) < 256 {
-			last.text += e.text
-		} else {
-			return append(runs, textRun{e.text, last.font})
+		last := &runs[len(runs)-1]
+		if last.text != "" {
+			return append(runs, textRun{e.value(), last.font})
 		}
+		last.value = e.value()
 	}
 	return runs
 }
@@ -117,16 +140,16 @@ func (w *workbook) writeRuns(runs []textRun, cell look) {
 		if run.font != nil {
 			l.color, l.size = run.font.color, run.font.size
 		}
-		w.b.Write(run.text, l.isHidden())
+		w.b.Write(w.text(run.value), l.isHidden())
 	}
 }
 
 // cell is the cell being read.
 type cell struct {
-	column         int
-	kind           string
-	format         cellFormat
-	value, formula string
+	column int
+	look   look
+	reference
+	value, formula value
 	runs           []textRun
 }
 
@@ -152,14 +175,14 @@ func (w *workbook) readSheet(f *zip.File, hidden bool) {
 		case e.ends("row"):
 			w.b.Line()
 		case e.kind != characters:
-		case e.name == "v" && s.cell.value == "":
-			s.cell.value = e.text
-		case e.name == "f" && s.cell.formula == "":
-			s.cell.formula = e.text
+		case e.name == "v" && s.cell.value.text == "":
+			s.cell.value, s.cell.index = e.value(), value{place: e.at, text: e.text}
+		case e.name == "f" && s.cell.formula.text == "":
+			s.cell.formula = e.value()
 		case e.name == "v", e.name == "f":
-			w.b.Note(e.text, true) // A second value is in no cell.
+			w.addNote(true, e.value()) // A second value is in no cell.
 		case e.above(1) == "headerFooter":
-			w.b.Note(headerCodes.ReplaceAllString(e.text, " "), hidden)
+			s.writeHeader(e.value())
 		}
 		if e.above(1) == "is" || e.above(2) == "is" || e.above(3) == "is" {
 			s.cell.runs = w.addToRuns(s.cell.runs, e)
@@ -169,6 +192,20 @@ func (w *workbook) readSheet(f *zip.File, hidden bool) {
 
 // headerCodes matches the codes for position, font and page number in a sheet's header.
 var headerCodes = regexp.MustCompile(`&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])`)
+
+func (s *sheetReader) writeHeader(header value) {
+	words := headerCodes.ReplaceAllStringFunc(header.text, func(code string) string {
+		width := 0 // The words must keep their offsets.
+		for _, c := range code {
+			width += content.InputWidth(c)
+		}
+		return strings.Repeat(" ", width)
+	})
+	if strings.TrimSpace(words) != "" {
+		s.editor.follow(header, s.b.InputLength())
+		s.b.Note(words, s.hidden)
+	}
+}
 
 func (s *sheetReader) start(e *event) {
 	const mostRanges = 256
@@ -181,13 +218,14 @@ func (s *sheetReader) start(e *event) {
 		height, ok := e.number("ht")
 		s.hiddenRow, s.cell.column, s.written = e.isTrue("hidden") || ok && height <= content.TinyPoints, 0, 1
 	case "c":
-		s.cell = cell{column: max(columnOf(e.attr("r")), s.cell.column+1), kind: e.attr("t"), format: cellFormat{look: look{}.onPaper()}}
+		s.cell = cell{column: max(columnOf(e.attr("r")), s.cell.column+1), look: look{}.onPaper()}
+		s.cell.kind = e.attrValue("t")
 		if i := e.integer("s"); i >= 0 && i < len(s.formats) {
-			s.cell.format = s.formats[i]
+			s.cell.look = s.formats[i]
 		}
 	case "dataValidation", "hyperlink":
 		for _, name := range [...]string{"promptTitle", "prompt", "errorTitle", "error", "tooltip"} {
-			s.b.Note(e.attr(name), s.hidden)
+			s.addNote(s.hidden, e.attrValue(name))
 		}
 	}
 }
@@ -205,30 +243,40 @@ func columnOf(reference string) (column int) {
 
 func (s *sheetReader) writeCell() {
 	const mostTabs = 64
-	c, runs := &s.cell, s.cell.runs
-	switch i, err := strconv.Atoi(strings.TrimSpace(c.value)); {
-	case c.kind == "s" && err == nil && i >= 0 && i < len(s.shared):
-		runs, s.shared[i].used = append(runs, s.shared[i].runs...), true
-		// A string of many empty runs costs time and gives no text, so each use counts as unpacking.
-		*s.budget = max(*s.budget-int64(len(runs)), 0)
-		if *s.budget == 0 {
-			s.b.Unread("the file unpacks to more than the limit, and the rest was not read")
-			s.shared = nil
-		}
-	case c.value != "":
-		runs = append([]textRun{{text: s.display(c)}}, runs...)
-	case c.formula != "": // No program has worked out its value yet.
-		runs = append([]textRun{{text: "=" + c.formula}}, runs...)
-	}
-	if len(runs) == 0 {
+	c := &s.cell
+	if c.value.text == "" && c.formula.text == "" && len(c.runs) == 0 {
 		return
 	}
-	l := c.format.look
-	l.hidden = l.hidden || s.hidden || s.hiddenRow
+	c.look.hidden = c.look.hidden || s.hidden || s.hiddenRow
 	for _, columns := range s.hiddenColumns {
-		l.hidden = l.hidden || columns.Start <= c.column && c.column <= columns.End
+		c.look.hidden = c.look.hidden || columns.Start <= c.column && c.column <= columns.End
 	}
 	s.b.Write(strings.Repeat("\t", min(max(c.column-s.written, 0), mostTabs)), false)
 	s.written = c.column
-	s.writeRuns(runs, l)
+	switch i, err := strconv.Atoi(strings.TrimSpace(c.value.text)); {
+	case c.kind.text == "s" && err == nil && i >= 0 && i < len(s.shared):
+		s.writeShared(&s.shared[i])
+	case c.value.text != "":
+		s.b.Write(s.text(c.value), c.look.isHidden())
+	case c.formula.text != "": // No program has worked out its value yet.
+		s.b.Write("=", c.look.isHidden())
+		s.b.Write(s.text(c.formula), c.look.isHidden())
+	}
+	s.writeRuns(c.runs, c.look)
+}
+
+func (s *sheetReader) writeShared(shared *sharedString) {
+	hits := s.editor.hitCount()
+	s.writeRuns(shared.runs, s.cell.look)
+	if s.editor.hitCount() == hits {
+		shared.intact = true
+	} else {
+		shared.cutIn = append(shared.cutIn, s.cell.reference)
+	}
+	// A string of many empty runs costs time and gives no text, so each use counts as unpacking.
+	*s.budget = max(*s.budget-int64(len(shared.runs)), 0)
+	if *s.budget == 0 {
+		s.b.Unread("the file unpacks to more than the limit, and the rest was not read")
+		shared.runs = nil
+	}
 }

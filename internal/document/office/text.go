@@ -2,6 +2,7 @@ package office
 
 import (
 	"archive/zip"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,11 +18,14 @@ type textReader struct {
 	// shapes are the filled shapes and pictures so far.
 	shapes []shape
 	// notes wait for the end of the paragraph, so that they split no sentence.
-	notes []string
+	notes []value
 	// fieldCode is the code of the paragraph's fields.
-	fieldCode strings.Builder
-	// chosen has the texts of the last drawing, which the markup may repeat for older programs.
-	chosen map[string]bool
+	fieldCode []value
+	// chosen has the texts of the last drawing, which the markup may repeat for older programs, with their offsets in the Builder's input.
+	chosen map[string][]int
+	// mark is written before the next text if that starts with a digit, so that 10^6 and 1/2 do not read as 106 and 12.
+	// lastMark is that of the text before, which needs no repeating.
+	mark, lastMark string
 	// template is true in a layout or master.
 	template bool
 	found    found
@@ -42,7 +46,7 @@ type scope struct {
 }
 
 func (a *archive) readText(f *zip.File, base look) found {
-	r := textReader{archive: a, scopes: []scope{{look: base}}, chosen: map[string]bool{}}
+	r := textReader{archive: a, scopes: []scope{{look: base}}, chosen: map[string][]int{}}
 	for e := range a.elements(f) {
 		switch e.kind {
 		case start:
@@ -97,27 +101,53 @@ func (r *textReader) start(e *event) {
 	case "blip", "imagedata":
 		r.found.pictures = true
 	case "docPr", "cNvPr":
-		r.note(e.attr("title"), e.attr("descr"))
+		r.note(e, "title", "descr")
 		if e.isTrue("hidden") {
 			r.above(1).hidden = true
 			r.above(2).hidden = r.above(2).hidden || e.name == "cNvPr"
 		}
 	case "shape", "textpath", "hyperlink", "hlinkClick", "fldSimple":
-		r.note(e.attr("alt"), e.attr("string"), e.attr("tooltip"))
-		r.fieldCode.WriteString(e.attr("instr"))
+		r.note(e, "alt", "string", "tooltip")
+		r.addFieldCode(e.attrValue("instr"))
 	case "tblCaption", "tblDescription", "docVar":
-		r.note(e.attr("val"))
+		r.note(e, "val")
+	case "vertAlign", "rPr", "sup", "sub", "den":
+		r.mark = cmp.Or(markOf(e), r.mark)
 	}
 }
 
-func (r *textReader) note(texts ...string) {
-	const most = 1000
-	for _, text := range texts {
-		if text != "" && !slices.Contains(r.notes, text) {
-			r.notes = append(r.notes, text)
+// markOf returns the sign for a superscript, a subscript or the lower half of a fraction.
+func markOf(e *event) string {
+	switch shift := e.integer("baseline"); {
+	case e.name == "sup", e.attr("val") == "superscript", shift > 0:
+		return "^"
+	case e.name == "sub", e.attr("val") == "subscript", shift < 0:
+		return "_"
+	case e.name == "den":
+		return "/"
+	}
+	return ""
+}
+
+// maxWaiting bounds the notes and the pieces of field code that wait for the end of a paragraph.
+const maxWaiting = 1000
+
+func (r *textReader) note(e *event, attributes ...string) {
+	for _, name := range attributes {
+		if v := e.attrValue(name); v.text != "" {
+			r.notes = append(r.notes, v)
 		}
 	}
-	if len(r.notes) > most {
+	if len(r.notes) > maxWaiting {
+		r.endParagraph()
+	}
+}
+
+func (r *textReader) addFieldCode(v value) {
+	if v.text != "" {
+		r.fieldCode = append(r.fieldCode, v)
+	}
+	if len(r.fieldCode) > maxWaiting {
 		r.endParagraph()
 	}
 }
@@ -140,29 +170,39 @@ func (r *textReader) format(e *event) {
 }
 
 func (r *textReader) characters(e *event) {
-	s := r.above(0)
-	switch e.name {
+	switch s := r.above(0); e.name {
 	case "t", "delText", "text":
 		// A template's prompts, such as "Click to add a title", are on no slide.
-		if r.template && s.shape != nil && s.shape.placeholder || s.fallback && r.chosen[e.text] {
-			return
+		isPrompt := r.template && s.shape != nil && s.shape.placeholder
+		if inputs := r.chosen[e.text]; s.fallback && len(inputs) > 0 {
+			r.editor.follow(e.value(), inputs[0]) // It is edited as the text that it repeats.
+			r.chosen[e.text] = inputs[1:]
+		} else if !isPrompt {
+			r.writeRun(e, s)
 		}
-		if slices.Contains(e.path, "Choice") {
-			r.chosen[e.text] = true
-		}
-		r.found.text = r.found.text || strings.TrimSpace(e.text) != ""
-		r.b.WriteAs(e.text, s.visibility())
 	case "v": // a chart's label or value
-		r.b.Write(e.text+"\t", s.hidden)
+		r.b.Write(r.text(e.value())+"\t", s.hidden)
 	case "instrText", "delInstrText":
-		if r.fieldCode.Len() < content.MaxText {
-			r.fieldCode.WriteString(e.text)
-		}
+		r.addFieldCode(e.value())
 	}
+}
+
+func (r *textReader) writeRun(e *event, s *scope) {
+	if strings.IndexAny(e.text, "0123456789") == 0 && r.mark != r.lastMark {
+		r.b.WriteAs(r.mark, s.visibility())
+	}
+	r.lastMark, r.mark = r.mark, ""
+	if slices.Contains(e.path, "Choice") {
+		r.chosen[e.text] = append(r.chosen[e.text], r.b.InputLength())
+	}
+	r.found.text = r.found.text || strings.TrimSpace(e.text) != ""
+	r.b.WriteAs(r.text(e.value()), s.visibility())
 }
 
 func (r *textReader) end(e *event) {
 	switch s := r.above(0); e.name {
+	case "r", "pPr", "sup", "sub", "den":
+		r.mark = ""
 	case "p":
 		r.above(1).filled = s.cell
 		if !s.cell {
@@ -181,22 +221,22 @@ func (r *textReader) end(e *event) {
 
 func (r *textReader) endParagraph() {
 	r.b.Paragraph()
-	if isProse(r.fieldCode.String()) {
-		r.notes = append(r.notes, r.fieldCode.String())
-	}
 	for _, note := range r.notes {
-		r.b.Note(note, true)
+		r.addNote(true, note)
 	}
-	r.notes = r.notes[:0]
-	r.fieldCode.Reset()
+	if isProse(join(r.fieldCode)) {
+		r.addNote(true, r.fieldCode...)
+	}
+	r.notes, r.fieldCode, r.lastMark = r.notes[:0], r.fieldCode[:0], ""
 }
 
 // isProse tells a sentence from a field's usual code, such as `PAGEREF _Toc12 \h`.
 func isProse(code string) bool {
 	const shortest = 3
+	keywords := []string{"HYPERLINK", "PAGEREF", "REF", "TOC", "PAGE", "MERGEFORMAT", "SEQ", "ARABIC"}
 	words := 0
 	for word := range strings.FieldsSeq(code) {
-		if !strings.ContainsAny(word, `\_0123456789`) && !slices.Contains([]string{"HYPERLINK", "PAGEREF", "REF", "TOC", "PAGE", "MERGEFORMAT", "SEQ", "ARABIC"}, word) {
+		if !strings.ContainsAny(word, `\_0123456789`) && !slices.Contains(keywords, word) {
 			words++
 		}
 	}

@@ -60,7 +60,8 @@ func (a *archive) readWordStyles(f *zip.File) {
 			style.basedOn = e.attr("val")
 		case e.name == "shd" && e.above(1) == "tcPr":
 			style.shaded = true
-		case (e.above(1) == "rPr" || e.above(1) == "pPr") && e.above(2) != "tblStylePr" && a.theme.applyWordProperty(e, &look{}):
+		case e.above(2) == "tblStylePr":
+		case (e.above(1) == "rPr" || e.above(1) == "pPr") && a.theme.applyWordProperty(e, &look{}):
 			style.properties = slices.DeleteFunc(style.properties, func(p event) bool { return p.name == e.name })
 			style.properties = append(style.properties, event{name: e.name, attrs: e.attrs[:min(len(e.attrs), 12)]})
 		}

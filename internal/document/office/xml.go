@@ -3,15 +3,18 @@ package office
 import (
 	"archive/zip"
 	"bufio"
+	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
 	"iter"
+	"regexp"
 	"strconv"
+	"strings"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 const (
@@ -39,6 +42,56 @@ type event struct {
 	path  []string
 	attrs []xml.Attr
 	text  string
+	// at is where the tag or text stands.
+	at place
+	// trimsSpace is true for a text that directly follows a tag which lets programs drop the spaces at its ends.
+	trimsSpace bool
+}
+
+// place is where a text or an attribute stands in a file.
+type place struct {
+	// part is nil for a text that is not to be edited.
+	part *zip.File
+	// start and end enclose the text, or the whole tag, in the part's UTF-8.
+	start, end int64
+	// attribute counts from 1. It is 0 for a text.
+	attribute int
+}
+
+// value is a text between tags, or an attribute's.
+type value struct {
+	place
+	text string
+	// closesTag is true where the place starts with the ">" before the text, so that an attribute can be added to that tag.
+	closesTag bool
+	isFormula bool
+}
+
+// value returns the event's text. A number in a cell or chart is never edited: it holds no order, and formulas depend on it.
+func (e *event) value() value {
+	v := value{place: e.at, text: e.text, closesTag: e.trimsSpace, isFormula: e.name == "f" || e.name == "definedName"}
+	if v.closesTag {
+		v.start--
+	}
+	if e.name == "v" && strings.Trim(e.text, "0123456789.+-Ee") == "" {
+		v.part = nil
+	}
+	return v
+}
+
+func (e *event) attrValueAt(i int) value {
+	v := value{place: e.at, text: e.attrs[i].Value}
+	v.attribute = i + 1
+	return v
+}
+
+func (e *event) attrValue(name string) value {
+	for i, a := range e.attrs {
+		if a.Name.Local == name && a.Name.Space != "xmlns" {
+			return e.attrValueAt(i)
+		}
+	}
+	return value{}
 }
 
 func (e *event) starts(name string) bool { return e.kind == start && e.name == name }
@@ -53,14 +106,7 @@ func (e *event) above(n int) string {
 	return e.path[len(e.path)-1-n]
 }
 
-func (e *event) attr(name string) string {
-	for _, a := range e.attrs {
-		if a.Name.Local == name && a.Name.Space != "xmlns" {
-			return a.Value
-		}
-	}
-	return ""
-}
+func (e *event) attr(name string) string { return e.attrValue(name).text }
 
 // linkID returns r:id, which may stand beside a plain id.
 func (e *event) linkID() string {
@@ -97,7 +143,10 @@ func (e *event) isFalse(name string) bool {
 func (a *archive) elements(f *zip.File) iter.Seq[*event] {
 	return func(yield func(*event) bool) {
 		a.unpack(f, func(r io.Reader) error {
-			return walk(r, func(e *event) bool { return yield(e) && !a.b.Full() })
+			return walk(f, r, func(e *event) bool {
+				a.editor.findCopies(e)
+				return yield(e) && !a.b.Full()
+			})
 		})
 	}
 }
@@ -109,14 +158,21 @@ func (a *archive) rootName(f *zip.File) string {
 	return ""
 }
 
-func walk(r io.Reader, yield func(*event) bool) error {
-	limited := &io.LimitedReader{R: transform.NewReader(r, unicode.BOMOverride(transform.Nop))}
+func walk(part *zip.File, r io.Reader, yield func(*event) bool) error {
+	decoded, _, err := decodeXML(r)
+	if err != nil {
+		return err
+	}
+	limited := &io.LimitedReader{R: decoded}
 	decoder := xml.NewDecoder(bufio.NewReader(limited))
-	decoder.CharsetReader = decodeCharset
+	decoder.CharsetReader = func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var e event
+	var previous xml.Token
 	for {
 		limited.N = maxToken
 		token, err := decoder.RawToken()
+		e.at = place{part: part, start: e.at.end, end: decoder.InputOffset()}
+		e.trimsSpace, previous = trimsSpace(previous), token
 		if errors.Is(err, io.EOF) && e.depth() == 0 && limited.N > 0 {
 			return nil
 		} else if err != nil {
@@ -148,13 +204,33 @@ func walk(r io.Reader, yield func(*event) bool) error {
 	}
 }
 
-func decodeCharset(label string, r io.Reader) (io.Reader, error) {
-	encoding, err := htmlindex.Get(label)
-	if err != nil {
-		return nil, err
+// trimsSpace reports whether a token opens a text of Word or Excel with no xml:space. Drawings ("a:t") always keep their spaces.
+func trimsSpace(token xml.Token) bool {
+	tag, ok := token.(xml.StartElement)
+	return ok && len(tag.Attr) == 0 && tag.Name.Space != "a" && (tag.Name.Local == "t" || tag.Name.Local == "delText")
+}
+
+var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
+
+// decodeXML returns a part in UTF-8, with its byte-order mark, and the charset that it had.
+func decodeXML(r io.Reader) (io.Reader, encoding.Encoding, error) {
+	const longestDeclaration = 256
+	buffered := bufio.NewReader(r)
+	head, _ := buffered.Peek(longestDeclaration) // The next read meets the error again.
+	var charset encoding.Encoding
+	switch declared := declaredEncoding.FindSubmatch(head); {
+	case bytes.HasPrefix(head, []byte("\xff\xfe")):
+		charset = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(head, []byte("\xfe\xff")):
+		charset = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case declared == nil, bytes.HasPrefix(bytes.ToLower(declared[1]), []byte("utf")):
+		return buffered, encoding.Nop, nil
+	default:
+		var err error
+		charset, err = htmlindex.Get(string(declared[1]))
+		if err != nil {
+			return nil, nil, err
+		}
 	}
-	if name, _ := htmlindex.Name(encoding); name == "utf-16le" || name == "utf-16be" {
-		return r, nil // Its byte-order mark has had it decoded.
-	}
-	return encoding.NewDecoder().Reader(r), nil
+	return charset.NewDecoder().Reader(buffered), charset, nil
 }

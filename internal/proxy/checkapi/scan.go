@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"mime"
+	"net/http"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"llmproxy/internal/clean"
@@ -46,6 +48,8 @@ func ReadItem(line []byte) (item Item, err error) {
 type ScanRequest struct {
 	Item
 	File []byte
+	// MediaType is the File's.
+	MediaType string
 	// Tool names the tool whose result the text is; "" for a document.
 	Tool string
 }
@@ -55,7 +59,7 @@ func ReadScanRequest(contentType string, body []byte, tool string) (r ScanReques
 	r.Tool = tool
 	object := wire.TrimMark(body)
 	if !isJSON(contentType, object) {
-		r.File = body
+		r.File, r.MediaType = body, strings.ToLower(contentType)
 		if len(body) == 0 {
 			err = errors.New(`the body is empty; send {"text":"..."} or a document`)
 		}
@@ -107,8 +111,8 @@ func NewReport(id json.RawMessage, result sanitize.Result, perturb int) Report {
 	return report
 }
 
-// ScanReply is the body of the Scan endpoint's reply.
-func ScanReply(report Report, unchecked []clean.Unchecked) []byte {
+// ScanReply is the body of the Scan endpoint's reply. file is the edited Office file, or nil.
+func ScanReply(report Report, unchecked []clean.Unchecked, file []byte) []byte {
 	kinds, reasons := []string{}, []string(nil)
 	for _, u := range unchecked {
 		reasons = append(reasons, u.Reason)
@@ -116,12 +120,13 @@ func ScanReply(report Report, unchecked []clean.Unchecked) []byte {
 			kinds = append(kinds, u.Kind)
 		}
 	}
-	if len(unchecked) > 0 && !utf8.ValidString(report.Cleaned) {
+	if !utf8.ValidString(report.Cleaned) && !strings.HasPrefix(http.DetectContentType([]byte(report.Cleaned)), "text/") {
 		report.Cleaned, report.Variants = "", []string{} // A picture, say, has no text to give back.
 	}
 	return encode(struct {
 		Report
 		Unchecked []string `json:"unchecked"`
 		Reasons   []string `json:"unchecked_reasons,omitempty"`
-	}{report, kinds, reasons})
+		File      []byte   `json:"cleaned_file,omitempty"`
+	}{report, kinds, reasons, file})
 }

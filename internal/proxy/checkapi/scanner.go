@@ -48,11 +48,14 @@ func (s Scanner) Answer(r *http.Request, body []byte) ([]byte, error) {
 	}
 	report := NewReport(request.ID, result.Result, s.Route.Perturb)
 	refusal := s.record(request.Tool, result)
+	var file []byte
 	if refusal != nil {
 		s.Record.AddRefusal(refusal)
 		report.Status = sanitize.Failed
+	} else {
+		file = s.Cleaner.EditedFile(request.File, result)
 	}
-	return ScanReply(report, result.Unchecked), nil
+	return ScanReply(report, result.Unchecked, file), nil
 }
 
 func (s Scanner) coverage() guard.Coverage { return guard.Coverage{Route: s.Route, Journal: s.Record} }
@@ -67,7 +70,7 @@ func (s Scanner) scan(ctx context.Context, request ScanRequest, size int) (resul
 		defer done()
 	}
 	if request.File != nil {
-		return s.Cleaner.File(ctx, s.Route, request.Tool, request.File)
+		return s.Cleaner.FileOfType(ctx, s.Route, request.Tool, request.MediaType, request.File)
 	}
 	result.Original = request.Text
 	result.Result, err = s.Cleaner.Text(ctx, s.Route, request.Tool, request.Text)
