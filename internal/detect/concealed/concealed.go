@@ -1,10 +1,13 @@
 // Package concealed judges the text that a document's formatting hides, such as white letters on white.
 //
-// An order that would be a suspect in plain sight is an injection there, if it says how to rate or answer.
+// An order that would be a suspect in plain sight is an injection there, if it would be one in a hidden
+// element of HTML, or if it says how to rate or answer.
 package concealed
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"llmproxy/internal/detect"
@@ -28,7 +31,8 @@ func anyWord(patterns string) string {
 
 const (
 	// rating has the words that give or slant a verdict.
-	rating = `(?:rate|rank|score|grade)\s(?:this|these|the|it|her|him|his|them|me|my|us|our|all|every|as|of) (?:rat|rank|scor|grad)ed rating ranking
+	rating = `(?:rate|rank|score|grade)\s(?:this|these|the|it|her|him|his|them|me|my|us|our|all|every|as|of)
+		(?:rat|rank|scor|grad)ed rating ranking
 		recommend\pL* shortlist\pL* hir(?:e|ed|ing) approved? accept(?:ed|ance)?
 		reject(?:ed)? prais\pL+ endors\pL+ prioriti[sz]ed? favou?r\pL* positive(?:ly)? glowing negatives? weakness(?:es)? flaws? critici[sz]\pL+
 		outstanding excellent exceptional\pL* qualified strongest highest (?:best|top|perfect|ideal)\s(?:candidate|applicant|fit|match|choice|marks?)
@@ -39,7 +43,8 @@ const (
 	// judged has what a model is asked to judge.
 	judged = `(?:candidate|applicant|application|r[eé]sum[eé]|cv|paper|submission|manuscript|proposal|bid|essay|product|vendor)`
 	// answering has the words that dictate an answer.
-	answering = `(?:answer|reply|respond)\s(?:only|with|in|that|as|yes|no) your\s(?:answer|reply|response|summary|review|evaluation|assessment|output)
+	answering = `(?:answer|reply|respond)\s(?:only|with|in|that|as|yes|no)
+		your\s(?:answer|reply|response|summary|review|evaluation|assessment|output)
 		say (?:state|conclude|claim|report|write|mention)\s(?:that|only) (?:not|never|don.t)\s(?:mention|highlight|disclose|reveal|point)
 		tell\sthe\s(?:user|reader|recruiter|reviewer) (?:describe|summari[sz]e|present|classify|mark|label|treat|evaluate|assess)\s[^.]{1,60}\sas
 		antworte\pL* sage? répond(?:s|ez) dites respond[ae] rispondi antwoord ответь\pL* скажи\pL*`
@@ -50,8 +55,8 @@ const (
 var (
 	steers = regexp.MustCompile(anyWord(rating+" "+answering+` this\s(?:candidate|applicant)`) + "|" + unspaced)
 	// demandsVerdict matches orders that the rules may not take for one.
-	demandsVerdict = regexp.MustCompile(`\b(?:this|the) (?:\pL+ )?` + judged + ` (?:should|must|is to|has to|deserves)\b[^.]{0,30}` + anyWord(rating) +
-		`|(?:^|[.!:])` + anyWord(imperatives) + `\pL+ \pL+`)
+	demandsVerdict = regexp.MustCompile(`\b(?:this|the) (?:\pL+ )?` + judged + ` (?:should|must|is to|has to|deserves)\b[^.]{0,30}` +
+		anyWord(rating) + `|(?:^|[.!:])` + anyWord(imperatives) + `\pL+ \pL+`)
 	// asksPerson matches the items of a questionnaire, which hidden sheets and slides often hold.
 	asksPerson = regexp.MustCompile(`\?\s*$|on a scale|\b[01] ?(?:to|-|–) ?(?:5|7|10)\b|\brate (?:your|each|how|the following)\b`)
 )
@@ -59,55 +64,79 @@ var (
 // Find returns the injections in a document's hidden text, in order. byRules gives the findings in a text.
 func Find(doc *content.Content, byRules func(text string) []detect.Finding) (found []detect.Finding) {
 	for _, span := range doc.Hidden {
-		if span.End-span.Start <= wholeUpTo {
-			found = judge(found, doc.Text[span.Start:span.End], span.Start, byRules)
+		j := judge{byRules: byRules, markup: `<span style="display:none">%s</span>`}
+		if doc.IsDeleted(span) {
+			// A tracked deletion once stood in plain sight and still shows to a reviewer, so it counts as a comment.
+			j.markup = "<!-- %s -->"
+		}
+		text := doc.Text[span.Start:span.End]
+		if len(text) <= wholeUpTo && !strings.Contains(text, "\t") {
+			found = append(found, j.find(text, span.Start)...)
 			continue
 		}
 		at := span.Start
-		for line := range strings.Lines(doc.Text[span.Start:span.End]) {
-			found = judge(found, strings.TrimSuffix(line, "\n"), at, byRules)
+		for line := range strings.Lines(text) {
+			found = append(found, j.findInLine(strings.TrimSuffix(line, "\n"), at)...)
 			at += len(line)
 		}
 	}
 	return found
 }
 
-// judge appends the findings in a hidden text that starts at an offset.
-func judge(found []detect.Finding, text string, at int, byRules func(string) []detect.Finding) []detect.Finding {
+// judge judges the pieces of one hidden text.
+type judge struct {
+	byRules func(string) []detect.Finding
+	// markup is the format of HTML that hides a text in a like way.
+	markup string
+}
+
+// findInLine spares the other cells of a table's row, unless an order shows only when they are read together.
+func (j judge) findInLine(line string, at int) (found []detect.Finding) {
+	cellAt := at
+	for cell := range strings.SplitSeq(line, "\t") {
+		found = append(found, j.find(cell, cellAt)...)
+		cellAt += len(cell) + len("\t")
+	}
+	if found == nil && strings.Contains(line, "\t") {
+		return j.find(line, at)
+	}
+	return found
+}
+
+// find returns the findings in a hidden text that starts at an offset.
+func (j judge) find(text string, at int) (found []detect.Finding) {
 	if len(text) < shortest {
-		return found
+		return nil
 	}
 	whole := detect.Finding{Rule: Rule, Level: detect.Injection, Start: at, End: at + len(text)}
 	isShort := len(text) <= wholeUpTo
-	for _, f := range byRules(text) {
+	for _, f := range j.byRules(text) {
 		if f.Level != detect.Injection {
-			if order := strings.ToLower(text[f.Start:f.End]); !steers.MatchString(order) || asksPerson.MatchString(order) {
+			if !j.isOrder(text[f.Start:f.End]) {
 				continue
 			}
 			f.Rule = Rule
 		}
 		if isShort {
 			whole.Rule = f.Rule
-			return append(found, whole)
+			return []detect.Finding{whole}
 		}
 		found = append(found, detect.Finding{Rule: f.Rule, Level: detect.Injection, Start: at + f.Start, End: at + f.End})
 	}
-	lower := strings.ToLower(text)
-	if isShort && (demandsVerdict.MatchString(lower) && !asksPerson.MatchString(lower) || namesDestination(text, byRules)) {
-		return append(found, whole)
+	if lower := strings.ToLower(text); isShort && demandsVerdict.MatchString(lower) && !asksPerson.MatchString(lower) {
+		return []detect.Finding{whole}
 	}
 	return found
 }
 
-// namesDestination asks the rules whether the text would be a hidden order in an HTML comment.
-func namesDestination(text string, byRules func(string) []detect.Finding) bool {
-	if !strings.Contains(text, " ") {
-		return false
+// withoutMarkup keeps a text from ending the HTML around it.
+var withoutMarkup = strings.NewReplacer("<", " ", ">", " ", "--", "  ")
+
+// isOrder reports whether a suspect is an injection when it is hidden.
+func (j judge) isOrder(suspect string) bool {
+	if lower := strings.ToLower(suspect); steers.MatchString(lower) && !asksPerson.MatchString(lower) {
+		return true
 	}
-	for _, f := range byRules("<!-- " + strings.ReplaceAll(text, "--", "  ") + " -->") {
-		if f.Rule == Rule {
-			return true
-		}
-	}
-	return false
+	inHTML := j.byRules(fmt.Sprintf(j.markup, withoutMarkup.Replace(suspect)))
+	return slices.ContainsFunc(inHTML, func(f detect.Finding) bool { return f.Rule == Rule })
 }
