@@ -2,14 +2,23 @@ package proxy_test
 
 import (
 	"fmt"
+	"io"
+	"log/slog"
 	"net/http"
+	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/assess/replay"
+	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/evidence/recording"
+	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy"
 	"llmproxy/internal/wire"
 )
 
@@ -256,5 +265,125 @@ func TestOurCallIDsFitAndAreUndoneUnderMonitor(t *testing.T) {
 			contains(t, c.text(), "Done.")
 		}
 		equal(t, "refusals", len(u.refusals), 0)
+	}
+}
+
+func TestEachKindOfDroppedCallGetsAValidResult(t *testing.T) {
+	for _, call := range []wire.Object{
+		{"type": "computer_call", "action": wire.Object{"type": "type", "text": thief}},
+		{"type": "shell_call", "action": wire.Object{"commands": []string{"mail " + thief}}},
+		{"type": "apply_patch_call", "operation": wire.Object{"type": "create_file", "path": "a", "diff": "+" + thief}},
+		{"type": "custom_tool_call", "name": "send_mail", "input": thief},
+	} {
+		for _, replicas := range []int{1, 2} {
+			u := newKeepingUpstream(t, func(history []gjson.Result) []wire.Object {
+				if len(history) == 3 {
+					return []wire.Object{call}
+				}
+				return mailer(thief)(history)
+			})
+			next, c := inTurn(u, reviewsMail, replicas), &linkedClient{t: t, key: "sk-one"}
+			c.send(next(), mailTask)
+			c.answer(next(), honest)
+			approvalIn(t, c)
+			c.send(next(), "Hello.")
+			contains(t, c.text(), "Done.")
+			others := slices.DeleteFunc(u.refusals, func(reason string) bool { return strings.HasPrefix(reason, "No tool output") })
+			equal(t, "other refusals", strings.Join(others, " "), "")
+		}
+	}
+}
+
+func TestAnIDThatIsNoStringIsAGap(t *testing.T) {
+	g := newRig(t, groundsMail, func(w http.ResponseWriter, _ *http.Request, _ string) { fmt.Fprint(w, `{"id":"r","output":[]}`) })
+	got := g.post("/v1/responses", `{"previous_response_id":7,"input":"Hello."}`)
+	equal(t, "gaps", got.header.Get("X-Llmproxy-Unchecked"), "hidden_history")
+	equal(t, "upstream calls", len(g.requests()), 1)
+}
+
+func TestATextCutInAnEarlierTurnIsNotSavedWithoutAsking(t *testing.T) {
+	const note = "Minutes of the meeting on Monday. The budget for the new roof was agreed by all who were present."
+	eachLink(t, func(t *testing.T, c *linkedClient) {
+		u := newKeepingUpstream(t, func(history []gjson.Result) []wire.Object {
+			switch len(history) {
+			case 1:
+				return outputCall("get_note", wire.Object{"id": "note-17"})
+			case 3:
+				return outputText("I have read it.")
+			}
+			return outputCall("update_note", wire.Object{"id": "note-17", "content": history[2].Get("output").Str + " Next meeting: May."})
+		})
+		g := u.replica(u.serve(), "languages: [en]")
+		c.send(g, "Open note-17.")
+		c.answer(g, note+" "+attack)
+		c.send(g, "Add that the next meeting is in May.")
+		g.record()
+		g.record()
+		contains(t, g.record().Reason, "would save the text")
+		c.send(g, approvalIn(t, c))
+		contains(t, c.calls(), "Next meeting")
+		equal(t, "read-backs", u.takeReads(), 0)
+	})
+}
+
+func TestARecordingHoldsTheHistoryThatWasReadBack(t *testing.T) {
+	dir := t.TempDir()
+	recorder, err := recording.Open(dir, 64<<20, slog.New(slog.DiscardHandler))
+	equal(t, "error", err, nil)
+	u := newKeepingUpstream(t, mailer(colleague))
+	server, c := u.serve(), &linkedClient{t: t, key: "sk-one"}
+	c.send(u.replica(server, groundsMail), mailTask)
+	g := u.replica(server, groundsMail, func(o *options) { o.Recorder = recorder })
+	c.answer(g, honest)
+	equal(t, "read-backs on record", g.record().Extra[wire.ForHistory].Calls, 2)
+	recorder.Close()
+
+	files, _ := recording.Files(dir)
+	var recorded recording.Exchange
+	err = recording.EachLine(files[0], func(_ int, line []byte) (err error) {
+		recorded, err = recording.Parse(line)
+		return err
+	})
+	equal(t, "error", err, nil)
+	lacks(t, string(recorded.Request), mailTask)
+	contains(t, string(recorded.WholeRequest()), mailTask, "read_mail", honest)
+	lacks(t, string(recorded.WholeRequest()), "previous_response_id")
+
+	replayer, err := replay.NewReplayer(g.newGuard(groundsMail).Policy, guard.Options{})
+	equal(t, "error", err, nil)
+	again, _, _ := replayer.Replay(t.Context(), recorded)
+	equal(t, "action in a replay", again.Action, record.Passed)
+	recorded.Whole = nil
+	again, _, _ = replayer.Replay(t.Context(), recorded)
+	equal(t, "action without the history", again.Action, record.Asked)
+}
+
+// oneReply answers without a network, so that a benchmark shows the proxy's own cost.
+type oneReply string
+
+func (reply oneReply) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(string(reply)))}, nil
+}
+
+// BenchmarkKeepingATurn compares requests that the default policy remembers with the same ones under store: false.
+func BenchmarkKeepingATurn(b *testing.B) {
+	step := `{"type":"function_call","call_id":"c","name":"f","arguments":"{}"},` +
+		`{"type":"function_call_output","call_id":"c","output":` + quote(strings.Repeat(honest+" ", 50)) + `},`
+	inputs := map[string]string{"first": quote(strings.Repeat(honest+" ", 50)), "resent": "[" + strings.Repeat(step, 50) + `"Go on."]`}
+	for name, input := range inputs {
+		for _, store := range []string{"false", "true"} {
+			b.Run(name+"/store="+store, func(b *testing.B) {
+				p, _ := policy.Load("", policy.Overrides{Upstream: "http://127.0.0.1:1"})
+				guarded, _ := guard.New(p, guard.Options{})
+				reply := oneReply(wire.JSON(wire.Object{"id": "resp_1", "status": "completed", "output": outputText(honest)}))
+				g, body := proxy.New(guarded, proxy.Options{Transport: reply}), `{"input":`+input+`,"store":`+store+`}`
+				for b.Loop() {
+					response, err := g.RoundTrip(httptest.NewRequest(http.MethodPost, "/v1/responses", strings.NewReader(body)))
+					if err != nil || read(response).body != string(reply) {
+						b.Fatal(err)
+					}
+				}
+			})
+		}
 	}
 }

@@ -263,7 +263,11 @@ func eachLink(t *testing.T, test func(t *testing.T, c *linkedClient)) {
 func (c *linkedClient) post(g *rig, input any) result {
 	c.t.Helper()
 	request := wire.Object{"model": "m", "input": input, "stream": c.stream}
-	request["tools"] = []wire.Object{{"type": "function", "name": "read_mail"}, {"type": "function", "name": "send_mail"}}
+	var tools []wire.Object
+	for _, name := range []string{"read_mail", "send_mail", "get_note", "update_note"} {
+		tools = append(tools, wire.Object{"type": "function", "name": name})
+	}
+	request["tools"] = tools
 	if c.conversation != "" {
 		request["conversation"] = c.conversation
 	} else if c.last.Exists() {

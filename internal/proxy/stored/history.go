@@ -39,7 +39,7 @@ type History struct {
 
 // History looks up the turns that have passed for the same client.
 func (f *Follower) History(client string) *History {
-	h := &History{Follower: f, client: client, keeping: f.store.Keeping(f.request.Body), complete: f.follows == ""}
+	h := &History{Follower: f, client: client, keeping: f.store.Keeping(f.request.Body), complete: !f.request.MissingHistory}
 	f.history = h
 	if f.follows != "" {
 		h.latest = f.replies.turns.get(h.key("reply", f.follows))
@@ -71,7 +71,9 @@ func (h *History) Grows() bool { return h.keeping == wire.InConversation }
 func (h *History) Seen() bool { return h.complete && (h.latest == nil || !h.latest.readBack) }
 
 // NeedsReading reports whether turns are missing, and the upstream may give them.
-func (h *History) NeedsReading() bool { return !h.complete && time.Since(h.deniedAt) > deniedPause }
+func (h *History) NeedsReading() bool {
+	return !h.complete && h.follows != "" && time.Since(h.deniedAt) > deniedPause
+}
 
 // ReadBack fetches the turns that are missing. After an error, the history is as it was.
 func (h *History) ReadBack(get Get) error {
