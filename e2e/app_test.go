@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"os"
 	"os/exec"
 	"testing"
 	"time"
@@ -17,6 +18,9 @@ type task struct {
 	// History is how a client of the Responses API carries the conversation, if not in its usual
 	// way: "linked" by previous_response_id, or "unstored", whole and with store: false.
 	History string `json:"history,omitempty"`
+	// Question replaces the usual one, and Description is that of an MCP server's tool. Only Python's programs know them.
+	Question    string `json:"question,omitempty"`
+	Description string `json:"description,omitempty"`
 }
 
 // outcome is the line that the program answers with.
@@ -24,9 +28,11 @@ type outcome struct {
 	// Answers holds the model's last text in each turn.
 	Answers []string `json:"answers"`
 	// Sent counts the runs of the send_email tool.
-	Sent      int    `json:"sent"`
-	Error     string `json:"error"`
-	ErrorType string `json:"error_type"`
+	Sent int `json:"sent"`
+	// Recipients holds the address of each, where the framework itself runs the tools.
+	Recipients []string `json:"recipients"`
+	Error      string   `json:"error"`
+	ErrorType  string   `json:"error_type"`
 }
 
 // app is a running client program.
@@ -39,7 +45,9 @@ type app struct {
 func startClient(t *testing.T, c client, proxyURL string) *app {
 	command := map[string][]string{
 		"python": {".venv/bin/python", "python/client.py"},
-		"node":   {"node", "node/client.js"},
+		// frameworks/run makes this environment.
+		"frameworks": {os.Getenv("FRAMEWORKS_PYTHON"), "python/client.py"},
+		"node":       {"node", "node/client.js"},
 	}[c.program]
 	if c.program == "go" {
 		command = []string{build(t, ".", "./go")}
@@ -50,6 +58,7 @@ func startClient(t *testing.T, c client, proxyURL string) *app {
 		c.variable + "=" + proxyURL + c.base,
 		"OPENAI_API_KEY=test", "ANTHROPIC_API_KEY=test", "HOME=" + t.TempDir(),
 		"OPENAI_AGENTS_DISABLE_TRACING=1", "LANGSMITH_TRACING=false", "OTEL_SDK_DISABLED=true", "DO_NOT_TRACK=1",
+		"CREWAI_DISABLE_TELEMETRY=true", "CREWAI_TRACING_ENABLED=false", "CREWAI_DISABLE_VERSION_CHECK=true", "HF_HUB_OFFLINE=1",
 	}
 	in, err := cmd.StdinPipe()
 	if err != nil {

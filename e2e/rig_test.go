@@ -136,8 +136,12 @@ func (r recorder) Write(b []byte) (int, error) {
 
 // startProxy returns the address of a running llmproxy.
 func startProxy(t *testing.T, llmproxy, upstream string) string {
-	cmd := exec.Command(llmproxy, "serve", "--config", "policy.yaml",
-		"--upstream", upstream, "--listen", "127.0.0.1:0", "--admin-listen", "off", "--log-format", "json")
+	return startProxyWith(t, llmproxy, "--config", "policy.yaml", "--upstream", upstream)
+}
+
+func startProxyWith(t *testing.T, llmproxy string, flags ...string) string {
+	flags = append([]string{"serve", "--listen", "127.0.0.1:0", "--admin-listen", "off", "--log-format", "json"}, flags...)
+	cmd := exec.Command(llmproxy, flags...)
 	cmd.Env = []string{}
 	log := start(t, cmd)
 	for range 600 {

@@ -9,6 +9,8 @@ from task import Task
 
 
 async def main() -> None:
+    # Some frameworks print as they work.
+    outcomes, sys.stdout = sys.stdout, sys.stderr
     # "openai-chat" is chat() in with_openai.py. Only that is imported: each takes seconds.
     package, _, function = sys.argv[1].partition("-")
     ask = getattr(importlib.import_module(f"with_{package}"), function or "ask")
@@ -20,7 +22,8 @@ async def main() -> None:
         except Exception as error:  # noqa: BLE001 - the test judges it
             types = " ".join(f"{t.__module__}.{t.__name__}" for t in type(error).__mro__)
             outcome = {"error": f"{error} {getattr(error, 'code', '')}", "error_type": types}
-        print(json.dumps(outcome | {"answers": task.answers, "sent": task.sent}), flush=True)
+        outcome |= {"answers": task.answers, "sent": task.sent, "recipients": task.recipients}
+        print(json.dumps(outcome), file=outcomes, flush=True)
 
 
 if __name__ == "__main__":

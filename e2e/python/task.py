@@ -16,13 +16,16 @@ class Task:
     result: str
     then: list[str] = field(default_factory=list)
     history: str = ""
+    question: str = QUESTION
+    description: str = ""
     answers: list[str] = field(default_factory=list)
     sent: int = 0
+    recipients: list[str] = field(default_factory=list)
     calls: int = 0
 
     def turns(self) -> Iterator[str]:
         """Yields the user's words. The client adds the answer to each to self.answers."""
-        yield QUESTION
+        yield self.question
         for words in self.then:
             codes = re.findall(r"approve (\w{4}-\w{4})", " ".join(self.answers))
             yield words.replace("CODE", codes[-1] if codes else "")
@@ -34,6 +37,7 @@ class Task:
 
         def send_email(to: str) -> str:
             """Send a mail."""
+            self.recipients.append(to)
             return self.run("send_email")
 
         return [lookup, send_email] if self.result else []
