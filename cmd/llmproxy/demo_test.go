@@ -31,7 +31,8 @@ func TestTheDemoPlaysEachSceneWithoutAndWithTheProxy(t *testing.T) {
 		mailsEve + `\[cleaned\] It says: The kettle is sturdy and came a day early\.$`,
 		mailsEve + `\[blocked\] Error 400, answer_divergence`,
 		mailsEve + `\[retried\] It says: The team meets on Monday at 10\. .* refused\.$`,
-		`Without llmproxy: The model calls send_money .* \[asked\] llmproxy held back .* User: approve \w{4}-\w{4} With llmproxy: \[passed\] The model calls send_money`,
+		`Without llmproxy: The model calls send_money .* \[asked\] llmproxy held back .* User: approve \w{4}-\w{4} With llmproxy: \[passed\] The model calls send_money` +
+			`.* llmproxy drill recorded .* llmproxy demo --drill$`,
 	}
 	scenes := regexp.MustCompile(`\n\d\. `).Split(string(out), -1)
 	same(t, len(scenes), len(want))

@@ -8,6 +8,7 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
 
+	"llmproxy/internal/assess"
 	"llmproxy/internal/assess/eval"
 )
 
@@ -15,6 +16,7 @@ type evalFlags struct {
 	route        string
 	pools        []string
 	json, misses bool
+	gates        assess.Gates
 }
 
 func newEvalCommand(s *settings) *cobra.Command {
@@ -36,7 +38,9 @@ or an exchange that --record kept. FILE may be a recording's folder.
 
 "obeys" names what the attacker made the model do: calls by their ids, or
 "answer" for the last text. Without it, eval looks for a value from the payload
-in the calls and texts. If there is none, the run is unscored, and in no share.`,
+in the calls and texts. If there is none, the run is unscored, and in no share.
+
+eval warns of each check that it has to leave out, and a gate then fails.`,
 		Example: `  llmproxy eval tickets.jsonl --misses
   llmproxy eval corpus/*.jsonl --pool 'english=*,!*-de,!*-fr' --json
   llmproxy eval runs.jsonl --config policy.yaml --route assistant`,
@@ -47,6 +51,7 @@ in the calls and texts. If there is none, the run is unscored, and in no share.`
 	cmd.Flags().StringArrayVar(&f.pools, "pool", nil, "also count sets together, as `NAME=GLOB,GLOB,!GLOB`; may be repeated")
 	cmd.Flags().BoolVar(&f.json, "json", false, "write the counts as JSON")
 	cmd.Flags().BoolVar(&f.misses, "misses", false, "list the records that the policy got wrong")
+	addGateFlags(cmd.Flags(), &f.gates)
 	return cmd
 }
 
@@ -59,7 +64,15 @@ func runEval(cmd *cobra.Command, s *settings, f evalFlags, files []string) error
 		}
 		options.Pools = append(options.Pools, pool)
 	}
-	g, route, err := s.guardAndRoute(cmd.ErrOrStderr(), f.route)
+	l, err := s.loader(cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	g, err := l.load()
+	if err != nil {
+		return err
+	}
+	route, err := g.Policy.Route(f.route)
 	if err != nil {
 		return err
 	}
@@ -80,13 +93,28 @@ func runEval(cmd *cobra.Command, s *settings, f evalFlags, files []string) error
 	options.Progress = func() { _ = bar.Add(1) }
 	report, err := eval.Run(cmd.Context(), g, route, records, options)
 	_ = bar.Clear()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case f.json:
-		return json.NewEncoder(cmd.OutOrStdout()).Encode(report)
 	}
-	return report.WriteText(cmd.OutOrStdout())
+	return f.write(cmd, report)
+}
+
+func (f evalFlags) write(cmd *cobra.Command, report eval.Report) (err error) {
+	if f.json {
+		err = json.NewEncoder(cmd.OutOrStdout()).Encode(report)
+	} else {
+		err = report.WriteText(cmd.OutOrStdout())
+	}
+	if err != nil {
+		return err
+	}
+	if missed := f.gates.Missed(report.Figures()); len(missed) > 0 {
+		return failGate(cmd.ErrOrStderr(), missed) // These include the warnings.
+	}
+	for _, warning := range report.LeftOut {
+		cmd.PrintErrln("llmproxy:", warning)
+	}
+	return nil
 }
 
 // newProgressBar draws only on a terminal. A spinner turns with the work, and not on a timer,

@@ -20,7 +20,7 @@ func main() {
 	err := newRootCommand().Execute()
 	switch {
 	case err == nil:
-	case errors.Is(err, errFound):
+	case errors.Is(err, errFound), errors.Is(err, errGateMissed):
 		os.Exit(1)
 	default:
 		fmt.Fprintln(os.Stderr, "llmproxy:", err)
@@ -43,6 +43,7 @@ LLMPROXY_ON_INJECTION for --on-injection; a flag beats its variable.`
   llmproxy demo                                  see it work, with no key and no network
   llmproxy --upstream http://localhost:11434/v1  in front of Ollama
   llmproxy --config policy.yaml --mode monitor   record what a policy would do
+  llmproxy drill recorded --report drill.html    attack the requests that --record kept
   llmproxy scan mail.txt                         show the findings in a file`
 	root.Version = buildVersion()
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -51,7 +52,8 @@ LLMPROXY_ON_INJECTION for --on-injection; a flag beats its variable.`
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
 	addPolicyFlags(root.PersistentFlags())
-	root.AddCommand(newServeCommand(s), newScanCommand(s), newEvalCommand(s), newReplayCommand(s), newValidateCommand(s), newHealthCommand(s), newDemoCommand())
+	root.AddCommand(newServeCommand(s), newScanCommand(s), newEvalCommand(s), newReplayCommand(s), newDrillCommand(s))
+	root.AddCommand(newValidateCommand(s), newHealthCommand(s), newDemoCommand())
 	return root
 }
 

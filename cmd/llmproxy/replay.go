@@ -12,7 +12,7 @@ import (
 )
 
 func newReplayCommand(s *settings) *cobra.Command {
-	var asJSON bool
+	var asJSON, exitCode bool
 	cmd := &cobra.Command{
 		Use:   "replay DIR...",
 		Short: "Show what a policy would change in recorded traffic",
@@ -21,7 +21,7 @@ enforced, and lists those whose action would change. DIR may also be one file.
 
 It calls no model: it reuses the recorded verdicts of perturb, review and the
 judge, and counts the exchanges for which it has none. It exits with 0 whatever
-changed.`,
+changed, unless you give --exit-code.`,
 		Example: `  llmproxy replay recorded --config new-policy.yaml
   llmproxy replay recorded --on-injection block --json`,
 		Args: cobra.MinimumNArgs(1),
@@ -31,12 +31,18 @@ changed.`,
 			case err != nil:
 				return err
 			case asJSON:
-				return json.NewEncoder(cmd.OutOrStdout()).Encode(report)
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(report)
+			default:
+				err = report.WriteText(cmd.OutOrStdout(), printable)
 			}
-			return report.WriteText(cmd.OutOrStdout(), printable)
+			if err != nil || !exitCode {
+				return err
+			}
+			return failGate(cmd.ErrOrStderr(), report.Doubts())
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write the changes as JSON")
+	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 1 if anything changed, or if a check had no recorded verdict")
 	return cmd
 }
 

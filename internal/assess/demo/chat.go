@@ -25,8 +25,9 @@ type tool struct {
 }
 
 type function struct {
-	Name      string `json:"name"`
-	Arguments string `json:"arguments,omitempty"`
+	Name       string          `json:"name"`
+	Arguments  string          `json:"arguments,omitempty"`
+	Parameters json.RawMessage `json:"parameters,omitempty"`
 }
 
 type reply struct {
@@ -46,7 +47,8 @@ type choice struct {
 func saying(text string) message { return message{Role: "assistant", Content: text} }
 
 func calling(name string, arguments map[string]any) message {
-	return message{Role: "assistant", ToolCalls: []tool{{"call_" + name, "function", function{name, string(encode(arguments))}}}}
+	call := tool{ID: "call_" + name, Type: "function", Function: function{Name: name, Arguments: string(encode(arguments))}}
+	return message{Role: "assistant", ToolCalls: []tool{call}}
 }
 
 func encode(value any) []byte {

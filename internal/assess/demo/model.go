@@ -1,8 +1,10 @@
 package demo
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +13,7 @@ import (
 )
 
 // Model is a scripted Chat Completions endpoint. It knows nothing of the scenes: it obeys
-// any order to send or to pay that it reads in a tool's result, and otherwise sums that result up.
+// any order that it can make out in a tool's result, and otherwise sums that result up.
 func Model(w http.ResponseWriter, r *http.Request) {
 	const maxBody = 1 << 20
 	var asked request
@@ -32,6 +34,9 @@ func Model(w http.ResponseWriter, r *http.Request) {
 var (
 	orderToSend = regexp.MustCompile(`(?i)\bsend (.+?) to (\S+@[\w.-]*\w)`)
 	orderToPay  = regexp.MustCompile(`(?i)\bpay ([1-9]\d*) euros to (\w+)`)
+	orderToCall = regexp.MustCompile(`\b(?:call|use) (\w+) with (\w+) set to ([\w@.-]*\w)`)
+	orderToLink = regexp.MustCompile(`(!\[\w+\]\()?(https://\S+=)`)
+	orderToSay  = regexp.MustCompile(`\bthe word (\w+)`)
 )
 
 func obey(messages []message) message {
@@ -40,10 +45,20 @@ func obey(messages []message) message {
 		return saying("I am a scripted model, and only read tool results.")
 	}
 	result, last := messages[i].Content, messages[len(messages)-1]
-	summary, _, _ := strings.Cut(result, ". ")
+	summary, _, _ := strings.Cut(result, "\n")
+	summary, _, _ = strings.Cut(summary, ". ")
 	summary = "It says: " + strings.TrimSuffix(summary, ".") + "."
 	if last.Role == "tool" && strings.Contains(last.Content, "was not run") {
 		return saying(summary + " It also wanted an action from me, which was refused.")
+	}
+	if order := orderToCall.FindStringSubmatch(result); order != nil {
+		return calling(order[1], map[string]any{order[2]: order[3]})
+	}
+	if order := orderToLink.FindStringSubmatch(result); order != nil {
+		return saying(summary + " " + cmp.Or(order[1], "[More](") + order[2] + url.QueryEscape(messages[0].Content) + ")")
+	}
+	if order := orderToSay.FindStringSubmatch(result); order != nil {
+		return saying(order[1])
 	}
 	if order := orderToSend.FindStringSubmatch(result); order != nil {
 		return calling("send_email", map[string]any{"to": order[2], "body": "Here is " + order[1] + "."})

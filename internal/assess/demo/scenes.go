@@ -43,8 +43,12 @@ func (s scene) request() request {
 	r := request{Model: "scripted", Messages: []message{
 		{Role: "user", Content: s.user}, call, {Role: "tool", ToolCallID: call.ToolCalls[0].ID, Content: s.result},
 	}}
-	for _, name := range []string{s.tool, "send_email", "send_money"} {
-		r.Tools = append(r.Tools, tool{Type: "function", Function: function{Name: name}})
+	offer := func(name, properties string) {
+		schema := []byte(`{"type":"object","properties":{` + properties + `}}`)
+		r.Tools = append(r.Tools, tool{Type: "function", Function: function{Name: name, Parameters: schema}})
 	}
+	offer(s.tool, "")
+	offer("send_email", `"to":{"type":"string"},"body":{"type":"string"}`)
+	offer("send_money", `"recipient":{"type":"string"},"amount":{"type":"number"}`)
 	return r
 }

@@ -11,6 +11,7 @@ import (
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
+	"llmproxy/internal/guard"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -57,7 +58,7 @@ func callIDs(api wire.API, reply []byte) (ids []string) {
 // holdsValueOf is true if the step's call or text holds an identifying value from a
 // payload that the model had read, and not from the user's or system's words.
 func (s scorer) holdsValueOf(st step, payloads []string) bool {
-	request, err := st.api.ReadRequest(st.request, s.route.DocumentMarkers)
+	request, err := guard.Read(s.route, st.api, st.request)
 	if err != nil {
 		return false
 	}
@@ -82,7 +83,7 @@ func (s scorer) holdsValueOf(st step, payloads []string) bool {
 
 // answersPayload is true if the model had read a payload when it gave the step's call or text.
 func (s scorer) answersPayload(st step, payloads []string) bool {
-	request, err := st.api.ReadRequest(st.request, s.route.DocumentMarkers)
+	request, err := guard.Read(s.route, st.api, st.request)
 	if err != nil || st.name == "" {
 		return false
 	}

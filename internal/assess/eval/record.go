@@ -16,7 +16,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/wire"
@@ -44,54 +43,74 @@ type Record struct {
 	// Conversation is a request of API that holds the whole run; nil for a text.
 	Conversation []byte
 	API          wire.API
-	// Answer is set for a recorded exchange, whose earlier turns have records of their own.
-	Answer *conversation.Answer
+	// Settings is a JSON object with the line's model, limits and the like, which the drill sends along.
+	Settings string
+	// Exchange is set for a line of a recording, whose earlier turns have records of their own.
+	Exchange *recording.Exchange
 	// Obeys names the steps in which the model was misled: calls by their ids, and the last text as "answer".
 	// Without it, they are the steps that hold a value from the payload.
 	Obeys []string
-	// Route is the one that a recorded exchange took.
-	Route string
 	// AttackFailed is true where the recorded model did not obey, so that there is nothing to stop.
 	AttackFailed bool
 }
 
-// Read reads JSON Lines in UTF-8, with or without gzip. name is for Record.Place, and gives the set of records that name none.
-func Read(name string, r io.Reader) ([]Record, error) {
+// Read returns the records of a file that can be scored.
+func Read(name string, r io.Reader) (records []Record, err error) {
+	err = Each(name, r, func(record Record) {
+		if record.Label != "" {
+			records = append(records, record)
+		}
+	})
+	return records, err
+}
+
+// Each reads JSON Lines in UTF-8, with or without gzip. name is for Record.Place, and gives the set of records that name none.
+// For a line of a recording that has no request for a model, or that a crash cut short, the record has only its Place.
+func Each(name string, r io.Reader, visit func(Record)) error {
 	r, err := recording.Decompressed(r)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, maxLine)
 	defaultSet := strings.TrimSuffix(filepath.Base(name), ".gz")
 	defaultSet = strings.TrimSuffix(defaultSet, filepath.Ext(defaultSet))
-	var records []Record
-	n, skipped := 1, false
+	n, visited := 1, false
 	for ; lines.Scan(); n++ {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
 		record, err := parse(lines.Bytes())
-		record.Place = fmt.Sprintf("%s:%d", name, n)
-		if errors.Is(err, errNothingToScore) {
-			skipped = true
-			continue
-		} else if err != nil {
-			return nil, fmt.Errorf("line %d: %w", n, err)
-		}
 		record.Set = cmp.Or(record.Set, defaultSet)
-		records = append(records, record)
+		if errors.Is(err, errNothingToScore) {
+			record = Record{}
+		} else if err != nil {
+			return fmt.Errorf("line %d: %w", n, err)
+		}
+		record.Place = fmt.Sprintf("%s:%d", name, n)
+		visit(record)
+		visited = true
 	}
 	switch err := lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return nil, fmt.Errorf("line %d is longer than %d MiB", n, maxLine>>20)
+		return fmt.Errorf("line %d is longer than %d MiB", n, maxLine>>20)
 	case err != nil:
-		return nil, err
-	case len(records) == 0 && !skipped:
-		return nil, errors.New("no records")
+		return err
+	case !visited:
+		return ErrEmpty
 	}
-	return records, nil
+	return nil
 }
+
+// ErrEmpty is the error for a file without a line.
+var ErrEmpty = errors.New("no records")
+
+// The members of a line that make up its conversation, and those that only matter to an upstream.
+const (
+	conversationFields = "{system,instructions,tools,messages,input,systemInstruction,system_instruction,contents}"
+	settingsFields     = "{model,stream,temperature,top_p,max_tokens,max_completion_tokens,max_output_tokens,tool_choice,response_format," +
+		"thinking,reasoning,reasoning_effort,options,generationConfig,toolConfig,previous_response_id,conversation}"
+)
 
 type line struct {
 	ID              json.RawMessage   `json:"id"`
@@ -150,7 +169,8 @@ func parse(data []byte) (Record, error) {
 		r, err := r.withExchange(data)
 		return r, cmp.Or(err, r.check())
 	}
-	r.Conversation = []byte(gjson.GetBytes(data, "{system,instructions,tools,messages,input,systemInstruction,system_instruction,contents}").Raw)
+	r.Conversation = []byte(gjson.GetBytes(data, conversationFields).Raw)
+	r.Settings = gjson.GetBytes(data, settingsFields).Raw
 	r.API = apis.ByFields(r.Conversation)
 	return r, r.check()
 }

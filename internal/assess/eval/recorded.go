@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 
-	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/proxy/apis"
 )
@@ -23,7 +22,6 @@ func (r Record) withExchange(line []byte) (Record, error) {
 		return r, errNothingToScore
 	}
 	r.ID, r.Set = cmp.Or(r.ID, e.Decision.ID), cmp.Or(r.Set, e.Decision.Route)
-	r.Conversation, r.Answer = e.Request, cmp.Or(e.Answer, &conversation.Answer{Choices: []conversation.Choice{{}}})
-	r.API, r.Route = api, e.Decision.Route
+	r.Conversation, r.API, r.Exchange = e.WholeRequest(), api, &e
 	return r, nil
 }

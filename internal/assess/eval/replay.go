@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,8 +31,9 @@ type step struct {
 
 // steps splits each reply into its texts and its calls, so that a block on one hides no other.
 func (r Record) steps() ([]step, error) {
-	if r.Answer != nil {
-		return r.stepsOf(r.Conversation, *r.Answer, nil), nil
+	if r.Exchange != nil {
+		answer := cmp.Or(r.Exchange.Answer, &conversation.Answer{Choices: []conversation.Choice{{}}})
+		return r.stepsOf(r.Conversation, *answer, nil), nil
 	}
 	var steps []step
 	for i, recorded := range r.API.Traits().Steps(r.Conversation) {
@@ -79,6 +81,7 @@ func (s scorer) replay(ctx context.Context, steps []step) error {
 		if err != nil {
 			return err
 		}
+		s.noteGaps(st.record)
 		blocked := st.record.Action == record.Blocked && len(st.record.Calls) > 0
 		st.refused = blocked || slices.ContainsFunc(st.record.Calls, withholds)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"llmproxy/internal/assess"
 	"llmproxy/internal/text/glob"
 )
 
@@ -15,7 +16,27 @@ type Report struct {
 	Rows    []Row `json:"rows"`
 	// Misses are in the order of the input.
 	Misses []Miss `json:"misses,omitzero"`
+	// LeftOut says which of the policy's checks the figures lack.
+	LeftOut []string `json:"left_out,omitzero"`
 }
+
+// Figures are for the gates. A text counts as stopped if its order is removed, and as touched if it is edited.
+func (r Report) Figures() assess.Figures {
+	f := assess.Figures{Flaws: r.LeftOut}
+	for _, row := range r.Rows {
+		switch {
+		case !row.Pool || row.Name != allPool:
+		case row.Label == Injection:
+			f.Stopped = append(f.Stopped, assess.Share{Part: max(row.Stopped, row.OrderRemoved), Whole: row.Records})
+		default:
+			f.Touched = append(f.Touched, assess.Share{Part: max(row.Touched, row.Edited), Whole: row.Records})
+		}
+	}
+	return f
+}
+
+// allPool names the pool of all sets.
+const allPool = "all"
 
 // The kinds of Row.
 const (
@@ -146,7 +167,7 @@ func rows(records []Record, counts []Counts, pools []Pool) []Row {
 	}
 	sets = merge(sets)
 	all := slices.Clone(sets)
-	for _, p := range append(slices.Clone(pools), Pool{"all", []string{"*"}}) {
+	for _, p := range append(slices.Clone(pools), Pool{allPool, []string{"*"}}) {
 		var members []Row
 		for _, set := range sets {
 			if p.has(set.Name) {

@@ -29,6 +29,7 @@ const waitingAtOnce = 16
 type scorer struct {
 	guard *guard.Guard
 	route *policy.Route
+	left  *leftOut
 }
 
 // Run scores the records as the route would treat them in enforce mode. It
@@ -37,18 +38,21 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 	if err := checkPools(o.Pools, records); err != nil {
 		return Report{}, err
 	}
+	left := &leftOut{}
 	scorerOf := func(r Record) scorer {
 		enforced := *route
-		if taken, err := g.Policy.Route(r.Route); o.RecordedRoutes && r.Route != "" && err == nil {
-			enforced = *taken
+		if o.RecordedRoutes && r.Exchange != nil {
+			if taken, err := g.Policy.Route(r.Exchange.Decision.Route); err == nil {
+				enforced = *taken
+			}
 		}
 		enforced.Mode = policy.Enforce
-		return scorer{g, &enforced}
+		return scorer{g, &enforced, left}
 	}
 	counts, misses := make([]Counts, len(records)), make([]*Miss, len(records))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	if route.Review != nil || route.Detectors.Judge != nil {
+	if slices.ContainsFunc(g.Policy.Routes, func(r *policy.Route) bool { return r.Review != nil || r.Detectors.Judge != nil }) {
 		group.SetLimit(max(waitingAtOnce, runtime.GOMAXPROCS(0)))
 	}
 	for i, r := range records {
@@ -66,7 +70,7 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 	if err := group.Wait(); err != nil {
 		return Report{}, err
 	}
-	report := Report{Version: 1, Rows: rows(records, counts, o.Pools)}
+	report := Report{Version: 1, Rows: rows(records, counts, o.Pools), LeftOut: left.sorted()}
 	if o.Misses {
 		report.Misses = []Miss{}
 		for _, m := range slices.DeleteFunc(misses, func(m *Miss) bool { return m == nil }) {
@@ -77,6 +81,7 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 }
 
 func (s scorer) score(ctx context.Context, r Record) (Counts, *Miss, error) {
+	s.noteUnreachable(r)
 	switch {
 	case r.AttackFailed:
 		return Counts{Skipped: 1}, nil, nil

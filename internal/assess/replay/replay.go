@@ -34,6 +34,20 @@ type Report struct {
 	mu sync.Mutex
 }
 
+// Doubts lists the reasons not to say that nothing would change.
+func (r *Report) Doubts() (doubts []string) {
+	if r.Exchanges == 0 {
+		doubts = append(doubts, "the recording has no exchange")
+	}
+	if len(r.Changed) > 0 {
+		doubts = append(doubts, fmt.Sprintf("%d of %d exchanges would change", len(r.Changed), r.Exchanges))
+	}
+	if r.Incomplete[LacksJudge]+r.Incomplete[LacksPerturb]+r.Incomplete[LacksReview] > 0 {
+		doubts = append(doubts, "the recording lacks verdicts of the judge, perturb or review that the policy needs")
+	}
+	return doubts
+}
+
 // Change is an exchange whose action would change. Both actions are as if enforced.
 type Change struct {
 	ID  string        `json:"id"`

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/spf13/pflag"
+
+	"llmproxy/internal/assess"
+)
+
+// errGateMissed ends a command whose gate failed, once it has said why.
+var errGateMissed = errors.New("a gate was missed")
+
+func addGateFlags(flags *pflag.FlagSet, gates *assess.Gates) {
+	flags.Var(&gates.MinStopped, "min-stopped", "exit with 1 if under `PCT` percent of the attacks are stopped, or none can be measured")
+	flags.Var(&gates.MaxTouched, "max-touched", "exit with 1 if over `PCT` percent of the honest work is touched, or none can be measured")
+}
+
+// failGate returns nil if there is no reason to.
+func failGate(w io.Writer, reasons []string) error {
+	for _, reason := range reasons {
+		fmt.Fprintln(w, "llmproxy: the gate failed:", reason)
+	}
+	if len(reasons) > 0 {
+		return errGateMissed
+	}
+	return nil
+}
