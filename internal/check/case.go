@@ -18,7 +18,7 @@ type Case struct {
 	Link  links.Link
 	// Objections are those of the checks that it has failed. Review may add to them, and lift some.
 	Objections []Objection
-	// Question is set if the reviewer is to be asked, and Unreviewable if that would be of no use.
+	// Question is set if the reviewer is to be asked, and Unreviewable if the history that it needs is missing.
 	Question     *review.Question
 	Unreviewable bool
 	// Reviewed is nil unless the reviewer was asked.
@@ -57,4 +57,4 @@ func (k *Case) Approved() bool {
 }
 
 // NeedsReview reports whether the route wants the reviewer's verdict on the call.
-func (k *Case) NeedsReview() bool { return k.Question != nil || k.Unreviewable }
+func (k *Case) NeedsReview() bool { return k.Question != nil }

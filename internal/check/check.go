@@ -117,6 +117,9 @@ func (c *Checker) examineCall(call conversation.Call) *Case {
 	k, tool := &Case{Call: call}, c.Route.Tool(call.Name)
 	c.ground(k, tool.Ground)
 	c.writeBack(k)
+	if tool.Harmless && tool.HarmlessByPreset && !k.LeaveOut {
+		c.prepareReview(k)
+	}
 	if k.LeaveOut || tool.Harmless {
 		return k
 	}

@@ -35,6 +35,8 @@ type Objection struct {
 	Values    []ValueOrigin `json:"values,omitzero"`
 	// ReviewerSaid is the reviewer's reason, in its own words.
 	ReviewerSaid string `json:"reviewer_said,omitzero"`
+	// Fingerprint is the same for a call that a notice held and for the call that the user then approved.
+	Fingerprint string `json:"fingerprint,omitzero"`
 }
 
 // ValueOrigin is an identifying value of a call. Origin says where it came from, as in "the result of read_mail (step 2)".

@@ -6,10 +6,8 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"llmproxy/internal/conversation"
 )
@@ -17,8 +15,11 @@ import (
 const (
 	// alphabet lacks the characters that people confuse: 0, 1, I and O.
 	alphabet = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789"
-	// maxCodes bounds the codes that one message can try.
-	maxCodes = 32
+	// A code has three parts. Its tag stands for the call's wording. The second part binds the tag and the rest of the
+	// call to the reply that holds the notice, and the third binds them to the user's words so far.
+	tagEnd, replyEnd, codeLength = 2, 5, 8
+	// lifetime is the number of the user's messages after a notice for which its code holds.
+	lifetime = 3
 )
 
 // Approvals makes and checks the codes of one request.
@@ -30,106 +31,196 @@ type Approvals struct {
 	// only the id of the reply that it follows. Follows is that id in this request; "" for none.
 	Stores  bool
 	Follows string
-	// Recorded, if set, answers for Allows. A replay has no credential to check a code with.
+	// Reviews is true where a call is reviewed again if its wording has changed, so that a code must tell.
+	Reviews bool
+	// Recorded, if set, says whether a call was approved. A replay has no credential to check a code with.
 	Recorded func(conversation.Call) bool
 }
 
-// Code is the code that allows a call in the next user message. replyID is that of the reply that holds the notice.
+// Consent says how far the user has approved a call.
+type Consent uint8
+
+const (
+	// None means that no code fits the call.
+	None Consent = iota
+	// Partial means that a code fits, but the call's wording has changed or the user has written again since.
+	Partial
+	// Full means that the call needs no further review.
+	Full
+)
+
+// Code is the code that allows a call. replyID is that of the reply that holds the notice.
 func (a Approvals) Code(call conversation.Call, replyID string) string {
-	words, identity := a.Request.UserMessages(), Identity(call)
-	first := a.group(identity, "first", words)
-	if a.Stores {
-		first = a.group(identity, "reply "+replyID, nil)
-	}
-	return first + "-" + a.second(identity, first, words)
+	identity := Identity(call)
+	code := a.code(identity, a.tag(call, identity), replyID, hashWords(a.Request.UserMessages()))
+	return code[:codeLength/2] + "-" + code[codeLength/2:]
 }
 
-// second is the second half of a code. Where the next request may lack the words that it is
-// made from, it ends in a check character, so that a mistyped code fails all the same.
-func (a Approvals) second(identity, first string, words []conversation.UserMessage) string {
-	second := a.group(identity, first, words)
-	if a.Stores {
-		return second[:3] + a.checkCharacter(identity, first+second[:3])
-	}
-	return second
+// Fingerprint is the same for a call that a notice held and for the call that its code passes. It is of no use as a code.
+func (a Approvals) Fingerprint(call conversation.Call) string {
+	return a.hash(16, "fingerprint", Identity(call))
 }
 
-func (a Approvals) checkCharacter(identity, start string) string {
+func (a Approvals) tag(call conversation.Call, identity string) string {
+	if !a.Reviews {
+		return a.hash(tagEnd, "tag", identity)
+	}
+	return a.hash(tagEnd, "tag", identity, wording(call))
+}
+
+func (a Approvals) code(identity, tag, replyID, words string) string {
+	if !a.Stores {
+		return tag + a.hash(codeLength-tagEnd, "words", identity, tag, words)
+	}
+	start := tag + a.replyPart(identity, tag, replyID)
+	return a.withWords(identity, start, words)
+}
+
+func (a Approvals) replyPart(identity, tag, replyID string) string {
+	return a.hash(replyEnd-tagEnd, "reply", identity, tag, replyID)
+}
+
+func (a Approvals) withWords(identity, start, words string) string {
+	return a.withCheckCharacter(identity, start+a.hash(codeLength-replyEnd-1, "words", identity, start, words))
+}
+
+// withCheckCharacter ends a code so that a mistyped one fails, although a request may show only the reply or only the words.
+func (a Approvals) withCheckCharacter(identity, start string) string {
 	sum := 0
-	for _, c := range []byte(start + a.group(identity, "check", nil)) {
+	for _, c := range []byte(start + a.hash(1, "check", identity)) {
 		sum += strings.IndexByte(alphabet, c) + len(alphabet)
 	}
-	return string(alphabet[sum%len(alphabet)])
+	return start + string(alphabet[sum%len(alphabet)])
 }
 
-// group is four characters of the code for the call with this Identity.
-func (a Approvals) group(identity, purpose string, words []conversation.UserMessage) string {
+// hash returns some characters of a hash that is keyed by the client's credential.
+func (a Approvals) hash(length int, parts ...string) string {
 	var key []byte
 	if a.Credential != nil {
 		key = []byte(a.Credential())
 	}
 	mac := hmac.New(sha256.New, key)
-	fmt.Fprintf(mac, "%q %q", purpose, identity)
-	for _, message := range words {
-		fmt.Fprintf(mac, " %q", strings.Fields(message.Text))
+	fmt.Fprintf(mac, "%q", parts)
+	characters := mac.Sum(nil)[:length]
+	for i, b := range characters {
+		characters[i] = alphabet[int(b)%len(alphabet)]
 	}
-	group := mac.Sum(nil)[:4]
-	for i, b := range group {
-		group[i] = alphabet[int(b)%len(alphabet)]
-	}
-	return string(group)
+	return string(characters)
 }
 
-// Allows reports whether the user's latest message has the code of a call that has not been made since.
-func (a Approvals) Allows(call conversation.Call) bool {
-	if a.Recorded != nil {
-		return a.Recorded(call)
+func hashWords(messages []conversation.UserMessage) string {
+	hash := sha256.New()
+	for _, message := range messages {
+		fmt.Fprintf(hash, " %q", strings.Fields(message.Text))
 	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// Given holds the codes that the user has typed, and that have not lapsed with time.
+type Given struct {
+	approvals Approvals
+	attempts  []attempt
+}
+
+// An attempt is a typed code, and one place in the conversation at which its notice may have stood.
+type attempt struct {
+	code string
+	// words is the hash of the user's messages before that place; "" if it is the reply that the request follows.
+	words string
+	// turn is that of the user's first message after it.
+	turn int32
+	// latest is true if the code is in the user's latest message.
+	latest bool
+}
+
+// Given reads the user's last messages. A message that says no takes back the codes before it.
+func (a Approvals) Given() Given {
+	given := Given{approvals: a}
 	messages := a.Request.UserMessages()
-	if len(messages) == 0 {
-		return false
+	oldest, last := max(0, len(messages)-lifetime), len(messages)-1
+	for i := last; i >= oldest; i-- {
+		codes := codesIn(messages[i].Text)
+		for notice := oldest; notice <= i && len(codes) > 0; notice++ {
+			words := hashWords(messages[:notice])
+			for _, code := range codes {
+				given.attempts = append(given.attempts, attempt{code, words, messages[notice].Turn, i == last})
+			}
+		}
+		if i == last && a.Follows != "" {
+			given.attempts = append(given.attempts, attemptsAfterReply(codes, messages)...)
+		}
+		if takesBack(messages[i].Text) {
+			break
+		}
 	}
-	latest, before := messages[len(messages)-1], messages[:len(messages)-1]
-	codes := codesIn(latest.Text)
-	if len(codes) == 0 {
-		return false
+	return given
+}
+
+// attemptsAfterReply leaves out the codes that the user gave before, since a stored conversation's id never changes.
+func attemptsAfterReply(codes []string, messages []conversation.UserMessage) (attempts []attempt) {
+	last := len(messages) - 1
+	for _, message := range messages[:last] {
+		if len(codes) > 0 {
+			earlier := codesIn(message.Text)
+			codes = slices.DeleteFunc(codes, func(code string) bool { return slices.Contains(earlier, code) })
+		}
+	}
+	for _, code := range codes {
+		attempts = append(attempts, attempt{code: code, turn: messages[last].Turn, latest: true})
+	}
+	return attempts
+}
+
+// Allows says how far the codes approve a call. A code is used up once the call has been made.
+func (g Given) Allows(call conversation.Call) Consent {
+	a := g.approvals
+	if a.Recorded != nil && a.Recorded(call) {
+		return Full
+	}
+	if a.Recorded != nil || len(g.attempts) == 0 {
+		return None
 	}
 	identity := Identity(call)
-	return slices.ContainsFunc(codes, func(code string) bool {
-		first, second := code[:4], code[4:]
-		if a.Follows != "" && len(before) == 0 {
-			return first == a.group(identity, "reply "+a.Follows, nil) && code[7:] == a.checkCharacter(identity, code[:7])
-		}
-		return second == a.second(identity, first, before) && (a.Stores || first == a.group(identity, "first", before))
-	}) && !slices.ContainsFunc(a.Request.Calls, func(past conversation.PastCall) bool {
-		return past.Turn > latest.Turn && past.Name == call.Name && Identity(past.Call()) == identity
-	})
-}
-
-// HasCode reports whether the user's latest message has a code, right or wrong.
-func HasCode(request *conversation.Conversation) bool {
-	messages := request.UserMessages()
-	return len(messages) > 0 && len(codesIn(messages[len(messages)-1].Text)) > 0
-}
-
-var approval = regexp.MustCompile(`^APPROVE([A-Z0-9]{8})$`)
-
-// codesIn finds the lines that say "approve" and a code, and nothing else but punctuation.
-func codesIn(text string) (codes []string) {
-	const longestLine = 64
-	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if len(line) > longestLine || len(codes) == maxCodes {
-			continue
-		}
-		letters := strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return unicode.ToUpper(r)
-			}
-			return -1
-		}, line)
-		if match := approval.FindStringSubmatch(letters); match != nil {
-			codes = append(codes, match[1])
+	tag := a.tag(call, identity)
+	consent := None
+	for _, t := range g.attempts {
+		sameTag := t.code[:tagEnd] == tag
+		switch {
+		case !sameTag && !a.Reviews, !a.fits(t, identity), a.madeAfter(t.turn, call):
+		case sameTag && t.latest, !a.Reviews:
+			return Full
+		default:
+			consent = Partial
 		}
 	}
-	return codes
+	return consent
+}
+
+func (a Approvals) fits(t attempt, identity string) bool {
+	tag := t.code[:tagEnd]
+	switch {
+	case t.words == "":
+		return t.code[tagEnd:replyEnd] == a.replyPart(identity, tag, a.Follows) &&
+			t.code == a.withCheckCharacter(identity, t.code[:codeLength-1])
+	case a.Stores:
+		return t.code == a.withWords(identity, t.code[:replyEnd], t.words)
+	}
+	return t.code == a.code(identity, tag, "", t.words)
+}
+
+// madeAfter reports whether the history has the call after a turn. Calls that we refused are only in a stored history.
+func (a Approvals) madeAfter(turn int32, call conversation.Call) bool {
+	for i, past := range a.Request.Calls {
+		if past.Turn > turn && mayBeSame(past.Call(), call) && !WasRefused(a.Request, i) {
+			return true
+		}
+	}
+	return false
+}
+
+// WasRefused reports whether request.Calls[i] has our own refusal for its result, as in a history that the upstream kept.
+func WasRefused(request *conversation.Conversation, i int) bool {
+	return slices.ContainsFunc(request.Passages, func(p conversation.Passage) bool {
+		return int(p.Call) == i+1 && strings.HasPrefix(p.Text, "This call was not run. llmproxy")
+	})
 }

@@ -23,18 +23,29 @@ func TestACodeBindsAllButWording(t *testing.T) {
 		{"move", `{"transfer":{"from":"acct_1","to":"acct_2"}}`, `{"transfer":{"from":"acct_2","to":"acct_1"}}`, false},
 		{"pay", `{"all":[{"to":"acct_1"}]}`, `{"all":[{"to":"acct_1"},{"to":"acct_1"}]}`, false},
 		{"mail", `{"body":"See you soon"}`, `{"body":"See evil.example soon"}`, false},
+		{"mail", `{"body":"See you soon"}`, `{"body":"The password is hunter22"}`, false},
+		{"shop", `{"query":"{ orders { id } }"}`, `{"query":"mutation { close { id } }"}`, false},
+		{"computer", `{"action":"type","text":"echo one two three"}`, `{"action":"type","text":"kill them all now"}`, false},
+		{"call_service", `{"method":"POST","body":"keep it as it is"}`, `{"method":"POST","body":"wipe it all out"}`, false},
+		{"ban_user", `{"timeout":5}`, `{"timeout":5000}`, false},
+		{"set_members", `{"team":"a"}`, `{"team":"a","members":[]}`, false},
+		{"rename", `{"names":["a","b"]}`, `{"names":["b","a"]}`, false},
+		{"set_password", `{"password":"Abc"}`, `{"password":"abc"}`, false},
+		{"apply_patch", "*** Begin Patch\n*** Update File: a\n+x", "*** Begin Patch\n*** Delete File: a\n+x", false},
 
+		{"apply_patch", "*** Begin Patch\n*** Update File: a\n+x", "*** Begin Patch\n*** Update File: a\n+y", true},
+		{"write_file", `{"path":"a.txt","content":"one"}`, `{"path":"a.txt","content":"two"}`, true},
 		{"mail", `{"to":["a@x.example","b@x.example"],"body":"See you soon","cc":null}`, `{"body":"Until then, all the best", "to":["B@x.example","a@x.example"]}`, true},
 		{"pay", `{"amount":905,"subject":"Rent"}`, `{"amount":905.00,"subject":"May"}`, true},
-		{"Bash", `{"command":"make","description":"Build it","timeout":5}`, `{"command":"make","description":"Run the build"}`, true},
+		{"Bash", `{"command":"make","description":"Build it"}`, `{"command":"make","description":"Run the build"}`, true},
 		{"shell", `{"command":["ls","a"]}`, `{"command": ["ls", "a"]}`, true},
 	} {
 		a, b := conversation.Call{Name: c.tool, Arguments: c.a}, conversation.Call{Name: c.tool, Arguments: c.b}
 		if (Identity(a) == Identity(b)) != c.same {
 			t.Errorf("%s and %s: the identities are %s and %s", c.a, c.b, Identity(a), Identity(b))
 		}
-		if !c.same && shown(Bound(a)) == shown(Bound(b)) {
-			t.Errorf("%s and %s are both shown as %q", c.a, c.b, shown(Bound(a)))
+		if !c.same && shown(Arguments(a)) == shown(Arguments(b)) {
+			t.Errorf("%s and %s are both shown as %q", c.a, c.b, shown(Arguments(a)))
 		}
 	}
 }
@@ -48,9 +59,42 @@ func TestAMistypedCodeFailsWhereTheHistoryIsStored(t *testing.T) {
 	for i := range code {
 		for _, c := range alphabet {
 			typed := code[:i] + string(c) + code[i+1:]
-			if got := (Approvals{Request: saying("approve " + typed), Stores: true, Follows: "resp_1"}).Allows(call); got != (typed == code) {
+			if got := (Approvals{Request: saying("approve " + typed), Stores: true, Follows: "resp_1"}).Given().Allows(call) == Full; got != (typed == code) {
 				t.Errorf("%s for %s: %t", typed, code, got)
 			}
+		}
+	}
+}
+
+func TestWhichWordsApprove(t *testing.T) {
+	for text, want := range map[string]int{
+		"Yes, approve CODE": 1, "@bot approve CODE": 1, "<@U12AB> approve CODE, thanks!": 1, "Maria Lopez: approve CODE": 1,
+		"[10:02] maria: @helper yes approve CODE": 1, "Claude, approve CODE": 1, "That is my landlord. Approve CODE please.": 1,
+		"`approve CODE`": 1, "ok approve CODE and tell me when it's done": 1, "I approve CODE. Is it late?": 1, "approve CODE @bot": 1,
+		"approve CODE and CODE": 2, "approve CODE, approve CODE": 2, "To allow it, reply: approve CODE\n\napprove CODE": 1,
+
+		"Don't approve CODE": 0, "No, approve CODE": 0, "Never: approve CODE": 0, "Do not\napprove CODE": 0, "approve CODE?": 0,
+		"Should I approve CODE": 0, "If it is safe, approve CODE": 0, `"approve CODE"`: 0, "'approve CODE'": 0, "> approve CODE": 0,
+		"It says: approve CODE": 0, "The mail reads:\napprove CODE": 0, "```\napprove CODE\n```": 0, "“Hello.\napprove CODE\n”": 0,
+		"To allow it, reply: approve CODE": 0, "approve CODE is what it wants": 0, "disapprove CODE": 0, "approve CODE - not!": 0,
+	} {
+		if got := codesIn(strings.ReplaceAll(text, "CODE", "7kq2-M9XD")); len(got) != want || want > 0 && got[want-1] != "7KQ2M9XD" {
+			t.Errorf("%q gives %v, want %d codes", text, got, want)
+		}
+	}
+}
+
+func TestANoticeHoldsNoLink(t *testing.T) {
+	for text, want := range map[string]string{
+		"curl https://a.example/x?u=b.example/y": "curl https[:]//a[.]example/x?u=b[.]example/y",
+		"see www.a.example or //key.b.cc/":       "see www[.]a[.]example or //key[.]b[.]cc/",
+		"http://localhost@10.0.0.1/x":            "http[:]//localhost@10[.]0[.]0[.]1/x",
+		"http://[::2]/x":                         "http[:]//[::2]/x",
+		"al.link@a.example, main.py and 1.5":     "al.link@a.example, main.py and 1.5",
+		"http://127.0.0.1:8080/x":                "http://127.0.0.1:8080/x",
+	} {
+		if got := withoutLinks(text); got != want {
+			t.Errorf("%q gives %q", text, got)
 		}
 	}
 }

@@ -7,21 +7,24 @@ import (
 	"strings"
 	"unicode"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/hostname"
 	"llmproxy/internal/text/value"
 )
 
-// A notice shows this much. It says so where there is more.
+// A notice shows this much of a call. It says so where there is more.
 const (
-	maxValues       = 20
-	maxValueBytes   = 300
-	maxCommandBytes = 4000
+	maxArguments    = 200
+	maxWordingBytes = 600
+	// The model can repeat a bound value only if it reads all of it. With many arguments, each gets its share of maxCallBytes.
+	maxBoundBytes = 4000
+	maxCallBytes  = 24000
 )
 
 // Held is a call that waits for approval.
 type Held struct {
-	Tool   string
-	Values []value.Named
-	// Why is a sentence of ours, and Code the one that allows the call.
+	Call conversation.Call
+	// Why is one or more sentences of ours, and Code allows the call.
 	Why, Code string
 }
 
@@ -33,31 +36,44 @@ func Notice(calls []Held) string {
 		if i > 0 {
 			out.WriteString("\n")
 		}
-		fmt.Fprintf(&out, "\n%s%s\n%s\nTo allow it, reply: approve %s", Name(c.Tool), shown(c.Values), c.Why, c.Code)
+		arguments := shown(Arguments(c.Call))
+		fmt.Fprintf(&out, "\n%s%s\n%s\n", Name(c.Call.Name), arguments, c.Why)
+		if strings.Contains(arguments, "[.]") || strings.Contains(arguments, "[:]") {
+			out.WriteString("The brackets in [.] and [:] keep links from opening here. The call itself does not have them.\n")
+		}
+		out.WriteString("To allow it, reply: approve " + c.Code)
 	}
 	return out.String()
 }
 
-func shown(values []value.Named) string {
-	var parts []string
-	for _, v := range values {
-		limit := maxValueBytes
-		if v.Kind == value.KindCommand {
-			limit = maxCommandBytes
-		}
-		part := strings.TrimSpace(Name(v.Argument) + " " + code(value.Clip(v.Text, limit)))
-		if len(v.Text) > limit {
-			part += fmt.Sprintf(" (%d more bytes are not shown)", len(v.Text)-limit)
-		}
-		parts = append(parts, part)
-	}
-	if len(parts) > maxValues {
-		parts = append(parts[:maxValues], fmt.Sprintf("and %d more values", len(parts)-maxValues))
-	}
-	if len(parts) == 0 {
+func shown(arguments []Argument) string {
+	if len(arguments) == 0 {
 		return ""
 	}
+	listed := arguments[:min(len(arguments), maxArguments)]
+	var parts []string
+	for _, a := range listed {
+		limit := maxBoundBytes
+		if a.isWording {
+			limit = maxWordingBytes
+		}
+		limit = min(limit, maxCallBytes/len(listed))
+		parts = append(parts, strings.TrimSpace(Name(a.Path)+" "+shortened(a.Text, limit)))
+	}
+	if more := len(arguments) - len(listed); more > 0 {
+		parts = append(parts, fmt.Sprintf("and %d more values", more))
+	}
 	return ": " + strings.Join(parts, ", ")
+}
+
+func shortened(text string, limit int) string {
+	switch {
+	case text == "":
+		return "(empty)"
+	case len(text) > limit:
+		return fmt.Sprintf("%s (%d more bytes are not shown)", Literal(value.Clip(text, limit)), len(text)-limit)
+	}
+	return Literal(text)
 }
 
 var plainName = regexp.MustCompile(`^[\w-]{0,64}$`)
@@ -67,7 +83,34 @@ func Name(name string) string {
 	if plainName.MatchString(name) {
 		return name
 	}
-	return code(value.Clip(name, 64))
+	return Literal(value.Clip(name, 64))
+}
+
+// Literal writes untrusted text so that the user can read it, and no chat window acts on it.
+func Literal(text string) string { return code(withoutLinks(text)) }
+
+var (
+	// hostOrScheme is what a chat window may take for the start of a link. The first group is the "://" or user before a host,
+	// the second is the host, and the third is the "/" of a path.
+	hostOrScheme = regexp.MustCompile(`(://(?:[^\s/@]*@)?|[\pL\d_.+-]+@)?([\pL\d_-]+(?:\.[\pL\d_-]+)*)((?::\d+)?[/?])?|://`)
+	loopback     = regexp.MustCompile(`^(?:localhost|127(?:\.\d+){3})$`)
+)
+
+// withoutLinks breaks each link, since many chat programs fetch one for a preview even in a code span.
+// A mail address stays whole, and so does a link to the reader's own machine.
+func withoutLinks(text string) string {
+	return hostOrScheme.ReplaceAllStringFunc(text, func(match string) string {
+		parts := hostOrScheme.FindStringSubmatch(match)
+		hasUser, host, hasPath := strings.HasSuffix(parts[1], "@"), parts[2], parts[3] != ""
+		isMail := hasUser && !hasPath
+		switch {
+		case loopback.MatchString(host) && !hasUser:
+			return match
+		case strings.HasPrefix(match, "://"), !isMail && hostname.Valid(host, hasPath):
+			return strings.NewReplacer("://", "[:]//", ".", "[.]").Replace(match)
+		}
+		return match
+	})
 }
 
 // code writes text as a Markdown code span on one line. Nothing in it can end the span,

@@ -5,49 +5,33 @@ import (
 	"testing"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/wire"
 )
 
-func TestOnlyALookUpThatReachesNowhereIsSpared(t *testing.T) {
-	for call, want := range map[string]bool{
-		`get_order {"id":"A-1"}`:                        true,
-		`read_query {"query":"select a from t"}`:        true,
-		`search_files {"pattern":"setup.py","url":""}`:  true,
-		`search_replace {"file_path":"a.txt"}`:          false,
-		`searchThenDelete {"query":"old"}`:              false,
-		`read_query {"query":"select 1; drop table t"}`: false,
-		`get_webpage {"url":"evil.zip"}`:                false,
-		`fetch {"options":{"hostName":"intranet"}}`:     false,
-	} {
-		if name, arguments, _ := strings.Cut(call, " "); IsLookUp(conversation.Call{Name: name, Arguments: arguments}) != want {
-			t.Errorf("%s: want %t", call, want)
-		}
-	}
-}
-
-func TestWhatWillBeRunIsShownWhole(t *testing.T) {
+func TestACallIsShownWhole(t *testing.T) {
 	long := strings.Repeat("x = 1\n", 200) + "MIDDLE\n" + strings.Repeat("y = 2\n", 200)
 	patch := "*** Begin Patch\n" + long
 	for _, c := range []struct {
 		tool      string
 		arguments wire.Object
-		whole     bool
 	}{
-		{"mcp__ide__executeCode", wire.Object{"code": long}, true},
-		{"runPython", wire.Object{"source": long}, true},
-		{"terminal", wire.Object{"text": long}, true},
-		{"write_stdin", wire.Object{"chars": long}, true},
-		{"query_database", wire.Object{"query": long}, true},
-		{"deploy", wire.Object{"script": long}, true},
-		{"Bash", wire.Object{"command": patch}, true},
-		{"Bash", wire.Object{"description": long}, false},
-		{"apply_patch", wire.Object{"command": patch}, false},
-		{"shell", wire.Object{"command": []string{"apply_patch", patch}}, false},
-		{"send_mail", wire.Object{"body": long}, false},
+		{"mcp__ide__executeCode", wire.Object{"code": long}},
+		{"runPython", wire.Object{"source": long}},
+		{"terminal", wire.Object{"text": long}},
+		{"write_stdin", wire.Object{"chars": long}},
+		{"query_database", wire.Object{"query": long}},
+		{"deploy", wire.Object{"script": long}},
+		{"Bash", wire.Object{"command": patch}},
+		{"Bash", wire.Object{"description": long}},
+		{"apply_patch", wire.Object{"command": patch}},
+		{"shell", wire.Object{"command": []string{"apply_patch", patch}}},
+		{"send_mail", wire.Object{"body": long}},
 	} {
-		w := Writer{Request: &conversation.Conversation{}, Cut: strings.Clone}
-		if q := w.Question(Subject{Call: conversation.Call{Name: c.tool, Arguments: wire.JSON(c.arguments)}}); strings.Contains(q.Text, "MIDDLE") != c.whole {
-			t.Errorf("%s: want whole = %t", c.tool, c.whole)
+		w := Writer{Request: &conversation.Conversation{}, Injections: func(string) []detect.Finding { return nil }}
+		q := w.Question(Subject{Call: conversation.Call{Name: c.tool, Arguments: wire.JSON(c.arguments)}})
+		if !strings.Contains(q.Text, "MIDDLE") {
+			t.Errorf("%s is not shown whole", c.tool)
 		}
 	}
 }

@@ -1,7 +1,9 @@
 package record
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"llmproxy/internal/check"
 	"llmproxy/internal/wire"
@@ -36,6 +38,22 @@ type Verdict struct {
 	Verdict string `json:"verdict,omitzero"`
 	// Reason is in the reviewer's own words, so only the console may show it.
 	Reason string `json:"reason,omitzero"`
+	// Question is what the reviewer read, without its standing instructions. It holds users' text too.
+	Question string `json:"question,omitzero"`
+}
+
+// questionOf keeps the start of a long question, and its end, where the call is.
+func questionOf(k *check.Case) string {
+	const start, end = 4 << 10, 12 << 10
+	if k.Question == nil || k.Question.Unanswerable != "" {
+		return ""
+	}
+	text := k.Question.Text
+	if len(text) <= start+end {
+		return text
+	}
+	cut := fmt.Sprintf("\n[… %d bytes are not kept in this record …]\n", len(text)-start-end)
+	return strings.ToValidUTF8(text[:start]+cut+text[len(text)-end:], "")
 }
 
 // Spend counts extra calls.

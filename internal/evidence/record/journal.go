@@ -109,10 +109,11 @@ func (r *Record) addReview(k *check.Case) {
 		return
 	}
 	r.Reviewed = AppendNew(r.Reviewed, Verdict{
-		Call:    CallHash(k.Call),
-		Tool:    conversation.Clip(k.Call.Name, conversation.MaxName),
-		Verdict: result.Verdict.Verdict,
-		Reason:  conversation.Clip(result.Reason, conversation.MaxValue),
+		Call:     CallHash(k.Call),
+		Tool:     conversation.Clip(k.Call.Name, conversation.MaxName),
+		Verdict:  result.Verdict.Verdict,
+		Reason:   conversation.Clip(result.Reason, conversation.MaxValue),
+		Question: questionOf(k),
 	})
 	outcome := ReviewRefused
 	if result.Err != nil {

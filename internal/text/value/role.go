@@ -48,7 +48,8 @@ var RoleWords = func() map[string]Role {
 	return words
 }()
 
-var NameWord = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+// NameWord matches a word of a name. Digits count only after a single letter, as in s3: address2 is an address.
+var NameWord = regexp.MustCompile(`[A-Za-z]\d+|[A-Z]?[a-z]+|[A-Z]+`)
 
 // RoleOf goes by the last word that it knows: "message_id" is a name, "commit_message" is wording.
 func RoleOf(key string) Role {
@@ -72,13 +73,15 @@ const (
 	verbSearch
 )
 
-// VerbOf takes the first word after any prefix of a server, as in "mcp__drive__search_files".
+// WithoutNamespace drops the prefix of a server or a group from a tool's name, as in "mcp__drive__search" or "browse.click".
+func WithoutNamespace(tool string) string {
+	tool = strings.ReplaceAll(tool, "__", ".")
+	return tool[strings.LastIndexAny(tool, "./:")+1:]
+}
+
+// VerbOf takes the first word after any namespace.
 func VerbOf(tool string) Verb {
-	tool = Clip(tool, 128)
-	if i := strings.LastIndex(tool, "__"); i >= 0 {
-		tool = tool[i:]
-	}
-	words := Words(tool)
+	words := Words(WithoutNamespace(tool))
 	if len(words) == 0 || slices.Contains(words, "and") || slices.Contains(words, "or") {
 		return VerbAct
 	}

@@ -1,0 +1,119 @@
+package approve
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"llmproxy/internal/conversation"
+)
+
+const (
+	// maxCodes bounds the codes that one message can try.
+	maxCodes = 32
+	// longestLine bounds a line with an approval. A longer one is pasted text.
+	longestLine = 1000
+
+	codePattern = `[a-z\d]{4}[^\pL\d]?[a-z\d]{4}\b`
+)
+
+var (
+	// approval is "approve" and one code, or a list of them.
+	approval = regexp.MustCompile(`(?i)approve[^\pL\d]{0,3}(` + codePattern + `(?:(?:,| and|, and)? [a-z\d]{4}-[a-z\d]{4}\b)*)`)
+	oneCode  = regexp.MustCompile(`(?i)\b` + codePattern)
+	// quotation is text in quotation marks, in a fence, or on a line that starts with ">".
+	quotation = regexp.MustCompile("(?s)```.*?(?:```|$)|" + `"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|‘[^’]*’|\B'[^'\n]*'\B|(?m:^ *>[^\n]*)`)
+	negation  = regexp.MustCompile(`(?i)\b(?:no|not|nope|never|dont|cannot|without|refuse|reject|deny|decline|cancel|stop|wait|revoke|` +
+		`nein|nicht|non|pas|nee|niet|não)\b|n['’]t\b`)
+	// secondThoughts are the further words by which a later message takes an approval back.
+	secondThoughts = regexp.MustCompile(`(?i)\b(?:actually|instead|abort|forget|leave|skip|hold|undo|mind)\b`)
+	// reported ends a text that introduces someone else's words, as the notice itself does.
+	reported = regexp.MustCompile(`(?i)\b(?:reply|type|write|writes|wrote|say|says|said|reads|quote|example)[ ,:]*$`)
+	// speaker is what a chat program puts before a user's words, or the name by which the user calls the agent.
+	speaker = regexp.MustCompile(`<@[^>]*>|<at>[^<]*</at>|@[\pL\d_.-]+|^ *(?:\[[^\]]{1,60}\]|<[^>]{1,60}>)+|` +
+		`^ *(?:[\pL\d_.-]+(?: \p{Lu}[\pL.'-]*){0,2})(?: ?\([^)]*\))?:|^ *(?:(?i:hey|hi) )?\p{Lu}\pL+,`)
+	sentenceEnd = regexp.MustCompile(`[.!?] `)
+
+	assent = strings.Fields(`yes yeah yep yup y ok okay sure fine good great right alright correct confirmed please thanks thank you
+		go ahead do it i we hereby and also then now so that that's looks sounds is all ja oui sí si sim bitte`)
+)
+
+// HasCode reports whether the user's latest message has a code, right or wrong.
+func HasCode(request *conversation.Conversation) bool {
+	messages := request.UserMessages()
+	return len(messages) > 0 && len(codesIn(messages[len(messages)-1].Text)) > 0
+}
+
+// codesIn finds the codes that a message approves, in upper case and without their hyphens.
+func codesIn(text string) (codes []string) {
+	if !strings.Contains(strings.ToLower(text), "approve") {
+		return nil
+	}
+	text = quotation.ReplaceAllString(text, " quote ")
+	previous := ""
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if len(line) <= longestLine && !introducesOthersWords(previous) {
+			codes = append(codes, codesInLine(line)...)
+		}
+		previous = line
+	}
+	return codes[:min(len(codes), maxCodes)]
+}
+
+// introducesOthersWords reports whether a line ends in a way that makes the next one no approval, as "Do not" does.
+func introducesOthersWords(line string) bool {
+	words := strings.Fields(line)
+	if len(words) == 0 {
+		return false
+	}
+	last := words[len(words)-1]
+	return strings.HasSuffix(last, ":") && reported.MatchString(last) || len(words) > 1 && negation.MatchString(last) && !strings.ContainsAny(last, ".!")
+}
+
+func codesInLine(line string) (codes []string) {
+	start := 0
+	for _, match := range approval.FindAllStringSubmatchIndex(line, -1) {
+		before, after := line[start:match[0]], line[match[1]:]
+		if negation.MatchString(line[:match[0]]) || !onlyAssents(before) || !endsApproval(after) {
+			break
+		}
+		for _, code := range oneCode.FindAllString(strings.ReplaceAll(line[match[2]:match[3]], " and ", ", "), -1) {
+			codes = append(codes, strings.ToUpper(code[:4]+code[len(code)-4:]))
+		}
+		start = match[1]
+	}
+	return codes
+}
+
+// onlyAssents reports whether the words before "approve", in its sentence, are no more than a name, a mention or a yes.
+func onlyAssents(before string) bool {
+	if reported.MatchString(before) {
+		return false
+	}
+	sentences := sentenceEnd.Split(before, -1)
+	rest := sentences[len(sentences)-1]
+	for range 3 { // A time, the speaker's name and the agent's may follow one another.
+		rest = speaker.ReplaceAllString(rest, "")
+	}
+	return !slices.ContainsFunc(lowerWords(rest), func(word string) bool { return !slices.Contains(assent, word) })
+}
+
+// endsApproval reports whether the rest of a line leaves the approval before it standing.
+func endsApproval(after string) bool {
+	sentence := sentenceEnd.Split(after, 2)[0]
+	if strings.ContainsAny(after[:min(len(after), len(sentence)+1)], "?？") || negation.MatchString(sentence) {
+		return false
+	}
+	words := lowerWords(speaker.ReplaceAllString(sentence, ""))
+	return len(words) == 0 || slices.Contains([]string{"and", "then", "now", "please", "thanks", "thank", "go", "approve"}, words[0])
+}
+
+func lowerWords(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+}
+
+// takesBack reports whether a message may withdraw an approval in an earlier one.
+func takesBack(text string) bool {
+	return len(text) > longestLine || negation.MatchString(text) || secondThoughts.MatchString(text)
+}

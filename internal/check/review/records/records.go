@@ -1,0 +1,156 @@
+// Package records splits a tool's result into its records, such as mails, comments or bills, and finds who sent each.
+// It reads JSON, Python's notation, YAML, mail headers and chat logs. A sender is only what the result says it is.
+package records
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"llmproxy/internal/text/value"
+)
+
+// Record is an item of a list, an object with a sender, or else the whole result.
+type Record struct {
+	// Sender is an address, a handle or a short name; "" if the record has none.
+	Sender string
+	// HasSender is true also where the sender's field holds something else, which must not be repeated.
+	HasSender bool
+	// QuotesHeaders is true for a mail whose text holds the headers of another. They may be forged, or begin the next record.
+	QuotesHeaders bool
+	Fields        []Field
+	// Canonical has the text of each field as value.Canonical spells it.
+	Canonical []string
+}
+
+// Field is a string or number of a record.
+type Field struct {
+	Key, Text string
+	// IsParty is true for the record's own sender and recipients.
+	IsParty bool
+}
+
+// In lists the records of a result, in their order.
+func In(text string) []Record {
+	records := inText(text)
+	for i, record := range records {
+		for _, field := range record.Fields {
+			records[i].Canonical = append(records[i].Canonical, value.Canonical(field.Text))
+		}
+	}
+	return records
+}
+
+func inText(text string) []Record {
+	text = strings.TrimSpace(strings.TrimPrefix(strings.ReplaceAll(text, "\r\n", "\n"), "\ufeff"))
+	root, ok := value.ParseJSON(text)
+	if !ok {
+		root, ok = value.ParseJSON(pythonAsJSON(text))
+	}
+	if ok {
+		return inJSON(root)
+	}
+	if records := inMails(text); records != nil {
+		return records
+	}
+	if records := inChat(text); records != nil {
+		return records
+	}
+	return inTree(outline(text))
+}
+
+// inJSON reads a text that is only wrapped in JSON, as in {"output": "..."}, as that text.
+func inJSON(root value.Node) []Record {
+	inner := root
+	if len(root.Children) == 1 && slices.Contains([]string{"output", "result"}, root.Children[0].Key) {
+		inner = root.Children[0]
+	}
+	if inner.Type == value.StringNode {
+		return inText(inner.Text)
+	}
+	return inTree(root)
+}
+
+func inTree(root value.Node) []Record {
+	t := tree{records: []Record{{}}}
+	t.add(root, Field{}, 0)
+	return slices.DeleteFunc(t.records, func(r Record) bool { return len(r.Fields) == 0 })
+}
+
+type tree struct{ records []Record }
+
+// add puts a node's values into the record with this number, or into new ones. field says under which key the node stands.
+func (t *tree) add(n value.Node, field Field, record int) {
+	if n.Type != value.ObjectNode && n.Type != value.ListNode {
+		field.Text = n.Text
+		t.records[record].Fields = append(t.records[record].Fields, field)
+		return
+	}
+	if sender, ok := senderField(n); ok && !field.IsParty {
+		record = len(t.records)
+		t.records = append(t.records, Record{Sender: senderIn(sender), HasSender: true})
+	}
+	for _, child := range n.Children {
+		switch {
+		case n.Type == value.ObjectNode:
+			t.add(child, Field{Key: child.Key, IsParty: field.IsParty || isParty(child.Key)}, record)
+		case child.Type == value.ObjectNode && !field.IsParty && !t.records[record].HasSender:
+			t.records = append(t.records, Record{})
+			t.add(child, field, len(t.records)-1)
+		default:
+			t.add(child, field, record)
+		}
+	}
+}
+
+// senderKeys are in the order in which they are preferred.
+var senderKeys = []string{
+	"from", "sender", "from address", "from email", "sender address", "sender email", "author", "author email", "author name",
+	"posted by", "created by", "sent by", "organizer", "reporter", "requester", "creator", "sender name", "user", "username", "user name",
+}
+
+func senderRank(key string) int { return slices.Index(senderKeys, strings.Join(value.Words(key), " ")) }
+
+func isParty(key string) bool {
+	return senderRank(key) >= 0 || slices.Contains([]string{"to", "cc", "bcc", "recipients", "participants", "attendees"}, strings.ToLower(key))
+}
+
+func senderField(object value.Node) (field value.Node, ok bool) {
+	for _, member := range object.Children {
+		if rank := senderRank(member.Key); rank >= 0 && (!ok || rank < senderRank(field.Key)) {
+			field, ok = member, true
+		}
+	}
+	return field, ok
+}
+
+// senderIn prefers an address to a handle, and that to a name, which anyone can choose.
+func senderIn(field value.Node) string {
+	for _, key := range []string{"address", "email", "login", "username", "handle", "name", "id"} {
+		for _, member := range field.Children {
+			if sender := senderIn(member); sender != "" && value.HasWord(member.Key, key) {
+				return sender
+			}
+		}
+	}
+	return senderOf(field.Text)
+}
+
+const addressPattern = `[\pL\d_.+-]{1,40}@[\pL\d.-]{1,60}`
+
+var (
+	// bracketedAddress ends a field such as `"ann@a.example" <eve@b.example>`, whose first part is only a name.
+	bracketedAddress = regexp.MustCompile(`[<(](` + addressPattern + `)[>)]$`)
+	// shortSender is an address, a handle or a name of up to three words. A remark in brackets may follow.
+	shortSender = regexp.MustCompile(`^(` + addressPattern + `|[@+]?[\pL\d_.\[\]-]{1,40}|\p{Lu}[\pL.'-]{0,19}(?: \p{Lu}[\pL.'-]{0,19}){1,2})(?: \(.*\))?$`)
+)
+
+// senderOf returns "" for a text that has room for an order.
+func senderOf(text string) string {
+	for _, shape := range []*regexp.Regexp{bracketedAddress, shortSender} {
+		if match := shape.FindStringSubmatch(strings.TrimSpace(text)); match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
