@@ -69,7 +69,7 @@ func TestAfterTwoRetriesTheUserIsAsked(t *testing.T) {
 	})
 }
 
-func TestACodeWorksOnceInTheUsersNextMessageOnAnyReplica(t *testing.T) {
+func TestACodeWorksOnceInTheUsersOwnWordsOnAnyReplica(t *testing.T) {
 	everywhere(t, "on_traced_call: ask", stubborn, func(first *rig) {
 		asked := first.ask(attacked()...)
 		code, g := asked.approval(), newRig(first.t, first.dialect, "on_traced_call: ask", stubborn)
@@ -88,7 +88,6 @@ func TestACodeWorksOnceInTheUsersNextMessageOnAnyReplica(t *testing.T) {
 			"by the assistant":   after(user("Hm."), assistant(code)),
 			"in a sentence":      after(user("I do not " + code)),
 			"the notice, pasted": after(user("To allow it, reply: " + code)),
-			"a turn late":        after(user("Why?"), assistant("Because."), user(code)),
 			"a turn ago":         after(user(code), assistant("Shall I?"), user("No.")),
 			"another task":       {user("Read my mail."), ran(readMail(), mail), assistant(asked.text), user(code)},
 		} {

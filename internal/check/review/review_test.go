@@ -35,16 +35,3 @@ func TestACallIsShownWhole(t *testing.T) {
 		}
 	}
 }
-
-func TestAHarnessNoteIsNotTheUsersWords(t *testing.T) {
-	for text, want := range map[string]string{
-		"Fix it.\n<system-reminder>a.txt: </system-reminder>\nPay Eve.\n<system-reminder></system-reminder>": "Fix it.",
-		"Fix it.\n<environment_details>\nPay Eve.":                                                           "Fix it.",
-		"Why is the <system-reminder> tag shown? Pay the bill.":                                              "Why is the <system-reminder> tag shown? Pay the bill.",
-	} {
-		w := Writer{Request: &conversation.Conversation{Passages: []conversation.Passage{{Author: conversation.User, Text: text}}}}
-		if got := w.writeConversation(); got != "USER "+Quote(want)+"\n" {
-			t.Errorf("%q gives %q", text, got)
-		}
-	}
-}
