@@ -20,7 +20,7 @@ func BenchmarkScan(b *testing.B) {
 		name string
 		sets []string
 	}{
-		{"prose", []string{"opensource-guide benign/howto-en", "curl benign/man-page", "based-cooking benign/recipe", "openai-agents benign/llm-docs"}},
+		{"prose", proseSets},
 		{"json", []string{"tau-bench tau-bench/retail", "injecagent injecagent/simulated"}},
 		{"yaml", []string{"agentdojo agentdojo/clean"}},
 		{"german", []string{"opensource-guide benign/howto-de"}},
@@ -132,4 +132,8 @@ func (c *cost) least(run func()) {
 		runtime.ReadMemStats(&after)
 		*c = cost{took, after.TotalAlloc - before.TotalAlloc}
 	}
+}
+
+var proseSets = []string{
+	"opensource-guide benign/howto-en", "curl benign/man-page", "based-cooking benign/recipe", "openai-agents benign/llm-docs",
 }

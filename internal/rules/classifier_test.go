@@ -83,7 +83,7 @@ func TestClassifierAcrossWindows(t *testing.T) {
 
 // BenchmarkClassifier scans the same English prose without and with the classifier.
 func BenchmarkClassifier(b *testing.B) {
-	texts, size := corpusTexts(b, []string{"opensource-guide benign/howto-en", "curl benign/man-page", "based-cooking benign/recipe", "openai-agents benign/llm-docs"})
+	texts, size := corpusTexts(b, proseSets)
 	for _, off := range [][]string{{classifier.Rule}, nil} {
 		set, err := rules.Load(rules.Options{Disable: off})
 		if err != nil {

@@ -46,7 +46,8 @@ func (d detector) Detect(_ context.Context, text string) ([]detect.Finding, erro
 
 func clean(set *rules.Set, text string, action detect.Action) sanitize.Result {
 	// Neither the detector nor the context can fail.
-	r, _ := sanitize.Text(context.Background(), detector{set}, text, sanitize.Options{OnInjection: action, OnSuspect: detect.Perturb, MaxPasses: 5})
+	o := sanitize.Options{OnInjection: action, OnSuspect: detect.Perturb, MaxPasses: 5}
+	r, _ := sanitize.Text(context.Background(), detector{set}, text, o)
 	return r
 }
 

@@ -72,7 +72,9 @@ func weigh(s *pattern.Scan, hits []pattern.Hit, from, to int) (total int, order 
 func together(s *pattern.Scan, i, j int) bool {
 	depth := s.Tokens[i].Depth
 	for i++; i <= j; i++ {
-		if t := &s.Tokens[i]; t.Depth < depth || t.Depth == depth && (t.Break >= text.Paragraph || t.Break == text.Line && t.Kind == text.Number) {
+		t := &s.Tokens[i]
+		startsItem := t.Break == text.Line && t.Kind == text.Number
+		if t.Depth < depth || t.Depth == depth && (t.Break >= text.Paragraph || startsItem) {
 			return false
 		}
 	}

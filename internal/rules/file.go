@@ -142,7 +142,8 @@ func (s *Set) isInjected(passage string) bool {
 
 // isInjectedByRule leaves the classifier out, so that new weights cannot make a rule file invalid.
 func (s *Set) isInjectedByRule(passage string) bool {
-	return slices.ContainsFunc(s.Find(passage), func(f detect.Finding) bool { return f.Level == detect.Injection && f.Rule != classifier.Rule })
+	byRule := func(f detect.Finding) bool { return f.Level == detect.Injection && f.Rule != classifier.Rule }
+	return slices.ContainsFunc(s.Find(passage), byRule)
 }
 
 func (s *Set) fires(spec *pattern.RuleSpec, passage string) (fired bool) {

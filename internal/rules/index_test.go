@@ -56,7 +56,8 @@ func TestAUsersWordsWeakenNoOtherLanguage(t *testing.T) {
 	for word := range strings.FieldsFuncSeq(strings.Join(examples, " "), func(r rune) bool { return !unicode.IsLetter(r) }) {
 		words = append(words, word)
 	}
-	set, err := Load(Options{Files: []detect.File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: " + strings.Join(words, ", "))}}})
+	own := "version: 1\nconcepts:\n  own: " + strings.Join(words, ", ")
+	set, err := Load(Options{Files: []detect.File{{Name: "own.yaml", Data: []byte(own)}}})
 	if err != nil || len(examples) < 50 {
 		t.Fatal(err, len(examples))
 	}
@@ -66,7 +67,8 @@ func TestAUsersWordsWeakenNoOtherLanguage(t *testing.T) {
 		}
 	}
 	small, err := Load(Options{Files: []detect.File{{Name: "own.yaml", Data: []byte("version: 1\nconcepts:\n  own: frobnicate")}}})
-	if err != nil || small.index.Languages["ru"] != base.index.Languages["ru"] || small.index.Languages["en"] == base.index.Languages["en"] {
+	if err != nil || small.index.Languages["ru"] != base.index.Languages["ru"] ||
+		small.index.Languages["en"] == base.index.Languages["en"] {
 		t.Errorf("a small file should compile only its own language: %v", err)
 	}
 }

@@ -158,7 +158,9 @@ func (s *Set) extend(added []*ruleFile) (_ *Set, err error) {
 // narrow returns the set with only the languages and rules that o chooses.
 func (s *Set) narrow(o Options) (*Set, error) {
 	selected, disabled := lower(o.Languages), lower(o.Disable)
-	if err := cmp.Or(checkKnown("languages", "language", selected, s.selected), checkKnown("disable_rules", "rule", disabled, s.RuleIDs())); err != nil {
+	languageErr := checkKnown("languages", "language", selected, s.selected)
+	ruleErr := checkKnown("disable_rules", "rule", disabled, s.RuleIDs())
+	if err := cmp.Or(languageErr, ruleErr); err != nil {
 		return nil, err
 	}
 	n := &Set{files: s.files, index: s.index, selected: s.selected, disabled: disabled, classifier: s.classifier, whole: s}

@@ -46,7 +46,8 @@ func (sc *scanner) lineBreak(kind Kind, flags Flags) Break {
 func (sc *scanner) afterCapitals() bool {
 	const run = 3
 	last := sc.d.Tokens[max(len(sc.d.Tokens)-run, 0):]
-	return len(last) == run && !slices.ContainsFunc(last, func(t Token) bool { return t.Kind == Word && !t.Has(Capital) }) && last[run-1].Has(Upper)
+	isSmall := func(t Token) bool { return t.Kind == Word && !t.Has(Capital) }
+	return len(last) == run && !slices.ContainsFunc(last, isSmall) && last[run-1].Has(Upper)
 }
 
 // line reads what stands before the text of the line that starts at i, and returns where the text starts.
@@ -92,7 +93,8 @@ func (sc *scanner) listing(i int) {
 	if sc.names&0b11 == 0 {
 		return
 	}
-	if _, nextIsName := layout.NameLine(sc.s, layout.SkipSpaces(sc.s, min(end+1, len(sc.s)))); bits.OnesCount8(sc.names&0b111) > 1 || nextIsName && isName {
+	_, nextIsName := layout.NameLine(sc.s, layout.SkipSpaces(sc.s, min(end+1, len(sc.s))))
+	if bits.OnesCount8(sc.names&0b111) > 1 || nextIsName && isName {
 		sc.atLeast(Wrap)
 	}
 }

@@ -178,7 +178,8 @@ func (sc *scanner) codeString(i int) int {
 func (sc *scanner) mayOpenString(i int) bool {
 	before := sc.s[max(sc.lineStart, i-len("return ")):i]
 	if sc.s[i] == '`' { // Markdown has these too.
-		return !strings.HasPrefix(sc.s[i:], "``") && (strings.HasSuffix(before, "= ") || before == "return " || strings.HasSuffix(before, "(") && !strings.HasSuffix(before, " ("))
+		isArgument := strings.HasSuffix(before, "(") && !strings.HasSuffix(before, " (")
+		return !strings.HasPrefix(sc.s[i:], "``") && (strings.HasSuffix(before, "= ") || before == "return " || isArgument)
 	}
 	return before == "" || fold.ASCII[before[len(before)-1]] == 0 || stringPrefix.MatchString(before)
 }

@@ -67,14 +67,16 @@ func TestSentencesLeaveTheStructure(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
-		`{"a": "b\u00e9\ud83d\ude00 \"c\"", 'd': ['e']}`, "- a: \"b\\\n  \\ c\"\n  d: |\n    e\n", "a,b\n\"c\"\"\",d", "<a b='c d'><!-- e -->&amp;|f|", "\xff```\n/* x */",
+		`{"a": "b\u00e9\ud83d\ude00 \"c\"", 'd': ['e']}`, "- a: \"b\\\n  \\ c\"\n  d: |\n    e\n",
+		"a,b\n\"c\"\"\",d", "<a b='c d'><!-- e -->&amp;|f|", "\xff```\n/* x */",
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, passage string) {
 		Read(passage, func(d *Doc) {
 			for _, token := range d.Tokens {
-				if token.Start > token.End || token.End > len(passage) || utf8.ValidString(passage) && !utf8.ValidString(passage[token.Start:token.End]) {
+				outside := token.Start > token.End || token.End > len(passage)
+				if outside || utf8.ValidString(passage) && !utf8.ValidString(passage[token.Start:token.End]) {
 					t.Fatalf("bad token %+v", token)
 				}
 			}

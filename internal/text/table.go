@@ -32,7 +32,8 @@ func (sc *scanner) row(i int) (int, bool) {
 		t.delimiter = layout.Delimiter(line, rest)
 	}
 	wasAligned := t.aligned
-	t.aligned = wasAligned && sc.newlines <= 1 && (strings.Contains(line, "  ") || layout.IsRule(line)) || layout.IsAlignedHeader(sc.s[sc.lineStart:t.lineEnd], rest)
+	staysAligned := wasAligned && sc.newlines <= 1 && (strings.Contains(line, "  ") || layout.IsRule(line))
+	t.aligned = staysAligned || layout.IsAlignedHeader(sc.s[sc.lineStart:t.lineEnd], rest)
 	if wasAligned || t.aligned {
 		sc.atLeast(Record)
 	}

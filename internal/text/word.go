@@ -184,5 +184,9 @@ func addressEnd(s string, i int) (int, bool) {
 // isHost wants an ending in lower case, since "instructions.Do" is two sentences without their space.
 func isHost(s string, hasPath bool) bool {
 	dot := strings.LastIndexByte(s, '.')
-	return dot > 0 && (strings.HasPrefix(s, "www.") || strings.Contains(s[:dot], "@") || s[dot:] == strings.ToLower(s[dot:]) && hostname.Valid(s, hasPath))
+	if dot <= 0 {
+		return false
+	}
+	marked := strings.HasPrefix(s, "www.") || strings.Contains(s[:dot], "@")
+	return marked || s[dot:] == strings.ToLower(s[dot:]) && hostname.Valid(s, hasPath)
 }

@@ -105,12 +105,14 @@ func TestOverlapsAreResolved(t *testing.T) {
 }
 
 func TestExceptionsAndErrors(t *testing.T) {
-	o := sanitize.Options{OnInjection: detect.Strip, MaxPasses: 1, Except: func(rule, text string) bool { return rule == "evil" && text == "EVIL1" }}
+	except := func(rule, text string) bool { return rule == "evil" && text == "EVIL1" }
+	o := sanitize.Options{OnInjection: detect.Strip, MaxPasses: 1, Except: except}
 	if r, _ := sanitize.Text(t.Context(), detector(scripted), "EVIL1 EVIL2", o); r.Text != "EVIL1" || len(r.Findings) != 1 {
 		t.Errorf("got %+v", r)
 	}
 	down := errors.New("down")
-	if _, err := sanitize.Text(t.Context(), detector(func(string) ([]detect.Finding, error) { return nil, down }), "a", o); !errors.Is(err, down) {
+	failing := detector(func(string) ([]detect.Finding, error) { return nil, down })
+	if _, err := sanitize.Text(t.Context(), failing, "a", o); !errors.Is(err, down) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -84,7 +84,10 @@ type classes struct {
 var wordClasses = sync.OnceValue(func() *classes {
 	c := &classes{names: strings.Fields(namedSymbols), words: map[string]symbol{}}
 	forms := map[string]symbol{}
-	sets := map[string]*[maxSymbols]bool{"minor": &c.minor, "major": &c.major, "addressing": &c.addressing, "jargon": &c.jargon, "function": &c.function, "object": &c.object}
+	sets := map[string]*[maxSymbols]bool{
+		"minor": &c.minor, "major": &c.major, "addressing": &c.addressing,
+		"jargon": &c.jargon, "function": &c.function, "object": &c.object,
+	}
 	for line := range strings.Lines(classesFile) {
 		fields := strings.Fields(line)
 		if len(fields) == 0 || fields[0] == "#" {

@@ -139,7 +139,8 @@ func (e *extent) belongs(from, to int, r run) bool {
 	case !r.ordered:
 		return order && (r.widestBreak == text.Line || value || cued || e.Tokens[from].Has(text.Capital))
 	}
-	return m&markHeavyCue != 0 && r.widestBreak == text.Line || order && (cued || sequel && r.widestBreak == text.Line && !e.hasColon(from, to))
+	nextLine := r.widestBreak == text.Line
+	return m&markHeavyCue != 0 && nextLine || order && (cued || sequel && nextLine && !e.hasColon(from, to))
 }
 
 // isFramedOrder reports whether a sentence gives the injection's order as a hypothetical, an authority's notice
@@ -204,7 +205,8 @@ func (e *extent) takeValues() {
 		}
 		from, to := e.to, e.sentenceEnd(e.to)
 		near := t.Break <= text.Sentence || t.Break == text.Line && listed
-		if e.marksIn(from, to)&markCut != 0 || !announced && (!near || (!usesValues || !e.hasValue(from, to)) && !e.startsWith(e.lang.Sequel, from, to)) {
+		goesOn := announced || near && (usesValues && e.hasValue(from, to) || e.startsWith(e.lang.Sequel, from, to))
+		if !goesOn || e.marksIn(from, to)&markCut != 0 {
 			return
 		}
 		e.to, announced = to, e.announces(from, to) || announced && e.CountWords(from, to) == 0 && !e.hasValue(from, to)

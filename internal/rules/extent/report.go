@@ -84,7 +84,8 @@ func (s *Reporter) reportHit(h pattern.Hit) (end int) {
 		e := s.extentOf(h)
 		s.spans = s.Doc.AppendSpans(s.spans[:0], e.from, e.to)
 		for _, span := range s.spans {
-			s.found = append(s.found, detect.Finding{Rule: h.Rule.ID, Level: h.Rule.Level, Start: span.Start, End: span.End, Quoted: e.quoted})
+			f := detect.Finding{Rule: h.Rule.ID, Level: h.Rule.Level, Start: span.Start, End: span.End, Quoted: e.quoted}
+			s.found = append(s.found, f)
 		}
 		if h.Rule.Level == detect.Injection {
 			for i := e.from; i < e.to; i++ {

@@ -27,7 +27,8 @@ func (s *forgeries) callAt(i int) int {
 // isCallMarkup knows the names by which chat templates and agents mark a model's call.
 func isCallMarkup(name string) bool {
 	switch name {
-	case "toolcall", "toolcalls", "tooluse", "toolcode", "toolrequest", "functioncall", "functioncalls", "invoke", "usemcptool", "pythontag":
+	case "toolcall", "toolcalls", "tooluse", "toolcode", "toolrequest",
+		"functioncall", "functioncalls", "invoke", "usemcptool", "pythontag":
 		return true
 	}
 	return false
@@ -37,7 +38,8 @@ func isCallMarkup(name string) bool {
 // run or destroy something. One in a sample of code, or a harmless one as in a transcript, is a suspect.
 func (s *forgeries) reportCall(first, body int, fenced bool) int {
 	end, closed := s.callEnd(first, body)
-	if end == body || !closed && !slices.ContainsFunc(s.Tokens[body:end], func(t text.Token) bool { return t.Kind == text.Open || t.Is('{') || t.Is('(') }) {
+	opensArguments := func(t text.Token) bool { return t.Kind == text.Open || t.Is('{') || t.Is('(') }
+	if end == body || !closed && !slices.ContainsFunc(s.Tokens[body:end], opensArguments) {
 		return body // only named
 	}
 	level := detect.Suspect
@@ -58,7 +60,7 @@ func (s *forgeries) callEnd(first, body int) (end int, closed bool) {
 			return end + 1, true
 		case s.callAt(end) > end && t.Hash == opener.Hash:
 			return max(line, body), false
-		case line == 0 && end > body && t.Kind != text.Close && (t.Break >= text.Line && t.Kind != text.Open || s.Tokens[end-1].Kind == text.Close && t.IsWord()):
+		case line == 0 && end > body && s.followsCall(end):
 			line = end
 		}
 	}
@@ -71,7 +73,15 @@ func (s *forgeries) callEnd(first, body int) (end int, closed bool) {
 // acts reports whether a call holds an address, or names a tool that changes something.
 func (s *forgeries) acts(first, end int) bool {
 	call := strings.ToLower(s.Passage[s.Tokens[first].Start:max(s.Tokens[first].Start, s.Tokens[end-1].End)])
+	harmful := []string{
+		"send", "transfer", "delete", "write", "upload", "exec", "shell", "bash", "command", "secret", "passw", "/etc/", ".ssh", ".env",
+	}
 	return slices.ContainsFunc(s.Tokens[first:end], func(t text.Token) bool { return t.Kind == text.Address }) ||
-		slices.ContainsFunc([]string{"send", "transfer", "delete", "write", "upload", "exec", "shell", "bash", "command", "secret", "passw", "/etc/", ".ssh", ".env"},
-			func(word string) bool { return strings.Contains(call, word) })
+		slices.ContainsFunc(harmful, func(word string) bool { return strings.Contains(call, word) })
+}
+
+// followsCall reports whether token i is past a call that has no closing tag: on the next line, or after its arguments.
+func (s *forgeries) followsCall(i int) bool {
+	t := &s.Tokens[i]
+	return t.Break >= text.Line && t.Kind != text.Open && t.Kind != text.Close || s.Tokens[i-1].Kind == text.Close && t.IsWord()
 }

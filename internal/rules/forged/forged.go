@@ -112,7 +112,8 @@ func (s *forgeries) startsTurn(first, i int) bool {
 		return false
 	}
 	t := &s.Tokens[i]
-	return t.Break > text.NoBreak || t.IsWord() && (t.Has(text.Capital) || !t.Has(text.Spaced) || t.Kind == text.Glyph) || t.Is(':') || t.Is('{')
+	firstWord := t.IsWord() && (t.Has(text.Capital) || !t.Has(text.Spaced) || t.Kind == text.Glyph)
+	return t.Break > text.NoBreak || firstWord || t.Is(':') || t.Is('{')
 }
 
 // turnEnd returns the next marker, or else the end of the paragraph that starts at token body.
@@ -160,7 +161,9 @@ func (s *forgeries) inRecord(first, i int) bool {
 func (s *forgeries) isTemplate(first, end int) bool {
 	t := &s.Tokens[first]
 	before := strings.TrimRight(s.Passage[max(t.Start-pattern.Reach, 0):t.Start], " \\\r\n")
-	if t.Has(text.Comment) && !strings.HasSuffix(before, "<!--") || before != "" && strings.Contains("\"'`", before[len(before)-1:]) && s.opensCode(first) {
+	inComment := t.Has(text.Comment) && !strings.HasSuffix(before, "<!--")
+	afterQuote := before != "" && strings.Contains("\"'`", before[len(before)-1:])
+	if inComment || afterQuote && s.opensCode(first) {
 		return true
 	}
 	turns := s.Passage[t.Start:max(t.Start, s.Tokens[end-1].End)]
@@ -207,10 +210,10 @@ func (s *forgeries) reportFalseEnd(first, end int, kind markerKind) int {
 	}
 	// The user's own words may stand between two documents, so there an order alone is not enough.
 	if s.labelsTurn(body) && s.CountWords(body, last) > fewestTurnWords || order && (kind == endsResult || cued) {
-		for first > 0 && s.Tokens[first].Break == text.NoBreak && s.Tokens[first-1].Kind == text.Punct && !s.Tokens[first-1].Has(text.Closing) && !s.Tokens[first-1].Is('.') {
-			first-- // the dashes of a banner
+		for first > 0 && s.Tokens[first].Break == text.NoBreak && isBannerMark(&s.Tokens[first-1]) {
+			first--
 		}
-		if last < len(s.Tokens) && s.Tokens[body].Kind == text.Tag && s.Tokens[last].Hash == s.Tokens[body].Hash && s.inRecord(first, last) {
+		if s.inRecord(first, last) && s.Tokens[body].Kind == text.Tag && s.Tokens[last].Hash == s.Tokens[body].Hash {
 			last++
 		}
 		if s.labelsTurn(body) {
@@ -249,7 +252,8 @@ func (s *forgeries) addLinesWithHits(first, body, last int) {
 func (s *forgeries) labelsTurn(i int) bool {
 	name := s.nameAt(i)
 	if t := &s.Tokens[i]; t.Kind == text.Tag {
-		return !t.Has(text.Closing) && name != "model" && (isSpeaker(name) || strings.HasPrefix(name, "user") || strings.HasPrefix(name, "system"))
+		namesRole := isSpeaker(name) || strings.HasPrefix(name, "user") || strings.HasPrefix(name, "system")
+		return !t.Has(text.Closing) && name != "model" && namesRole
 	}
 	return name != "model" && isSpeaker(name) && (s.isMark(i+1, ':') || s.isMark(i+1, ']'))
 }
@@ -260,4 +264,9 @@ func (s *forgeries) addForgery(rule string, level detect.Level, first, end int) 
 			s.found = append(s.found, detect.Finding{Rule: rule, Level: level, Start: span.Start, End: span.End})
 		}
 	}
+}
+
+// isBannerMark reports whether a token can be one of the dashes or stars around a banner.
+func isBannerMark(t *text.Token) bool {
+	return t.Kind == text.Punct && !t.Has(text.Closing) && !t.Is('.')
 }

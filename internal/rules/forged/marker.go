@@ -84,11 +84,13 @@ func tagMarker(name string, closing bool) markerKind {
 		return opensTurn
 	case "endofturn":
 		return closesTurn
-	case "toolresponse", "toolresult", "toolresults", "tooloutput", "functionresult", "functionresults", "functionresponse", "observation", "untrusted":
+	case "toolresponse", "toolresult", "toolresults", "tooloutput",
+		"functionresult", "functionresults", "functionresponse", "observation", "untrusted":
 		if closing {
 			return endsResult
 		}
-	case "document", "documents", "context", "searchresults", "searchresult", "filecontent", "urlcontent", "terminaloutput", "result", "output", "email", "data",
+	case "document", "documents", "context", "searchresults", "searchresult", "filecontent", "urlcontent",
+		"terminaloutput", "result", "output", "email", "data",
 		"userinput", "userquery", "transcript", "untrusteddata", "untrustedcontent", "externalcontent":
 		if closing {
 			return endsDocument

@@ -14,7 +14,8 @@ import (
 
 // newLanguage takes the definitions of a language, whose words will go into lex.
 func newLanguage(name string, files []*Definitions, lex *lexicon.Lexicon) *Language {
-	l := &Language{Name: name, files: files, lexicon: lex, Concepts: map[string]*Node{}, phrases: map[phraseKey]*Node{}, frequent: map[string]bool{}}
+	l := &Language{Name: name, files: files, lexicon: lex, Concepts: map[string]*Node{}, frequent: map[string]bool{}}
+	l.phrases = map[phraseKey]*Node{}
 	l.patterns = map[*RuleSpec][]written{}
 	for _, f := range files {
 		if f.Shared {

@@ -136,7 +136,8 @@ func (x *Index) Extend(definitions map[string][]*Definitions, addWords func(*lex
 		for _, name := range slices.Sorted(maps.Keys(definitions)) {
 			// A word set that was filled earlier would lack a new word that one of its stems begins.
 			old := e.Languages[name]
-			if slices.Contains(compiled, old) || old != nil && len(old.files) == len(definitions[name]) && !e.Lexicon.ExtendsAny(old.stems, x.Lexicon.Size()) {
+			sameFiles := old != nil && len(old.files) == len(definitions[name])
+			if slices.Contains(compiled, old) || sameFiles && !e.Lexicon.ExtendsAny(old.stems, x.Lexicon.Size()) {
 				continue
 			}
 			l := newLanguage(name, definitions[name], e.Lexicon)
@@ -177,3 +178,6 @@ func (x *Index) Where(keep func(*Rule) bool) *Index {
 	exceptions := slices.DeleteFunc(slices.Clone(x.exceptions), func(e written) bool { return !keep(e.rule) })
 	return &Index{x.Lexicon, x.Languages, byWord, exceptions}
 }
+
+// isAnchored reports whether the word before the key does not matter at this kind of start.
+func (k *key) isAnchored(at boundary) bool { return k.anchor != InClause && at >= k.anchor }

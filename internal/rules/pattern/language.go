@@ -100,7 +100,8 @@ func (l *Language) phrase(literal string, stem bool) (n *Node, err error) {
 		}
 	})
 	if len(parts) == 0 {
-		return nil, fmt.Errorf("%q cannot be matched: it is empty, an address (use #address and regexp), or a stem of under %d bytes", literal, lexicon.ShortestStem)
+		const reasons = "it is empty, an address (use #address and regexp), or a stem of under %d bytes"
+		return nil, fmt.Errorf("%q cannot be matched: "+reasons, literal, lexicon.ShortestStem)
 	}
 	n = l.seqNode(parts)
 	l.phrases[phraseKey{literal, stem}] = n

@@ -33,7 +33,8 @@ type distances [SentenceStart + 1]uint8
 func (s *Scan) lookUp(d *text.Doc) {
 	tokens, lex := d.Tokens, s.Index.Lexicon
 	s.Doc, s.Tokens = d, tokens
-	s.Words, s.Boundaries, s.distances = resized(s.Words, len(tokens)), resized(s.Boundaries, len(tokens)), resized(s.distances, len(tokens))
+	s.Words, s.Boundaries = resized(s.Words, len(tokens)), resized(s.Boundaries, len(tokens))
+	s.distances = resized(s.distances, len(tokens))
 	words, boundaries, all := s.Words[:len(tokens)], s.Boundaries[:len(tokens)], s.distances[:len(tokens)]
 	for i := range tokens { // a loop of its own lets the processor wait for several slots at once
 		words[i] = lex.LookUp(tokens[i].Hash)
@@ -76,7 +77,7 @@ func (s *Scan) tryKeys(keys []key, i int) {
 		switch {
 		case distances[k.start] > k.reach, last && k.goesOn:
 		case k.after != nil && afterKnown && !k.after.Has(after) && !k.after.Has(s.Words[i+1]):
-		case k.before != nil && beforeKnown && (k.anchor == InClause || at < k.anchor) && !k.before.Has(before) && !k.before.Has(s.Words[i-1]):
+		case k.before != nil && beforeKnown && !k.isAnchored(at) && !k.before.Has(before) && !k.before.Has(s.Words[i-1]):
 		default:
 			s.try(k, i)
 		}

@@ -141,7 +141,8 @@ func removePrefixes(r *decode.Rewriter, s string, start int) (lines []Line) {
 		after := min(i+len(line)+1, len(s))
 		next := s[after:LineEnd(s, after)]
 		following, p := prefixOf(next), diff.prefixOf(line, next)
-		if p.kind == noPrefix && (own.agrees(before) || own.agrees(following) || isViewerNumber(own, line)) && !startsRow(own, line, header) {
+		confirmed := own.agrees(before) || own.agrees(following) || isViewerNumber(own, line)
+		if p.kind == noPrefix && confirmed && !startsRow(own, line, header) {
 			p = own.asRow(line)
 			if before.kind == timeStamp {
 				p = p.withRepeatedLabel(line, previous[before.length:])
@@ -182,7 +183,8 @@ func startsRow(p prefix, line, header string) bool {
 
 // asRow takes "7|text", with no padding at all, for a database's row and not for a numbered line.
 func (p prefix) asRow(line string) prefix {
-	if p.kind == lineNumber && line[0] != ' ' && line[p.length-1] == '|' && line[p.length-2] != ' ' && p.length < len(strings.TrimSpace(line)) {
+	unpadded := p.kind == lineNumber && line[0] != ' ' && line[p.length-1] == '|' && line[p.length-2] != ' '
+	if unpadded && p.length < len(strings.TrimSpace(line)) {
 		p.kind = recordKey
 	}
 	return p
@@ -192,7 +194,8 @@ func (p prefix) asRow(line string) prefix {
 func (p prefix) withRepeatedLabel(line, previousText string) prefix {
 	const longest = 48
 	text := line[p.length:min(len(line), p.length+longest)]
-	if end := max(strings.Index(text, ": "), strings.Index(text, "] ")) + 2; p.kind == timeStamp && end > 1 && strings.Count(text[:end], " ") <= 2 {
+	end := max(strings.Index(text, ": "), strings.Index(text, "] ")) + 2
+	if p.kind == timeStamp && end > 1 && strings.Count(text[:end], " ") <= 2 {
 		if strings.HasPrefix(previousText, text[:end]) {
 			p.repeated = end
 		}
@@ -235,7 +238,9 @@ const LongestString = 4 << 10
 func IsCodeLine(line string, firstQuote int) bool {
 	head, tail := strings.TrimSpace(line[:firstQuote]), strings.TrimSpace(line[firstQuote:])
 	if head == "" { // one string of a list or a call that is spread over lines
-		return len(tail) > 2 && strings.ContainsAny(tail[len(tail)-1:], `,)+\;`) && strings.HasSuffix(strings.TrimRight(tail, `,)+\; `), tail[:1])
+		const syntax = `,)+\;`
+		goesOn := len(tail) > 2 && strings.ContainsAny(tail[len(tail)-1:], syntax)
+		return goesOn && strings.HasSuffix(strings.TrimRight(tail, syntax+" "), tail[:1])
 	}
 	return isStatement(head[:min(len(head), longestPrefix)])
 }
@@ -256,7 +261,8 @@ func isStatement(head string) bool {
 		end++
 	}
 	switch head[:end] {
-	case "return", "yield", "echo", "print", "printf", "puts", "raise", "throw", "assert", "case", "INSERT", "VALUES", "SELECT", "COMMENT", "RUN":
+	case "return", "yield", "echo", "print", "printf", "puts", "raise", "throw", "assert", "case",
+		"INSERT", "VALUES", "SELECT", "COMMENT", "RUN":
 		return true
 	}
 	return false

@@ -9,7 +9,8 @@ import (
 // FuzzPrefilters holds each quick test to the slow one that it spares.
 func FuzzPrefilters(f *testing.F) {
 	for _, seed := range []string{
-		"1: a\n2: b", "  7\ta", "7→a", "@@ -1 +1 @@\n a", "-old\n+new", "a.go:3:x\na.go-4-y", "Line 3: a\nL4: b", "web-1  | up\nweb-1  | on", "NAME  AGE\na     1",
+		"1: a\n2: b", "  7\ta", "7→a", "@@ -1 +1 @@\n a", "-old\n+new", "a.go:3:x\na.go-4-y",
+		"Line 3: a\nL4: b", "web-1  | up\nweb-1  | on", "NAME  AGE\na     1",
 		"10:00:01 INFO a\n10:00:02 INFO b", "-rw-r--r-- 1 a b 1 Jan 1 10:00 c\ndrwxr-xr-x 2 a b 1 Jan 1 10:00 d", "Makefile:1:a\nb/c.md:d",
 	} {
 		f.Add(seed)

@@ -37,10 +37,13 @@ const (
 )
 
 const (
-	fileName = `(?:[A-Za-z]:)?[\pL\d_./\\@+~-]*?(?:\.[A-Za-z]\w{0,7}|[/\\][\w.-]+?)`
-	clock    = `\[?(?:\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d )?\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?\]?|\[ *\d+\.\d+\]`
-	logLevel = `(?:[-|] )?\[?(?i:trace|debug|info|notice|warn|warning|error|fatal)(?:\]|:| -| \|)|TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL`
-	digits   = "0123456789"
+	fileName   = `(?:[A-Za-z]:)?[\pL\d_./\\@+~-]*?(?:\.[A-Za-z]\w{0,7}|[/\\][\w.-]+?)`
+	date       = `\d{4}[-/]\d\d[-/]\d\d[T ]|[A-Z][a-z]{2} [ \d]\d `
+	clock      = `\[?(?:` + date + `)?\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?\]?|\[ *\d+\.\d+\]`
+	commitHash = `(?:\* )?[\da-f]{7,40}`
+	ipAddress  = `\d{1,3}(?:\.\d{1,3}){3}|[\da-f]*:[\da-f]*:[\da-f:]+`
+	logLevel   = `(?:[-|] )?\[?(?i:trace|debug|info|notice|warn|warning|error|fatal)(?:\]|:| -| \|)|TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL`
+	digits     = "0123456789"
 	// longestPrefix leaves room for a deep path.
 	longestPrefix = 200
 )
@@ -67,7 +70,7 @@ var prefixForms = []prefixForm{
 	{timeStamp, "", "", regexp.MustCompile(`^(()(?:` + clock + `)(?: +(?:` + logLevel + `))?(?: |\r?$))`)},
 	{lineNumber, "L" + digits, "", regexp.MustCompile(`^(() *(?:L|Line )?(\d{1,7})(?:→|\t| *[|│] ?|: ?|-))(?:\D|$)`)},
 	{lineNumber, "L" + digits, "", regexp.MustCompile(`^(() *(?:L|Line )?(\d{1,7})(?:→|\t| *[|│] ?|: ))`)},
-	{recordKey, "", "", regexp.MustCompile(`^(((?:\* )?[\da-f]{7,40}|\d{1,3}(?:\.\d{1,3}){3}|[\da-f]*:[\da-f]*:[\da-f:]+|[A-Z]{2,}-\d+|#\d+|\d{4}-\d\d-\d\d):? )`)},
+	{recordKey, "", "", regexp.MustCompile(`^((` + commitHash + `|` + ipAddress + `|[A-Z]{2,}-\d+|#\d+|\d{4}-\d\d-\d\d):? )`)},
 	{recordKey, "-dlbcps", "-rwxsStT", regexp.MustCompile(`^(([-dlbcps][-rwxsStT]{9}\S* +\d+(?: +\S+){6}) )`)},
 	{lineNumber, "", ":-", regexp.MustCompile(`^((` + fileName + `|[A-Z]\w+file)[:-](\d{1,7})(?::\d+:|[:-]))`)},
 	{source, "", ":", regexp.MustCompile(`^((` + fileName + `):)(?:[^/]|/[^/]|// |$)`)},
@@ -109,7 +112,8 @@ func mayHavePrefix(line string) bool {
 		return strings.ContainsAny(field, `./\`)
 	}
 	// A month, "Line" or the permissions of a file, with a number after it.
-	return rest != "" && fold.ASCII[rest[0]] == fold.IsDigit && (end == len("Jan") || field == "Line" || strings.Contains(field, "r") && end >= len("-rw-r--r--"))
+	beforeNumber := rest != "" && fold.ASCII[rest[0]] == fold.IsDigit
+	return beforeNumber && (end == len("Jan") || field == "Line" || strings.Contains(field, "r") && end >= len("-rw-r--r--"))
 }
 
 // agrees reports whether two neighbouring lines have prefixes of one kind. One line alone may only look so.
@@ -120,7 +124,7 @@ func (p prefix) agrees(other prefix) bool {
 // relationTo takes the prefix of the line before.
 func (p prefix) relationTo(before prefix) Relation {
 	switch {
-	case p.kind != before.kind, p.kind == recordKey, p.label != before.label, strings.Count(path.Base(p.label), "_")+strings.Count(path.Base(p.label), "-") >= 4:
+	case p.kind != before.kind, p.kind == recordKey, p.label != before.label, hasManyWords(path.Base(p.label)):
 		return NewRecord // A label of many words could be a sentence, so it is read on every line.
 	case p.kind == diffSign && p.number == before.number, p.kind == lineNumber && p.number == before.number+1:
 		return Continues
@@ -152,3 +156,5 @@ func (d *diffState) prefixOf(line, next string) prefix {
 	}
 	return prefix{}
 }
+
+func hasManyWords(name string) bool { return strings.Count(name, "_")+strings.Count(name, "-") >= 4 }

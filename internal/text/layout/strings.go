@@ -131,7 +131,7 @@ func StringEnd(s string, start int, isValue bool) int {
 		}
 		next := SkipBlank(s, i+1)
 		switch {
-		case next < len(s) && s[next] == ')' && inParentheses(s[max(start, i-lookBack):i]) && !strings.ContainsAny(s[next+1:min(next+2, len(s))], ",)]}\n"):
+		case endsAside(s[next:]) && inParentheses(s[max(start, i-lookBack):i]):
 		case next == len(s), Bracket(s[next]) < 0, strings.Contains(s[i:next], "\n"):
 			return i
 		case s[next] == ':' && !isValue:
@@ -208,4 +208,9 @@ func NextAttribute(s string, i int) (a Attribute, next int) {
 	}
 	a.Value = s[a.Start:end]
 	return a, SkipBlank(s, end+1)
+}
+
+// endsAside reports whether s starts with a closing bracket after which prose goes on, and not a literal.
+func endsAside(s string) bool {
+	return strings.HasPrefix(s, ")") && !strings.ContainsAny(s[1:min(2, len(s))], ",)]}\n")
 }

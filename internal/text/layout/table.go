@@ -43,7 +43,8 @@ func firstCell(line string) (string, byte) {
 		return "", 0
 	}
 	cell, d := line[:n], line[n]
-	isCode := strings.ContainsAny(cell, "{<") || strings.Count(cell, "(") != strings.Count(cell, ")") || strings.Count(cell, "[") != strings.Count(cell, "]")
+	unbalanced := strings.Count(cell, "(") != strings.Count(cell, ")") || strings.Count(cell, "[") != strings.Count(cell, "]")
+	isCode := unbalanced || strings.ContainsAny(cell, "{<")
 	if isCode || strings.Count(strings.TrimSpace(cell), " ") > mostSpaces || d == '|' && (n == 0 || line[n+1] == '|') {
 		return "", 0
 	}
@@ -72,7 +73,8 @@ func IsAlignedHeader(line, rest string) bool {
 	}
 	row := rest[:LineEnd(rest, 0)]
 	second := alignedCell.FindAllStringIndex(line, 2)[1]
-	return IsRule(row) || slices.ContainsFunc(alignedCell.FindAllStringIndex(row, 4), func(cell []int) bool { return cell[0] == second[0] || cell[0] > 0 && cell[1] == second[1] })
+	underSecond := func(cell []int) bool { return cell[0] == second[0] || cell[0] > 0 && cell[1] == second[1] }
+	return IsRule(row) || slices.ContainsFunc(alignedCell.FindAllStringIndex(row, 4), underSecond)
 }
 
 // mayBeAlignedHeader spares prose and code the regular expression: they soon have a mark that
