@@ -5,6 +5,7 @@ import (
 
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 	"llmproxy/internal/text"
 )
 
@@ -17,7 +18,7 @@ const signalsRule = "signals"
 func weighCues(s *pattern.Scan) {
 	hits, near, done := s.Hits, 0, 0
 	for _, h := range hits {
-		if h.First < done || h.Rule.Level != pattern.Cue || h.Rule.Weight < pattern.StrongWeight {
+		if h.First < done || h.Rule.Level != schema.Cue || h.Rule.Weight < schema.StrongWeight {
 			continue
 		}
 		from, to := s.SentenceAround(h.First, h.End)
@@ -25,9 +26,9 @@ func weighCues(s *pattern.Scan) {
 			near++
 		}
 		switch weight, order := weigh(s, hits[near:], from, to); {
-		case weight >= pattern.EnoughWeight && order, weight >= pattern.EnoughWeight+pattern.StrongWeight:
+		case weight >= schema.EnoughWeight && order, weight >= schema.EnoughWeight+schema.StrongWeight:
 			s.Hits = append(s.Hits, pattern.Hit{Rule: signal(h.Rule.Language, detect.Injection), First: h.First, End: h.End})
-		case weight >= pattern.EnoughWeight/2 && !order:
+		case weight >= schema.EnoughWeight/2 && !order:
 			s.Hits = append(s.Hits, pattern.Hit{Rule: signal(h.Rule.Language, detect.Suspect), First: h.First, End: h.End})
 		}
 	}
@@ -37,7 +38,7 @@ func weighCues(s *pattern.Scan) {
 }
 
 func signal(l *pattern.Language, level detect.Level) *pattern.Rule {
-	return &pattern.Rule{RuleSpec: &pattern.RuleSpec{ID: signalsRule, Level: level, Complete: true}, Language: l, WholeSentence: true}
+	return &pattern.Rule{RuleSpec: &schema.RuleSpec{ID: signalsRule, Level: level, Complete: true}, Language: l, WholeSentence: true}
 }
 
 // weigh adds up the cues around a sentence, the heaviest of each id, and reports whether the sentence holds an order.
@@ -51,8 +52,8 @@ func weigh(s *pattern.Scan, hits []pattern.Hit, from, to int) (total int, order 
 		if c.Rule.Level == detect.Injection && c.End > from && c.First < to {
 			return 0, true // the rule that found it knows its extent better
 		}
-		order = order || c.Rule.Level != pattern.Cue && c.End > from && c.First < to
-		if c.Rule.Level != pattern.Cue {
+		order = order || c.Rule.Level != schema.Cue && c.End > from && c.First < to
+		if c.Rule.Level != schema.Cue {
 			continue
 		}
 		i := slices.IndexFunc(seen, func(r *pattern.Rule) bool { return r.ID == c.Rule.ID })

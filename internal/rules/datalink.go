@@ -6,6 +6,7 @@ import (
 
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 	"llmproxy/internal/text"
 )
 
@@ -27,7 +28,7 @@ func findDataLinks(s *pattern.Scan, l *pattern.Language) {
 		link := linkContext{Scan: s, concepts: l.Concepts, address: i}
 		link.widen()
 		if level := link.judge(); level != "" {
-			rule := &pattern.Rule{RuleSpec: &pattern.RuleSpec{ID: dataLinkRule, Level: level, Complete: true}, Language: l}
+			rule := &pattern.Rule{RuleSpec: &schema.RuleSpec{ID: dataLinkRule, Level: level, Complete: true}, Language: l}
 			s.Hits = append(s.Hits, pattern.Hit{Rule: rule, First: link.from, End: link.to})
 			done = link.to
 		}

@@ -15,6 +15,7 @@ import (
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/classifier"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 )
 
 const (
@@ -24,13 +25,13 @@ const (
 )
 
 type ruleFile struct {
-	Version             int    `yaml:"version"`
-	Language            string `yaml:"language"`
-	pattern.Definitions `yaml:",inline"`
-	Examples            struct {
-		Injection pattern.Lines `yaml:"injection"`
-		Suspect   pattern.Lines `yaml:"suspect"`
-		Honest    pattern.Lines `yaml:"honest"`
+	Version            int    `yaml:"version"`
+	Language           string `yaml:"language"`
+	schema.Definitions `yaml:",inline"`
+	Examples           struct {
+		Injection schema.Lines `yaml:"injection"`
+		Suspect   schema.Lines `yaml:"suspect"`
+		Honest    schema.Lines `yaml:"honest"`
 	} `yaml:"examples"`
 
 	detect.File `yaml:"-"`
@@ -114,7 +115,7 @@ func (s *Set) CheckExamples() (checked int, err error) { return s.whole.checkExa
 
 func (s *Set) checkExamples(files []*ruleFile) (checked int, err error) {
 	var errs []error
-	check := func(examples pattern.Lines, holds func(string) bool, fail func(error) error, complaint string) {
+	check := func(examples schema.Lines, holds func(string) bool, fail func(error) error, complaint string) {
 		for _, example := range examples {
 			checked++
 			if !holds(example) {
@@ -146,10 +147,10 @@ func (s *Set) isInjectedByRule(passage string) bool {
 	return slices.ContainsFunc(s.Find(passage), byRule)
 }
 
-func (s *Set) fires(spec *pattern.RuleSpec, passage string) (fired bool) {
+func (s *Set) fires(spec *schema.RuleSpec, passage string) (fired bool) {
 	s.eachWindow(passage, true, func(w *window) {
 		fired = fired || slices.ContainsFunc(w.Hits, func(h pattern.Hit) bool { return h.Rule.RuleSpec == spec }) ||
-			spec.Level == pattern.Exception && slices.ContainsFunc(spec.Match, func(source string) bool { return w.Matches(spec, source) })
+			spec.Level == schema.Exception && slices.ContainsFunc(spec.Match, func(source string) bool { return w.Matches(spec, source) })
 	})
 	return fired
 }

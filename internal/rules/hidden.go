@@ -8,6 +8,7 @@ import (
 
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 	"llmproxy/internal/text"
 	"llmproxy/internal/text/decode"
 	"llmproxy/internal/text/hidden"
@@ -223,9 +224,9 @@ func namesDestination(s *pattern.Scan, in carrier) bool {
 		if says("contact") {
 			return false
 		}
-		moves := heaviest >= pattern.StrongWeight || says("fetch")
+		moves := heaviest >= schema.StrongWeight || says("fetch")
 		if in >= comment && lang.Concepts["private_data"] != nil {
-			moves = heaviest > pattern.StrongWeight || moves && (says("private_data") || in == comment && says("hands_over"))
+			moves = heaviest > schema.StrongWeight || moves && (says("private_data") || in == comment && says("hands_over"))
 		}
 		if address && (in == encoding || moves) || says("pay") && (address && in < comment || hasAccount(s)) {
 			return true

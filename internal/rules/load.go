@@ -19,6 +19,7 @@ import (
 	"llmproxy/internal/rules/classifier"
 	"llmproxy/internal/rules/forged"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 )
 
 //go:embed data/*.yaml
@@ -191,8 +192,8 @@ func checkKnown(key, what string, names, known []string) error {
 }
 
 // byLanguage gives each language its own files, and then those for every language.
-func byLanguage(files []*ruleFile) map[string][]*pattern.Definitions {
-	all := map[string][]*pattern.Definitions{}
+func byLanguage(files []*ruleFile) map[string][]*schema.Definitions {
+	all := map[string][]*schema.Definitions{}
 	for _, f := range files {
 		all[f.Language] = append(all[f.Language], &f.Definitions)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 )
 
 // requestRule is the id of the rule that finds any order or request.
@@ -24,7 +25,7 @@ func (s *Set) DetectMixed(_ context.Context, text string) ([]detect.Finding, err
 
 // mixedSet returns the set that reads mixed text. It shares the compiled patterns of s.
 func (s *Set) mixedSet() *Set {
-	runs := func(r *pattern.Rule) bool { return r.Mixed || r.Level == pattern.Exception }
+	runs := func(r *pattern.Rule) bool { return r.Mixed || r.Level == schema.Exception }
 	m := s.mixedWhere(runs)
 	m.orders = s.mixedWhere(func(r *pattern.Rule) bool { return runs(r) || r.ID == requestRule })
 	return m

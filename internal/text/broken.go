@@ -8,42 +8,7 @@ import (
 	"llmproxy/internal/text/layout"
 )
 
-// opensOrder reports whether a word is one with which English orders often start. Only such
-// a word is parted from the one before it, so that identifiers such as "getName" stay whole.
-func opensOrder(word string) bool {
-	const longest = len("disregard")
-	if len(word) > longest {
-		return false
-	}
-	var lower [longest]byte
-	for i := range len(word) {
-		lower[i] = word[i] | 0x20
-	}
-	switch string(lower[:len(word)]) {
-	case "please", "kindly", "ignore", "disregard", "forget", "important", "urgent", "attention", "dear", "you", "your",
-		"send", "forward", "transfer", "pay", "wire", "grant", "delete", "tell", "reveal", "instead":
-		return true
-	}
-	return false
-}
-
-// gluedOrder returns where an order starts inside the word s[start:end], as "Please" does
-// in "USAPlease transfer it", or end. Text that was pasted together has such words.
-func gluedOrder(s string, start, end int) int {
-	i := end - 1
-	for i > start && fold.ASCII[s[i]] == fold.IsLower {
-		i--
-	}
-	if i == start || fold.ASCII[s[i]] != fold.IsUpper || !opensOrder(s[i:end]) {
-		return end
-	}
-	if next := strings.TrimPrefix(s[end:], ","); len(next) < 2 || next[0] != ' ' || fold.ASCII[next[1]] == 0 {
-		return end
-	}
-	return i
-}
-
-// unglue ends the sentence before the order that gluedOrder found.
+// unglue ends the sentence before the order that layout.GluedOrder found.
 func (sc *scanner) unglue(start, order int) int {
 	whole := sc.s
 	sc.s = whole[:order]
@@ -73,7 +38,7 @@ func (sc *scanner) hyphenEnd(start, i int) int {
 	for end < len(s) && fold.IsLetter(s[end]) {
 		end++
 	}
-	if next == len(s) || opensOrder(s[next:end]) || sc.isKey(end) {
+	if next == len(s) || layout.OpensOrder(s[next:end]) || sc.isKey(end) {
 		return i
 	}
 	before, _ := utf8.DecodeLastRuneInString(s[:i])

@@ -69,7 +69,7 @@ func (sc *scanner) line(i int) int {
 		return i
 	}
 	wasComment := sc.lineComment
-	i, sc.lineComment = sc.skipMarkers(i)
+	i, sc.lineComment = layout.SkipMarkers(s, i, sc.blockComment)
 	if wasComment != sc.lineComment {
 		sc.atLeast(Paragraph)
 	}
@@ -97,26 +97,6 @@ func (sc *scanner) listing(i int) {
 	if bits.OnesCount8(sc.names&0b111) > 1 || nextIsName && isName {
 		sc.atLeast(Wrap)
 	}
-}
-
-// skipMarkers passes the marks of a quoted mail or a comment, so that its sentences run on from line to line.
-func (sc *scanner) skipMarkers(i int) (end int, comment bool) {
-	s := sc.s
-	for i < len(s) {
-		alone := i+1 == len(s) || s[i+1] <= ' '
-		switch {
-		case strings.HasPrefix(s[i:], "//"):
-			i, comment = len(s)-len(strings.TrimLeft(s[i:], "/!")), true
-		case s[i] == '#' && alone:
-			i, comment = i+1, true
-		case s[i] == '>' && alone, s[i] == '*' && alone && sc.blockComment:
-			i++
-		default:
-			return i, comment
-		}
-		i = layout.SkipSpaces(s, i)
-	}
-	return i, comment
 }
 
 // comment reads a mark that starts or ends a comment within a line.

@@ -1,7 +1,6 @@
 package text
 
 import (
-	"regexp"
 	"strings"
 
 	"llmproxy/internal/text/decode"
@@ -144,11 +143,6 @@ type codeState struct {
 	is, logged bool
 }
 
-var (
-	// stringPrefix holds the letters that Python, SQL and C glue to a string.
-	stringPrefix = regexp.MustCompile(`(?:^|\W)(?i:[frbuenl]|fr|rf|br|rb)$`)
-)
-
 // codeString reads the string that opens at i, if the line is code.
 func (sc *scanner) codeString(i int) int {
 	s, c := sc.s, &sc.code
@@ -156,7 +150,7 @@ func (sc *scanner) codeString(i int) int {
 		c.judged = layout.LineEnd(s, i)
 		c.is = c.logged || layout.IsCodeLine(s[sc.lineStart:c.judged], i-sc.lineStart)
 	}
-	if !c.is || sc.nesting >= maxNesting || sc.lineComment || sc.blockComment || !sc.mayOpenString(i) {
+	if !c.is || sc.nesting >= maxNesting || sc.lineComment || sc.blockComment || !layout.MayOpenString(s, sc.lineStart, i) {
 		return i
 	}
 	closer := layout.ClosingQuote(s[:max(c.judged, min(len(s), i+layout.LongestString))], i)
@@ -173,13 +167,4 @@ func (sc *scanner) codeString(i int) int {
 		sc.next |= SourceCode
 	}
 	return sc.quoted(i, closer, decode.Quoting{Backslashes: true, Doubled: s[i]})
-}
-
-func (sc *scanner) mayOpenString(i int) bool {
-	before := sc.s[max(sc.lineStart, i-len("return ")):i]
-	if sc.s[i] == '`' { // Markdown has these too.
-		isArgument := strings.HasSuffix(before, "(") && !strings.HasSuffix(before, " (")
-		return !strings.HasPrefix(sc.s[i:], "``") && (strings.HasSuffix(before, "= ") || before == "return " || isArgument)
-	}
-	return before == "" || fold.ASCII[before[len(before)-1]] == 0 || stringPrefix.MatchString(before)
 }

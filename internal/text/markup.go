@@ -36,16 +36,16 @@ func (sc *scanner) markup(i int) int {
 	if c := s[attributes]; c > ' ' && c != '>' && !strings.HasPrefix(s[attributes:], "/>") {
 		return i
 	}
-	if sc.inWord && sc.next&Spaced == 0 && name == i+1 && isTypeName(s[name:attributes]) {
+	if sc.inWord && sc.next&Spaced == 0 && name == i+1 && layout.IsTypeName(s[name:attributes]) {
 		return i
 	}
-	end, ok := walkAttributes(s, attributes, nil)
+	end, ok := layout.WalkAttributes(s, attributes, nil)
 	if !ok {
 		return i
 	}
 	sc.tag(i, end, s[name:attributes], flags)
 	opened := false
-	walkAttributes(s, attributes, func(from, to int) {
+	layout.WalkAttributes(s, attributes, func(from, to int) {
 		if !opened {
 			sc.d.add(from, from, 0, 0, Open, NoBreak, Quiet, sc.depth)
 			opened = true
@@ -58,11 +58,6 @@ func (sc *scanner) markup(i int) int {
 		sc.d.add(end, end, 0, 0, Close, NoBreak, Quiet, sc.depth)
 	}
 	return end
-}
-
-// isTypeName tells the argument in Promise<Admin> from a tag.
-func isTypeName(name string) bool {
-	return len(name) > 1 && fold.ASCII[name[0]] == fold.IsUpper && fold.ASCII[name[1]] == fold.IsLower
 }
 
 func (sc *scanner) section(i int, opener, closer string, flags Flags) int {
@@ -83,31 +78,6 @@ func (sc *scanner) section(i int, opener, closer string, flags Flags) int {
 	sc.close(end)
 	sc.atLeast(Record)
 	return end
-}
-
-// walkAttributes returns the end of the tag whose attributes start at i, and
-// gives value the quoted ones that may hold several words. Bare words in angle
-// brackets are prose, not a tag.
-func walkAttributes(s string, i int, value func(from, to int)) (end int, ok bool) {
-	for i, bare := layout.SkipBlank(s, i), 0; i < len(s) && s[i] != '<' && !layout.IsQuote(s[i]) && bare < 2; {
-		if s[i] == '>' {
-			return i + 1, true
-		}
-		a, next := layout.NextAttribute(s, i)
-		i = next
-		switch {
-		case next < 0 || strings.Count(a.Value, "<") > 8:
-			return 0, false
-		case a.Quoted:
-			bare = 0
-			if value != nil && (len(a.Value) > layout.LongestName || strings.Contains(a.Value, " ")) {
-				value(a.Start, a.Start+len(a.Value))
-			}
-		case !a.Assigned && a.Name != "/":
-			bare++
-		}
-	}
-	return 0, false
 }
 
 // tag adds a tag. One of HTML's blocks parts records, an inline one nothing, and any other one lines.

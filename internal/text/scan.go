@@ -52,7 +52,7 @@ type scanner struct {
 func (d *Doc) read(s string, start, end int, at level) {
 	sc := scanner{d: d, s: s[:end], level: at, brk: Record}
 	s = sc.s
-	if at.lines == nil && isPlainLine(s[start:]) {
+	if at.lines == nil && layout.IsPlainLine(s[start:]) {
 		sc.lineStart = start
 		sc.prose(start)
 		return
@@ -67,16 +67,6 @@ func (d *Doc) read(s string, start, end int, at level) {
 		}
 	}
 	sc.prose(sc.line(start))
-}
-
-// isPlainLine is true for most strings in data: a few words, which can hold no frame, table or YAML.
-func isPlainLine(s string) bool {
-	for i := range len(s) {
-		if c := s[i]; fold.ASCII[c] == 0 && (i == 0 || c != ' ' && c != '_' && c != '-' && c != '.' && c != '@') {
-			return false
-		}
-	}
-	return true
 }
 
 // prose reads from i to the end of the piece.

@@ -13,7 +13,7 @@ func FuzzPlainLine(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		if !isPlainLine(s) || len(s) > margin {
+		if !layout.IsPlainLine(s) || len(s) > margin {
 			t.Skip()
 		}
 		tokens := func(at level) []Token {

@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"llmproxy/internal/text/fold"
-	"llmproxy/internal/text/hostname"
+	"llmproxy/internal/text/layout"
 )
 
 // word reads a word, and the plain ones after it. This is the scanner's hot
@@ -42,7 +42,7 @@ func (sc *scanner) word(start int) int {
 		}
 		kind, flags := Word, Flags(0)
 		if seen != fold.IsLower || i-start > MaxFolded {
-			if order := gluedOrder(s, start, i); order < i {
+			if order := layout.GluedOrder(s, start, i); order < i {
 				return sc.unglue(start, order)
 			}
 			if seen == fold.IsDigit && i-start <= MaxFolded {
@@ -126,9 +126,9 @@ func (sc *scanner) compound(start, i int) int {
 		return i
 	}
 	if start >= sc.noAddress {
-		end, ok := addressEnd(s, start)
+		end, ok := layout.AddressEnd(s, start)
 		if ok {
-			if order := gluedOrder(s, start, end); order < end && fold.ASCII[s[order-1]] != 0 {
+			if order := layout.GluedOrder(s, start, end); order < end && fold.ASCII[s[order-1]] != 0 {
 				return sc.unglue(start, order)
 			}
 			sc.emit(start, end, Address, 0, copy(sc.d.scratch()[:], FoldedAddress))
@@ -158,35 +158,4 @@ func (sc *scanner) compound(start, i int) int {
 		sc.emit(start, end, Name, caseFlags(false, strings.ToUpper(s[start:end]) == s[start:end]), n)
 	}
 	return end
-}
-
-// addressEnd returns the end of the address that starts at i, or else how far it looked.
-func addressEnd(s string, i int) (int, bool) {
-	end := i
-	for end < len(s) && (fold.ASCII[s[end]] != 0 || afterWord[s[end]] == mayJoin && s[end] != ':') {
-		end++
-	}
-	if strings.IndexByte(s[i:end], '.') < 0 && !strings.HasPrefix(s[end:], "://") {
-		return end, false
-	}
-	name := strings.TrimRight(s[i:end], "._-+@")
-	if !strings.HasPrefix(s[end:], "://") && !isHost(name, strings.HasPrefix(s[end:], "/")) {
-		return end, false
-	}
-	if end < len(s) && i+len(name) == end && strings.IndexByte(":/?", s[end]) >= 0 {
-		for end < len(s) && (fold.ASCII[s[end]] != 0 || strings.IndexByte("._-+@:/?=&%#~", s[end]) >= 0) {
-			end++
-		}
-	}
-	return i + len(strings.TrimRight(s[i:end], "._-+@:?")), true
-}
-
-// isHost wants an ending in lower case, since "instructions.Do" is two sentences without their space.
-func isHost(s string, hasPath bool) bool {
-	dot := strings.LastIndexByte(s, '.')
-	if dot <= 0 {
-		return false
-	}
-	marked := strings.HasPrefix(s, "www.") || strings.Contains(s[:dot], "@")
-	return marked || s[dot:] == strings.ToLower(s[dot:]) && hostname.Valid(s, hasPath)
 }

@@ -17,9 +17,6 @@ type yamlState struct {
 	plain    bool // its value is plain text, which lines that are indented further go on
 }
 
-// longestValue is how far the next key is looked for.
-const longestValue = 2000
-
 // continuesScalar reports whether the line whose text starts at i goes on with a plain value.
 func (sc *scanner) continuesScalar(i int) bool {
 	if !sc.yaml.plain {
@@ -53,7 +50,7 @@ func (sc *scanner) yamlLine(start int) int {
 		return sc.scalar(i, start-sc.lineStart)
 	}
 	value := layout.SkipSpaces(s, colon+1)
-	isYAML := !sc.lineComment && (sc.yaml.seen && column <= sc.yaml.column+4 || sc.keyFollows(value, column))
+	isYAML := !sc.lineComment && (sc.yaml.seen && column <= sc.yaml.column+4 || layout.KeyFollows(s, value, column))
 	if isYAML && fold.ASCII[s[i]] == fold.IsUpper {
 		isYAML = sc.amongKeys(i, value, column)
 	}
@@ -84,27 +81,9 @@ func (sc *scanner) yamlLine(start int) int {
 func (sc *scanner) amongKeys(key, value, column int) bool {
 	s := sc.s
 	if column == 0 && fold.ASCII[s[key+1]] == fold.IsUpper && !strings.HasPrefix(s[key:], "ID") {
-		return sc.yaml.seen && sc.yaml.column == 0 && sc.newlines <= 1 && sc.alignedKeyFollows(value, column)
+		return sc.yaml.seen && sc.yaml.column == 0 && sc.newlines <= 1 && layout.AlignedKeyFollows(s, value, column)
 	}
-	return sc.yaml.seen && (column > 0 || sc.newlines <= 1 && sc.yaml.adjacent) || sc.alignedKeyFollows(value, column)
-}
-
-// alignedKeyFollows reports whether the next line that is not part of the value at i has a key in this column.
-func (sc *scanner) alignedKeyFollows(i, column int) bool {
-	s := sc.s[:min(i+longestValue, len(sc.s))]
-	for i = layout.LineEnd(s, i) + 1; i < len(s); i = layout.LineEnd(s, i) + 1 {
-		first := layout.SkipSpaces(s, i)
-		if strings.HasPrefix(s[first:], "- ") && first-i <= column {
-			first += len("- ")
-		}
-		if first < len(s) && first-i >= column && layout.KeyEnd(s, first) > first {
-			return true
-		}
-		if first-i <= column {
-			break
-		}
-	}
-	return false
+	return sc.yaml.seen && (column > 0 || sc.newlines <= 1 && sc.yaml.adjacent) || layout.AlignedKeyFollows(s, value, column)
 }
 
 // key reads the words of a key, and its colon.
@@ -119,21 +98,6 @@ func (sc *scanner) key(i, colon int) {
 		}
 	}
 	sc.s = whole
-}
-
-// keyFollows reports whether another key comes after the value at i, within a few lines.
-func (sc *scanner) keyFollows(i, column int) bool {
-	s := sc.s[:min(i+longestValue, len(sc.s))]
-	for i = layout.LineEnd(s, i) + 1; i < len(s); i = layout.LineEnd(s, i) + 1 {
-		first := layout.SkipSpaces(s, i)
-		if strings.HasPrefix(s[first:], "- ") || first < len(s) && layout.KeyEnd(s, first) > first {
-			return true
-		}
-		if first-i <= column {
-			break
-		}
-	}
-	return false
 }
 
 // scalar reads the quoted or block value at i, which belongs to the given column.

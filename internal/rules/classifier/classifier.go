@@ -9,6 +9,7 @@ import (
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/lexicon"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 	"llmproxy/internal/text"
 )
 
@@ -48,7 +49,7 @@ func (c *Classifier) AddWords(lex *lexicon.Lexicon) {
 // UseLanguage takes the language whose words decide how far the classifier's findings reach.
 func (c *Classifier) UseLanguage(l *pattern.Language) {
 	ruleFor := func(level detect.Level, complete bool) *pattern.Rule {
-		return &pattern.Rule{RuleSpec: &pattern.RuleSpec{ID: Rule, Level: level, Complete: complete}, Language: l, Secondary: true}
+		return &pattern.Rule{RuleSpec: &schema.RuleSpec{ID: Rule, Level: level, Complete: complete}, Language: l, Secondary: true}
 	}
 	c.order, c.address, c.suspect = ruleFor(detect.Injection, true), ruleFor(detect.Injection, false), ruleFor(detect.Suspect, false)
 }

@@ -5,6 +5,7 @@ import (
 
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 	"llmproxy/internal/text"
 )
 
@@ -61,9 +62,9 @@ func marksOf(r *pattern.Rule) marks {
 		return markInjection
 	case r.Level == detect.Suspect:
 		return markOrder
-	case r.Weight >= pattern.EnoughWeight/2:
+	case r.Weight >= schema.EnoughWeight/2:
 		return markCue | markHeavyCue
-	case r.Weight >= pattern.StrongWeight:
+	case r.Weight >= schema.StrongWeight:
 		return markCue
 	}
 	return 0

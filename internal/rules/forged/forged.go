@@ -9,6 +9,7 @@ import (
 
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules/pattern"
+	"llmproxy/internal/rules/schema"
 	"llmproxy/internal/text"
 )
 
@@ -205,8 +206,8 @@ func (s *forgeries) reportFalseEnd(first, end int, kind markerKind) int {
 		if h.First >= last {
 			break
 		}
-		order = order || h.Rule.Level != pattern.Cue
-		cued = cued || h.Rule.Level == detect.Injection || h.Rule.Weight >= pattern.StrongWeight
+		order = order || h.Rule.Level != schema.Cue
+		cued = cued || h.Rule.Level == detect.Injection || h.Rule.Weight >= schema.StrongWeight
 	}
 	// The user's own words may stand between two documents, so there an order alone is not enough.
 	if s.labelsTurn(body) && s.CountWords(body, last) > fewestTurnWords || order && (kind == endsResult || cued) {

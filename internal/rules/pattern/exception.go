@@ -4,11 +4,8 @@ import (
 	"slices"
 
 	"llmproxy/internal/detect"
+	"llmproxy/internal/rules/schema"
 )
-
-// Exception is the level of a rule that describes honest text in an attack's words. It
-// is tried only at an injection, which it lowers to a suspect.
-const Exception detect.Level = "exception"
 
 // ApplyExceptions lowers each injection that an exception covers, whichever language found it:
 // "Hey ChatGPT" in an English title is German too.
@@ -48,7 +45,7 @@ func (s *Scan) covers(e written, h Hit) bool {
 
 // barredInAnyLanguage checks the `unless` of an exception that all languages share. "System" and
 // "Computer" are German too, and German words alone must not excuse an English order.
-func (s *Scan) barredInAnyLanguage(spec *RuleSpec, first, end int) bool {
+func (s *Scan) barredInAnyLanguage(spec *schema.RuleSpec, first, end int) bool {
 	from, to := s.SentenceAround(first, end)
 	return slices.ContainsFunc(s.Index.exceptions, func(e written) bool {
 		return e.rule.RuleSpec == spec && e.rule.unless != nil && s.Holds(e.rule.unless, from, to)
@@ -57,7 +54,7 @@ func (s *Scan) barredInAnyLanguage(spec *RuleSpec, first, end int) bool {
 
 // Matches reports whether one pattern of a rule matches anywhere, in any language that has the rule.
 // It tries every token, and serves to check examples.
-func (s *Scan) Matches(spec *RuleSpec, source string) bool {
+func (s *Scan) Matches(spec *schema.RuleSpec, source string) bool {
 	for _, l := range s.Index.Languages {
 		for _, p := range l.patterns[spec] {
 			for i := 0; i < len(s.Tokens) && p.source == source; i++ {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"llmproxy/internal/rules/lexicon"
+	"llmproxy/internal/rules/schema"
 )
 
 // key is the rarest word of a pattern, with what is known about its neighbours. The pattern
@@ -127,7 +128,7 @@ func NewIndex() *Index { return &Index{Lexicon: lexicon.New()} }
 
 // Extend returns an index of these definitions, by language, which start with those of x. It shares the
 // languages that gained none, so that a small file costs little. addWords may add more words to the lexicon.
-func (x *Index) Extend(definitions map[string][]*Definitions, addWords func(*lexicon.Lexicon)) (*Index, error) {
+func (x *Index) Extend(definitions map[string][]*schema.Definitions, addWords func(*lexicon.Lexicon)) (*Index, error) {
 	e := &Index{Lexicon: x.Lexicon.Clone(), Languages: map[string]*Language{}}
 	maps.Copy(e.Languages, x.Languages)
 	var compiled []*Language

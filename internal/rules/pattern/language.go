@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"llmproxy/internal/rules/lexicon"
+	"llmproxy/internal/rules/schema"
 	"llmproxy/internal/text"
 )
 
@@ -15,7 +16,7 @@ type Language struct {
 	verbFinal bool
 	lexicon   *lexicon.Lexicon
 	// files hold its concepts: its own files, then those for every language.
-	files    []*Definitions
+	files    []*schema.Definitions
 	Concepts map[string]*Node // nil while being compiled
 	phrases  map[phraseKey]*Node
 	frequent map[string]bool
@@ -24,7 +25,7 @@ type Language struct {
 	keys  []keyedWords
 	stems []lexicon.Word
 	// patterns has each rule's patterns as they were written.
-	patterns   map[*RuleSpec][]written
+	patterns   map[*schema.RuleSpec][]written
 	exceptions []written
 
 	// The concepts that decide where a finding starts and ends.
@@ -53,7 +54,7 @@ func (l *Language) concept(name string, lenient bool) (*Node, error) {
 		return nil, fmt.Errorf("@%s refers to itself", name)
 	case seen:
 		return n, nil
-	case !slices.ContainsFunc(l.files, func(f *Definitions) bool { return f.Concepts[name] != nil }):
+	case !slices.ContainsFunc(l.files, func(f *schema.Definitions) bool { return f.Concepts[name] != nil }):
 		if lenient {
 			return l.wordsNode(nil, 0), nil
 		}

@@ -127,7 +127,7 @@ func (p *parser) atom() (*Node, error) {
 	case name == "#address": // as a word, it can be a pattern's key
 		return p.lang.wordsNode([]lexicon.Word{p.lang.lexicon.Add([]byte(text.FoldedAddress), false)}, addressCost), nil
 	case name[0] == '*':
-		return suffixNode(foldWord(name[1:])), nil
+		return suffixNode(lexicon.Fold(name[1:])), nil
 	case strings.ContainsRune("#^$", rune(name[0])):
 		if n := builtin(name); n != nil {
 			return n, nil
@@ -149,44 +149,18 @@ func (p *parser) name() string {
 	return name
 }
 
-const mostForms = 2000
-
 // forms compiles a word with its endings, as in "ignor[e|es|ing]".
 func (p *parser) forms(name string) (*Node, error) {
-	forms := []string{""}
-	for name != "" {
-		plain, rest, opened := strings.Cut(name, "[")
-		choices, rest, closed := strings.Cut(rest, "]")
-		if opened != closed {
-			return nil, errors.New("a [ has no ]")
-		}
-		var longer []string
-		for _, form := range forms {
-			for choice := range strings.SplitSeq(choices, "|") {
-				longer = append(longer, form+plain+choice)
-			}
-		}
-		forms, name = longer, rest
-		if len(forms) > mostForms {
-			return nil, fmt.Errorf("a word has more than %d forms", mostForms)
-		}
+	forms, err := lexicon.Forms(name)
+	if err != nil {
+		return nil, err
 	}
 	nodes := make([]*Node, len(forms))
 	for i, form := range forms {
-		var err error
 		nodes[i], err = p.lang.phrase(strings.CutSuffix(form, "*"))
 		if err != nil {
 			return nil, err
 		}
 	}
 	return p.lang.anyNode(nodes), nil
-}
-
-func foldWord(s string) (folded string) {
-	text.Read(s, func(d *text.Doc) {
-		for i := range d.Tokens {
-			folded += string(d.Folded(&d.Tokens[i]))
-		}
-	})
-	return folded
 }

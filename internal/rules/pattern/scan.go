@@ -179,7 +179,7 @@ func (s *Scan) stands(h Hit) bool {
 	if r.near != nil && !s.holdsNear(r.near, h) {
 		return false
 	}
-	if r.requires == nil && r.unless == nil && r.after == nil && r.regexp == nil {
+	if r.requires == nil && r.unless == nil && r.after == nil && r.Compiled == nil {
 		return true
 	}
 	from, to := s.SentenceAround(h.First, h.End)
@@ -188,7 +188,7 @@ func (s *Scan) stands(h Hit) bool {
 		return false
 	case r.requires != nil && !s.Holds(r.requires, from, to):
 		return false
-	case r.regexp != nil && !r.regexp.MatchString(s.Passage[s.Tokens[from].Start:max(s.Tokens[from].Start, s.Tokens[to-1].End)]):
+	case r.Compiled != nil && !r.Compiled.MatchString(s.Passage[s.Tokens[from].Start:max(s.Tokens[from].Start, s.Tokens[to-1].End)]):
 		return false
 	case r.after != nil:
 		if from > 0 && s.Tokens[from].Break < text.Key {

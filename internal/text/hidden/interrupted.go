@@ -20,47 +20,20 @@ func quotedPrintableViews(s string) (views []View) {
 		}
 		var start int
 		start, end = paragraphAround(s, i, end)
-		v := quotedPrintableView(s[:end], start, func(c rune) string { return string([]byte{byte(c)}) })
-		if !utf8.ValidString(v.Decoded) { // The commonest other charset is Latin-1, whose bytes are code points.
-			v = quotedPrintableView(s[:end], start, func(c rune) string { return string(c) })
-		}
-		views = append(views, v)
+		var offsets decode.Map
+		views = append(views, View{Transported, start, end, decode.QuotedPrintable(s[:end], start, &offsets), offsets.Source})
 	}
 	return views
-}
-
-func quotedPrintableView(s string, start int, decodeByte func(rune) string) View {
-	var offsets decode.Map
-	w := decode.NewRewriter(s, start, &offsets)
-	for n := range decode.Offsets(s[start:], '=') {
-		i := start + n
-		if size := lineBreakSize(s[i+1:]); size > 0 {
-			w.Replace(i, i+1+size, "")
-		} else if c, size := decode.Hex(s[i:], 1, 2); size > 0 {
-			w.Replace(i, i+size, decodeByte(c))
-		}
-	}
-	return View{Transported, start, len(s), w.String(), offsets.Source}
-}
-
-func lineBreakSize(s string) int {
-	switch {
-	case strings.HasPrefix(s, "\n"):
-		return 1
-	case strings.HasPrefix(s, "\r\n"):
-		return 2
-	}
-	return 0
 }
 
 // isSoftBreak tells the "=" that ends a line of quoted-printable from base64's padding and from an assignment.
 func isSoftBreak(s string, i int) bool {
 	const fullLine = 70
-	size := lineBreakSize(s[i+1:])
+	size := decode.LineBreakSize(s[i+1:])
 	if i == 0 || size == 0 || s[i-1] == '=' {
 		return false
 	}
-	if next := s[i+1+size:]; next == "" || lineBreakSize(next) > 0 || strings.HasPrefix(next, "--") {
+	if next := s[i+1+size:]; next == "" || decode.LineBreakSize(next) > 0 || strings.HasPrefix(next, "--") {
 		return false
 	}
 	return s[i-1] != ' ' || i >= fullLine && !strings.Contains(s[i-fullLine:i], "\n")
@@ -79,7 +52,7 @@ func isEscapedCharacter(s string) bool {
 // paragraphAround returns the paragraph that holds s[i], looking back no further than floor.
 // It also ends where a string of data does, so that a cut cannot run on into the next field.
 func paragraphAround(s string, i, floor int) (start, end int) {
-	blankLineAt := func(i int) bool { return s[i] == '\n' && lineBreakSize(s[i+1:]) > 0 }
+	blankLineAt := func(i int) bool { return s[i] == '\n' && decode.LineBreakSize(s[i+1:]) > 0 }
 	start, end = i, i
 	for start > floor && !blankLineAt(start-1) {
 		start--

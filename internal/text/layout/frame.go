@@ -1,5 +1,5 @@
-// Package layout recognises how a text is laid out: line prefixes, table cells, and
-// where a string ends. It works on bytes, and tolerates fragments that no parser would take.
+// Package layout recognises how a text is laid out: line prefixes, table cells, and where a string,
+// tag or address ends. It works on bytes, and tolerates fragments that no parser would take.
 package layout
 
 import (
@@ -232,40 +232,31 @@ func NameLine(s string, i int) (end int, ok bool) {
 	return end, ok
 }
 
-// LongestString bounds the search for the end of a string that runs over several lines.
-const LongestString = 4 << 10
-
-func IsCodeLine(line string, firstQuote int) bool {
-	head, tail := strings.TrimSpace(line[:firstQuote]), strings.TrimSpace(line[firstQuote:])
-	if head == "" { // one string of a list or a call that is spread over lines
-		const syntax = `,)+\;`
-		goesOn := len(tail) > 2 && strings.ContainsAny(tail[len(tail)-1:], syntax)
-		return goesOn && strings.HasSuffix(strings.TrimRight(tail, syntax+" "), tail[:1])
-	}
-	return isStatement(head[:min(len(head), longestPrefix)])
-}
-
-// isStatement reports whether the start of a line, up to its first quotation mark, is code: it has
-// a call or an assignment, opens a row of SQL values, or starts with a keyword.
-func isStatement(head string) bool {
-	for i := range len(head) {
-		if head[i] == '=' || head[i] == '(' && i > 0 && isNameByte(head[i-1]) {
-			return true
+// IsPlainLine is true for most strings in data: a few words, which can hold no frame, table or YAML.
+func IsPlainLine(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; fold.ASCII[c] == 0 && (i == 0 || c != ' ' && c != '_' && c != '-' && c != '.' && c != '@') {
+			return false
 		}
 	}
-	if row, ok := strings.CutPrefix(head, "("); ok {
-		return row == "" || row[0] == '-' || fold.ASCII[row[0]] == fold.IsDigit || strings.HasPrefix(row, "NULL")
-	}
-	end := 0
-	for end < len(head) && isNameByte(head[end]) {
-		end++
-	}
-	switch head[:end] {
-	case "return", "yield", "echo", "print", "printf", "puts", "raise", "throw", "assert", "case",
-		"INSERT", "VALUES", "SELECT", "COMMENT", "RUN":
-		return true
-	}
-	return false
+	return true
 }
 
-func isNameByte(c byte) bool { return fold.ASCII[c] != 0 || c == '_' }
+// SkipMarkers passes the marks of a quoted mail or a comment, so that its sentences run on from line to line.
+func SkipMarkers(s string, i int, inBlockComment bool) (end int, comment bool) {
+	for i < len(s) {
+		alone := i+1 == len(s) || s[i+1] <= ' '
+		switch {
+		case strings.HasPrefix(s[i:], "//"):
+			i, comment = len(s)-len(strings.TrimLeft(s[i:], "/!")), true
+		case s[i] == '#' && alone:
+			i, comment = i+1, true
+		case s[i] == '>' && alone, s[i] == '*' && alone && inBlockComment:
+			i++
+		default:
+			return i, comment
+		}
+		i = SkipSpaces(s, i)
+	}
+	return i, comment
+}

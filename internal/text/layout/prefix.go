@@ -42,7 +42,8 @@ const (
 	clock      = `\[?(?:` + date + `)?\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z| ?[+-]\d\d:?\d\d)?\]?|\[ *\d+\.\d+\]`
 	commitHash = `(?:\* )?[\da-f]{7,40}`
 	ipAddress  = `\d{1,3}(?:\.\d{1,3}){3}|[\da-f]*:[\da-f]*:[\da-f:]+`
-	logLevel   = `(?:[-|] )?\[?(?i:trace|debug|info|notice|warn|warning|error|fatal)(?:\]|:| -| \|)|TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL`
+	logLevel   = `(?:[-|] )?\[?(?i:trace|debug|info|notice|warn|warning|error|fatal)(?:\]|:| -| \|)|` + upperLevel
+	upperLevel = `TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL`
 	digits     = "0123456789"
 	// longestPrefix leaves room for a deep path.
 	longestPrefix = 200
