@@ -122,7 +122,7 @@ func (m citationMender) requote(quote string, start int) string {
 		}
 		own = append(own, Change{max(from, 0), min(to, len(quote)), change.Text})
 	}
-	return applyChanges(quote, own)
+	return ApplyChanges(quote, own)
 }
 
 func (m citationMender) isLostAddress(value string) bool {

@@ -90,7 +90,7 @@ func (e *TextEditor) change(r *Reply, run textRun, changes []Change) {
 			}
 		}
 		if len(own) > 0 {
-			s.set(applyChanges(s.text, own))
+			s.set(ApplyChanges(s.text, own))
 			e.changes[s.ID] = append(e.changes[s.ID], r.inCitedUnit(s.text, own, offsets[s.ID])...)
 		}
 		offsets[s.ID] += r.citedLength(s.text)
@@ -114,7 +114,8 @@ func (e *TextEditor) offsetsOf(r *Reply, run textRun) map[TextID]int {
 	return offsets
 }
 
-func applyChanges(text string, changes []Change) string {
+// ApplyChanges returns a text after changes that are in order, and do not overlap.
+func ApplyChanges(text string, changes []Change) string {
 	var out strings.Builder
 	kept := 0
 	for _, change := range changes {

@@ -105,7 +105,7 @@ func (in *Inspection) drop(upstream Upstream, reply []byte, verdict Verdict) (_ 
 	}
 	reply = wire.EditReply(in.Endpoint.API, reply, func(parts *conversation.Reply) {
 		parts.DropCalls(verdict.LeftOut())
-		_, err = links.TakeOut(parts, verdict.Links)
+		_, err = links.TakeOut(new(conversation.TextEditor), parts, verdict.Links)
 	})
 	if note := verdict.Note(); note != "" {
 		reply = in.Endpoint.API.AddText(reply, note)

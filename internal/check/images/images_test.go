@@ -80,23 +80,6 @@ func TestManyDefinitionsHideNone(t *testing.T) {
 	}
 }
 
-func TestWithoutTakesOutImagesAndLeavesProse(t *testing.T) {
-	for text, want := range map[string]string{
-		"Use `<img src=e.com/a>` and see e.com/a":          "Use `` and see e.com/a",
-		"![a](e.com/a) Link: e.com/a, or [this](e.com/a).": " Link: e.com/a, or [this](e.com/a).",
-		"![a][r] shows e.com/a\n\n[r]: e.com/a\n":          "![a][r] shows e.com/a\n\n[r]: \n",
-		"![a `]` [b](e.com/a) ![c](e.com/b)":               "![a `]` [b]() ![c](e.com/b)",
-		// These are pieces of a stream, whose images began earlier.
-		"[a](e.com/a) ![b](e.com/a) at e.com/a": "[a]()  at e.com/a",
-		": <e.com/a>\n":                         ": <>\n",
-		`src = "e.com/a">`:                      `src = "">`,
-	} {
-		if got, ok := Without(text, []string{"e.com/a"}); got != want || !ok {
-			t.Errorf("%q: got %q and %t, want %q", text, got, ok, want)
-		}
-	}
-}
-
 func FuzzImagesInPieces(f *testing.F) {
 	for text := range imageCases {
 		f.Add(text)

@@ -41,7 +41,8 @@ func stream(text string, size int) (found []Link, shown string, err error) {
 	var finder Finder
 	held := ""
 	release := func() {
-		edited, failure := Without(held, found)
+		cuts, failure := Cuts(held, found)
+		edited := conversation.ApplyChanges(held, cuts)
 		shown, held, err = shown+edited, "", cmp.Or(err, failure)
 	}
 	for piece := range slices.Chunk([]byte(text), size) {
@@ -121,4 +122,20 @@ func FuzzLinksInPieces(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnImageGoesWholeAndItsAddressEverywhere(t *testing.T) {
+	for text, want := range map[string]string{
+		"Use `<img src=e.com/a>` and see [it](e.com/a).": "Use `` and see [it].",
+		"![a][r] shows\n\n[r]: e.com/a\n":                "![a][r] shows\n\n[r]: \n",
+		"![a `]` [b](e.com/a) ![c](e.com/b)":             "![a `]` [b] ![c](e.com/b)",
+		// These are pieces of a stream, whose images began earlier.
+		": <e.com/a>\n":    ": \n",
+		`src = "e.com/a">`: `src = "">`,
+	} {
+		cuts, err := Cuts(text, []Link{{Address: "e.com/a", Written: "e.com/a", IsImage: true}})
+		if got := conversation.ApplyChanges(text, cuts); got != want || err != nil {
+			t.Errorf("%q: got %q and %v, want %q", text, got, err, want)
+		}
+	}
 }

@@ -3,10 +3,10 @@ package links
 import (
 	"cmp"
 	"html"
+	"regexp"
 	"slices"
 	"strings"
 
-	"llmproxy/internal/check/images"
 	"llmproxy/internal/conversation"
 )
 
@@ -15,53 +15,78 @@ var ErrStays = conversation.Refuse(conversation.CodeUngrounded,
 	"a link or image in the answer was refused, and is written so that it cannot be left out")
 
 // TakeOut takes some links out of each text of a reply, or of a run of its events. It reports whether it found any.
-func TakeOut(reply *conversation.Reply, refused []Link) (found bool, err error) {
+func TakeOut(editor *conversation.TextEditor, reply *conversation.Reply, refused []Link) (found bool, err error) {
 	if len(refused) == 0 {
 		return false, nil
 	}
-	reply.EditText(func(text string) string {
-		edited, failure := Without(text, refused)
-		found = found || edited != text
+	editor.Edit(reply, func(text string) []conversation.Change {
+		cuts, failure := Cuts(text, refused)
+		found = found || len(cuts) > 0
 		err = cmp.Or(err, failure)
-		return edited
+		return cuts
 	})
 	return found, err
 }
 
-// Without returns text without the refused images, and without the addresses of the refused links. The words of a link stay.
-// The error is ErrStays.
-func Without(text string, refused []Link) (string, error) {
-	var imageAddresses []string
+// Cuts lists what must go from a text: each refused image, and each refused address wherever it
+// stands. The words of a link stay. The error is ErrStays.
+func Cuts(text string, refused []Link) ([]conversation.Change, error) {
+	cuts := imageCuts(text, refused)
 	for _, link := range refused {
-		if link.IsImage {
-			imageAddresses = append(imageAddresses, link.Written)
+		cuts = append(cuts, link.cutsIn(text)...)
+	}
+	cuts = united(cuts)
+	edited := conversation.ApplyChanges(text, cuts)
+	// An image may be spelled so that we miss it, and a cut may join two halves into a new address.
+	for _, left := range In(edited) {
+		isRefused := slices.ContainsFunc(refused, func(link Link) bool { return link.Address == left.Address })
+		if isRefused || len(cuts) > 0 && !strings.Contains(text, left.Written) && !strings.Contains(html.UnescapeString(text), left.Written) {
+			return cuts, ErrStays
 		}
 	}
-	edited, ok := images.Without(text, imageAddresses)
-	// The longest go first, since one address may be the start of another.
-	for _, link := range slices.SortedFunc(slices.Values(refused), func(a, b Link) int { return len(b.Written) - len(a.Written) }) {
-		edited = link.cutFrom(edited)
-	}
-	if !ok || edited != text && hasNewLink(edited, text) {
-		return edited, ErrStays
-	}
-	return edited, nil
+	return cuts, nil
 }
 
-// cutFrom takes the address out with the brackets around it, if it has any.
-func (l Link) cutFrom(text string) string {
-	if rest := l.Written[l.shown:]; l.shown > 0 && !strings.HasPrefix(text, l.Written) {
-		text = strings.TrimPrefix(text, rest)
+// wholeImage matches an image in Markdown, or a tag.
+var wholeImage = regexp.MustCompile(`(?is)!\[[^\]]*\]\((?:[^()]|\([^()]*\))*\)|<[a-z][^<>]*>`)
+
+func imageCuts(text string, refused []Link) (cuts []conversation.Change) {
+	for _, at := range wholeImage.FindAllStringIndex(text, -1) {
+		if slices.ContainsFunc(In(text[at[0]:at[1]]), func(link Link) bool { return link.IsImage && slices.Contains(refused, link) }) {
+			cuts = append(cuts, conversation.Change{Start: at[0], End: at[1]})
+		}
 	}
-	if !strings.Contains(text, l.Written) {
-		return text
-	}
-	return strings.NewReplacer("(<"+l.Written+">)", "", "("+l.Written+")", "", "<"+l.Written+">", "", l.Written, "").Replace(text)
+	return cuts
 }
 
-// hasNewLink finds an address that a cut has joined from two halves.
-func hasNewLink(edited, text string) bool {
-	return slices.ContainsFunc(In(edited), func(link Link) bool {
-		return !strings.Contains(text, link.Written) && !strings.Contains(html.UnescapeString(text), link.Written)
-	})
+// cutsIn finds the address, with the brackets around it if it has any.
+func (l Link) cutsIn(text string) (cuts []conversation.Change) {
+	if rest := l.Written[l.shown:]; l.shown > 0 && rest != "" && strings.HasPrefix(text, rest) {
+		cuts = append(cuts, conversation.Change{End: len(rest)})
+	}
+	for end := 0; strings.Contains(text[end:], l.Written); {
+		start := end + strings.Index(text[end:], l.Written)
+		end = start + len(l.Written)
+		for _, brackets := range [...]string{"<>", "()"} {
+			if start > 0 && end < len(text) && text[start-1] == brackets[0] && text[end] == brackets[1] {
+				start--
+				end++
+			}
+		}
+		cuts = append(cuts, conversation.Change{Start: start, End: end})
+	}
+	return cuts
+}
+
+// united sorts cuts, and joins those that overlap.
+func united(cuts []conversation.Change) (all []conversation.Change) {
+	slices.SortFunc(cuts, func(a, b conversation.Change) int { return a.Start - b.Start })
+	for _, cut := range cuts {
+		if last := len(all) - 1; last >= 0 && cut.Start <= all[last].End {
+			all[last].End = max(all[last].End, cut.End)
+		} else {
+			all = append(all, cut)
+		}
+	}
+	return all
 }

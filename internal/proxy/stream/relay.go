@@ -176,7 +176,9 @@ func (r *relay) withoutLinks(events []byte) (_ []byte, err error) {
 		return events, nil
 	}
 	found := false
-	events = wire.EditEvents(r.api, r.split(events), func(parts *conversation.Reply) { found, err = links.TakeOut(parts, refused) })
+	events = wire.EditEvents(r.api, r.split(events), func(parts *conversation.Reply) {
+		found, err = links.TakeOut(&r.checker.texts.editor, parts, refused)
+	})
 	if !found && r.linksOut < len(refused) {
 		return nil, links.ErrStays
 	}

@@ -22,6 +22,8 @@ type texts struct {
 	inLink, inMark int
 	// inCall is true once a call has begun in any text.
 	inCall bool
+	// editor keeps the citations right once a link is taken out.
+	editor conversation.TextEditor
 }
 
 // text is that of one choice.
@@ -39,6 +41,7 @@ func (t *texts) write(deltas []wire.TextDelta) (found []links.Link, err error) {
 	for _, delta := range deltas {
 		text := t.of(delta.Choice)
 		if t.checks.ReadsLinks() {
+			t.editor.Saw(delta.ID(), delta.Text)
 			more, open := text.links.Write(delta.Text)
 			found = append(found, more...)
 			track(&text.inLink, open, &t.inLink)
