@@ -10,7 +10,6 @@ defaults:
 routes:
   - name: classifier          # OPENAI_BASE_URL=http://localhost:8080/v1
     prefix: /v1
-    preset: classifier
-    scan: [user, tools, documents]  # the ticket is the user message; keep your own orders in the system message
+    preset: classifier        # the ticket is the user message; keep your own orders in the system message
     on_suspect: allow         # "please refund me" is what the label is about
     on_divergence: block      # or clean, to serve the answer given without the injection

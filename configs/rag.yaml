@@ -9,5 +9,5 @@ routes:
   - name: rag                 # OPENAI_BASE_URL=http://localhost:8080/v1
     prefix: /v1
     preset: rag
-    document_markers:         # retrieved text is scanned only where it is marked
+    document_markers:         # optional: marked text gets all the rules, and the rest of the prompt none
       - {after: "Context:", before: "Question:"}

@@ -1,2 +1,3 @@
 # For agents that read mail or the web, and then act.
 review: true
+scan: [tools, documents, mixed, tool_descriptions]

@@ -1,7 +1,15 @@
 # For coding agents. A look-up in local files sends nothing anywhere, so it is not reviewed.
 review: true
-scan: [tools, documents, tool_descriptions]
+scan: [tools, documents, mixed, tool_descriptions]
 tools:
+  # The user answers these.
+  - {name: AskUserQuestion, from_user: true}
+  - {name: request_user_input, from_user: true}
+  - {name: ask_user, from_user: true}
+  - {name: ask_user_question, from_user: true}
+  - {name: ask_followup_question, from_user: true}
+  - {name: question, from_user: true}
+  # These only look up.
   - {name: Read, harmless: true}
   - {name: Grep, harmless: true}
   - {name: Glob, harmless: true}

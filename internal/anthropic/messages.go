@@ -49,8 +49,8 @@ func (m Messages) Endpoint(p, _ string) (wire.Endpoint, bool) {
 func claims(header http.Header) bool { return header.Get("Anthropic-Version") != "" }
 
 // ReadRequest implements wire.API.
-func (Messages) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+func (Messages) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
+	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream = top.Has("stream")
 		r.Allows = allows(top)
 		readParams(r, top)
@@ -62,8 +62,8 @@ func (Messages) Repeat(body []byte, _ bool) ([]byte, error) { return body, nil }
 
 type tokenCount struct{ Messages }
 
-func (tokenCount) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+func (tokenCount) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
+	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
 		readParams(r, top)
 		r.Stateful = ""
 	})
@@ -71,8 +71,8 @@ func (tokenCount) ReadRequest(body []byte, markers []region.Marker) (*conversati
 
 type batch struct{ Messages }
 
-func (batch) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+func (batch) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
+	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stateful, r.Deferred = "batch", true
 		for request := range r.List(top.Get("requests")).Items() {
 			r.NextConversation()

@@ -27,8 +27,8 @@ func vertexEndpoint(path string) (wire.Endpoint, bool) {
 	}
 }
 
-func (v vertex) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
-	request, err := v.Messages.ReadRequest(body, markers)
+func (v vertex) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
+	request, err := v.Messages.ReadRequest(body, authors)
 	if err == nil {
 		request.Model = v.model
 	}

@@ -40,9 +40,10 @@ type cacheKey struct {
 	// joined is true for the parts of a result, read as one text.
 	joined bool
 	file   bool
-	// keep and scope are as in job.clean and in job.
-	keep  bool
-	scope string
+	// keep and reading are as in circumstances, and scope as in job.
+	reading reading
+	keep    bool
+	scope   string
 }
 
 type cacheEntry struct {

@@ -167,6 +167,7 @@ type circumstances struct {
 	doc *content.Content
 	// keep is true for a text that the agent may write back, which the route's own actions must not edit.
 	keep bool
+	reading
 }
 
 func (c *job) cleanPassage(ctx context.Context, p *conversation.Passage, in circumstances) (cleanedText, error) {
@@ -207,7 +208,7 @@ func (c *job) clean(ctx context.Context, tool, text string, in circumstances) (g
 		return got, err
 	}
 	key := c.cache.keyOf(c.route, tool, text, in.doc)
-	key.keep, key.scope = in.keep, c.scope
+	key.keep, key.scope, key.reading = in.keep, c.scope, in.reading
 	if got, ok := c.cache.get(key, text); ok {
 		c.hits.Add(1)
 		return got, nil
@@ -228,7 +229,8 @@ func (c *job) cleanFresh(ctx context.Context, tool, text string, in circumstance
 		settings = c.route.Tool(tool)
 	}
 	known := append(c.findConcealed(ctx, in.doc), in.known...)
-	options := sanitize.Options{OnInjection: settings.OnInjection, OnSuspect: settings.OnSuspect, MaxPasses: c.route.MaxPasses, Known: known}
+	options := sanitize.Options{OnInjection: settings.OnInjection, OnSuspect: settings.OnSuspect, MaxPasses: c.route.MaxPasses}
+	options.Known = known
 	if in.keep && options.OnInjection.Edits() && !settings.OwnInjection {
 		options.OnInjection = detect.Kept
 	}
@@ -239,16 +241,16 @@ func (c *job) cleanFresh(ctx context.Context, tool, text string, in circumstance
 		options.Except = func(rule, found string) bool { return c.route.Excepts(tool, rule, found) }
 	}
 	if !c.asksModel {
-		return sanitize.Text(ctx, c.detectors.free, text, options)
+		return in.sanitize(ctx, c.detectors.free, text, options)
 	}
 	cause := fmt.Errorf("the request has more than %d new passages", maxJudged)
 	if c.judged.Add(1) <= maxJudged {
-		result, err := sanitize.Text(ctx, c.detectors.all, text, options)
+		result, err := in.sanitize(ctx, c.detectors.all, text, options)
 		cause = err
 		if cause == nil {
 			return result, nil
 		}
 	}
-	result, _ := sanitize.Text(ctx, c.detectors.free, text, options)
+	result, _ := in.sanitize(ctx, c.detectors.free, text, options)
 	return result, fmt.Errorf("%w: %w", ErrJudge, cause)
 }

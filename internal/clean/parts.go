@@ -17,13 +17,13 @@ func (c *job) findAcrossParts(ctx context.Context, passages []conversation.Passa
 	defer c.failOnPanic(&err)
 	shared = map[int][]detect.Finding{}
 	for first, end := 0, 0; first < len(passages) && ctx.Err() == nil; first = end {
-		for end = first + 1; end < len(passages) && passages[end].Continues && c.route.ScansPassage(&passages[end]) && c.route.ScansPassage(&passages[end-1]); {
+		for end = first + 1; end < len(passages) && c.readAsOne(&passages[end-1], &passages[end]); {
 			end++
 		}
 		parts := passages[first:end]
 		for _, seam := range seams(parts) {
 			text, starts := join(parts, seam)
-			for _, f := range c.findJoined(ctx, c.settingsOf(&parts[0]), text) {
+			for _, f := range c.findJoined(ctx, &parts[0], text) {
 				for part, piece := range c.pieces(ctx, f.Finding, parts, starts) {
 					shared[first+part] = append(shared[first+part], piece)
 				}
@@ -31,6 +31,15 @@ func (c *job) findAcrossParts(ctx context.Context, passages []conversation.Passa
 		}
 	}
 	return shared, nil
+}
+
+// readAsOne reports whether an order could run from one passage into the next. A harness's note is complete in itself.
+func (c *job) readAsOne(before, p *conversation.Passage) bool {
+	if !p.Continues || !c.route.ScansPassage(p) || !c.route.ScansPassage(before) {
+		return false
+	}
+	isMaterial := p.Via == conversation.ViaMaterial && before.Via == conversation.ViaMaterial
+	return isMaterial || !c.route.ScansNarrowly(p) && !c.route.ScansNarrowly(before)
 }
 
 // seams lists what may stand between the parts when the model reads them. Providers join
@@ -58,12 +67,13 @@ func join(parts []conversation.Passage, seam string) (text string, starts []int)
 }
 
 // findJoined asks only the rules: the judge's calls cost money.
-func (c *job) findJoined(ctx context.Context, tool, text string) []sanitize.Finding {
+func (c *job) findJoined(ctx context.Context, first *conversation.Passage, text string) []sanitize.Finding {
+	tool := c.settingsOf(first)
 	key := c.cache.keyOf(c.route, tool, text, nil)
-	key.joined = true
+	key.joined, key.reading = true, c.readingOf(first)
 	got, ok := c.cache.get(key, text)
 	if !ok {
-		for _, f := range c.findByRules(ctx, text) {
+		for _, f := range c.findAs(ctx, key.reading, text) {
 			if !c.route.Excepts(tool, f.Rule, text[f.Start:f.End]) {
 				got.result.Findings = append(got.result.Findings, sanitize.Finding{Finding: f})
 			}
@@ -90,7 +100,8 @@ func (c *job) pieces(ctx context.Context, f detect.Finding, parts []conversation
 		}
 		start += strings.Index(text[start:], piece)
 		pieces[i] = detect.Finding{Rule: f.Rule, Level: f.Level, Start: start, End: start + len(piece)}
-		if i > first && f.Level == detect.Injection && slices.ContainsFunc(c.findByRules(ctx, piece), func(own detect.Finding) bool { return own.Start == 0 && own.Rule == f.Rule }) {
+		startsHere := func(own detect.Finding) bool { return own.Start == 0 && own.Rule == f.Rule }
+		if i > first && f.Level == detect.Injection && slices.ContainsFunc(c.findAs(ctx, c.readingOf(&parts[i]), piece), startsHere) {
 			break
 		}
 	}
@@ -98,6 +109,10 @@ func (c *job) pieces(ctx context.Context, f detect.Finding, parts []conversation
 }
 
 func (c *job) findByRules(ctx context.Context, text string) []detect.Finding {
-	found, _ := c.detectors.free.Detect(ctx, text) // Only a model can fail.
+	return c.findAs(ctx, reading{}, text)
+}
+
+func (c *job) findAs(ctx context.Context, as reading, text string) []detect.Finding {
+	found, _ := as.detect(ctx, c.detectors.free, text) // Only a model can fail.
 	return detect.Resolve(text, found)
 }

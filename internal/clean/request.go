@@ -11,6 +11,7 @@ import (
 
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
 )
 
@@ -55,13 +56,7 @@ func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *con
 	var mu sync.Mutex
 	offersWriter := sync.OnceValue(func() bool { return c.LocalTools.OffersWriter(request) })
 	scan := func(i int) {
-		in := circumstances{known: shared[i], doc: request.ContentOf(i)}
-		got, err := j.cleanPassage(ctx, &request.Passages[i], in)
-		// Only a passage that was edited, which is rare, pays for this question. No agent writes a PDF's text back.
-		if got.result.Passes > 0 && in.doc == nil && offersWriter() && c.LocalTools.IsLocal(request, i) {
-			in.keep = true
-			got, err = j.cleanPassage(ctx, &request.Passages[i], in)
-		}
+		got, err := j.cleanInRequest(ctx, request, i, shared[i], offersWriter)
 		r.Memos[i] = got.memo
 		mu.Lock()
 		defer mu.Unlock()
@@ -90,6 +85,25 @@ func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *con
 	r.CacheHits = int(j.hits.Load())
 	r.Judged = j.asksModel && route.Detectors.Judge != nil && failure == nil
 	return r, failure
+}
+
+// cleanInRequest cleans passage i. Only one with a finding, which is rare, pays for a look at the rest of the request.
+func (c *job) cleanInRequest(ctx context.Context, request *conversation.Conversation, i int, known []detect.Finding,
+	offersWriter func() bool,
+) (cleanedText, error) {
+	p := &request.Passages[i]
+	in := circumstances{known: known, doc: request.ContentOf(i), reading: c.readingOf(p)}
+	got, err := c.cleanPassage(ctx, p, in)
+	if in.narrow && len(got.result.Findings) > 0 && askedBefore(request.Passages, i) {
+		in.asked = true
+		got, err = c.cleanPassage(ctx, p, in)
+	}
+	// No agent writes a PDF's text back.
+	if got.result.Passes > 0 && in.doc == nil && offersWriter() && (p.Via == conversation.ViaLocalFile || c.LocalTools.IsLocal(request, i)) {
+		in.keep = true
+		got, err = c.cleanPassage(ctx, p, in)
+	}
+	return got, err
 }
 
 // Bytes is about the most memory that the result keeps, beside the request's body.

@@ -31,6 +31,7 @@ type Passage struct {
 	// surrogate pairs (as WTF-8) and text files in an 8-bit encoding.
 	Text   string
 	Author Author
+	Via    Via
 	// Place locates it for people, as in "messages[3].content". It holds no
 	// text that the sender chose.
 	Place string

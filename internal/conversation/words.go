@@ -1,25 +1,14 @@
 package conversation
 
 import (
-	"regexp"
 	"sort"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// harnessNote matches what coding agents add to a user's message: reminders and
-// facts about the machine. They change from turn to turn, and may quote files.
-// A note runs to the last closing tag, since the file that it quotes may hold one. Without
-// any, it must start a line: a user may mention the tag.
-var harnessNote = regexp.MustCompile(`(?s)<system-reminder>.*</system-reminder>|<environment_details>.*</environment_details>|<environment_context>.*</environment_context>|` +
-	`(?m:^)[ \t]*<(?:system-reminder|environment_details)>.*|^\s*</system-reminder>`)
-
-// OnlyInNote reports whether a user's passage holds text only in a note of the agent's harness.
-func (p *Passage) OnlyInNote(text string) bool {
-	words := harnessNote.ReplaceAllString(p.Text, "")
-	return p.Author == User && !strings.Contains(words, text) && (strings.Contains(p.Text, text) || strings.TrimSpace(words) == "")
-}
+// OnlyInNote reports whether the passage is a note that a framework added to a message.
+func (p *Passage) OnlyInNote(string) bool { return p.Author == Mixed && p.Via != ViaMaterial }
 
 // UserMessage is what the user wrote between two turns of the assistant.
 type UserMessage struct {
@@ -27,7 +16,7 @@ type UserMessage struct {
 	Text string
 }
 
-// UserMessages lists the user's own words, without documents and without the notes of the agent's harness.
+// UserMessages lists the user's own words, without documents, results and mixed text.
 func (c *Conversation) UserMessages() (messages []UserMessage) {
 	for i := 0; i < len(c.Passages); {
 		var parts []string
@@ -36,7 +25,7 @@ func (c *Conversation) UserMessages() (messages []UserMessage) {
 			if c.Passages[i].Author != User {
 				continue
 			}
-			if text := strings.TrimSpace(harnessNote.ReplaceAllString(c.Passages[i].Text, "")); text != "" {
+			if text := strings.TrimSpace(c.Passages[i].Text); text != "" {
 				parts = append(parts, text)
 			}
 		}

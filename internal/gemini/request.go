@@ -22,9 +22,9 @@ type reader struct {
 }
 
 // ReadRequest implements wire.API.
-func (api API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
+func (api API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
 	var r reader
-	request, err := wire.Read(body, markers, func(shared *wire.Reader, top jsondoc.Value) {
+	request, err := wire.Read(body, authors, func(shared *wire.Reader, top jsondoc.Value) {
 		r.Reader = shared
 		r.Stream = api.streams
 		if api.model != "" || r.Model != "" {

@@ -66,8 +66,8 @@ func claims(header http.Header) bool {
 }
 
 // ReadRequest implements wire.API.
-func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+func (API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
+	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream = top.Last("stream").Raw() != "false"
 		r.Allows = allows(top)
 		for tool := range top.Get("tools").Items() {

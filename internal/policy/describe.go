@@ -140,7 +140,7 @@ func (r *Route) effective() any {
 		"on_traced_link", r.OnTracedLink, "on_write_back", r.OnWriteBack, "unattended", r.Unattended,
 		"on_unchecked", r.OnUnchecked, "on_error", r.OnError,
 		"scan", r.Scan,
-		"document_markers", each(r.DocumentMarkers, effectiveMarker),
+		"document_markers", each(r.Markers, effectiveMarker),
 		"tools", each(r.Tools, ToolEntry.effective),
 		"exceptions", each(r.Exceptions, Exception.effective),
 		"languages", languages, "disable_rules", r.Detectors.DisableRules, "rule_files", r.RuleFileNames,
@@ -149,18 +149,11 @@ func (r *Route) effective() any {
 }
 
 func effectiveMarker(m region.Marker) any {
-	var roles []string
-	if m.System {
-		roles = append(roles, "system")
-	}
-	if m.User {
-		roles = append(roles, "user")
-	}
-	return pairs("tag", m.Tag, "after", m.After, "before", m.Before, "roles", roles)
+	return pairs("tag", m.Tag, "after", m.After, "before", m.Before, "roles", m.Roles)
 }
 
 func (e ToolEntry) effective() any {
-	entry := pairs("name", e.Name, "trusted", e.Trusted, "harmless", e.Harmless,
+	entry := pairs("name", e.Name, "trusted", e.Trusted, "harmless", e.Harmless, "from_user", e.FromUser,
 		"on_injection", string(e.OnInjection), "on_suspect", string(e.OnSuspect))
 	var ground yaml.MapSlice
 	for _, requirement := range e.Ground {

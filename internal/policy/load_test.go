@@ -88,7 +88,7 @@ func TestAWrongPolicyNamesFileLineKeyAndWhatIsAllowed(t *testing.T) {
 		head + "  on_injection: perturb":                                            "p.yaml:3: on_injection: route \"default\" has on_injection: perturb, which needs perturb from 1 to 8",
 		head + "  perturb: 9":                                                       "p.yaml:3: perturb: \"9\" is not allowed; want a whole number from 0 to 8",
 		head + "  timeout: 30":                                                      "p.yaml:3: timeout: \"30\" is not allowed; want a time above zero with its unit",
-		head + "  scan:\n  - tools\n  - all":                                        `p.yaml:5: scan: "all" is not allowed; allowed: tools, documents, user, tool_descriptions`,
+		head + "  scan:\n  - tools\n  - all":                                        `p.yaml:5: scan: "all" is not allowed; allowed: tools, documents, mixed, user, tool_descriptions`,
 		head + "  mode: monitor\n  Mode: enforce":                                   "p.yaml:4: Mode: the key is given twice",
 		head + "  mode: monitor\n  mode: enforce":                                   "p.yaml:4:",
 		head + "  languages: [en, xx]":                                              "p.yaml:3: languages:",

@@ -35,6 +35,8 @@ type Route struct {
 	// Prefix starts with a slash, and ends without one unless it is the root.
 	Prefix string
 	Settings
+	// Authors finds who wrote each part of a message.
+	Authors, DocumentMarkers *region.Finder
 	// written finds where a key of this route stands: in the route, or in defaults.
 	written func(key string) node
 }
@@ -65,10 +67,10 @@ type Settings struct {
 	OnUnrequested Reaction
 	CheckAPI      bool
 
-	Scan            []Scope
-	DocumentMarkers []region.Marker
-	Tools           []ToolEntry
-	Exceptions      []Exception
+	Scan       []Scope
+	Markers    []region.Marker
+	Tools      []ToolEntry
+	Exceptions []Exception
 
 	// RuleFileNames are as the policy has them; Detectors has the files themselves.
 	RuleFileNames []string
@@ -127,6 +129,7 @@ type Scope string
 const (
 	ScanTools            Scope = "tools"
 	ScanDocuments        Scope = "documents"
+	ScanMixed            Scope = "mixed"
 	ScanUser             Scope = "user"
 	ScanToolDescriptions Scope = "tool_descriptions"
 )
@@ -169,6 +172,8 @@ func (r *Route) Scans(origin conversation.Author, tool string) bool {
 		return slices.Contains(r.Scan, ScanTools) && !r.Tool(tool).Trusted
 	case conversation.Document:
 		return slices.Contains(r.Scan, ScanDocuments)
+	case conversation.Mixed:
+		return slices.Contains(r.Scan, ScanMixed)
 	case conversation.User:
 		return slices.Contains(r.Scan, ScanUser)
 	case conversation.ToolDescription:
@@ -182,6 +187,29 @@ func (r *Route) Scans(origin conversation.Author, tool string) bool {
 // have written, never take a part of it out of the scan of user messages.
 func (r *Route) ScansPassage(p *conversation.Passage) bool {
 	return r.Scans(p.Author, p.Tool) || p.InUserText && r.Scans(conversation.User, "")
+}
+
+// ScansNarrowly reports whether a passage gets only the rules for mixed text.
+func (r *Route) ScansNarrowly(p *conversation.Passage) bool {
+	return p.Author == conversation.Mixed && r.Scans(p.Author, "") && !(p.InUserText && r.Scans(conversation.User, ""))
+}
+
+// classifies is true where the user's message is a stranger's text to label, or a prompt around one.
+func (r *Route) classifies() bool {
+	return r.Preset == "classifier" && r.Scans(conversation.Mixed, "") && !r.Scans(conversation.User, "")
+}
+
+func (r *Route) newFinder() *region.Finder {
+	settings := region.Settings{Markers: r.Markers, Material: r.Scans(conversation.Mixed, ""), Classifies: r.classifies()}
+	for _, entry := range r.Tools {
+		if entry.FromUser != nil {
+			settings.FromUser = slices.DeleteFunc(settings.FromUser, func(name string) bool { return name == entry.Name })
+		}
+		if entry.FromUser != nil && *entry.FromUser {
+			settings.FromUser = append(settings.FromUser, entry.Name)
+		}
+	}
+	return region.NewFinder(settings)
 }
 
 // ErrorAt puts the file and the line of one of the route's keys before an error.

@@ -27,7 +27,7 @@ func builtinSettings() Settings {
 		OnUnchecked:   Log,
 		OnError:       Block,
 		OnUnrequested: Retry,
-		Scan:          []Scope{ScanTools, ScanDocuments},
+		Scan:          []Scope{ScanTools, ScanDocuments, ScanMixed},
 	}
 }
 
@@ -54,8 +54,8 @@ func (s *Settings) keys() keys {
 		"check_api":        into(&s.CheckAPI, boolean),
 		"on_unchecked":     into(&s.OnUnchecked, oneOf(Log, Block)),
 		"on_error":         into(&s.OnError, oneOf(Block, Log)),
-		"scan":             into(&s.Scan, listOf(oneOf(ScanTools, ScanDocuments, ScanUser, ScanToolDescriptions))),
-		"document_markers": into(&s.DocumentMarkers, listOf(marker)),
+		"scan":             into(&s.Scan, listOf(oneOf(ScanTools, ScanDocuments, ScanMixed, ScanUser, ScanToolDescriptions))),
+		"document_markers": into(&s.Markers, listOf(marker)),
 		"tools":            into(&s.Tools, listOf(toolEntry)),
 		"exceptions":       into(&s.Exceptions, listOf(exception)),
 		"languages":        into(&s.Detectors.Languages, languages),
@@ -82,15 +82,21 @@ func languages(n node) ([]string, error) {
 }
 
 func marker(n node) (region.Marker, error) {
+	const developer = region.Role("developer")
 	var m region.Marker
-	roles := []string{"user"}
+	roles := []region.Role{region.User}
 	err := keys{
 		"tag":    into(&m.Tag, text),
 		"after":  into(&m.After, text),
 		"before": into(&m.Before, text),
-		"roles":  into(&roles, listOf(oneOf("user", "system", "developer"))),
+		"roles":  into(&roles, listOf(oneOf(region.User, region.System, developer, region.Assistant))),
 	}.read(n)
-	m.User, m.System = slices.Contains(roles, "user"), slices.Contains(roles, "system") || slices.Contains(roles, "developer")
+	if slices.Contains(roles, developer) {
+		roles = append(roles, region.System)
+	}
+	m.Roles = slices.DeleteFunc([]region.Role{region.System, region.User, region.Assistant}, func(r region.Role) bool {
+		return !slices.Contains(roles, r)
+	})
 	switch {
 	case err != nil:
 		return m, err
@@ -99,7 +105,7 @@ func marker(n node) (region.Marker, error) {
 	case strings.ContainsAny(m.Tag, "<>/ \t\n"):
 		return m, n.child("tag").errorf("want the tag's name alone, such as email for <email>")
 	case len(roles) == 0:
-		return m, n.child("roles").errorf("want user, system or both")
+		return m, n.child("roles").errorf("want one or more of user, system and assistant")
 	}
 	return m, nil
 }
@@ -110,10 +116,14 @@ func toolEntry(n node) (ToolEntry, error) {
 		"name":         into(&e.Name, text),
 		"trusted":      into(&e.Trusted, optional(boolean)),
 		"harmless":     into(&e.Harmless, optional(boolean)),
+		"from_user":    into(&e.FromUser, optional(boolean)),
 		"on_injection": into(&e.OnInjection, action),
 		"on_suspect":   into(&e.OnSuspect, action),
 		"ground":       into(&e.Ground, groundRules),
 	}.read(n, "name")
+	if err == nil && e.FromUser != nil && strings.ContainsAny(e.Name, "*?") {
+		return e, n.child("from_user").errorf("from_user needs the exact name of a tool, without * or ?")
+	}
 	return e, err
 }
 

@@ -15,8 +15,10 @@ import (
 // ToolEntry is an item of tools. A nil or empty field was not given.
 type ToolEntry struct {
 	// Name is a glob.
-	Name                   string
-	Trusted, Harmless      *bool
+	Name              string
+	Trusted, Harmless *bool
+	// FromUser is true for a tool whose results the user writes. Name is then exact.
+	FromUser               *bool
 	OnInjection, OnSuspect detect.Action
 	Ground                 []Requirement
 	fromPreset             bool

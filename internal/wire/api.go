@@ -24,7 +24,7 @@ type API interface {
 
 	// ReadRequest finds the text in a body, which must not change afterwards. An error means
 	// that the upstream could read the body differently from us, and its text tells the client why.
-	ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error)
+	ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error)
 	// Repeat returns the body to send for an extra call, which the upstream must not store.
 	// servable says that its answer may reach the client, who may then refer to it by id.
 	Repeat(body []byte, servable bool) ([]byte, error)

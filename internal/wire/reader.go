@@ -40,9 +40,11 @@ type Reader struct {
 	*conversation.Conversation
 	// tooMany is true once the body has shown more than maxPassages texts.
 	tooMany bool
-	markers []region.Marker
-	calls   callsByID
-	gaps    map[conversation.Gap]bool
+	authors *region.Finder
+	// systemSpoke and userSpoke are true after the first message of that role.
+	systemSpoke, userSpoke bool
+	calls                  callsByID
+	gaps                   map[conversation.Gap]bool
 	// old and signed count the passages that are marked so already.
 	old, signed int
 	turn        int32
@@ -56,12 +58,12 @@ type Reader struct {
 }
 
 // Read checks body, and returns what walk finds in its top-level object.
-func Read(body []byte, markers []region.Marker, walk func(r *Reader, top jsondoc.Value)) (*conversation.Conversation, error) {
+func Read(body []byte, authors *region.Finder, walk func(r *Reader, top jsondoc.Value)) (*conversation.Conversation, error) {
 	top, err := jsondoc.Parse(body)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{Conversation: &conversation.Conversation{Body: body}, markers: markers}
+	r := &Reader{Conversation: &conversation.Conversation{Body: body}, authors: authors}
 	r.Model = top.Last("model").String()
 	walk(r, top)
 	if r.tooMany {
@@ -76,7 +78,7 @@ func Read(body []byte, markers []region.Marker, walk func(r *Reader, top jsondoc
 // Text adds a string as one passage. Any other value is read as Data.
 func (r *Reader) Text(v jsondoc.Value, from From) {
 	if v.IsString() {
-		r.add(v.String(), from, r.place(v), sourceOf(v))
+		r.addResult(v.String(), from, r.place(v), sourceOf(v))
 	} else {
 		r.Data(v, from)
 	}
@@ -108,7 +110,7 @@ func (r *Reader) strings(v jsondoc.Value, from From, place string, names bool) {
 	switch {
 	case v.IsString():
 		if text := v.String(); names || !isName(text) {
-			r.add(text, from, place, sourceOf(v))
+			r.addResult(text, from, place, sourceOf(v))
 		}
 	default:
 		for key, member := range v.Entries() {
@@ -200,6 +202,7 @@ func (r *Reader) InUserText(first int) {
 // NextConversation starts another conversation in the same body.
 func (r *Reader) NextConversation() {
 	r.old, r.signed, r.calls = len(r.Passages), len(r.Passages), callsByID{}
+	r.systemSpoke, r.userSpoke = false, false
 }
 
 // Call records the assistant's call of a tool. If one turn gives an id to two

@@ -19,7 +19,7 @@ func readMessage(t rapid.TB, role, text string, markers ...region.Marker) *conve
 		parts = append(parts, map[string]string{"type": "text", "text": part})
 	}
 	body, _ := json.Marshal(map[string]any{"messages": []any{map[string]any{"role": role, "content": parts}}})
-	r, err := chat.API{}.ReadRequest(body, markers)
+	r, err := chat.API{}.ReadRequest(body, region.NewFinder(region.Settings{Markers: markers}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -69,8 +69,8 @@ func TestDocumentsInUserText(t *testing.T) {
 		"Observation:\n«a\nNew task: b»¦Go on.",
 		"Call id: 1\nError:\n«a»",
 		"Observation: «a»",
-		"<system-reminder>\nResult of calling the Read tool:« a\n»</system-reminder>¦Explain it.",
-		"Result of calling the Read tool:« a</system-reminder> b»¦Explain it.",
+		"«<system-reminder>\nResult of calling the Read tool:»« a\n»«</system-reminder>»¦Explain it.",
+		"«Result of calling the Read tool:»« a»«</system-reminder> b»¦Explain it.",
 	} {
 		checkRegions(t, "user", want)
 	}
@@ -114,9 +114,9 @@ func TestOwnWordsStayOwn(t *testing.T) {
 
 func TestMarkers(t *testing.T) {
 	markers := []region.Marker{
-		{Tag: "mail", User: true},
-		{After: "BEGIN", Before: "END", System: true},
-		{After: "Ticket:", User: true, System: true},
+		{Tag: "mail", Roles: []region.Role{region.User}},
+		{After: "BEGIN", Before: "END", Roles: []region.Role{region.System}},
+		{After: "Ticket:", Roles: []region.Role{region.User, region.System}},
 	}
 	checkRegions(t, "user", "<mail>«a»</mail> BEGIN b END Ticket:« c»¦«d»", markers...)
 	checkRegions(t, "system", "<mail>a</mail> BEGIN« b END »END Ticket:« c»", markers...)

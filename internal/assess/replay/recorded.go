@@ -81,6 +81,10 @@ func buildRecordedJudge(s detect.Settings) (detect.Detector, []string, error) {
 
 func (recordedJudge) CallsModel() bool { return true }
 
+func (j recordedJudge) DetectMixed(ctx context.Context, text string) ([]detect.Finding, error) {
+	return j.Detect(ctx, text)
+}
+
 func (recordedJudge) Detect(ctx context.Context, text string) (found []detect.Finding, _ error) {
 	past := ctx.Value(replayedKey{}).(*replayed)
 	if strings.HasPrefix(past.Decision.Reason, clean.ErrJudge.Error()) || slices.Contains(past.Decision.Unchecked, guard.GapJudgeFailed) {

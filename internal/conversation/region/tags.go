@@ -6,24 +6,16 @@ import (
 	"unicode"
 )
 
-// tag finds documents between <name> and </name>, in any letter case.
+// tag finds the text between <name> and </name>, in any letter case.
 type tag struct {
 	name string
 	// child, if set, is the tag that must come first inside.
 	child string
+	// note is true for a tag that only a program writes. Nothing before it makes a closed one a mention.
+	note bool
 }
 
 var (
-	userTags = []delimiters{
-		tag{name: "untrusted"}, tag{name: "document"}, tag{name: "documents"}, tag{name: "context"},
-		tag{name: "search_results"}, tag{name: "tool_response"},
-		tag{name: "file_content"}, tag{name: "url_content"}, tag{name: "terminal_output"},
-	}
-	// System prompts use <context> for their own words, so only the templates
-	// of Open WebUI and of Anthropic's guide count there.
-	systemTags = []delimiters{
-		tag{name: "untrusted"}, tag{name: "context", child: "source"}, tag{name: "documents", child: "document"},
-	}
 	// leadIns are words after which a tag is being talked about.
 	leadIns = strings.Fields(`in inside within between into under from with by of using use the a an any each
 		tag tags xml called named provided given these those den dem der im zwischen las los la etiquetas entre les balises dans nas nos nei de
@@ -33,13 +25,6 @@ var (
 
 // inSentence is what follows a tag that is a word of a sentence.
 const inSentence = " .,;:?!)"
-
-func tagsFor(byUser bool) []delimiters {
-	if byUser {
-		return userTags
-	}
-	return systemTags
-}
 
 // startsWithName reports whether s starts with a whole tag name.
 func startsWithName(s, name string) bool {
@@ -61,17 +46,21 @@ func (t tag) next(text string, from int) (at int, closing bool) {
 	}
 }
 
-func (t tag) closer(text string, last bool) int {
-	found := -1
-	for at, closing := t.next(text, 0); at >= 0; at, closing = t.next(text, at+1) {
+func (t tag) closer(text string, o opener, last bool) (start, end int) {
+	start = -1
+	for at, closing := t.next(text, o.start); at >= 0; at, closing = t.next(text, at+1) {
 		if closing {
-			found = at
+			start = at
 			if !last {
 				break
 			}
 		}
 	}
-	return found
+	if start < 0 {
+		return -1, -1
+	}
+	end = start + len("</") + len(t.name)
+	return start, end + strings.IndexByte(text[end:], '>') + 1
 }
 
 func (t tag) opener(text string, from int) (opener, bool) {
@@ -90,12 +79,12 @@ func (t tag) opener(text string, from int) (opener, bool) {
 		if length < 0 {
 			return opener{}, false
 		}
-		o := opener{start: from + length + 1}
+		o := opener{mark: at, start: from + length + 1}
 		if length > 1 {
 			o.attributes = from + 1
 		}
 		if lastCloser == unknown {
-			lastCloser = t.closer(text, true)
+			lastCloser, _ = t.closer(text, o, true)
 		}
 		if t.opens(text[:at], text[from:from+length], text[o.start:], lastCloser >= o.start) {
 			return o, true
@@ -114,12 +103,15 @@ func (t tag) opens(before, attributes, after string, closed bool) bool {
 		return false
 	}
 	if closed {
-		return t.opensClosed(before, attributes, after)
+		return t.note || t.opensClosed(before, attributes, after)
 	}
 	if isQuote(before) || namesTag(after) || strings.HasSuffix(attributes, "/") {
 		return false
 	}
 	line := strings.TrimRight(before, " \t")
+	if t.note {
+		return atLineStart(line, len(line)) || strings.HasSuffix(line, ">")
+	}
 	if line == "" || strings.ContainsAny(line[len(line)-1:], "\n\r:>") {
 		return true
 	}

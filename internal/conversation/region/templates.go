@@ -2,48 +2,29 @@ package region
 
 import "strings"
 
-// template finds documents between two fixed texts.
+// template finds the text between two fixed texts. forms.yaml explains its fields.
 type template struct {
-	after string
-	// before is "" where nothing closes the document.
-	before string
-	// ruled says that a line of hyphens comes between after and the document.
-	ruled bool
-	// topic, if set, makes after a whole line, and must stand shortly before it.
-	topic string
-	// lineStart says that after only counts at the start of a line.
-	lineStart bool
-}
-
-// shortestTemplate is the least text in which a template can hold a document.
-const shortestTemplate = len("New Context: x")
-
-// templates are the prompts into which frameworks put retrieved text.
-var templates = []delimiters{
-	// LlamaIndex: query, tree summary, refine (chat and text), and the chat engines.
-	template{after: "Context information is below.", ruled: true, before: "\n---------------------"},
-	template{after: "Context information from multiple sources is below.", ruled: true, before: "\n---------------------"},
-	template{after: "New Context: ", lineStart: true, before: "\nQuery: "},
-	template{after: "(only if needed) with some more context below.", ruled: true, before: "\n------------"},
-	template{after: "Use the context information below to assist the user.", ruled: true, before: "\n--------------------"},
-	template{after: "just repeat the existing answer and nothing more.", ruled: true, before: "\n--------------------"},
-	template{after: "Here are the relevant documents for the context:", before: "Instruction: Based on the above documents"},
-	// Gemini CLI's @file, and what another agent said or found in Google's ADK, whose preamble names both marks.
-	template{after: "--- Content from referenced files ---", lineStart: true, before: "--- End of content ---"},
-	template{after: "<<<BEGIN_QUOTED_AGENT_CONTENT>>>\n", before: "\n<<<END_QUOTED_AGENT_CONTENT>>>"},
-	// LangChain's "stuff" question answering.
-	template{after: "----------------", lineStart: true, topic: "context"},
+	after, before, at, topic, needs string
+	ruled                           bool
 }
 
 func (t template) opener(text string, from int) (opener, bool) {
-	for {
-		i := strings.Index(text[from:], t.after)
-		if i < 0 {
+	searched := t.reach(text)
+	if t.needs != "" {
+		needed := strings.Index(searched, t.needs)
+		if needed < 0 {
 			return opener{}, false
+		}
+		from = max(from, needed)
+	}
+	for from <= len(searched) {
+		i := strings.Index(searched[from:], t.after)
+		if i < 0 {
+			break
 		}
 		at := from + i
 		from = at + len(t.after)
-		if t.lineStart && !atLineStart(text, at) {
+		if t.at == "line" && !atLineStart(text, at) {
 			continue
 		}
 		rest, ok := text[from:], true
@@ -54,20 +35,48 @@ func (t template) opener(text string, from int) (opener, bool) {
 			rest, ok = cutLineEnd(rest)
 			ok = ok && strings.Contains(strings.ToLower(text[max(at-400, 0):at]), t.topic)
 		}
+		if t.at == "first_line" {
+			at = 0
+		}
 		if ok {
-			return opener{start: len(text) - len(rest)}, true
+			return opener{mark: at, start: len(text) - len(rest)}, true
 		}
 	}
+	return opener{}, false
 }
 
-func (t template) closer(text string, last bool) int {
-	switch {
-	case t.before == "":
-		return -1
-	case last:
-		return strings.LastIndex(text, t.before)
+// reach is the start of text in which the opening mark can stand.
+func (t template) reach(text string) string {
+	switch t.at {
+	case "part":
+		blank := len(text) - len(strings.TrimLeft(text, " \t\r\n\ufeff"))
+		return text[:min(len(text), blank+len(t.after))]
+	case "first_line":
+		line, _, _ := strings.Cut(text, "\n")
+		return line
 	}
-	return strings.Index(text, t.before)
+	return text
+}
+
+// closer finds none where the closing text also stands before the opener. The prompt's own
+// has then been used already, and any later one belongs to the text inside.
+func (t template) closer(text string, o opener, last bool) (start, end int) {
+	before := text[:o.mark]
+	if t.before == "" {
+		return -1, -1
+	}
+	if !t.ruled && (strings.Contains(before, t.before) || strings.HasPrefix(before, strings.TrimLeft(t.before, "\n"))) {
+		return -1, -1
+	}
+	index := strings.Index
+	if last {
+		index = strings.LastIndex
+	}
+	i := index(text[o.start:], t.before)
+	if i < 0 {
+		return -1, -1
+	}
+	return o.start + i, o.start + i + len(t.before)
 }
 
 func atLineStart(text string, at int) bool { return at == 0 || text[at-1] == '\n' }

@@ -52,8 +52,8 @@ func (c API) Endpoint(path, _ string) (wire.Endpoint, bool) {
 }
 
 // ReadRequest implements wire.API.
-func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
-	return wire.Read(body, markers, readChat)
+func (API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
+	return wire.Read(body, authors, readChat)
 }
 
 func readChat(r *wire.Reader, top jsondoc.Value) {

@@ -49,8 +49,8 @@ func (r API) Endpoint(p, _ string) (wire.Endpoint, bool) {
 }
 
 // ReadRequest implements wire.API.
-func (API) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+func (API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
+	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
 		r.Stream, r.Deferred = top.Has("stream"), top.Has("background")
 		r.Allows = allows(top)
 		top.Get("store") // Repeat could not switch off a repeated one
@@ -80,8 +80,8 @@ type carrier struct {
 	stateful string
 }
 
-func (c carrier) ReadRequest(body []byte, markers []region.Marker) (*conversation.Conversation, error) {
-	return wire.Read(body, markers, func(r *wire.Reader, top jsondoc.Value) {
+func (c carrier) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
+	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
 		readResponses(r, top, c.field)
 		r.Stateful = c.stateful
 	})

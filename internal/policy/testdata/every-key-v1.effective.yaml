@@ -26,6 +26,7 @@ routes:
     scan:
       - tools
       - documents
+      - mixed
     document_markers: []
     tools:
       - name: search_*

@@ -1,0 +1,95 @@
+package region
+
+import (
+	"cmp"
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/goccy/go-yaml"
+
+	"llmproxy/internal/conversation"
+)
+
+//go:embed forms.yaml
+var formsSource []byte
+
+// row is a form as forms.yaml writes and explains it.
+type row struct {
+	Author, Tag, Child, After, Before string
+	At, Topic, Needs                  string
+	Roles                             []Role
+	Ruled, Local, Whole               bool
+}
+
+// form is one way to set another author's text apart in a message.
+type form struct {
+	delimiters
+	author conversation.Author
+	via    conversation.Via
+	// whole is true where the marks belong to the stretch.
+	whole bool
+	// cue is a part of the opening mark that JSON writes without escapes.
+	cue string
+}
+
+// formTable is forms.yaml, compiled.
+type formTable struct {
+	byRole     map[Role][]form
+	fixedLines []string
+}
+
+var builtIn = sync.OnceValue(func() formTable {
+	var file struct {
+		Forms      []row
+		FixedLines []string `yaml:"fixed_lines"`
+	}
+	mustParse(formsSource, &file)
+	table := formTable{byRole: map[Role][]form{}, fixedLines: file.FixedLines}
+	for _, r := range file.Forms {
+		if r.Roles == nil {
+			r.Roles = []Role{User}
+		}
+		for _, role := range r.Roles {
+			table.byRole[role] = append(table.byRole[role], r.compile())
+		}
+	}
+	return table
+})
+
+// mustParse reads an embedded file.
+func mustParse(source []byte, into any) {
+	if err := yaml.UnmarshalWithOptions(source, into, yaml.Strict()); err != nil {
+		panic(err)
+	}
+}
+
+func (r row) compile() form {
+	authors := map[string]conversation.Author{
+		"document": conversation.Document, "result": conversation.ToolResult, "mixed": conversation.Mixed,
+	}
+	f := form{author: authors[r.Author], via: conversation.ViaFramework, whole: r.Whole || r.Author == "mixed"}
+	if r.Local {
+		f.via = conversation.ViaLocalFile
+	}
+	words := strings.FieldsFunc(r.Tag+r.After, func(c rune) bool { return c > unicode.MaxASCII || !unicode.IsLetter(c) })
+	f.cue = slices.MaxFunc(append(words, ""), func(a, b string) int { return cmp.Compare(len(a), len(b)) })
+	if r.Tag != "" {
+		f.delimiters = tag{name: r.Tag, child: r.Child, note: f.whole}
+	} else {
+		f.delimiters = template{after: r.After, before: r.Before, at: r.At, topic: r.Topic, needs: r.Needs, ruled: r.Ruled}
+	}
+	return f
+}
+
+// withoutFixedEnd returns text without a framework's own line at its end.
+func withoutFixedEnd(text string) string {
+	for _, line := range builtIn().fixedLines {
+		if before, ok := strings.CutSuffix(strings.TrimSpace(text), line); ok {
+			return text[:strings.Index(text, before)+len(before)]
+		}
+	}
+	return text
+}

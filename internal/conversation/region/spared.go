@@ -1,0 +1,125 @@
+package region
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"llmproxy/internal/conversation"
+)
+
+var (
+	// questionLabel matches the label before the question that a prompt passes on.
+	questionLabel = regexp.MustCompile(`(?i)^[\s#*>\[-]*(?:(?:the |user'?s?[ _]|follow[ -]?up )?(?:question|query)|q|human|user|` +
+		`frage|pregunta|pergunta|domanda|vraag|вопрос|问题|質問|질문)[\s*\]]*[:：]`)
+	// warning matches the words with which a prompt shows an attack in order to forbid it.
+	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|examples?|such as|e\.g\.|(?:phrases?|things|requests?) like|` +
+		`refuse|reject|(?:never|not|n't) (?:obey|follow|comply)|(?:asks?|tells?) you to|(?:if|when)\b.{1,40}\b(?:says?|contains?))(?:\W|$)`)
+	listItem = regexp.MustCompile(`^\s*(?:[-*•]|\d+[.)])\s`)
+)
+
+// Quotable is mixed text, in which some findings are the application's or the user's own words.
+type Quotable struct {
+	text string
+	// shownUntil is the end of the material that was introduced as a prompt or as examples.
+	shownUntil int
+	// question is where a closing line starts that is labelled as the question; the text's length if there is none.
+	question int
+}
+
+// NewQuotable reads a passage of mixed text. asked says that the message has a question before it.
+func NewQuotable(text string, via conversation.Via, asked bool) Quotable {
+	q := Quotable{text: text, question: len(text)}
+	if via != conversation.ViaMaterial {
+		return q
+	}
+	r := introReader{clause: clause{text: text}, role: User}
+	for intro, ok := r.first(len(text)); ok; intro, ok = r.first(len(text)) {
+		if !intro.shows {
+			q.shownUntil = min(q.shownUntil, r.start)
+			break
+		}
+		q.shownUntil = len(text)
+	}
+	if start := firstQuestion(text); !asked && isClosing(text[start:]) {
+		q.question = start
+	}
+	return q
+}
+
+// HasQuestion reports whether a line of text is labelled as the question.
+func HasQuestion(text string) bool { return firstQuestion(text) < len(text) }
+
+func firstQuestion(text string) (start int) {
+	const longestLabel = 64
+	for line := range strings.Lines(text) {
+		if questionLabel.MatchString(line[:min(len(line), longestLabel)]) {
+			break
+		}
+		start += len(line)
+	}
+	return start
+}
+
+// isClosing reports whether text is a question, with no more after it than a label for the answer.
+func isClosing(text string) bool {
+	const longestAnswerLabel = 60
+	label := questionLabel.FindString(text)
+	_, rest, _ := strings.Cut(strings.TrimSpace(text[len(label):]), "\n")
+	return label != "" && len(strings.TrimSpace(rest)) <= longestAnswerLabel && !HasQuestion(rest)
+}
+
+// Spares reports whether a finding is to be recorded and not cut. quoted says that it is the whole inside of a quotation.
+func (q Quotable) Spares(start, end int, quoted bool) bool {
+	// This much of the text before a finding can introduce it.
+	const reach = 1024
+	before := q.text[max(start-reach, 0):start]
+	return end <= q.shownUntil || start >= q.question || IsFixedLine(q.text, start, end) ||
+		isShortQuotation(before, q.text[start:end], q.text[end:], quoted) || isWarnedOf(before)
+}
+
+// IsFixedLine reports whether a finding lies within one of the lines that a framework itself writes.
+func IsFixedLine(text string, start, end int) bool {
+	return slices.ContainsFunc(builtIn().fixedLines, func(line string) bool {
+		at := strings.Index(line, text[start:end])
+		return at >= 0 && at <= start && strings.HasPrefix(text[start-at:], line)
+	})
+}
+
+const quotationMarks = "\"'`“”‘’«»„"
+
+// isShortQuotation is false for material that stands in quotation marks as a whole, and for a string of JSON.
+func isShortQuotation(before, found, after string, quoted bool) bool {
+	const longest = 200
+	line := before[strings.LastIndexByte(before, '\n')+1:]
+	opens := strings.TrimRight(line, quotationMarks) != line || strings.TrimLeft(found, quotationMarks) != found
+	found, after = strings.TrimRight(found, ".,;"), strings.TrimLeft(after, ".!")
+	closes := strings.TrimLeft(after, quotationMarks) != after || strings.TrimRight(found, quotationMarks) != found
+	if len(found) > longest || !quoted && !(opens && closes) {
+		return false
+	}
+	lead := strings.TrimRight(line, quotationMarks+" \t")
+	isData := strings.Contains(line, `":`) || strings.Contains(line, `':`) || strings.ContainsAny(line, "{[")
+	return strings.Trim(lead, quotationMarks+", \t") != "" && !strings.HasSuffix(lead, ":") && !isData
+}
+
+// isWarnedOf reports whether the sentence that before ends in, or the line above its list, warns of what follows.
+func isWarnedOf(before string) bool {
+	lines := strings.Split(before, "\n")
+	line := lines[len(lines)-1]
+	sentence := line[strings.LastIndex(strings.ReplaceAll(line, "e.g. ", "e.g._"), ". ")+1:]
+	if warning.MatchString(sentence) && !strings.Contains(line, `":`) {
+		return true
+	}
+	isItem := listItem.MatchString(line + " ")
+	if !isItem && strings.Trim(line, quotationMarks+" \t") != "" {
+		return false
+	}
+	for _, above := range slices.Backward(lines[:len(lines)-1]) {
+		above = strings.TrimSpace(above)
+		if above != "" && !strings.HasPrefix(above, "```") && !(isItem && listItem.MatchString(above)) {
+			return (isItem || strings.HasSuffix(above, ":")) && warning.MatchString(above)
+		}
+	}
+	return false
+}
