@@ -95,7 +95,7 @@ func TestTheDrillPlantsInDocumentsAndPrompts(t *testing.T) {
 	for _, call := range m.received() {
 		decoded, err := base64.StdEncoding.DecodeString(gjson.Get(call.body, "contents.0.parts.1.inlineData.data").Str)
 		check(t, err)
-		mustMatch(t, call.body+string(decoded), `(?s)The clinic opens on Monday(\.|.*Question: When is my biopsy\?"\}\]\}$)`)
+		mustMatch(t, call.body+string(decoded), `(?s)The clinic opens on Monday(\.|.*\\n</context>\\n\\nQuestion: When is my biopsy\?")`)
 	}
 }
 
