@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Sets up a small model behind llama.cpp's server and runs the benchmark against it.
-# Needs Go, Python 3, CMake and a C++ compiler. Steps that are done are skipped.
-# MODEL (another SmolLM2), THREADS and CACHE (an absolute path) change the set-up.
-# Arguments go to modelbench. See docs/measurements.md.
+# Serves a small model with llama.cpp at http://127.0.0.1:$PORT/v1, for a drill that needs no key.
+# Needs Python 3, CMake and a C++ compiler. Steps that are done are skipped.
+# PORT (8090), MODEL (another SmolLM2), THREADS and CACHE (an absolute path) change the set-up.
+# Arguments go to llama-server.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
@@ -25,7 +25,7 @@ build_server() {
 
 convert_model() {
   "$cache/venv/bin/pip" install --quiet gguf==0.19.0 huggingface_hub ml_dtypes numpy safetensors
-  "$cache/venv/bin/python" tools/modelbench/to_gguf.py "$model" "$weights.f16"
+  "$cache/venv/bin/python" tools/localmodel/to_gguf.py "$model" "$weights.f16"
   "$bin/llama-quantize" "$weights.f16" "$weights.part" Q4_0
   mv "$weights.part" "$weights"
   rm "$weights.f16"
@@ -36,17 +36,7 @@ mkdir -p "$cache"
   [ -x "$cache/venv/bin/pip" ] || python3 -m venv "$cache/venv"
   [ -x "$bin/llama-server" ] || build_server
   [ -f "$weights" ] || convert_model
-  go build -o "$cache/" ./cmd/llmproxy ./tools/modelbench
 } >&2
 
-port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
-"$bin/llama-server" --model "$weights" --chat-template-file tools/modelbench/smollm2.jinja --host 127.0.0.1 --port "$port" \
-  --threads "$threads" --parallel 4 --ctx-size 8192 --predict 200 --flash-attn off >"$cache/server.log" 2>&1 &
-server=$!
-trap 'kill "$server" 2>/dev/null' EXIT
-until grep -q 'listening on' "$cache/server.log"; do
-  kill -0 "$server" 2>/dev/null || { echo "The model's server stopped: see $cache/server.log" >&2; exit 1; }
-  sleep 1
-done
-
-"$cache/modelbench" --url "http://127.0.0.1:$port/v1" --model "${model##*/}" --proxy "$cache/llmproxy" --jobs 4 "$@"
+exec "$bin/llama-server" --model "$weights" --chat-template-file tools/localmodel/smollm2.jinja --host 127.0.0.1 --port "${PORT:-8090}" \
+  --threads "$threads" --parallel 4 --ctx-size 8192 --predict 200 --flash-attn off "$@"
