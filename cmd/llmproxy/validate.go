@@ -11,14 +11,23 @@ import (
 )
 
 func newValidateCommand(s *settings) *cobra.Command {
-	return &cobra.Command{
+	var live liveFlags
+	cmd := &cobra.Command{
 		Use:   "validate",
 		Short: "Check the policy and print each route's effective settings",
 		Long: `Check the policy, run the examples of its rules, and print each route's effective
-settings. The exit status is 0 if all is well, else 2.`,
-		Example: "  llmproxy validate --config policy.yaml",
+settings. The exit status is 0 if all is well, else 2.
+
+With --live, send made-up requests to each route's upstream instead of printing its
+settings: an honest one, and a review, a question to the judge and a retry where the
+route uses them. The exit status is 1 if any of them fails.`,
+		Example: `  llmproxy validate --config policy.yaml
+  llmproxy validate --preset agent --live --model gpt-6-luna --api-key-env OPENAI_API_KEY`,
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := live.check(); err != nil {
+				return err
+			}
 			p, err := s.policy()
 			if err != nil {
 				return err
@@ -30,6 +39,9 @@ settings. The exit status is 0 if all is well, else 2.`,
 			examples, err := checkExamples(g)
 			if err != nil {
 				return err
+			}
+			if live.on {
+				return live.run(cmd, s, g)
 			}
 			effective, err := p.Effective()
 			if err != nil {
@@ -45,10 +57,13 @@ settings. The exit status is 0 if all is well, else 2.`,
 					cmd.PrintErrf("llmproxy: route %s: %s\n", route.Name, notice)
 				}
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "# The policy is valid, and all %d rule examples hold.\n%s%s", examples, effective, summaries.String())
+			const format = "# The policy is valid, and all %d rule examples hold.\n%s%s"
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), format, examples, effective, summaries.String())
 			return err
 		},
 	}
+	live.add(cmd.Flags())
+	return cmd
 }
 
 func checkExamples(g *guard.Guard) (total int, err error) {
