@@ -387,3 +387,28 @@ func BenchmarkKeepingATurn(b *testing.B) {
 		}
 	}
 }
+
+func TestACallIsUnsureWithoutItsHistory(t *testing.T) {
+	for status, reads := range map[int]int{http.StatusUnauthorized: 1, http.StatusNotFound: 1, http.StatusServiceUnavailable: 3} {
+		t.Run(fmt.Sprint(status), func(t *testing.T) {
+			eachLink(t, func(t *testing.T, c *linkedClient) {
+				u := newKeepingUpstream(t, mailer(colleague))
+				u.readStatus = status
+				server := u.serve()
+				c.send(u.replica(server, reviewsMail), mailTask)
+				u.takeReads()
+				g := u.replica(server, reviewsMail)
+				c.answer(g, "The report is late.")
+				equal(t, "calls", c.calls(), "[]")
+				equal(t, "extra calls", g.record().Extra[wire.ForHistory].Calls, 1)
+				// The user's new words are not the whole of what was asked or forbidden.
+				c.send(g, "Go on.")
+				equal(t, "calls after new words", c.calls(), "[]")
+				c.send(g, approvalIn(t, c))
+				contains(t, c.calls(), colleague)
+				equal(t, "read-backs", u.takeReads(), reads)
+				lacks(t, g.log.String(), c.key)
+			})
+		})
+	}
+}
