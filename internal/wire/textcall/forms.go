@@ -14,9 +14,14 @@ import (
 
 // askedFor tells the forms by the words with which a prompt must describe them.
 // Where a request also offers tools in its API's own way, tags and code in its prompt are only examples.
-func askedFor(prompt string, offersTools bool) *Form {
+func askedFor(prompt []string, offersTools bool) *Form {
 	has := func(words ...string) bool {
-		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(prompt, word) })
+		for _, word := range words {
+			if !slices.ContainsFunc(prompt, func(text string) bool { return strings.Contains(text, word) }) {
+				return false
+			}
+		}
+		return true
 	}
 	switch {
 	case has("Action Input:", "Observation"):
@@ -39,7 +44,7 @@ func askedFor(prompt string, offersTools bool) *Form {
 	case has("<browser_state>", `"action"`):
 		return &Form{marks: []string{"{"}, calls: actionListCalls, result: observation}
 	case has("</execute_command>"), has("</attempt_completion>"):
-		return toolTagsForm(prompt)
+		return toolTagsForm(strings.Join(prompt, "\n"))
 	}
 	return nil
 }

@@ -28,19 +28,17 @@ type Form struct {
 
 // Of returns the form that a request's own prompt asks for, or nil.
 func Of(request *conversation.Conversation) *Form {
+	var prompt []string
 	for i := range request.Passages {
 		p := &request.Passages[i]
-		switch {
-		case p.Turn > 0 && p.Author != conversation.System:
-			return nil // The prompt comes before the model's first turn.
-		case p.Author != conversation.System && p.Author != conversation.User && p.Author != conversation.Mixed:
-			continue
+		if p.Turn > request.Passages[0].Turn && p.Author != conversation.System {
+			break // The prompt comes before the model's first turn.
 		}
-		if form := askedFor(p.Text, len(request.Tools) > 0); form != nil {
-			return form
+		if p.Author == conversation.System || p.Author == conversation.User || p.Author == conversation.Mixed {
+			prompt = append(prompt, p.Text)
 		}
 	}
-	return nil
+	return askedFor(prompt, len(request.Tools) > 0)
 }
 
 // Complete gives a request what its API's fields would have said: that it offers tools, and the calls so far.
