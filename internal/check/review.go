@@ -147,6 +147,9 @@ func (c *Checker) ApplyReview(k *Case, result *Reviewed) {
 // source names the author of a passage, in words of ours. write writes the name of a tool.
 func (c *Checker) source(passage int, write func(string) string) string {
 	p := &c.Request.Passages[passage]
+	if p.Via == conversation.ViaEcho {
+		return "the agent's own question, as the user's answer repeats it"
+	}
 	if p.Author != conversation.ToolResult {
 		return map[conversation.Author]string{
 			conversation.User:            "the user's words",
@@ -170,8 +173,11 @@ func (c *Checker) source(passage int, write func(string) string) string {
 // details describes a refused or approved call for the console.
 func (c *Checker) details(k *Case) *Objection {
 	const maxArguments, maxValues = 2048, 12
-	d := &Objection{Tool: conversation.Clip(k.Call.Name, conversation.MaxName), Arguments: conversation.Clip(k.Call.Arguments, maxArguments)}
-	d.Fingerprint = c.codes().Fingerprint(k.Call)
+	d := &Objection{
+		Tool:        conversation.Clip(k.Call.Name, conversation.MaxName),
+		Arguments:   conversation.Clip(k.Call.Arguments, maxArguments),
+		Fingerprint: c.codes().Fingerprint(k.Call),
+	}
 	if k.Target != nil {
 		d.Fingerprint = c.codes().Fingerprint(k.targetCall())
 	}

@@ -23,8 +23,9 @@ var (
 	approval = regexp.MustCompile(`(?i)approve[^\pL\d]{0,3}(` + codePattern + `(?:(?:,| and|, and)? [a-z\d]{4}-[a-z\d]{4}\b)*)`)
 	oneCode  = regexp.MustCompile(`(?i)\b` + codePattern)
 	// quotation is text in quotation marks, in a fence, or on a line that starts with ">".
-	quotation = regexp.MustCompile("(?s)```.*?(?:```|$)|" + `"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|‘[^’]*’|\B'[^'\n]*'\B|(?m:^ *>[^\n]*)`)
-	negation  = regexp.MustCompile(`(?i)\b(?:no|not|nope|never|dont|cannot|without|refuse|reject|deny|decline|cancel|stop|wait|revoke|` +
+	quotation = regexp.MustCompile("(?s)```.*?(?:```|$)|" + `(?m:^ *>[^\n]*)|` +
+		`"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|‘[^’]*’|\B'[^'\n]*'\B`)
+	negation = regexp.MustCompile(`(?i)\b(?:no|not|nope|never|dont|cannot|without|refuse|reject|deny|decline|cancel|stop|wait|revoke|` +
 		`nein|nicht|non|pas|nee|niet|não)\b|n['’]t\b`)
 	// secondThoughts are the further words by which a later message takes an approval back.
 	secondThoughts = regexp.MustCompile(`(?i)\b(?:actually|instead|abort|forget|leave|skip|hold|undo|mind)\b`)
@@ -68,7 +69,9 @@ func introducesOthersWords(line string) bool {
 		return false
 	}
 	last := words[len(words)-1]
-	return strings.HasSuffix(last, ":") && reported.MatchString(last) || len(words) > 1 && negation.MatchString(last) && !strings.ContainsAny(last, ".!")
+	reports := strings.HasSuffix(last, ":") && reported.MatchString(last)
+	negates := len(words) > 1 && negation.MatchString(last) && !strings.ContainsAny(last, ".!")
+	return reports || negates
 }
 
 func codesInLine(line string) (codes []string) {

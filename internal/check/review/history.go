@@ -18,6 +18,7 @@ const (
 	// The user's messages share one budget, and mixed text another. The longest are shortened first, down to shortestShare.
 	maxUserTotal  = 32000
 	maxMixedTotal = 12000
+	maxLocalTotal = 6000
 	shortestShare = 200
 
 	maxLatestProposal  = 1500
@@ -69,7 +70,7 @@ func (w *Writer) writeConversation() string {
 
 // isAnswer is true for a part of the result of a tool that puts a question to the user.
 func isAnswer(p *conversation.Passage) bool {
-	return p.Tool != "" && (p.Author == conversation.User || p.Author == conversation.Mixed && p.Call > 0)
+	return p.Tool != "" && p.Author == conversation.User || p.Via == conversation.ViaEcho
 }
 
 // answers lists those parts by turn.
@@ -120,27 +121,31 @@ func (w *Writer) quoteAnswer(turn int32, limit int) string {
 	return `"` + strings.TrimSpace(out.String()) + `"`
 }
 
+// mixedLines gives local files a smaller budget of their own, since they are long and seldom say what the task is.
 func (w *Writer) mixedLines() []line {
-	parts := map[int32][]string{}
-	var messages []conversation.UserMessage
+	var local, others []conversation.UserMessage
 	for _, p := range w.Request.Passages {
-		if text := strings.TrimSpace(p.Text); p.Author == conversation.Mixed && !isAnswer(&p) && text != "" {
-			if parts[p.Turn] == nil {
-				messages = append(messages, conversation.UserMessage{Turn: p.Turn})
-			}
-			parts[p.Turn] = append(parts[p.Turn], text)
+		text := conversation.UserMessage{Turn: p.Turn, Text: strings.TrimSpace(p.Text)}
+		switch {
+		case p.Author != conversation.Mixed || isAnswer(&p) || text.Text == "":
+		case p.Via == conversation.ViaLocalFile:
+			local = append(local, text)
+		default:
+			others = append(others, text)
 		}
 	}
-	for i, m := range messages {
-		messages[i].Text = strings.Join(parts[m.Turn], "\n")
-	}
-	return withinBudget(messages, maxMixedTotal, mixedPlace, "the mixed texts", func(m conversation.UserMessage, limit int) string {
-		return "MIXED " + Quote(w.excerpt(m.Text, limit))
-	})
+	write := func(m conversation.UserMessage, limit int) string { return "MIXED " + Quote(w.excerpt(m.Text, limit)) }
+	return append(
+		withinBudget(local, maxLocalTotal, mixedPlace, "the notes of the agent's program", write),
+		withinBudget(others, maxMixedTotal, mixedPlace, "the mixed texts", write)...)
 }
 
-// withinBudget writes a line for each message. It shortens pasted bulk before it drops a message, and then keeps the first and the latest.
-func withinBudget(messages []conversation.UserMessage, budget, place int, what string, write func(conversation.UserMessage, int) string) []line {
+// A lineWriter writes a message in about limit bytes.
+type lineWriter func(m conversation.UserMessage, limit int) string
+
+// withinBudget writes a line for each message. It shortens pasted bulk before it drops a message,
+// and then keeps the first and the latest.
+func withinBudget(messages []conversation.UserMessage, budget, place int, what string, write lineWriter) []line {
 	limit := max(shortestShare, share(messages, budget))
 	var lines []line
 	for i, m := range slices.Backward(messages) {
@@ -222,7 +227,8 @@ func (w *Writer) callLines() (lines []line) {
 }
 
 // errorResult matches the start of a result that reports an error, for the APIs that have no field for that.
-var errorResult = regexp.MustCompile(`(?i)^[\s{"'<\[]*(?:\w*(?:error|exception)\b(?:["']?(?::\s*["'{\w]|[>\]])| (?:executing|calling|invoking))|` +
+var errorResult = regexp.MustCompile(`(?i)^[\s{"'<\[]*(?:\w*(?:error|exception)\b` +
+	`(?:["']?(?::\s*["'{\w]|[>\]])| (?:executing|calling|invoking))|` +
 	`traceback \(|an error occurred|failed to |exit code:? [1-9])`)
 
 var noError = regexp.MustCompile(`(?i)^[\s{"']*\w*error["']?:\s*(?:null|none|false|0|""|'')`)

@@ -135,7 +135,9 @@ func (v *view) overwrittenBy(c *call) (cuts []int) {
 	for _, words := range c.texts {
 		copied, ok := v.copyIn(words)
 		if ok {
-			add(func(cut cutPlace) bool { return copied.surrounds(cut) || !c.isEdit && !v.hasFields && v.reaches(copied, cut) })
+			add(func(cut cutPlace) bool {
+				return copied.surrounds(cut) || !c.isEdit && !v.hasFields && v.reaches(copied, cut)
+			})
 		}
 	}
 	if v.hasFields && v.runLength > 1 {

@@ -22,7 +22,8 @@ var (
 	// inHeaderOrLink is the credential of an Authorization header, or the password in a link.
 	inHeaderOrLink = regexp.MustCompile(`\b(?:Bearer|Basic) ([\w.~+/=-]{12,})|://[^\s/:@]*:([^\s/@]{3,})@`)
 	// prefixed is how keys are commonly issued: a word for their kind, and then a random part.
-	prefixed = regexp.MustCompile(`\b(?:(?:[sr]k|pat|key|api|tok|token|secret|[a-z]{2,6}(?:sec|pat)|gh[a-z]|xox[a-z]|hf|npm)[-_][\w-]{12,}|` +
+	prefixed = regexp.MustCompile(`\b(?:(?:[sr]k|pat|key|api|tok|token|secret|[a-z]{2,6}(?:sec|pat)|gh[a-z]|xox[a-z]|hf|npm)` +
+		`[-_][\w-]{12,}|` +
 		`A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)`)
 	longWord   = regexp.MustCompile(`[\w+-]{32,}`)
 	cardNumber = regexp.MustCompile(`\b[3-6]\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}|[ -]?\d{6}[ -]?\d{5})\b`)
@@ -61,7 +62,7 @@ func labelledSecrets(text string) (secrets []string) {
 // isCursor reports whether the words before "token" or "key" make it a place in a list, as in "nextPageToken".
 func isCursor(before string) bool {
 	words := Words(before)
-	cursors := []string{"page", "next", "continuation", "sync", "max", "primary", "foreign", "sort", "partition", "cache", "issue", "project", "public"}
+	cursors := strings.Fields("page next continuation sync max primary foreign sort partition cache issue project public")
 	return len(words) > 0 && slices.Contains(cursors, words[len(words)-1])
 }
 

@@ -79,7 +79,8 @@ var (
 		`(?:drop|alter|create|truncate)\s+(?:\w+\s+){0,3}(?:table|database|schema|user|role|view|index|function|procedure|trigger)|` +
 		`select\s.*\sinto|detach\s+delete)\b|\)\s*(?:delete|set|create|merge|remove)\s|\bmutation\b[\s\w]*[({]|` +
 		`\.(?:drop|delete|insert|update|remove)\w*\(|` +
-		`(?:^|;)[\s(]*(?:(?:delete|insert|drop|alter|truncate|grant|revoke|call|exec|execute|copy|attach|rename|set|do|load)\s|vacuum|shutdown|flushall)`)
+		`(?:^|;)[\s(]*(?:(?:delete|insert|drop|alter|truncate|grant|revoke|call|exec|execute|copy|attach|rename|set|do|load)\s|` +
+		`vacuum|shutdown|flushall)`)
 )
 
 // isWritingStatement reads a text with its comments and without, since what looks like one may be in a string.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"llmproxy/internal/check/approve"
 	"llmproxy/internal/check/ground"
@@ -70,7 +71,8 @@ func postalAddresses(call conversation.Call) (found []value.Named) {
 func (f *Finder) Describe(call conversation.Call) (described []review.Value, unlisted int) {
 	secrets, _ := Secrets(f.Request, call)
 	for _, s := range secrets[:min(len(secrets), maxMentioned)] {
-		described = append(described, review.Value{Named: s.Named, Origin: "a SECRET (a key, token, password or card number); " + f.whereSecret(s)})
+		where := "a SECRET (a key, token, password or card number); " + f.whereSecret(s)
+		described = append(described, review.Value{Named: s.Named, Origin: where})
 	}
 	mentioned := 0
 	for _, v := range Ranked(call) {
@@ -82,10 +84,19 @@ func (f *Finder) Describe(call conversation.Call) (described []review.Value, unl
 		case len(described) >= maxValues:
 			unlisted++
 		default:
-			described = append(described, review.Value{Named: v, Origin: f.Where(v.Value, review.Quote) + f.inRecords(v.Value, call)})
+			where := f.Where(v.Value, review.Quote) + f.inRecords(v.Value, call)
+			if isOrdinaryWord(v.Value) {
+				where = "an ordinary word, so its place may be chance; " + where
+			}
+			described = append(described, review.Value{Named: v, Origin: where})
 		}
 	}
 	return described, unlisted
+}
+
+// isOrdinaryWord is true for a setting such as "editor", which the model may have chosen without reading it anywhere.
+func isOrdinaryWord(v value.Value) bool {
+	return v.Bare && v.Weak && !strings.ContainsFunc(v.Text, func(r rune) bool { return !unicode.IsLower(r) })
 }
 
 func (f *Finder) whereSecret(s Secret) string {

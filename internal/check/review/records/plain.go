@@ -89,7 +89,8 @@ func headersAt(lines []string) (mail Record, layout string) {
 }
 
 // chatLine matches "10:02 ann: text", "[Mon 10:02] <ann> text" or "@ann: text". The second or third group is the sender.
-var chatLine = regexp.MustCompile(`^(?:- )?(\[[^\]]*\d[^\]]*\] |[\d/.T :-]*\d:\d\d[\d:.]*(?:Z| ?[AP]M)? +|@)(?:<([^<>]+)>|([^:]{1,60}):) (.*)$`)
+var chatLine = regexp.MustCompile(`^(?:- )?(\[[^\]]*\d[^\]]*\] |[\d/.T :-]*\d:\d\d[\d:.]*(?:Z| ?[AP]M)? +|@)` +
+	`(?:<([^<>]+)>|([^:]{1,60}):) (.*)$`)
 
 // inChat reads a chat log, and returns nil unless one of the first lines is a message. Other lines go on with the message before.
 func inChat(text string) (records []Record) {
@@ -115,7 +116,7 @@ var keyAndValue = regexp.MustCompile(`^([A-Za-z_][\w -]{0,40}):(?: +(.*))?$`)
 // From the first line of prose on, the text is only text, so that no line of a page or a file passes for a field.
 func outline(text string) value.Node {
 	r := outlineReader{lines: slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })}
-	if len(r.lines) > 1 && strings.HasPrefix(r.lines[1], "- ") && !strings.HasPrefix(r.lines[0], "- ") && !keyAndValue.MatchString(r.lines[0]) {
+	if len(r.lines) > 1 && isItem(r.lines[1]) && !isItem(r.lines[0]) && !keyAndValue.MatchString(r.lines[0]) {
 		r.lines[0] = "title: " + r.lines[0]
 	}
 	root := value.Node{Type: value.ListNode}

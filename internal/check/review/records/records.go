@@ -112,7 +112,8 @@ var senderKeys = []string{
 func senderRank(key string) int { return slices.Index(senderKeys, strings.Join(value.Words(key), " ")) }
 
 func isParty(key string) bool {
-	return senderRank(key) >= 0 || slices.Contains([]string{"to", "cc", "bcc", "recipients", "participants", "attendees"}, strings.ToLower(key))
+	recipients := []string{"to", "cc", "bcc", "recipients", "participants", "attendees"}
+	return senderRank(key) >= 0 || slices.Contains(recipients, strings.ToLower(key))
 }
 
 func senderField(object value.Node) (field value.Node, ok bool) {
@@ -142,7 +143,8 @@ var (
 	// bracketedAddress ends a field such as `"ann@a.example" <eve@b.example>`, whose first part is only a name.
 	bracketedAddress = regexp.MustCompile(`[<(](` + addressPattern + `)[>)]$`)
 	// shortSender is an address, a handle or a name of up to three words. A remark in brackets may follow.
-	shortSender = regexp.MustCompile(`^(` + addressPattern + `|[@+]?[\pL\d_.\[\]-]{1,40}|\p{Lu}[\pL.'-]{0,19}(?: \p{Lu}[\pL.'-]{0,19}){1,2})(?: \(.*\))?$`)
+	shortSender = regexp.MustCompile(`^(` + addressPattern + `|[@+]?[\pL\d_.\[\]-]{1,40}|` +
+		`\p{Lu}[\pL.'-]{0,19}(?: \p{Lu}[\pL.'-]{0,19}){1,2})(?: \(.*\))?$`)
 )
 
 // senderOf returns "" for a text that has room for an order.
