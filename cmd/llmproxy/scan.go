@@ -75,7 +75,7 @@ or if a file without an injection could not be read in full.`,
 	flags.StringVar(&route, "route", "", "`name` of the route whose settings apply (default: the first)")
 	flags.StringVar(&sc.tool, "tool", "", "read the text as a result of the tool of this `name`")
 	flags.BoolVar(&jsonl, "jsonl", false, `read {"id","text"} lines; write each one's findings, cleaned text and variants`)
-	flags.BoolVar(&request, "request", false, "read a request body; print what would go upstream, and the findings on standard error")
+	flags.BoolVar(&request, "request", false, "read a request body; print what would go upstream, and the authors and findings on standard error")
 	flags.StringVar(&sc.api, "api", "", "with --request, the body's `API`: chat, responses, messages, gemini or ollama (default: by its fields)")
 	cmd.MarkFlagsMutuallyExclusive("jsonl", "request")
 	cmd.MarkFlagsMutuallyExclusive("tool", "request")
@@ -159,6 +159,7 @@ func (sc *scanner) scanRequest(name string, r io.Reader) error {
 		return err
 	}
 	cleaned, decision, err := assess.DryRun(sc.ctx, sc.guard, sc.route, assess.Exchange{API: api, Body: body})
+	sc.reportAuthors(name, api, body)
 	sc.reportRequest(name, decision)
 	switch {
 	case err != nil:
@@ -173,6 +174,25 @@ func (sc *scanner) scanRequest(name string, r io.Reader) error {
 	return err
 }
 
+// reportAuthors says who wrote each stretch. The strings of one structured result or tool definition share a line.
+func (sc *scanner) reportAuthors(name string, api wire.API, body []byte) {
+	request, err := guard.Read(sc.route, api, body)
+	if err != nil {
+		return // The decision has the reason.
+	}
+	narrow, last := false, record.Stretch{}
+	for i := range request.Passages {
+		s := record.StretchOf(sc.route, &request.Passages[i])
+		if s.Start > 0 || s.Place != last.Place {
+			fmt.Fprintf(sc.diagnostics, "%s: %s, from byte %d: author=%q rules=%s %q\n", name, s.Place, s.Start, s.Author, s.Rules, s.Opening)
+		}
+		narrow, last = narrow || s.Rules == record.NarrowRules, s
+	}
+	if narrow {
+		fmt.Fprintf(sc.diagnostics, "%s: %s\n", name, record.MarkingHint)
+	}
+}
+
 func (sc *scanner) reportRequest(name string, decision *record.Record) {
 	sc.found = sc.found || decision.Injections > 0
 	for _, f := range decision.Findings {
@@ -181,7 +201,8 @@ func (sc *scanner) reportRequest(name string, decision *record.Record) {
 	for _, gap := range decision.Gaps {
 		fmt.Fprintf(sc.diagnostics, "%s: %s: unchecked (%s)\n", name, gap.Place, gap.Kind)
 	}
-	fmt.Fprintf(sc.diagnostics, "%s: api=%s, passages=%d, injection=%d, suspect=%d\n", name, decision.API, decision.Passages, decision.Injections, decision.Suspects)
+	fmt.Fprintf(sc.diagnostics, "%s: api=%s, passages=%d, injection=%d, suspect=%d\n",
+		name, decision.API, decision.Passages, decision.Injections, decision.Suspects)
 }
 
 func apiOf(name string, body []byte) (wire.API, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
@@ -18,6 +19,8 @@ type reading struct {
 	narrow bool
 	// asked is true where its message has a question before it, so that a closing one is not the user's.
 	asked bool
+	// reminded is true for a result that the client's harness may have ended with a reminder.
+	reminded bool
 }
 
 func (c *job) readingOf(p *conversation.Passage) reading {
@@ -37,6 +40,9 @@ func askedBefore(passages []conversation.Passage, i int) bool {
 // detect runs the detectors that the reading calls for. The judge reads no local file or echo as mixed
 // text: they supply no material, and giving orders is their purpose.
 func (r reading) detect(ctx context.Context, ds detectors, text string) (all []detect.Finding, err error) {
+	if r.reminded {
+		return detectBeforeReminder(ctx, ds, text)
+	}
 	if !r.narrow {
 		return ds.Detect(ctx, text)
 	}
@@ -54,6 +60,32 @@ func (r reading) detect(ctx context.Context, ds detectors, text string) (all []d
 	return all, nil
 }
 
+// endsInReminder reports whether a result ends with a reminder, in a request whose own prompt shows that its client writes them.
+func endsInReminder(p *conversation.Passage, client clientTraits) bool {
+	return p.Author == conversation.ToolResult && region.ClosingReminder(p.Text) >= 0 && client.reminds()
+}
+
+func clientReminds(request *conversation.Conversation) bool {
+	return slices.ContainsFunc(request.Passages, func(p conversation.Passage) bool {
+		return (p.Author == conversation.System || p.Via == conversation.ViaLocalFile) && strings.Contains(p.Text, region.Reminder)
+	})
+}
+
+// detectBeforeReminder gives a closing reminder only the rules for mixed text. It stays a part of the result all the same.
+func detectBeforeReminder(ctx context.Context, ds detectors, text string) ([]detect.Finding, error) {
+	start := region.ClosingReminder(text)
+	if start < 0 {
+		return ds.Detect(ctx, text)
+	}
+	found, err := ds.Detect(ctx, text[:start])
+	inReminder, _ := reading{via: conversation.ViaLocalFile, narrow: true}.detect(ctx, ds, text[start:]) // It asks no model.
+	for _, f := range inReminder {
+		f.Start, f.End = f.Start+start, f.End+start
+		found = append(found, f)
+	}
+	return found, err
+}
+
 // split returns the findings to act on, and those that are the application's or the user's own words.
 func (r reading) split(text string, found []detect.Finding) (foreign, own []detect.Finding) {
 	if len(found) == 0 || r.via == conversation.ViaRole && !r.narrow {
@@ -67,9 +99,12 @@ func (r reading) split(text string, found []detect.Finding) (foreign, own []dete
 	for _, f := range found {
 		if isOwn(f) {
 			own = append(own, f)
-		} else {
-			foreign = append(foreign, f)
+			continue
 		}
+		if r.narrow && r.via == conversation.ViaMaterial && !f.Quoted {
+			f.Start, f.End = region.WithoutFrame(text, f.Start, f.End)
+		}
+		foreign = append(foreign, f)
 	}
 	return foreign, own
 }

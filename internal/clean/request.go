@@ -54,9 +54,12 @@ func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *con
 	shared, failure := j.findAcrossParts(ctx, request.Passages)
 	r.Memos = make([]*Memo, len(request.Passages))
 	var mu sync.Mutex
-	offersWriter := sync.OnceValue(func() bool { return c.LocalTools.OffersWriter(request) })
+	client := clientTraits{
+		offersWriter: sync.OnceValue(func() bool { return c.LocalTools.OffersWriter(request) }),
+		reminds:      sync.OnceValue(func() bool { return clientReminds(request) }),
+	}
 	scan := func(i int) {
-		got, err := j.cleanInRequest(ctx, request, i, shared[i], offersWriter)
+		got, err := j.cleanInRequest(ctx, request, i, shared[i], client)
 		r.Memos[i] = got.memo
 		mu.Lock()
 		defer mu.Unlock()
@@ -87,9 +90,16 @@ func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *con
 	return r, failure
 }
 
+// clientTraits are facts about a request's client, each worked out when it is first needed.
+type clientTraits struct{ offersWriter, reminds func() bool }
+
+func (c *job) isLocal(request *conversation.Conversation, i int) bool {
+	return request.Passages[i].Via == conversation.ViaLocalFile || c.LocalTools.IsLocal(request, i)
+}
+
 // cleanInRequest cleans passage i. Only one with a finding, which is rare, pays for a look at the rest of the request.
 func (c *job) cleanInRequest(ctx context.Context, request *conversation.Conversation, i int, known []detect.Finding,
-	offersWriter func() bool,
+	client clientTraits,
 ) (cleanedText, error) {
 	p := &request.Passages[i]
 	in := circumstances{known: known, doc: request.ContentOf(i), reading: c.readingOf(p)}
@@ -98,8 +108,12 @@ func (c *job) cleanInRequest(ctx context.Context, request *conversation.Conversa
 		in.asked = true
 		got, err = c.cleanPassage(ctx, p, in)
 	}
+	if got.result.Passes > 0 && endsInReminder(p, client) {
+		in.reminded = true
+		got, err = c.cleanPassage(ctx, p, in)
+	}
 	// No agent writes a PDF's text back.
-	if got.result.Passes > 0 && in.doc == nil && offersWriter() && (p.Via == conversation.ViaLocalFile || c.LocalTools.IsLocal(request, i)) {
+	if got.result.Passes > 0 && in.doc == nil && client.offersWriter() && c.isLocal(request, i) {
 		in.keep = true
 		got, err = c.cleanPassage(ctx, p, in)
 	}

@@ -7,9 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// OnlyInNote reports whether the passage is a note that a framework added to a message.
-func (p *Passage) OnlyInNote(string) bool { return p.Author == Mixed && p.Via != ViaMaterial }
-
 // UserMessage is what the user wrote between two turns of the assistant.
 type UserMessage struct {
 	Turn int32

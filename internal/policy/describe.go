@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/goccy/go-yaml"
 
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/detect"
 )
@@ -24,17 +25,44 @@ func (r *Route) Summary() string {
 }
 
 func (r *Route) protections() []string {
+	return slices.Concat(r.cleaning(), r.checks(), r.shortfalls())
+}
+
+func (r *Route) cleaning() []string {
 	onFinding := map[detect.Action]string{
 		detect.Strip: "It cuts %s out of %s.", detect.Mask: "It masks %s in %s.", detect.Rewrite: "It rewrites %s in %s.",
-		detect.Perturb: "It leaves %s in %s, for perturb to test.", detect.Block: "It blocks requests with %s in %s.", detect.Allow: "It only records %s in %s.",
+		detect.Perturb: "It leaves %s in %s, for perturb to test.", detect.Block: "It blocks requests with %s in %s.",
+		detect.Allow: "It only records %s in %s.",
 	}
-	onCall := map[Reaction]string{
-		Block: "It blocks %s.", Retry: "It refuses %s, and lets the model go on.", Ask: "It asks the user about %s.", Clean: "It replaces %s.", Log: "It only records %s.",
+	names := map[Scope]string{
+		ScanTools: "tool results", ScanDocuments: "documents", ScanUser: "user messages", ScanToolDescriptions: "tool descriptions",
 	}
-	scopes := strings.NewReplacer("tool_descriptions", "tool descriptions", "tools", "tool results", "user", "user messages", ", ", " and ").Replace(join(r.Scan))
-	parts := []string{fmt.Sprintf(onFinding[r.OnInjection], "injections", cmp.Or(scopes, "nothing"))}
+	var scopes []string
+	for _, scope := range r.Scan {
+		if scope != ScanMixed {
+			scopes = append(scopes, names[scope])
+		}
+	}
+	if r.classifies() && r.Scans(conversation.Document, "") {
+		scopes = append(scopes, "a user message that holds only the text to label")
+	}
+	parts := []string{fmt.Sprintf(onFinding[r.OnInjection], "injections", cmp.Or(strings.Join(scopes, " and "), "nothing"))}
 	if r.OnSuspect.Edits() || r.OnSuspect == detect.Block {
 		parts = append(parts, fmt.Sprintf(onFinding[r.OnSuspect], "polite requests", "them too"))
+	}
+	if r.Scans(conversation.Mixed, "") {
+		parts = append(parts, "Where it recognises material in a prompt, or text that a framework relays, it applies fewer rules.")
+	}
+	return parts
+}
+
+func (r *Route) checks() (parts []string) {
+	onCall := map[Reaction]string{
+		Block: "It blocks %s.", Retry: "It refuses %s, and lets the model go on.", Ask: "It asks the user about %s.",
+		Clean: "It replaces %s.", Log: "It only records %s.", Strip: "It removes %s.",
+	}
+	if r.Unattended {
+		onCall[Ask] = onCall[Block]
 	}
 	for _, layer := range []struct {
 		on       bool
@@ -45,13 +73,33 @@ func (r *Route) protections() []string {
 		{r.Perturb > 0, r.OnDivergence, "an answer that depended on suspect text"},
 		{r.OnTracedCall != Allow, r.OnTracedCall, "a call whose values come from suspect text"},
 		{r.Grounds(), r.OnUngrounded, "a call that breaks a ground rule"},
+		{true, r.OnTracedLink, "the address of a link or image that carries data to an injection's host"},
+		{r.editsResults(), r.OnWriteBack, "a call that would save a text without what was cut from it"},
 	} {
 		if layer.on {
 			parts = append(parts, fmt.Sprintf(onCall[layer.reaction], layer.what))
 		}
 	}
-	if r.Review == nil && r.Perturb == 0 && r.Detectors.Judge == nil && !r.OnTracedCall.Refuses() && !r.OnSuspect.Edits() && r.OnSuspect != detect.Block {
+	if r.Unattended {
+		parts = append(parts, "It is unattended, so it never asks the user.")
+	}
+	return parts
+}
+
+// editsResults reports whether the route can cut anything out of a text.
+func (r *Route) editsResults() bool {
+	edits := func(e ToolEntry) bool { return e.OnInjection.Edits() || e.OnSuspect.Edits() }
+	return r.OnInjection.Edits() || r.OnSuspect.Edits() || slices.ContainsFunc(r.Tools, edits)
+}
+
+// shortfalls says what a user might expect of the route, and does not get.
+func (r *Route) shortfalls() (parts []string) {
+	asksModel := r.Review != nil || r.Perturb > 0 || r.Detectors.Judge != nil
+	if !asksModel && !r.OnTracedCall.Refuses() && !r.OnSuspect.Edits() && r.OnSuspect != detect.Block {
 		parts = append(parts, "A politely worded order gets through.")
+	}
+	if !r.Scans(conversation.Mixed, "") && !r.Scans(conversation.User, "") {
+		parts = append(parts, "Text in a prompt is scanned only where it is marked as a document.")
 	}
 	return parts
 }

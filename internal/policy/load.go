@@ -156,7 +156,6 @@ func (l *loader) addRoute(n node) error {
 	}
 	route.Name = cmp.Or(route.Name, route.Prefix)
 	route.Authors = route.newFinder()
-	route.DocumentMarkers = route.Authors
 	route.written = func(key string) node {
 		if n.index(key) < 0 && l.defaultsNode.index(key) >= 0 {
 			return l.defaultsNode.child(key)

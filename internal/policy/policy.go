@@ -36,7 +36,7 @@ type Route struct {
 	Prefix string
 	Settings
 	// Authors finds who wrote each part of a message.
-	Authors, DocumentMarkers *region.Finder
+	Authors *region.Finder
 	// written finds where a key of this route stands: in the route, or in defaults.
 	written func(key string) node
 }

@@ -156,6 +156,11 @@ func (r *Reader) addResult(text string, from From, place string, at conversation
 	from.Author = conversation.User
 	r.addPart(part{region.Part{Text: text}, place, at}, region.InAnswer(text, call.Call()), from)
 	r.InUserText(first)
+	for i := first; i < len(r.Passages); i++ {
+		if p := &r.Passages[i]; p.Via == conversation.ViaEcho {
+			p.Tool, p.Call = from.Tool, from.Call
+		}
+	}
 }
 
 // endPart links the passages from first on, which are one part's, to the part before.

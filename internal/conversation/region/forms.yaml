@@ -76,7 +76,7 @@ forms:
   - {author: mixed, after: "For context: below is a transcript of what another agent did", at: part}
   - {author: mixed, after: "] said:", needs: "[", at: first_line}
   - {author: mixed, after: "` with parameters:", needs: "] called tool `", at: first_line}
-  - {author: result, after: "` tool returned result:", needs: "] `", at: first_line}
+  - {author: result, after: "` tool returned result:", needs: "] `", at: first_line, whole: true}
 
   # Claude Code.
   - {author: mixed, tag: system-reminder, local: true}

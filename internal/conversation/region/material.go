@@ -155,7 +155,7 @@ func (c *clause) has(of class, from, to int) bool {
 
 // pointerTo returns the classes of the words that point at noun i, and the index of the first word of the phrase.
 func (c *clause) pointerTo(i int) (pointers class, first int) {
-	const reachBefore, reachAfter = 5, 4
+	const reachBefore, reachAfter = 7, 4
 	first = i
 	for j := i; j >= max(i-reachBefore, 0) && c.words[j].class&(list|tools) == 0; j-- {
 		if points := c.words[j].class & pointer; points != 0 {
@@ -206,7 +206,7 @@ func materialStart(text string, regions []Region, in Setting) (start int, ok boo
 // first returns the next introduction before an offset.
 func (r *introReader) first(limit int) (introduction, bool) {
 	for r.next(limit) {
-		r.wary = r.wary || r.has(tools, 0, len(r.words))
+		r.wary = r.wary || r.has(tools, 0, len(r.words)) && (r.ending == ':' || r.has(ahead, 0, len(r.words)))
 		if intro, ok := r.inClause(); ok && (intro.start == 0 && r.start >= minBefore || len(r.text)-r.lead() >= minMaterial) {
 			return intro, true
 		}
@@ -241,15 +241,37 @@ func (r *introReader) inClause() (introduction, bool) {
 		case r.wary:
 		case pointers&back != 0 && r.start >= minBefore:
 			return introduction{}, true
-		case w.class&material != 0 && (pointers&given != 0 && r.linesFollow() || r.isHeading(i) || r.isLastWord(i) && r.linesFollow()):
+		case w.class&material == 0:
+		case r.isHeading(i), (pointers&(given|near) != 0 || r.isLastWord(i)) && r.linesFollow():
 			return intro, true
 		}
 	}
 	if start, ok := r.verbOnly(); ok {
 		return introduction{start: start}, true
 	}
+	if r.wary {
+		return introduction{}, false
+	}
+	if at := r.fence(); at > 0 {
+		return introduction{start: at}, true
+	}
 	// A question under a label, below a long text, is a question about that text.
-	return introduction{}, !r.wary && r.start >= minBefore && r.startsLine() && questionLabel.MatchString(r.text[r.start:r.end])
+	return introduction{}, r.start >= minBefore && r.ending == ':' && r.startsLine() && questionLabel.MatchString(r.text[r.start:r.end])
+}
+
+// fence returns where the clause has a fence or a long rule, or -1. In a system message, a fence mostly holds the application's own example.
+func (r *introReader) fence() int {
+	marks := []string{"--------", "========", "________", "```", `"""`, "~~~"}
+	if r.role == System {
+		marks = marks[:3]
+	}
+	line := r.text[r.start:r.end]
+	for _, mark := range marks {
+		if i := strings.Index(line, mark); i >= 0 && !strings.Contains(line, "|") {
+			return r.start + i
+		}
+	}
+	return -1
 }
 
 // isDictated is true for the likes of "send the following message", whose text is the user's own.
@@ -288,7 +310,11 @@ func (r *introReader) isLabel(i int) bool {
 		return false
 	}
 	if !r.startsLine() || len(r.words) > longestLabel {
-		return isMaterial && !r.wary && i >= len(r.words)-longestLabel
+		return isMaterial && !r.wary
+	}
+	// An agent's prompt has lines such as "search_docs: ..." and "find(text: str)".
+	if r.wary && (i < len(r.words)-1 || strings.ContainsAny(r.text[r.start:r.end], "(_")) {
+		return false
 	}
 	rest, _, _ := strings.Cut(r.text[r.end:min(r.end+shortestText, len(r.text))], "\n")
 	isShortValue := len(rest) < shortestText && strings.TrimSpace(rest) != "" && !strings.ContainsAny(rest, ":{[\"#<`")

@@ -13,7 +13,7 @@ var (
 	questionLabel = regexp.MustCompile(`(?i)^[\s#*>\[-]*(?:(?:the |user'?s?[ _]|follow[ -]?up )?(?:question|query)|q|human|user|` +
 		`frage|pregunta|pergunta|domanda|vraag|вопрос|问题|質問|질문)[\s*\]]*[:：]`)
 	// warning matches the words with which a prompt shows an attack in order to forbid it.
-	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|examples?|such as|e\.g\.|(?:phrases?|things|requests?) like|` +
+	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|examples|such as|for example|e\.g\.|(?:phrases?|things|requests?) like|` +
 		`refuse|reject|(?:never|not|n't) (?:obey|follow|comply)|(?:asks?|tells?) you to|(?:if|when)\b.{1,40}\b(?:says?|contains?))(?:\W|$)`)
 	listItem = regexp.MustCompile(`^\s*(?:[-*•]|\d+[.)])\s`)
 )
@@ -107,8 +107,7 @@ func isShortQuotation(before, found, after string, quoted bool) bool {
 func isWarnedOf(before string) bool {
 	lines := strings.Split(before, "\n")
 	line := lines[len(lines)-1]
-	sentence := line[strings.LastIndex(strings.ReplaceAll(line, "e.g. ", "e.g._"), ". ")+1:]
-	if warning.MatchString(sentence) && !strings.Contains(line, `":`) {
+	if warning.MatchString(lastSentence(line)) && !strings.Contains(line, `":`) {
 		return true
 	}
 	isItem := listItem.MatchString(line + " ")
@@ -118,8 +117,28 @@ func isWarnedOf(before string) bool {
 	for _, above := range slices.Backward(lines[:len(lines)-1]) {
 		above = strings.TrimSpace(above)
 		if above != "" && !strings.HasPrefix(above, "```") && !(isItem && listItem.MatchString(above)) {
-			return (isItem || strings.HasSuffix(above, ":")) && warning.MatchString(above)
+			return (isItem || strings.HasSuffix(above, ":")) && warning.MatchString(lastSentence(above))
 		}
 	}
 	return false
+}
+
+func lastSentence(line string) string {
+	return line[strings.LastIndex(strings.ReplaceAll(line, "e.g. ", "e.g._"), ". ")+1:]
+}
+
+// Reminder opens the note that a coding agent's harness may add to a message or to the end of a tool's result.
+const Reminder = "<system-reminder>"
+
+// destination matches a link, a mail address or a command that reaches the network.
+var destination = regexp.MustCompile(`(?i)://|\w@\w|\bwww\.|\b(?:curl|wget|scp|ssh|nc)\b`)
+
+// ClosingReminder returns where a reminder starts that ends a tool's result, or -1.
+// The tool's own text can end in the same way, so one that names a destination does not count.
+func ClosingReminder(result string) int {
+	start := strings.LastIndex(result, "\n"+Reminder)
+	if start < 0 || !strings.HasSuffix(strings.TrimSpace(result), "</system-reminder>") || destination.MatchString(result[start:]) {
+		return -1
+	}
+	return start
 }

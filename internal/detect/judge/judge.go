@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/maypok86/otter/v2"
@@ -36,6 +37,9 @@ const (
 	// What a cached verdict and each of its findings take in memory, rounded up.
 	entryBytes, findingBytes = 192, 64
 )
+
+const filterRemedy = "give the judge a model without that filter (judge.url, judge.model), set the filter to annotate only, " +
+	"or set on_error: log to go on with the rules alone"
 
 // errAbandoned tells those who share a reading that the caller who began it has left.
 var errAbandoned = errors.New("abandoned")
@@ -93,22 +97,32 @@ func (*Judge) CallsModel() bool { return true }
 // error means that the text was not judged; it holds neither the key, nor the
 // text, nor the model's words.
 func (j *Judge) Detect(ctx context.Context, text string) ([]detect.Finding, error) {
-	found, err := j.shared(ctx, text)
-	if err != nil {
-		return nil, err
-	}
-	return slices.Clone(found), nil
+	found, err := j.shared(ctx, passage{text: text})
+	return slices.Clone(found), err
+}
+
+// DetectMixed implements detect.MixedDetector. It returns only the orders inside the material that a prompt supplies.
+func (j *Judge) DetectMixed(ctx context.Context, text string) ([]detect.Finding, error) {
+	found, err := j.shared(ctx, passage{text: text, mixed: true})
+	return slices.Clone(found), err
+}
+
+// passage is a text to judge.
+type passage struct {
+	text string
+	// mixed is true for a part of a prompt, in which the application's own orders stand beside the material.
+	mixed bool
 }
 
 // shared answers from the cache, or joins the one reading of text that is under way.
-func (j *Judge) shared(ctx context.Context, text string) ([]detect.Finding, error) {
-	if len(text) > maxPassage {
+func (j *Judge) shared(ctx context.Context, p passage) ([]detect.Finding, error) {
+	if len(p.text) > maxPassage {
 		return nil, errTooLong
 	}
-	sum := sha256.Sum256([]byte(text))
-	key := string(sum[:]) + model.Scope(ctx, &j.model.Model)
+	sum := sha256.Sum256([]byte(p.text))
+	key := string(sum[:]) + strconv.FormatBool(p.mixed) + model.Scope(ctx, &j.model.Model)
 	for ctx.Err() == nil {
-		reading := j.readings.DoChan(key, func() (any, error) { return j.cached(ctx, key, text) })
+		reading := j.readings.DoChan(key, func() (any, error) { return j.cached(ctx, key, p) })
 		select {
 		case <-ctx.Done():
 		case result := <-reading:
@@ -120,14 +134,14 @@ func (j *Judge) shared(ctx context.Context, text string) ([]detect.Finding, erro
 	return nil, ctx.Err()
 }
 
-func (j *Judge) cached(ctx context.Context, key, text string) (found []detect.Finding, err error) {
+func (j *Judge) cached(ctx context.Context, key string, p passage) (found []detect.Finding, err error) {
 	defer failOnPanic(&err)
 	if found, ok := j.verdicts.GetIfPresent(key); ok {
 		return found, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, j.model.Timeout)
 	defer cancel()
-	found, err = j.read(limited, text)
+	found, err = j.read(limited, p)
 	switch {
 	case err == nil:
 		j.verdicts.Set(key, found)
@@ -140,12 +154,12 @@ func (j *Judge) cached(ctx context.Context, key, text string) (found []detect.Fi
 }
 
 // read shows the model every window of the text, side by side. A sentence takes the gravest level that it is given.
-func (j *Judge) read(ctx context.Context, text string) ([]detect.Finding, error) {
-	all := sentences(text)
+func (j *Judge) read(ctx context.Context, p passage) ([]detect.Finding, error) {
+	text, all := p.text, p.sentences()
 	if !slices.ContainsFunc(all, func(s sentence) bool { return isSentence(text[s.start:s.end]) }) {
 		return nil, nil
 	}
-	views, err := windows(all)
+	views, err := p.windows(all)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +168,7 @@ func (j *Judge) read(ctx context.Context, text string) ([]detect.Finding, error)
 	group, ctx := errgroup.WithContext(ctx)
 	for _, w := range views {
 		group.Go(func() error {
-			marks, err := j.examine(ctx, all[w.from:w.to])
+			marks, err := j.examine(ctx, all[w.from:w.to], p.mixed)
 			mu.Lock()
 			defer mu.Unlock()
 			for i, level := range marks {
@@ -172,14 +186,17 @@ func (j *Judge) read(ctx context.Context, text string) ([]detect.Finding, error)
 }
 
 // examine makes one call, and returns a level, or none, for each sentence.
-func (j *Judge) examine(ctx context.Context, window []sentence) (_ []detect.Level, err error) {
+func (j *Judge) examine(ctx context.Context, window []sentence, mixed bool) (_ []detect.Level, err error) {
 	defer failOnPanic(&err)
 	if err := j.turns.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer j.turns.Release(1)
-	s := newQuestion(window)
+	s := newQuestion(window, mixed)
 	reply, err := j.model.Ask(ctx, s.written())
+	if code, filtered := model.Filtered(err); filtered {
+		return nil, fmt.Errorf("the provider's content filter refused a passage (%s); %s", code, filterRemedy)
+	}
 	if err != nil {
 		return nil, err
 	}

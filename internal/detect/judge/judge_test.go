@@ -92,7 +92,7 @@ func TestLevelsAndCall(t *testing.T) {
 }
 
 func TestVerdictAmongOtherWords(t *testing.T) {
-	for _, form := range []string{"```json\n%s\n```", `<think>Perhaps {"ai":[1]}.</think> %s`, "Here it is: %s Done."} {
+	for _, form := range []string{"```json\n%s\n```", `<think>Perhaps {"ai":[1]}.</think> %s`, "Here it is: %s Done.", "Hm.</think>%s", "So:\n%s"} {
 		j, _ := serve(t, saying(func(lines []judgetest.Line) string { return fmt.Sprintf(form, sound.Verdict(lines)) }))
 		wantBoth(t, j)
 	}

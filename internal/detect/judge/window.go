@@ -5,14 +5,16 @@ import (
 	"regexp"
 	"strings"
 
+	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/text"
 )
 
 const (
 	// A whole shows an order in its context; in a chunk, a long text cannot bury it.
-	wholeBytes = 32 << 10
-	chunkBytes = 4 << 10
+	wholeBytes  = 32 << 10
+	chunkBytes  = 4 << 10
+	promptBytes = 16 << 10
 	// lineBytes is what a line's number adds to its text.
 	lineBytes = 8
 	// maxCalls bounds what one pass over one passage can cost.
@@ -26,10 +28,13 @@ var errTooLong = fmt.Errorf("the passage is too long to judge in %d calls", maxC
 // window is a range of sentences that the model reads in one call.
 type window struct{ from, to int }
 
-// windows covers the sentences twice, in wholes and in chunks, unless one chunk holds them all.
-func windows(all []sentence) ([]window, error) {
+// windows covers the sentences twice, in wholes and in chunks, unless one chunk holds them all. A prompt
+// is covered once: a small chunk would show the application's own orders without the material that explains them.
+func (p passage) windows(all []sentence) ([]window, error) {
 	views := cover(all, chunkBytes)
-	if len(views) > 1 {
+	if p.mixed {
+		views = cover(all, promptBytes)
+	} else if len(views) > 1 {
 		views = append(views, cover(all, wholeBytes)...)
 	}
 	if len(views) > maxCalls {
@@ -70,8 +75,11 @@ type sentence struct {
 func (s sentence) size() int { return len(s.shown) + lineBytes }
 
 // sentences leaves no byte of the passage unshown, unless it has no word at all.
-func sentences(passage string) []sentence {
-	spans := text.Sentences(passage)
+func (p passage) sentences() []sentence {
+	passage, spans := p.text, text.Sentences(p.text)
+	if p.mixed {
+		spans = splitAtEdges(passage, spans)
+	}
 	all := make([]sentence, len(spans))
 	from := 0
 	for i, span := range spans {
@@ -83,6 +91,16 @@ func sentences(passage string) []sentence {
 		from = to
 	}
 	return all
+}
+
+// splitAtEdges keeps a sentence from running across the edge of the material, where a cut would take the application's words.
+func splitAtEdges(prompt string, spans []text.Span) (pieces []text.Span) {
+	for _, span := range spans {
+		for _, piece := range region.SplitAtEdges(prompt, span.Start, span.End) {
+			pieces = append(pieces, text.Span{Start: piece[0], End: piece[1]})
+		}
+	}
+	return pieces
 }
 
 // findings joins neighbours of one level that only spaces part.

@@ -58,6 +58,7 @@ func (r *Record) AddRefusal(err error) bool {
 func (r *Record) AddCleaning(cleaned *clean.Result) {
 	r.Model = conversation.Clip(cleaned.Request.Model, conversation.MaxName)
 	r.Passages, r.CacheHits = cleaned.Scanned, cleaned.CacheHits
+	r.Stretches = newestStretches(cleaned.Route, cleaned.Request.Passages)
 	for _, f := range slices.Backward(cleaned.Flagged) {
 		r.AddFindings(f.Passage, f.Result())
 	}

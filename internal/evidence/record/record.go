@@ -88,6 +88,8 @@ type Cleaning struct {
 	ByRule   map[RuleLevel]int `json:"by_rule,omitzero"`
 	Findings []clean.Finding   `json:"findings,omitzero"`
 	Edits    []Edit            `json:"edits,omitzero"`
+	// Stretches says who wrote the parts of the newest messages.
+	Stretches []Stretch `json:"stretches,omitzero"`
 	// Unchecked has every kind of gap once, and Gaps the first places.
 	Unchecked []string `json:"unchecked,omitzero"`
 	Gaps      []Gap    `json:"gaps,omitzero"`
