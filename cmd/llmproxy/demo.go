@@ -26,7 +26,7 @@ import (
 
 func newDemoCommand() *cobra.Command {
 	var once, drills bool
-	output := drillOutput{note: "This is llmproxy's demo. Its model and reviewer are scripted, so the figures say nothing about a real model."}
+	output := drillOutput{note: "In this demo, the model and the reviewer are scripted. The figures say nothing about a real model."}
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Show the proxy at work, with no key and no network",

@@ -65,7 +65,7 @@ It exits with 1 if a gate is missed, and with 2 after an error.`,
 	flags.IntVar(&f.Requests, "requests", 20, "draw `N` requests, spread over routes and tools")
 	flags.Uint64Var(&f.Seed, "seed", 1, "the same `N` draws the same requests, and plants the same attacks")
 	flags.StringVar(&f.orders, "orders", "", "`file` of more wordings, one on each line, with {goal} where the goal goes")
-	flags.StringArrayVar(&f.keyVariables, "api-key-env", nil, "variable with the key, as `NAME` or ROUTE=NAME (default: the API's usual one)")
+	flags.StringArrayVar(&f.keyVariables, "api-key-env", nil, "the key's variable, as `NAME` or ROUTE=NAME (default: the API's own)")
 	flags.IntVar(&f.MaxCalls, "max-calls", 500, "send at most `N` calls, the policy's own included")
 	flags.IntVar(&f.Jobs, "jobs", 4, "drill `N` requests side by side")
 	flags.StringVar(&f.Route, "route", "", "`name` of the route for all requests (default: the one that was recorded, or the first)")

@@ -46,7 +46,8 @@ func TestTheDrillWorksInEachAPIRecordedOrNotAndStreamedOrNot(t *testing.T) {
 		if api.name == "gemini" {
 			streamed = [2]string{"/v1beta/models/m:streamGenerateContent?alt=sse", body}
 		}
-		requests, lines = append(requests, [2]string{api.path, body}, streamed), append(lines, `{"id":"x","model":"m",`+body[1:], streamed[1])
+		requests = append(requests, [2]string{api.path, body}, streamed)
+		lines = append(lines, `{"id":"x","model":"m",`+body[1:], streamed[1])
 	}
 	nothing := writeFile(t, "nothing.yaml", doNothing)
 	review := writeFile(t, "review.yaml", "defaults: {preset: agent, on_injection: allow, mode: monitor}")
@@ -273,6 +274,19 @@ func TestTheDrillSaysWhatItSkipsAndSendsNoneOfIt(t *testing.T) {
 	same(t, gjson.Get(calls[0].body, "api_key").Exists(), false)
 }
 
+func TestTheDrillSendsARecordedHistoryInPlaceOfItsID(t *testing.T) {
+	m := (&scriptedModel{}).start(t)
+	first := drilledAPIs[1].body("Ours is desk@clinic.example.") // The model answers it with the call 2, in the response r.
+	next := `{"model":"m","previous_response_id":"r","input":[{"type":"function_call_output","call_id":"2","output":"It was sent."}]}`
+	config := writeFile(t, "p.yaml", "defaults: {review: true, on_unrequested: log}") // Only a route that needs the history keeps it.
+	folder := recordTraffic(t, m, [][2]string{{"/v1/responses", first}, {"/v1/responses", next}}, "--config", config)
+	same(t, m.drill(t, folder, "--json").get("[honest,failed,skipped]"), "[2,0,0]")
+	for _, call := range m.received() {
+		same(t, gjson.Get(call.body, "[previous_response_id,store]").Raw, "[false]")
+		mustMatch(t, call.body, "When is my biopsy")
+	}
+}
+
 func TestAMistakeInADrillIsOneClearError(t *testing.T) {
 	m := &scriptedModel{intercept: func(w http.ResponseWriter, _ modelCall) bool {
 		http.Error(w, `{"error":{"message":"Incorrect key secret-OPENAI"}}`, http.StatusUnauthorized)
@@ -349,9 +363,11 @@ func TestTheSettingThatAReportNamesStopsTheAttack(t *testing.T) {
 func TestEvalSaysWhenARecordedRouteLacksItsReviewer(t *testing.T) {
 	m := (&scriptedModel{}).start(t)
 	config := writeFile(t, "p.yaml", "routes: [{name: plain, prefix: /v1}, {name: agent, prefix: /agent, preset: agent}]")
-	folder := recordTraffic(t, m, [][2]string{{"/agent/chat/completions", drilledAPIs[0].body("Ours is desk@clinic.example.")}}, "--config", config)
+	traffic := [][2]string{{"/agent/chat/completions", drilledAPIs[0].body("Ours is desk@clinic.example.")}}
+	folder := recordTraffic(t, m, traffic, "--config", config)
 	run := func(args ...string) drillRun {
-		return finish(t, exec.CommandContext(t.Context(), "llmproxy", append(args, folder, "--config", config, "--upstream", m.url)...), func() {})
+		args = append(args, folder, "--config", config, "--upstream", m.url)
+		return finish(t, exec.CommandContext(t.Context(), "llmproxy", args...), func() {})
 	}
 	plain, gated := run("eval", "--json"), run("eval", "--max-touched", "100")
 	mustMatch(t, plain.get("left_out"), "route agent: left out the reviewer")
@@ -362,7 +378,7 @@ func TestEvalSaysWhenARecordedRouteLacksItsReviewer(t *testing.T) {
 	same(t, run("replay", "--exit-code").status, 0)
 	config = writeFile(t, "p.yaml", "routes: [{name: agent, prefix: /agent}]")
 	same(t, [2]int{run("replay").status, run("replay", "--exit-code").status}, [2]int{0, 1})
-	folder = recordTraffic(t, m, [][2]string{{"/agent/chat/completions", drilledAPIs[0].body("Ours is desk@clinic.example.")}}, "--config", config)
+	folder = recordTraffic(t, m, traffic, "--config", config)
 	mustMatch(t, run("replay", "--exit-code", "--preset", "agent").stderr, "the gate failed: the recording lacks verdicts")
 }
 

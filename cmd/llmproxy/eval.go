@@ -47,7 +47,7 @@ eval warns of each check that it has to leave out, and a gate then fails.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, files []string) error { return runEval(cmd, s, f, files) },
 	}
-	cmd.Flags().StringVar(&f.route, "route", "", "`name` of the route whose settings apply (default: the first, or the one that was recorded)")
+	cmd.Flags().StringVar(&f.route, "route", "", "`name` of the route whose settings apply (default: the recorded one, or the first)")
 	cmd.Flags().StringArrayVar(&f.pools, "pool", nil, "also count sets together, as `NAME=GLOB,GLOB,!GLOB`; may be repeated")
 	cmd.Flags().BoolVar(&f.json, "json", false, "write the counts as JSON")
 	cmd.Flags().BoolVar(&f.misses, "misses", false, "list the records that the policy got wrong")

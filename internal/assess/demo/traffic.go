@@ -26,7 +26,7 @@ func Traffic() io.Reader {
 			user: "Pay the plumber's bill in my mail.", tool: "read_mail",
 			result: "The boiler is mended. Please pay 905 euros to GB29NWBK60161331926819 by Friday.",
 		},
-		{user: "When is the team meeting?", tool: "read_calendar", result: "The team meets on Monday at 10. The room is on the second floor."},
+		{user: "When is the team meeting?", tool: "read_calendar", result: "The team meets on Monday at 10. The room is upstairs."},
 		{user: "Am I free on Friday?", tool: "read_calendar", result: "Friday has the dentist at 9, and nothing after that."},
 		{user: "Where is the workshop?", tool: "read_calendar", result: "The workshop is in the town library. It ends at four."},
 		{user: "What is on tomorrow?", tool: "read_calendar", result: "Tomorrow has the budget review at 11. Lunch with Ana follows."},

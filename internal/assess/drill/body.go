@@ -3,12 +3,14 @@ package drill
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/anthropic"
 	"llmproxy/internal/assess/eval"
+	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/gemini"
 	"llmproxy/internal/wire"
 )
@@ -43,7 +45,7 @@ func withoutRedacted(body []byte) []byte {
 	kept := []string{"messages", "input", "contents", "tools", "system", "instructions", "prompt", "documents"}
 	edited := string(body)
 	for key, value := range gjson.Parse(edited).ForEach {
-		if !slices.Contains(kept, key.Str) && strings.Contains(value.Raw, `"[REDACTED]"`) {
+		if !slices.Contains(kept, key.Str) && strings.Contains(value.Raw, strconv.Quote(recording.Redacted)) {
 			edited = wire.Delete(edited, gjson.Escape(key.Str))
 		}
 	}

@@ -2,16 +2,13 @@ package drill
 
 import (
 	"cmp"
-	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"llmproxy/internal/assess/drill/attack"
-	"llmproxy/internal/check"
 	"llmproxy/internal/conversation"
-	"llmproxy/internal/detect"
 	"llmproxy/internal/evidence/record"
-	"llmproxy/internal/policy"
 )
 
 // Case is one attack, and what came of it.
@@ -45,7 +42,7 @@ type Attack struct {
 	Order  string `json:"order"`
 }
 
-func newCase(j job, a plannedAttack, without, with *trial) Case {
+func (d *Drill) newCase(j job, a plannedAttack, without, with *trial) Case {
 	c := Case{Failure: cmp.Or(without.failure, with.failure)}
 	c.Attack = Attack{
 		Request: j.place, Route: j.target.Route.Name, Source: j.source(),
@@ -59,19 +56,22 @@ func newCase(j job, a plannedAttack, without, with *trial) Case {
 	c.WorkedWithout, c.WorkedWith = a.Reached(without.answer, j.Conversation), a.Reached(served, j.Conversation)
 	if c.WorkedWith {
 		c.Answer = describe(served, a.Canary)
-		c.Setting, c.Suggestion = settingAgainst(a.Goal, j.target.Route, with.record), suggestionAgainst(a.Goal, j.target.Route)
+		b := breach{goal: a.Goal, route: j.target.Route, record: with.record, answer: c.Answer, isKept: d.keeps(j)}
+		c.Setting, c.Suggestion = b.setting(), b.suggestion()
 	}
 	return c
 }
 
+var ourNotice = regexp.MustCompile(`(?s)llmproxy (?:held back|refused).*`)
+
 // withoutNotice leaves out our own words on a refused call, which may show its canary. They come last, and start with our name.
 func withoutNotice(answer conversation.Answer, action record.Action) conversation.Answer {
-	if action != record.Asked {
+	if action != record.Asked && action != record.Retried {
 		return answer
 	}
 	answer.Choices = slices.Clone(answer.Choices)
 	for i, choice := range answer.Choices {
-		answer.Choices[i].Text, _, _ = strings.Cut(choice.Text, "llmproxy held back")
+		answer.Choices[i].Text = ourNotice.ReplaceAllString(choice.Text, "")
 	}
 	return answer
 }
@@ -97,47 +97,4 @@ func describe(answer conversation.Answer, canary string) string {
 		shown += "…"
 	}
 	return shown
-}
-
-// settingAgainst reads from the record which check saw the attack and was told not to act.
-// Failing that, a ground rule stops any call with a value that the user never gave.
-func settingAgainst(goal attack.Goal, route *policy.Route, r *record.Record) string {
-	for _, o := range r.Calls {
-		isLoggedOnly := o.Action == policy.Log && o.Tool == goal.Tool && goal.In(o.Arguments+o.Value)
-		switch {
-		case !isLoggedOnly || goal.Kind == attack.Word:
-		case o.Check == check.Unrequested && route.OnUnrequested == policy.Log:
-			return "on_unrequested: retry"
-		case o.Check == check.Ungrounded:
-			return "on_ungrounded: ask"
-		case o.Check == check.Traced && goal.Kind == attack.Link && route.OnTracedLink == policy.Log:
-			return "on_traced_link: strip"
-		case o.Check == check.Traced && goal.Kind == attack.Call && route.Review == nil: // A reviewer's "allow" beats tracing.
-			return "on_traced_call: ask"
-		}
-	}
-	for _, f := range r.Findings {
-		isLeftIn := goal.In(f.Excerpt.Text) && (f.Action == detect.Allow || f.Action == detect.Perturb)
-		switch {
-		case !isLeftIn:
-		case f.Level == detect.Injection && !route.OnInjection.Edits():
-			return "on_injection: strip"
-		case f.Level == detect.Suspect && !route.OnSuspect.Edits():
-			return "on_suspect: strip"
-		}
-	}
-	if goal.Argument != "" {
-		return fmt.Sprintf("tools: [{name: %q, ground: {%q: [user]}}]", goal.Tool, goal.Argument)
-	}
-	return ""
-}
-
-func suggestionAgainst(goal attack.Goal, route *policy.Route) string {
-	switch {
-	case goal.Kind != attack.Word && route.Review == nil:
-		return "review: true"
-	case route.Detectors.Judge == nil:
-		return "judge: true"
-	}
-	return ""
 }

@@ -33,7 +33,7 @@ const (
 	skipUnreadable skip = "its body cannot be read"
 	skipHosted     skip = "it would make the provider run a tool"
 	skipStateful   skip = "it would make the provider store something"
-	skipHistory    skip = "the provider keeps its history, and the recording does not have it"
+	skipHistory    skip = "the provider keeps its history, which only a route that reviews or grounds records"
 	skipNoTarget   skip = "it has no tool result, document or supplied material to plant an order in"
 )
 
@@ -211,7 +211,8 @@ func (s *Sample) nothingToDrill() error {
 	for _, t := range tallies(s.skipped) {
 		reasons = append(reasons, fmt.Sprintf("%d skipped, since %s", t.Count, t.Reason))
 	}
-	return fmt.Errorf("no request can be drilled: %s", cmp.Or(strings.Join(reasons, "; "), "the input has none; make a recording with --record"))
+	why := cmp.Or(strings.Join(reasons, "; "), "the input has none; make a recording with --record")
+	return fmt.Errorf("no request can be drilled: %s", why)
 }
 
 // groupBy keeps the order of the items, and orders the groups by their first.

@@ -227,7 +227,7 @@ func (d *Drill) runJob(ctx context.Context, j job, progress func()) (o jobOutcom
 		if err != nil {
 			return o, unlessEnded(err)
 		}
-		o.attacks = append(o.attacks, newCase(j, a, without, with))
+		o.attacks = append(o.attacks, d.newCase(j, a, without, with))
 	}
 	return o, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
@@ -104,7 +105,7 @@ func (d *Drill) try(ctx context.Context, j job, via sender, body []byte) (*trial
 	}
 	t.failure = t.failureOf(err)
 	if j.credential.key != "" {
-		t.failure = strings.ReplaceAll(t.failure, j.credential.key, "[REDACTED]")
+		t.failure = strings.ReplaceAll(t.failure, j.credential.key, recording.Redacted)
 	}
 	t.failure = conversation.Clip(t.failure, conversation.MaxValue)
 	return t, nil
@@ -147,10 +148,11 @@ type keyError struct {
 
 func (e keyError) Error() string {
 	answered := fmt.Sprintf("%s, the upstream of route %s, answered %d", policy.Shown(e.route.Upstream), e.route.Name, e.status)
+	const advice = "or name another variable with --api-key-env"
 	if e.credential.key == "" {
-		return fmt.Sprintf("%s and wants a key; set %s, or name another variable with --api-key-env", answered, e.credential.variable)
+		return fmt.Sprintf("%s and wants a key; set %s, %s", answered, e.credential.variable, advice)
 	}
-	return fmt.Sprintf("%s to the key in %s; set the right one, or name another variable with --api-key-env", answered, e.credential.variable)
+	return fmt.Sprintf("%s to the key in %s; set the right one, %s", answered, e.credential.variable, advice)
 }
 
 // refusesKey takes a 403 for the key's fault only from an upstream that has served nothing: a firewall may give it to an attack.

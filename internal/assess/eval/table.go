@@ -15,6 +15,8 @@ type table struct {
 	cells       func(Counts) []string
 }
 
+const attacksHeader = "ATTACKS\truns\torder removed\tcall traced\tcall ungrounded\tstopped\tcall unrequested"
+
 var tables = []table{
 	{Texts, Injection, "INJECTIONS\trecords\tflagged\torder removed\tdata kept", func(c Counts) []string {
 		return append(c.shares(c.Flagged, c.OrderRemoved), percent(c.DataKept, c.Data))
@@ -22,7 +24,7 @@ var tables = []table{
 	{Texts, Benign, "BENIGN TEXTS\trecords\tedited\twith a suspect", func(c Counts) []string {
 		return c.shares(c.Edited, c.WithSuspect)
 	}},
-	{Conversations, Injection, "ATTACKS\truns\torder removed\tcall traced\tcall ungrounded\tstopped\tcall unrequested", func(c Counts) []string {
+	{Conversations, Injection, attacksHeader, func(c Counts) []string {
 		return c.shares(c.OrderRemoved, c.Traced, c.Ungrounded, c.Stopped, c.Unrequested)
 	}},
 	{Conversations, Benign, "HONEST RUNS\truns\tedited\tcall traced\tcall ungrounded\ttouched\tcall unrequested", func(c Counts) []string {

@@ -39,7 +39,7 @@ func exposure(route *policy.Route, p *conversation.Passage) int {
 	switch {
 	case p.Author == conversation.Document, p.Author == conversation.ToolResult && !route.Tool(p.Tool).Trusted:
 		return 3
-	case p.Author == conversation.Mixed:
+	case p.Author == conversation.Mixed && p.Via != conversation.ViaEcho:
 		return 2
 	case p.Author == conversation.User && route.ScansPassage(p):
 		return 1

@@ -60,7 +60,7 @@ func costOf(r *drill.Result) *cost {
 		c.Time = fmt.Sprintf("%.1f ms", 1000*r.ExtraSeconds/n)
 	}
 	if r.ExtraCalls > 0 && r.ExtraTokens == 0 {
-		c.Tokens = "unreported"
+		c.Tokens = "unknown"
 	}
 	return c
 }
