@@ -5,9 +5,11 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/unicode/bidi"
+	"golang.org/x/text/unicode/norm"
 )
 
 // PDFium guesses the order of right-to-left text from the order in which it is drawn. That reverses the letters of
@@ -17,7 +19,8 @@ import (
 // cluster is what stands at one place in a line: a character or the letters of a ligature, and their vowel marks.
 type cluster struct {
 	glyphs []glyph
-	x      float64
+	// x is where it starts. place is what it is sorted by.
+	x, right, place float64
 	// word counts the spaces before it in PDFium's order.
 	word int
 }
@@ -45,7 +48,7 @@ func (f *file) inReadingOrder(text uint64, glyphs []glyph) []glyph {
 	clusters := f.readClusters(text, glyphs)
 	orderLigatures(clusters)
 	keepPhrasesWhole(clusters)
-	slices.SortStableFunc(clusters, func(a, b cluster) int { return cmp.Compare(a.x, b.x) })
+	slices.SortStableFunc(clusters, func(a, b cluster) int { return cmp.Compare(a.place, b.place) })
 	clusters = joinMarksAndWords(clusters)
 	reverseRightToLeft(clusters)
 	ordered := make([]glyph, 0, len(glyphs))
@@ -65,45 +68,71 @@ func (f *file) readClusters(text uint64, glyphs []glyph) (clusters []cluster) {
 			continue
 		}
 		f.call("FPDFText_GetCharOrigin", text, g.index, f.out, f.out+8)
-		x, last := f.double(0), len(clusters)-1
-		if last >= 0 && clusters[last].x == x && clusters[last].glyphs[0].run == g.run {
-			clusters[last].glyphs = append(clusters[last].glyphs, g)
+		c, last := cluster{glyphs: []glyph{g}, x: f.double(0), word: word}, len(clusters)-1
+		f.call("FPDFText_GetLooseCharBox", text, g.index, f.out)
+		c.right, c.place = f.float(2), c.x
+		if last >= 0 && clusters[last].x == c.x && clusters[last].glyphs[0].run == g.run {
+			clusters[last].glyphs, clusters[last].right = append(clusters[last].glyphs, g), max(clusters[last].right, c.right)
 			continue
 		}
 		if isVowelMark(g.char) { // Its middle, unlike its origin, is over its letter.
 			f.call("FPDFText_GetCharBox", text, g.index, f.out, f.out+8, f.out+16, f.out+24)
-			x = (f.double(0) + f.double(1)) / 2
+			c.place = (f.double(0) + f.double(1)) / 2
 		}
-		clusters = append(clusters, cluster{[]glyph{g}, x, word})
+		clusters = append(clusters, c)
 	}
 	return clusters
 }
 
-// orderLigatures reverses the letters of a ligature where PDFium has done so. It reverses them with the rest
-// of their word, unless the ligature is a text object of its own, for which the file spells them out.
+// ligatures has the letters of each Arabic ligature that Unicode knows.
+var ligatures = sync.OnceValue(func() map[string]bool {
+	known := map[string]bool{}
+	for c := '\ufb50'; c <= '\ufefc'; c++ {
+		known[strings.ReplaceAll(norm.NFKC.String(string(c)), " ", "")] = true
+	}
+	return known
+})
+
+// orderLigatures reverses the letters of a ligature where PDFium has done so. It reverses them with the
+// rest of their word, unless the font names the ligature itself or the ligature is a text object of its own.
 func orderLigatures(clusters []cluster) {
 	for i, c := range clusters {
 		if len(c.glyphs) == 1 || !slices.ContainsFunc(c.glyphs, func(g glyph) bool { return isRightToLeft(g.char) }) {
 			continue
 		}
-		ownObject, backwards := true, false
-		for _, j := range [...]int{i - 1, i + 1} {
-			if j >= 0 && j < len(clusters) {
-				ownObject = ownObject && clusters[j].glyphs[0].run != c.glyphs[0].run
-				backwards = backwards || clusters[j].word == c.word && isRightToLeft(clusters[j].first()) && (j > i) == (clusters[j].x > c.x)
+		var letters []rune
+		for _, g := range c.glyphs {
+			letters = append(letters, g.char)
+		}
+		isKnown := ligatures()[string(letters)]
+		slices.Reverse(letters)
+		switch {
+		case isVowelMark(letters[0]): // It ends with a mark, as it should.
+		case isVowelMark(c.first()):
+			slices.Reverse(c.glyphs)
+		case isKnown != ligatures()[string(letters)]:
+			if !isKnown {
+				slices.Reverse(c.glyphs)
 			}
-		}
-		reversed := !ownObject || backwards
-		const alefs, lam = "اأإآ", 'ل'
-		if len(c.glyphs) == 2 && c.glyphs[1].char == lam && strings.ContainsRune(alefs, c.first()) {
-			reversed = true // An alef joins no letter after it.
-		} else if len(c.glyphs) == 2 && c.first() == lam && strings.ContainsRune(alefs, c.glyphs[1].char) {
-			reversed = false
-		}
-		if reversed {
+		case seemsReversed(clusters, i):
 			slices.Reverse(c.glyphs)
 		}
 	}
+}
+
+// seemsReversed is true for a ligature that shares its text object, or whose word runs from left to right.
+func seemsReversed(clusters []cluster, i int) bool {
+	c := clusters[i]
+	for _, j := range [...]int{i - 1, i + 1} {
+		if j < 0 || j == len(clusters) {
+			continue
+		}
+		next := clusters[j]
+		if next.glyphs[0].run == c.glyphs[0].run || next.word == c.word && isRightToLeft(next.first()) && (j > i) == (next.x > c.x) {
+			return true
+		}
+	}
+	return false
 }
 
 // keepPhrasesWhole gives left-to-right text that is in order one place, so that text which is drawn over it cannot get between its letters.
@@ -111,10 +140,10 @@ func keepPhrasesWhole(clusters []cluster) {
 	start, previous := 0.0, math.Inf(1)
 	for i, c := range clusters {
 		switch {
-		case isRightToLeft(c.first()):
+		case isRightToLeft(c.first()), isVowelMark(c.first()):
 			previous = math.Inf(1)
 		case c.x >= previous:
-			clusters[i].x, previous = start, c.x
+			clusters[i].place, previous = start, c.x
 		case isLeftToRight(c.first()):
 			start, previous = c.x, c.x
 		default:
@@ -123,20 +152,35 @@ func keepPhrasesWhole(clusters []cluster) {
 	}
 }
 
-// joinMarksAndWords gives each vowel mark to its letter, and puts the spaces back.
+// joinMarksAndWords gives each vowel mark to its letter, and puts a space in each gap between words.
 func joinMarksAndWords(clusters []cluster) (joined []cluster) {
 	for _, c := range clusters {
 		last := len(joined) - 1
 		switch {
-		case last >= 0 && isVowelMark(c.first()):
+		case last < 0:
+			joined = append(joined, c)
+		case isVowelMark(c.first()):
 			joined[last].glyphs = append(joined[last].glyphs, c.glyphs...)
-		case last >= 0 && joined[last].word != c.word:
+		case areApart(joined[last], c):
 			joined = append(joined, cluster{glyphs: []glyph{{char: ' '}}}, c)
 		default:
 			joined = append(joined, c)
 		}
 	}
 	return joined
+}
+
+// areApart reports whether a space belongs between two clusters. A smaller gap will do
+// where PDFium saw a space, and inside a left-to-right phrase PDFium decides.
+func areApart(left, right cluster) bool {
+	r := right.glyphs[0].run
+	switch {
+	case r == nil, left.place == right.place:
+		return left.word != right.word
+	case left.word != right.word:
+		return right.x-left.right > 0.05*r.size
+	}
+	return right.x-left.right > 0.18*r.size
 }
 
 // reverseRightToLeft takes a line from left to right. The letters that are in the majority give it its direction.

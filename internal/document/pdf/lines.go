@@ -64,7 +64,8 @@ func withoutFalseBreaks(glyphs []glyph) []glyph {
 	for i, g := range glyphs {
 		if g.char == '\n' && len(kept) > 0 && i+1 < len(glyphs) {
 			before, after := kept[len(kept)-1], glyphs[i+1]
-			if before.run != nil && after.run != nil && after.run.left > before.run.left && scriptBeside(after, before, before) != inLine {
+			follows := before.run != nil && after.run != nil && after.run.left > before.run.right-before.run.size/2
+			if follows && scriptBeside(after, before, before) != inLine {
 				continue
 			}
 		}
