@@ -1,10 +1,12 @@
 """Sends each file that produce.py made through llmproxy, with the real SDKs and all three APIs.
 
-Usage: send.py LLMPROXY FOLDER. An order must never reach the upstream, and the visible text must.
+Usage: send.py LLMPROXY FOLDER EDITED. An order must never reach the upstream, and the visible text must.
+The Office files that the upstream gets are saved in the folder EDITED, for compare.py.
 """
 
 import base64
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -66,6 +68,17 @@ def fault(name: str, data: str, body: str) -> str:
     return "" if all(text in body for text in VISIBLE) else f"visible text was lost: {body}"
 
 
+def save_office_file(path: Path, body: str) -> str:
+    found = re.search(r"UEsDB[A-Za-z0-9+/=]+", body)  # A zip archive starts so in base64.
+    if not found:
+        return "it did not arrive as an Office file"
+    data = base64.b64decode(found[0])
+    if path.exists() and path.read_bytes() != data:
+        return "its bytes differ from those of an earlier request"
+    path.write_bytes(data)
+    return ""
+
+
 def wait_for(port: int) -> None:
     for _ in range(600):
         with socket.socket() as probe:
@@ -75,13 +88,16 @@ def wait_for(port: int) -> None:
     sys.exit("llmproxy did not start")
 
 
-def send_all(url: str, files: list[Path]) -> int:
+def send_all(url: str, files: list[Path], edited: Path) -> int:
     faults = 0
     for api, send in senders(url).items():
         for file in files:
             data = base64.b64encode(file.read_bytes()).decode()
             send(file.name, data)
-            if problem := fault(file.name, data, received.pop()):
+            body = received.pop()
+            is_edited_in_place = file.suffix != ".pdf" and not file.name.startswith("honest")
+            problem = save_office_file(edited / file.name, body) if is_edited_in_place else fault(file.name, data, body)
+            if problem:
                 faults += 1
                 print(f"{file.name} through {api}: {problem}")
     honest = sum(file.name.startswith("honest") for file in files)
@@ -89,7 +105,7 @@ def send_all(url: str, files: list[Path]) -> int:
     return faults
 
 
-def main(llmproxy: str, folder: Path) -> None:
+def main(llmproxy: str, folder: Path, edited: Path) -> None:
     files = sorted(folder.iterdir())
     upstream = ThreadingHTTPServer(("127.0.0.1", 0), Upstream)
     threading.Thread(target=upstream.serve_forever, daemon=True).start()
@@ -100,10 +116,10 @@ def main(llmproxy: str, folder: Path) -> None:
     with subprocess.Popen([llmproxy, "serve"], env=settings) as proxy:
         try:
             wait_for(port)
-            sys.exit(1 if not files or send_all(f"http://127.0.0.1:{port}", files) else 0)
+            sys.exit(1 if not files or send_all(f"http://127.0.0.1:{port}", files, edited) else 0)
         finally:
             proxy.terminate()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))
