@@ -5,6 +5,7 @@ import (
 	"html"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -13,7 +14,7 @@ import (
 	"llmproxy/internal/text/jsondoc"
 )
 
-// TextFrame is the JSON around the text that takes a PDF's place.
+// TextFrame is the JSON around the text that takes a PDF's place, and says which pages it has.
 type TextFrame struct {
 	// Before and After stand around the string of text, as `{"text":` and `}` do.
 	Before, After string
@@ -21,6 +22,8 @@ type TextFrame struct {
 	Base64 bool
 	// BeforeName is the JSON between the text and the string of its name, where the part must keep its name.
 	BeforeName string
+	// FirstPage and LastPage are the range of pages that the sender asks the model to read. They count from 1, and 0 sets no limit.
+	FirstPage, LastPage int
 }
 
 // File is an inline PDF or Office file. Its passage is empty until Conversation.SetContent is called.
@@ -94,6 +97,26 @@ func (c *Conversation) fileOf(passage int) *File {
 		return &c.Files[i]
 	}
 	return nil
+}
+
+// cleanedText returns the text after an edit, without the pages that the sender leaves out.
+func (f *File) cleanedText(original string, e Edit) string {
+	if f.Frame.FirstPage <= 1 && f.Frame.LastPage <= 0 || len(e.Changes) == 0 {
+		return e.Kept.Around(e.Text, original)
+	}
+	changes, sections := slices.Clone(e.Changes), f.Content.Sections
+	for i, s := range sections {
+		page, err := strconv.Atoi(strings.TrimPrefix(s.Name, "page "))
+		if err != nil || page >= f.Frame.FirstPage && (f.Frame.LastPage <= 0 || page <= f.Frame.LastPage) {
+			continue
+		}
+		whole := content.Span{Start: s.Start, End: len(original)}
+		if i+1 < len(sections) {
+			whole.End = sections[i+1].Start
+		}
+		changes = append(changes, content.Change{Span: whole})
+	}
+	return content.Apply(original, content.Merge(changes))
 }
 
 // documentTag matches the start of a tag with which a file's text could end its own frame.

@@ -99,7 +99,7 @@ func (c *Conversation) fileAsText(e Edit, changes []Edit) []byte {
 			name = changes[i].Kept.Around(changes[i].Text, name)
 		}
 	}
-	return f.asText(name, e.Kept.Around(e.Text, c.Passages[e.Passage].Text))
+	return f.asText(name, f.cleanedText(c.Passages[e.Passage].Text, e))
 }
 
 // changes returns the edits that change something, in the order of the body.

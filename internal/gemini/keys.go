@@ -13,6 +13,8 @@ var (
 	codeExecutionResult    = key{"codeExecutionResult", "code_execution_result"}
 	continuationToken      = key{"continuationToken", "continuation_token"}
 	displayName            = key{"displayName", "display_name"}
+	documentMetadata       = key{"documentMetadata", "document_metadata"}
+	endPage                = key{"endPage", "end_page"}
 	fileData               = key{"fileData", "file_data"}
 	fileURI                = key{"fileUri", "file_uri"}
 	functionCall           = key{"functionCall", "function_call"}
@@ -27,6 +29,7 @@ var (
 	responseFormat         = key{"responseFormat", "response_format"}
 	responseMimeType       = key{"responseMimeType", "response_mime_type"}
 	safetySettings         = key{"safetySettings", "safety_settings"}
+	startPage              = key{"startPage", "start_page"}
 	systemInstruction      = key{"systemInstruction", "system_instruction"}
 	thoughtSignature       = key{"thoughtSignature", "thought_signature"}
 	toolConfig             = key{"toolConfig", "tool_config"}

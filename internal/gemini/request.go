@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/text/jsondoc"
@@ -156,7 +158,7 @@ func (r *reader) attachments(part jsondoc.Value, from wire.From) (found bool) {
 	}
 	if blob := r.get(part, inlineData); blob.Exists() {
 		found = true
-		r.inline(blob, from, textPart(part, blob))
+		r.inline(part, blob, from, textPart(part, blob))
 	}
 	if file := r.get(part, fileData); file.Exists() {
 		found = true
@@ -194,7 +196,7 @@ func (r *reader) result(result jsondoc.Value, from wire.From) {
 	r.Structured(result.Get("response"), from)
 	for part := range each(result.Get("parts")) {
 		if blob := r.get(part, inlineData); blob.Exists() {
-			r.inline(blob, from, textBlob(blob))
+			r.inline(part, blob, from, textBlob(blob))
 		} else if file := r.get(part, fileData); file.Exists() {
 			r.remote(file, from)
 		} else {
@@ -220,7 +222,7 @@ func textBlob(blob jsondoc.Value) wire.TextPart {
 }
 
 // inline reads a file in base64.
-func (r *reader) inline(blob jsondoc.Value, from wire.From, as wire.TextPart) {
+func (r *reader) inline(part, blob jsondoc.Value, from wire.From, as wire.TextPart) {
 	data, mediaType := blob.Get("data"), strings.ToLower(r.get(blob, mimeType).String())
 	if kind := mediaKind(mediaType); kind != "" && !wire.MayBeDocument(data) {
 		r.Media(kind, blob, from)
@@ -228,6 +230,8 @@ func (r *reader) inline(blob jsondoc.Value, from wire.From, as wire.TextPart) {
 		return
 	}
 	as.Name = r.get(blob, displayName)
+	pages := gjson.Parse(r.get(part, documentMetadata).Raw())
+	as.FirstPage, as.LastPage = int(field(pages, startPage).Int()), int(field(pages, endPage).Int())
 	r.File(data, mediaType, from, as)
 }
 

@@ -183,6 +183,16 @@ func TestDocuments(t *testing.T) {
 		equal(t, "status", rigWith(t, "on_injection: block").post(generatePath, body).status, http.StatusBadRequest)
 	})
 
+	t.Run("a replaced PDF keeps the range of pages that Gemini was asked to read", func(t *testing.T) {
+		file := documenttest.PDF(documenttest.Show(700, "Cover."), visible+white, documenttest.Show(700, "Annex."))
+		g := rigWith(t, "")
+		for _, pages := range []string{`"documentMetadata":{"startPage":2,"endPage":2}`, `"document_metadata":{"start_page":2,"end_page":"2"}`} {
+			g.post(generatePath, filled(`{"contents":[{"parts":[{"inlineData":{"data":"DATA"},`+pages+`}]}]}`, file))
+			contains(t, g.last().body, "[page 2]", honest)
+			lacks(t, g.last().body, "Cover", "Annex", "positive")
+		}
+	})
+
 	t.Run("escapes do not disguise a file as an image", func(t *testing.T) {
 		g := rigWith(t, "")
 		for shift := range 6 {
