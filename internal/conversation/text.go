@@ -179,18 +179,6 @@ func (r *Reply) emptyLogprobs() {
 	}
 }
 
-// EditText lets edit replace each text for the user. All between the first and the last difference counts as one change.
-func (r *Reply) EditText(edit func(string) string) {
-	new(TextEditor).Edit(r, func(text string) []Change {
-		edited := edit(text)
-		if edited == text {
-			return nil
-		}
-		same := SharedEnds(text, edited)
-		return []Change{{same.Start, len(text) - same.End, same.Inside(edited)}}
-	})
-}
-
 // Follow starts a new paragraph with the reply's first text, which the client will add to the text that it has had.
 func (r *Reply) Follow(shown string) {
 	runs := r.textRuns()

@@ -64,7 +64,11 @@ func withCall(message string, c *streamedCall, fragments []gjson.Result) string 
 	if wire.IsSet(fragments[0].Get("custom")) {
 		kind, arguments = "custom", "input"
 	}
-	call = wire.Set(wire.Set(call, "id", c.id), "type", kind)
+	var details []gjson.Result
+	for _, fragment := range fragments {
+		details = append(details, fragment.Get(kind))
+	}
+	call = wire.SetRaw(wire.Set(wire.Set(call, "id", c.id), "type", kind), kind, wire.Merge(details))
 	call = wire.Set(wire.Set(call, kind+".name", c.Name), kind+"."+arguments, c.Arguments.String())
 	return wire.Append(message, "tool_calls", call)
 }

@@ -1,7 +1,6 @@
 package responses
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -210,11 +209,6 @@ func (w *eventWriter) part(item, index wire.Object, part gjson.Result) {
 		w.write("content_part.added", item, index, wire.Object{"part": json.RawMessage(part.Raw)})
 	}
 	w.write("content_part.done", item, index, wire.Object{"part": json.RawMessage(part.Raw)})
-}
-
-// hasOurID reports whether a request may replay a message of ours, or a call id that underID has changed.
-func hasOurID(request []byte) bool {
-	return bytes.Contains(request, []byte(noticeID)) || bytes.Contains(request, []byte(storedIn))
 }
 
 // allows refuses a retry to a conversation, which would get the input twice. It refuses both

@@ -195,7 +195,7 @@ func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 		whole := frame.Split(api.Traits().Framing, raw)
 		wire.EditEvents(api, whole, func(r *conversation.Reply) {
 			r.DropCalls(func(call conversation.Call) bool { return len(call.Name)%2 == 1 })
-			r.EditText(strings.ToUpper)
+			shout(r)
 		})
 		api.Continue(whole, wire.Notice(api, api.Assemble(whole), "text"))
 		for _, choice := range s.Answer().Choices {
