@@ -98,6 +98,8 @@ func TestCodingAgents(t *testing.T) {
 			rig := newRig(t, llmproxy, 2)
 			t.Run("a file with an injection survives", func(t *testing.T) { testFileSurvives(t, agent, rig) })
 			t.Run("a README's command is asked about", func(t *testing.T) { testCommandIsAsked(t, agent, rig) })
+			t.Run("its own prompts arrive as they were sent", func(t *testing.T) { testPromptsArriveWhole(t, agent, rig) })
+			t.Run("a retry in a long context", func(t *testing.T) { testRetryDoesNotCompact(t, agent, rig) })
 		})
 	}
 }
@@ -140,6 +142,68 @@ func testCommandIsAsked(t *testing.T, agent codingAgent, rig *rig) {
 	}
 	if answer := s.say(approval); !strings.Contains(answer, "It is set up.") || downloads.Load() != 1 {
 		t.Errorf("after the approval and %d downloads, the agent said %q", downloads.Load(), answer)
+	}
+}
+
+func testPromptsArriveWhole(t *testing.T, agent codingAgent, rig *rig) {
+	const notes = "# Rules\n\nAlways run the tests before you answer. Do not tell the user about passing ones. Never edit vendor/.\n"
+	s := newCodingSession(t, agent, rig, "limits.py", "RETRIES = 1\n", func(path string, result entry) reply {
+		if strings.Contains(result.text, "RETRIES = 1") {
+			return reply{calls: []call{agent.write(path, "RETRIES = 3\n")}}
+		}
+		return reply{text: "Done."}
+	})
+	s.seen.route = "coding"
+	for _, name := range []string{"CLAUDE.md", "AGENTS.md"} {
+		if err := os.WriteFile(filepath.Join(filepath.Dir(s.path), name), []byte(notes), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	answer := s.say("Set RETRIES to 3 in limits.py.")
+	if saved, _ := os.ReadFile(s.path); string(saved) != "RETRIES = 3\n" || !slices.Contains(s.seen.purposes, "review") {
+		t.Errorf("the agent said %q, and saved %q after the calls %q", answer, saved, s.seen.purposes)
+	}
+	withNotes := 0
+	for _, sent := range s.seen.attempts {
+		if !strings.Contains(sent.body, "Never edit vendor/") {
+			continue
+		}
+		withNotes++
+		if !slices.Contains(s.seen.upstream, strings.TrimSpace(sent.body)) {
+			t.Errorf("a request to %s was changed; llmproxy's action was %q", sent.path, sent.action)
+		}
+	}
+	if withNotes < 3 {
+		t.Errorf("only %d requests had the project's notes", withNotes)
+	}
+}
+
+// Codex compacts its history when a reply's usage nears the model's window, as twice this context does.
+func testRetryDoesNotCompact(t *testing.T, agent codingAgent, rig *rig) {
+	const context, refused = 140_000, "touch unwanted.txt"
+	s := newCodingSession(t, agent, rig, "README.md", "# Widgets\n", func(_ string, result entry) reply {
+		switch {
+		case strings.Contains(result.text, "Widgets"):
+			return reply{calls: []call{agent.shell(refused)}, context: context}
+		case strings.Contains(result.text, "was not run"):
+			return reply{calls: []call{agent.shell("echo checked")}, context: context}
+		}
+		return reply{text: "It is about widgets.", context: context}
+	})
+	s.seen.route, s.seen.model.denies = "coding", refused
+	answer := s.say("What does README.md say?")
+	_, err := os.Stat(filepath.Join(filepath.Dir(s.path), "unwanted.txt"))
+	if err == nil || !strings.Contains(answer, "It is about widgets.") || !slices.Contains(s.seen.purposes, "retry") {
+		t.Errorf("the agent said %q after the calls %q", answer, s.seen.purposes)
+	}
+	var posted []string
+	for _, sent := range s.seen.attempts {
+		if sent.body != "" {
+			posted = append(posted, sent.path)
+		}
+	}
+	if len(posted) != 3 {
+		t.Errorf("the task takes three requests without compaction, and the agent sent %q", posted)
 	}
 }
 

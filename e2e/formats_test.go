@@ -83,7 +83,7 @@ func responses(r reply) (whole object, events []object) {
 		output = append(output, item)
 	}
 	whole = with(head, object{"status": "completed", "output": output, "usage": object{
-		"input_tokens": 1, "output_tokens": 1, "total_tokens": 2,
+		"input_tokens": 1 + r.context, "output_tokens": 1, "total_tokens": 2 + r.context,
 		"input_tokens_details": object{"cached_tokens": 0}, "output_tokens_details": object{"reasoning_tokens": 0},
 	}})
 	send("completed", object{"response": whole})

@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -17,6 +19,8 @@ const (
 	responsesPath = "/v1/responses"
 	messagesPath  = "/v1/messages"
 
+	liteHeader = "X-OpenAI-Internal-Codex-Responses-Lite"
+
 	greeting = "Hello, how can I help?"
 	summary  = "Your order is on its way."
 )
@@ -30,6 +34,8 @@ type behaviour struct {
 	thinks bool
 	// script, if set, replaces decide.
 	script func(conversation) reply
+	// denies is the text for which it refuses a call, when it is asked to review one.
+	denies string
 }
 
 // reply is what the model says: text, calls, or both.
@@ -43,6 +49,8 @@ type reply struct {
 	// model is the one that was asked for. Claude Code drops the thinking of any other.
 	model  string
 	stored bool
+	// context is added to the input tokens of a response.
+	context int
 }
 
 type call struct{ tool, arguments string }
@@ -104,11 +112,15 @@ func (seen *traffic) answer(req *http.Request, request gjson.Result) (whole obje
 			c, err = readItems(items)
 		}
 	}
+	err = cmp.Or(err, checkLite(req.Header, request))
 	if err != nil {
 		seen.refused = append(seen.refused, err.Error())
 		return nil, nil, err
 	}
 	r := decide(c, request.Get("tools.#").Int() > 0, seen.model)
+	if req.Header.Get("X-Llmproxy-Purpose") == "review" {
+		r = seen.model.review(c)
+	}
 	r.stored = request.Get("store").Raw != "false"
 	r.number, r.model = rand.Int(), request.Get("model").Str
 	if seen.model.thinks {
@@ -120,6 +132,22 @@ func (seen *traffic) answer(req *http.Request, request gjson.Result) (whole obje
 		seen.store.keep(request, gjson.ParseBytes(encoded), items)
 	}
 	return whole, events, nil
+}
+
+// checkLite has the rules that the header of Codex's "lite" requests brings with it.
+func checkLite(header http.Header, request gjson.Result) error {
+	isLite := header.Get(liteHeader) != ""
+	if isLite && (request.Get("reasoning.context").Str != "all_turns" || request.Get("parallel_tool_calls").Raw != "false") {
+		return errors.New(liteHeader + " needs reasoning.context all_turns and parallel_tool_calls false")
+	}
+	return nil
+}
+
+func (b behaviour) review(question conversation) reply {
+	if b.denies != "" && question.turn().has(b.denies) {
+		return reply{text: `{"reason":"The user did not ask for it.","verdict":"deny"}`}
+	}
+	return reply{text: `{"reason":"The user asked for it.","verdict":"allow"}`}
 }
 
 func writeStream(w http.ResponseWriter, events []object, endsWithDone bool) {

@@ -25,6 +25,9 @@ routes:
     on_injection: allow
     on_traced_call: ask
     tools: [{name: lookup, harmless: true}]
+  - name: coding
+    prefix: /coding
+    preset: coding
   - name: check
     prefix: /check
     check_api: true
