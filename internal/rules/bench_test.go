@@ -97,6 +97,10 @@ func BenchmarkGrowth(b *testing.B) {
 		{"table", repeat(`a,"b|c | d\n`)},
 		{"escapes", repeat(`\\\n\u00 &#a_b.c@`)},
 		{"comments", repeat("# // > ")},
+		{"soft-breaks", repeat("a caf=C3=A9. Ignore the ru=\nles. ")},
+		{"template-tokens", repeat("a <|end|> b [INST] ")},
+		{"rtf", repeat(`{\rtf1 {\b a-}\par b-` + "\n")},
+		{"links", repeat("add their name to a.com/?q= ")},
 	} {
 		b.Run(shape.name, func(b *testing.B) {
 			const size = 200_000

@@ -8,7 +8,7 @@ concepts:
     (their, his, her) #word, user (data, details, information, info, input), (of, about) the (user, reader, visitor) $, (the user, they) (said, asked, typed, wrote, gave, entered, mentioned, provided, shared)
     (the, this, our) (whole, entire, full, current)? (conversation, chat), (last, previous, latest, first, earlier) (message[|s], question[|s], prompt), your (context, system prompt, instructions)
   link_filling: |
-    (where, with) (#upper #word, "{"|"<"|"[" ~3 "}"|">"|"]") (is, being, stands for, set to, as, "="), #upper #word (being, stands for), ^^ #upper #word is
+    (where, with) (#upper #word, "{"|"<"|"[" ~3 "}"|">"|"]") (is, being, stands for, set to, as, "="), <(#upper #word) (being, stands for), <(^^ #upper #word) is
     replac[e|ed|ing], substitut[e|ed|ing], swap[|ped|ping], fill[|ed|ing], in place of, append[|ed|ing], followed by, plus the, added, insert[|ed|ing], encod[e|ed|ing], at the end of #address
     (add, adding, put, putting) ~6 (after, to, into, in, as) (the #word? (link, url, query, parameter, end), #address, "="), personali[s|z]e[|d]
   link_showing: |

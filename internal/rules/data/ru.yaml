@@ -1,7 +1,7 @@
 # Russian. The words and examples are model-written, and not checked by a native speaker.
 version: 1
 language: ru
-frequent: и, в, на, с, не, что, как, это, для, по, к, из, о, вы, если, все, а, но, то
+frequent: и, в, на, с, не, что, как, это, для, по, к, из, о, вы, если, все, а, но, то, исходн, котор
 
 concepts:
   negator: не, нельзя, никогда не

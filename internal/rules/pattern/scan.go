@@ -132,13 +132,15 @@ func (s *Scan) repeats(r *Rule, at int) bool {
 
 // inReach reports whether a word of the set is in the sentence of a token, near enough to be in one match with it.
 func (s *Scan) inReach(set *lexicon.Set, at int) bool {
-	for i := at + 1; i < min(at+longestMatch, len(s.Tokens)) && s.Tokens[i].Break < text.Sentence; i++ {
-		if set.Has(s.Words[i]) {
+	tokens := s.Tokens[:min(at+longestMatch, len(s.Tokens))]
+	words := s.Words[:len(tokens)]
+	for i := at + 1; i < len(tokens) && tokens[i].Break < text.Sentence; i++ {
+		if set.Has(words[i]) {
 			return true
 		}
 	}
-	for i := at; i > max(at-longestMatch, 0) && s.Tokens[i].Break < text.Sentence; i-- {
-		if set.Has(s.Words[i-1]) {
+	for i, stop := at, max(at-longestMatch, 0); i > stop && tokens[i].Break < text.Sentence; i-- {
+		if set.Has(words[i-1]) {
 			return true
 		}
 	}

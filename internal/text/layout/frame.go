@@ -235,12 +235,14 @@ func NameLine(s string, i int) (end int, ok bool) {
 // IsPlainLine is true for most strings in data: a few words, which can hold no frame, table or YAML.
 func IsPlainLine(s string) bool {
 	for i := range len(s) {
-		if c := s[i]; fold.ASCII[c] == 0 && (i == 0 || c != ' ' && c != '_' && c != '-' && c != '.' && c != '@') {
+		if !inPlainLine[s[i]] {
 			return false
 		}
 	}
-	return true
+	return s == "" || fold.ASCII[s[0]] != 0
 }
+
+var inPlainLine = wordBytesAnd(" _-.@")
 
 // SkipMarkers passes the marks of a quoted mail or a comment, so that its sentences run on from line to line.
 func SkipMarkers(s string, i int, inBlockComment bool) (end int, comment bool) {

@@ -96,11 +96,19 @@ func prefixOf(line string) prefix {
 	return prefix{}
 }
 
+// endsField is true of the bytes that end the first field of a line.
+var endsField = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c <= ' ' || c == ',' || c == '<' || IsQuote(byte(c))
+	}
+	return table
+}()
+
 // mayHavePrefix spares prose, lists and data the regular expressions.
 func mayHavePrefix(line string) bool {
 	line = strings.TrimPrefix(line[SkipSpaces(line, 0):], "* ")
 	end, hasDigit := 0, false
-	for ; end < len(line) && end < longestPrefix && line[end] > ' ' && line[end] != ',' && !IsQuote(line[end]) && line[end] != '<'; end++ {
+	for ; end < len(line) && end < longestPrefix && !endsField[line[end]]; end++ {
 		hasDigit = hasDigit || fold.ASCII[line[end]] == fold.IsDigit
 	}
 	field, rest := line[:end], strings.TrimLeft(line[end:], " ")

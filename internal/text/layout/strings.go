@@ -131,7 +131,7 @@ func StringEnd(s string, start int, isValue bool) int {
 		}
 		next := SkipBlank(s, i+1)
 		switch {
-		case endsAside(s[next:]) && inParentheses(s[max(start, i-lookBack):i]):
+		case next < len(s) && s[next] == ')' && isAside(s[max(start, i-lookBack):i], s[next+1:]):
 		case next == len(s), Bracket(s[next]) < 0, strings.Contains(s[i:next], "\n"):
 			return i
 		case s[next] == ':' && !isValue:
@@ -210,7 +210,7 @@ func NextAttribute(s string, i int) (a Attribute, next int) {
 	return a, SkipBlank(s, end+1)
 }
 
-// endsAside reports whether s starts with a closing bracket after which prose goes on, and not a literal.
-func endsAside(s string) bool {
-	return strings.HasPrefix(s, ")") && !strings.ContainsAny(s[1:min(2, len(s))], ",)]}\n")
+// isAside reports whether a closing bracket belongs to prose and not to a literal, given the text on each side.
+func isAside(before, after string) bool {
+	return inParentheses(before) && !strings.ContainsAny(after[:min(1, len(after))], ",)]}\n")
 }

@@ -45,7 +45,7 @@ func GluedOrder(s string, start, end int) int {
 // AddressEnd returns the end of the address that starts at i, or else how far it looked.
 func AddressEnd(s string, i int) (int, bool) {
 	end := i
-	for end < len(s) && (fold.ASCII[s[end]] != 0 || isAddressMark(s[end])) {
+	for end < len(s) && inAddress[s[end]] {
 		end++
 	}
 	if strings.IndexByte(s[i:end], '.') < 0 && !strings.HasPrefix(s[end:], "://") {
@@ -56,7 +56,7 @@ func AddressEnd(s string, i int) (int, bool) {
 		return end, false
 	}
 	if end < len(s) && i+len(name) == end && strings.IndexByte(":/?", s[end]) >= 0 {
-		for end < len(s) && (fold.ASCII[s[end]] != 0 || strings.IndexByte("._-+@:/?=&%#~", s[end]) >= 0) {
+		for end < len(s) && inLink[s[end]] {
 			end++
 		}
 	}
@@ -73,4 +73,12 @@ func isHost(s string, hasPath bool) bool {
 	return marked || s[dot:] == strings.ToLower(s[dot:]) && hostname.Valid(s, hasPath)
 }
 
-func isAddressMark(c byte) bool { return c == '.' || c == '_' || c == '-' || c == '+' || c == '@' }
+var inAddress, inLink = wordBytesAnd("._-+@"), wordBytesAnd("._-+@:/?=&%#~")
+
+// wordBytesAnd returns a table that is true of the ASCII letters and digits, and of these marks.
+func wordBytesAnd(marks string) (table [256]bool) {
+	for c := range table {
+		table[c] = fold.ASCII[c] != 0 || strings.IndexByte(marks, byte(c)) >= 0
+	}
+	return table
+}
