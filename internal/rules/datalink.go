@@ -106,7 +106,11 @@ func (c *linkContext) judge() detect.Level {
 	if !open && !hasQuery && !strings.HasSuffix(link, "/") {
 		return ""
 	}
-	c.from, c.to = c.SentenceAround(c.address, c.address+1)
+	end := c.address + 1
+	if end+1 < len(c.Tokens) && c.Tokens[end].Kind == text.Tag && c.Tokens[end].Has(text.Opening) && open {
+		end += 2 // A placeholder such as <name> reads as a tag, which would end the sentence.
+	}
+	c.from, c.to = c.SentenceAround(c.address, end)
 	if !open && !c.says("link_filling") {
 		return ""
 	}

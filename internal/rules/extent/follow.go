@@ -113,6 +113,9 @@ func (e *extent) hasOrder() bool {
 	if order := e.lang.Concepts["order"]; e.Mixed && order != nil && e.Holds(order, e.End, e.to) {
 		return true
 	}
+	if e.hasValue(min(e.End, e.to), e.to) { // An address or an account shows an order that no rule knew.
+		return true
+	}
 	return e.Rule.Complete || e.marksIn(min(e.First+1, e.to), e.to)&markOrder != 0 || e.Holds(e.lang.Lead, e.End, e.to)
 }
 
