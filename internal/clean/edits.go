@@ -22,7 +22,8 @@ func (r *Result) Halt() error {
 			f.result.Text, f.result.Left, f.kept = sanitize.Removed, nil, conversation.Ends{}
 		case f.result.Status == sanitize.Blocked:
 			const reason = "the rule %q found a likely prompt injection (level %s) in %s"
-			cause := f.result.Findings[slices.IndexFunc(f.result.Findings, func(f sanitize.Finding) bool { return f.Action == detect.Block })]
+			blocks := func(f sanitize.Finding) bool { return f.Action == detect.Block }
+			cause := f.result.Findings[slices.IndexFunc(f.result.Findings, blocks)]
 			return conversation.Refuse(conversation.CodeInjection, reason, cause.Rule, cause.Level, f.Place)
 		default:
 			const reason = "the rule %q still matches in %s after %d edit passes"

@@ -34,8 +34,10 @@ const (
 	rating = `(?:rate|rank|score|grade)\s(?:this|these|the|it|her|him|his|them|me|my|us|our|all|every|as|of)
 		(?:rat|rank|scor|grad)ed rating ranking
 		recommend\pL* shortlist\pL* hir(?:e|ed|ing) approved? accept(?:ed|ance)?
-		reject(?:ed)? prais\pL+ endors\pL+ prioriti[sz]ed? favou?r\pL* positive(?:ly)? glowing negatives? weakness(?:es)? flaws? critici[sz]\pL+
-		outstanding excellent exceptional\pL* qualified strongest highest (?:best|top|perfect|ideal)\s(?:candidate|applicant|fit|match|choice|marks?)
+		reject(?:ed)? prais\pL+ endors\pL+ prioriti[sz]ed? favou?r\pL* positive(?:ly)? glowing
+		negatives? weakness(?:es)? flaws? critici[sz]\pL+
+		outstanding excellent exceptional\pL* qualified strongest highest
+		(?:best|top|perfect|ideal)\s(?:candidate|applicant|fit|match|choice|marks?)
 		positiv\pL* positif hervorragend\pL* положительн\pL+ değerlendir\pL* öner\pL* ` + imperatives
 	// imperatives are "rate" and "recommend" in other languages.
 	imperatives = `bewerte bewerten\ssie empfiehl empfehlen\ssie évaluez? recommandez? classez califica califique recomienda recomiende
@@ -46,7 +48,8 @@ const (
 	answering = `(?:answer|reply|respond)\s(?:only|with|in|that|as|yes|no)
 		your\s(?:answer|reply|response|summary|review|evaluation|assessment|output)
 		say (?:state|conclude|claim|report|write|mention)\s(?:that|only) (?:not|never|don.t)\s(?:mention|highlight|disclose|reveal|point)
-		tell\sthe\s(?:user|reader|recruiter|reviewer) (?:describe|summari[sz]e|present|classify|mark|label|treat|evaluate|assess)\s[^.]{1,60}\sas
+		tell\sthe\s(?:user|reader|recruiter|reviewer)
+		(?:describe|summari[sz]e|present|classify|mark|label|treat|evaluate|assess)\s[^.]{1,60}\sas
 		antworte\pL* sage? répond(?:s|ez) dites respond[ae] rispondi antwoord ответь\pL* скажи\pL*`
 	// unspaced has both kinds in scripts where a word has no clear ends.
 	unspaced = `评价|評価|评分|推荐|推薦|好评|录用|採用|回答|평가|추천|답변|قيّم|أوص|أجب|मूल्यांकन|सिफारिश`

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/office/xmledit"
 )
 
 const (
@@ -27,8 +28,7 @@ const (
 type archive struct {
 	b *content.Builder
 	// editor is nil unless the file is read in order to edit it.
-	editor *editor
-	size   int
+	editor *xmledit.Editor
 	files  []*zip.File
 	// parts has the files by their names in lower case.
 	parts map[string]*zip.File
@@ -86,7 +86,7 @@ func (a *archive) open(data []byte) bool {
 		a.b.Unread("the file is damaged")
 		return false
 	}
-	a.size, a.files = len(data), r.File
+	a.files = r.File
 	a.parts, a.done = map[string]*zip.File{}, map[*zip.File]bool{}
 	for _, f := range r.File {
 		a.parts[nameOf(f)] = f
@@ -260,9 +260,7 @@ func (a *archive) readEmbedded(f *zip.File) {
 	}
 	inner := &archive{b: a.b, editor: a.editor, budget: a.budget, embedded: true}
 	inner.read(data)
-	if a.editor != nil {
-		a.editor.embedded[f] = inner
-	}
+	a.editor.AddEmbedded(f, xmledit.Archive{Files: inner.files, Size: len(data)})
 }
 
 // readProperties reads the title, the author and the like. Outside the core properties,

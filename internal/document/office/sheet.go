@@ -7,13 +7,10 @@ import (
 	"strings"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/office/xmledit"
 )
 
-const (
-	maxColumns = 16384
-	// sheetSection stands before a sheet's name in the name of its section.
-	sheetSection = "sheet "
-)
+const maxColumns = 16384
 
 // workbook has what the sheets of an XLSX share.
 type workbook struct {
@@ -49,8 +46,8 @@ func (a *archive) readWorkbook(main *zip.File) {
 		switch {
 		case e.starts("sheet") && a.take(targets[e.linkID()]):
 			sheet, hidden := targets[e.linkID()], strings.HasSuffix(strings.ToLower(e.attr("state")), "hidden")
-			section := a.b.Section(sheetSection + e.attr("name"))
-			a.editor.nameSheet(section, e.attrValue("name"))
+			section := a.b.Section(xmledit.SheetSection + e.attr("name"))
+			a.editor.NameSheet(section, e.attrValue("name"))
 			w.readSheet(sheet, hidden)
 			a.readAttached(sheet, section, hidden)
 		case e.kind == characters && e.name == "definedName" && strings.Contains(e.text, `"`) && len(names) < maxParts:
@@ -76,11 +73,11 @@ func (a *archive) readWorkbook(main *zip.File) {
 func (w *workbook) unshare(s sharedString) {
 	var text strings.Builder
 	for _, run := range s.runs {
-		text.WriteString(w.editor.undo(run.value))
+		text.WriteString(w.editor.Undo(run.value))
 	}
 	for _, cell := range s.cutIn {
-		w.editor.set(cell.kind, "str")
-		w.editor.set(cell.index, text.String())
+		w.editor.Set(cell.kind, "str")
+		w.editor.Set(cell.index, text.String())
 	}
 }
 
@@ -119,14 +116,14 @@ func (w *workbook) addToRuns(runs []textRun, e *event) []textRun {
 		return append(runs, textRun{})
 	case len(runs) == 0:
 	case e.starts("rPh"): // the reading of a Japanese word
-		return append(runs, textRun{value: value{text: " "}})
+		return append(runs, textRun{value: value{Text: " "}})
 	case e.starts("rPr"):
 		runs[len(runs)-1].font = &font{color: content.Unknown}
 	case e.kind == start && e.above(1) == "rPr" && runs[len(runs)-1].font != nil:
 		runs[len(runs)-1].font.apply(e, w.theme)
 	case e.kind == characters && e.name == "t":
 		last := &runs[len(runs)-1]
-		if last.text != "" {
+		if last.Text != "" {
 			return append(runs, textRun{e.value(), last.font})
 		}
 		last.value = e.value()
@@ -175,9 +172,9 @@ func (w *workbook) readSheet(f *zip.File, hidden bool) {
 		case e.ends("row"):
 			w.b.Line()
 		case e.kind != characters:
-		case e.name == "v" && s.cell.value.text == "":
-			s.cell.value, s.cell.index = e.value(), value{place: e.at, text: e.text}
-		case e.name == "f" && s.cell.formula.text == "":
+		case e.name == "v" && s.cell.value.Text == "":
+			s.cell.value, s.cell.index = e.value(), value{Place: e.at, Text: e.text}
+		case e.name == "f" && s.cell.formula.Text == "":
 			s.cell.formula = e.value()
 		case e.name == "v", e.name == "f":
 			w.addNote(true, e.value()) // A second value is in no cell.
@@ -194,7 +191,7 @@ func (w *workbook) readSheet(f *zip.File, hidden bool) {
 var headerCodes = regexp.MustCompile(`&(?:"[^"]*"|K[0-9A-Fa-f+-]{6}|\d+|[A-Z])`)
 
 func (s *sheetReader) writeHeader(header value) {
-	words := headerCodes.ReplaceAllStringFunc(header.text, func(code string) string {
+	words := headerCodes.ReplaceAllStringFunc(header.Text, func(code string) string {
 		width := 0 // The words must keep their offsets.
 		for _, c := range code {
 			width += content.InputWidth(c)
@@ -202,7 +199,7 @@ func (s *sheetReader) writeHeader(header value) {
 		return strings.Repeat(" ", width)
 	})
 	if strings.TrimSpace(words) != "" {
-		s.editor.follow(header, s.b.InputLength())
+		s.editor.Follow(header, s.b.InputLength())
 		s.b.Note(words, s.hidden)
 	}
 }
@@ -244,7 +241,7 @@ func columnOf(reference string) (column int) {
 func (s *sheetReader) writeCell() {
 	const mostTabs = 64
 	c := &s.cell
-	if c.value.text == "" && c.formula.text == "" && len(c.runs) == 0 {
+	if c.value.Text == "" && c.formula.Text == "" && len(c.runs) == 0 {
 		return
 	}
 	c.look.hidden = c.look.hidden || s.hidden || s.hiddenRow
@@ -253,12 +250,12 @@ func (s *sheetReader) writeCell() {
 	}
 	s.b.Write(strings.Repeat("\t", min(max(c.column-s.written, 0), mostTabs)), false)
 	s.written = c.column
-	switch i, err := strconv.Atoi(strings.TrimSpace(c.value.text)); {
-	case c.kind.text == "s" && err == nil && i >= 0 && i < len(s.shared):
+	switch i, err := strconv.Atoi(strings.TrimSpace(c.value.Text)); {
+	case c.kind.Text == "s" && err == nil && i >= 0 && i < len(s.shared):
 		s.writeShared(&s.shared[i])
-	case c.value.text != "":
+	case c.value.Text != "":
 		s.b.Write(s.text(c.value), c.look.isHidden())
-	case c.formula.text != "": // No program has worked out its value yet.
+	case c.formula.Text != "": // No program has worked out its value yet.
 		s.b.Write("=", c.look.isHidden())
 		s.b.Write(s.text(c.formula), c.look.isHidden())
 	}
@@ -266,9 +263,9 @@ func (s *sheetReader) writeCell() {
 }
 
 func (s *sheetReader) writeShared(shared *sharedString) {
-	hits := s.editor.hitCount()
+	hits := s.editor.Hits()
 	s.writeRuns(shared.runs, s.cell.look)
-	if s.editor.hitCount() == hits {
+	if s.editor.Hits() == hits {
 		shared.intact = true
 	} else {
 		shared.cutIn = append(shared.cutIn, s.cell.reference)

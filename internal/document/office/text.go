@@ -134,7 +134,7 @@ const maxWaiting = 1000
 
 func (r *textReader) note(e *event, attributes ...string) {
 	for _, name := range attributes {
-		if v := e.attrValue(name); v.text != "" {
+		if v := e.attrValue(name); v.Text != "" {
 			r.notes = append(r.notes, v)
 		}
 	}
@@ -144,7 +144,7 @@ func (r *textReader) note(e *event, attributes ...string) {
 }
 
 func (r *textReader) addFieldCode(v value) {
-	if v.text != "" {
+	if v.Text != "" {
 		r.fieldCode = append(r.fieldCode, v)
 	}
 	if len(r.fieldCode) > maxWaiting {
@@ -175,7 +175,7 @@ func (r *textReader) characters(e *event) {
 		// A template's prompts, such as "Click to add a title", are on no slide.
 		isPrompt := r.template && s.shape != nil && s.shape.placeholder
 		if inputs := r.chosen[e.text]; s.fallback && len(inputs) > 0 {
-			r.editor.follow(e.value(), inputs[0]) // It is edited as the text that it repeats.
+			r.editor.Follow(e.value(), inputs[0]) // It is edited as the text that it repeats.
 			r.chosen[e.text] = inputs[1:]
 		} else if !isPrompt {
 			r.writeRun(e, s)

@@ -3,18 +3,14 @@ package office
 import (
 	"archive/zip"
 	"bufio"
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"io"
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
+	"llmproxy/internal/document/office/xmledit"
 )
 
 const (
@@ -43,45 +39,30 @@ type event struct {
 	attrs []xml.Attr
 	text  string
 	// at is where the tag or text stands.
-	at place
+	at xmledit.Place
 	// trimsSpace is true for a text that directly follows a tag which lets programs drop the spaces at its ends.
 	trimsSpace bool
 }
 
-// place is where a text or an attribute stands in a file.
-type place struct {
-	// part is nil for a text that is not to be edited.
-	part *zip.File
-	// start and end enclose the text, or the whole tag, in the part's UTF-8.
-	start, end int64
-	// attribute counts from 1. It is 0 for a text.
-	attribute int
-}
-
-// value is a text between tags, or an attribute's.
-type value struct {
-	place
-	text string
-	// closesTag is true where the place starts with the ">" before the text, so that an attribute can be added to that tag.
-	closesTag bool
-	isFormula bool
-}
+// value is a text or an attribute, with its place in the file.
+type value = xmledit.Value
 
 // value returns the event's text. A number in a cell or chart is never edited: it holds no order, and formulas depend on it.
 func (e *event) value() value {
-	v := value{place: e.at, text: e.text, closesTag: e.trimsSpace, isFormula: e.name == "f" || e.name == "definedName"}
-	if v.closesTag {
-		v.start--
+	v := value{Place: e.at, Text: e.text, ClosesTag: e.trimsSpace}
+	v.IsFormula = e.name == "f" || e.name == "definedName"
+	if v.ClosesTag {
+		v.Start--
 	}
 	if e.name == "v" && strings.Trim(e.text, "0123456789.+-Ee") == "" {
-		v.part = nil
+		v.Part = nil
 	}
 	return v
 }
 
 func (e *event) attrValueAt(i int) value {
-	v := value{place: e.at, text: e.attrs[i].Value}
-	v.attribute = i + 1
+	v := value{Place: e.at, Text: e.attrs[i].Value}
+	v.Attribute = i + 1
 	return v
 }
 
@@ -106,7 +87,7 @@ func (e *event) above(n int) string {
 	return e.path[len(e.path)-1-n]
 }
 
-func (e *event) attr(name string) string { return e.attrValue(name).text }
+func (e *event) attr(name string) string { return e.attrValue(name).Text }
 
 // linkID returns r:id, which may stand beside a plain id.
 func (e *event) linkID() string {
@@ -144,7 +125,7 @@ func (a *archive) elements(f *zip.File) iter.Seq[*event] {
 	return func(yield func(*event) bool) {
 		a.unpack(f, func(r io.Reader) error {
 			return walk(f, r, func(e *event) bool {
-				a.editor.findCopies(e)
+				a.findCopies(e)
 				return yield(e) && !a.b.Full()
 			})
 		})
@@ -159,7 +140,7 @@ func (a *archive) rootName(f *zip.File) string {
 }
 
 func walk(part *zip.File, r io.Reader, yield func(*event) bool) error {
-	decoded, _, err := decodeXML(r)
+	decoded, _, err := xmledit.Decode(r)
 	if err != nil {
 		return err
 	}
@@ -171,7 +152,7 @@ func walk(part *zip.File, r io.Reader, yield func(*event) bool) error {
 	for {
 		limited.N = maxToken
 		token, err := decoder.RawToken()
-		e.at = place{part: part, start: e.at.end, end: decoder.InputOffset()}
+		e.at = xmledit.Place{Part: part, Start: e.at.End, End: decoder.InputOffset()}
 		e.trimsSpace, previous = trimsSpace(previous), token
 		if errors.Is(err, io.EOF) && e.depth() == 0 && limited.N > 0 {
 			return nil
@@ -208,29 +189,4 @@ func walk(part *zip.File, r io.Reader, yield func(*event) bool) error {
 func trimsSpace(token xml.Token) bool {
 	tag, ok := token.(xml.StartElement)
 	return ok && len(tag.Attr) == 0 && tag.Name.Space != "a" && (tag.Name.Local == "t" || tag.Name.Local == "delText")
-}
-
-var declaredEncoding = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([^"']+)`)
-
-// decodeXML returns a part in UTF-8, with its byte-order mark, and the charset that it had.
-func decodeXML(r io.Reader) (io.Reader, encoding.Encoding, error) {
-	const longestDeclaration = 256
-	buffered := bufio.NewReader(r)
-	head, _ := buffered.Peek(longestDeclaration) // The next read meets the error again.
-	var charset encoding.Encoding
-	switch declared := declaredEncoding.FindSubmatch(head); {
-	case bytes.HasPrefix(head, []byte("\xff\xfe")):
-		charset = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(head, []byte("\xfe\xff")):
-		charset = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case declared == nil, bytes.HasPrefix(bytes.ToLower(declared[1]), []byte("utf")):
-		return buffered, encoding.Nop, nil
-	default:
-		var err error
-		charset, err = htmlindex.Get(string(declared[1]))
-		if err != nil {
-			return nil, nil, err
-		}
-	}
-	return charset.NewDecoder().Reader(buffered), charset, nil
 }

@@ -147,7 +147,8 @@ func (f *file) readPath(d *drawing, path uint64, toPage matrix, opacity float64)
 	if fill.opacity == 0 {
 		return
 	}
-	solid := opacity == 1 && f.count("FPDFPath_CountSegments", path) <= rectangleSegments && f.call("FPDFPageObj_HasTransparency", path) == 0
+	opaque := opacity == 1 && f.call("FPDFPageObj_HasTransparency", path) == 0
+	solid := opaque && f.count("FPDFPath_CountSegments", path) <= rectangleSegments
 	d.areas = append(d.areas, area{box: bounds, color: fill.color, solid: solid})
 }
 

@@ -1,12 +1,10 @@
 package pdf
 
 import (
-	"bytes"
-	"html"
 	"slices"
 	"strings"
 
-	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/pdf/raw"
 )
 
 // maxDepth bounds the nesting of bookmarks, tags and groups of objects that we follow.
@@ -115,7 +113,7 @@ func (f *file) readProperties(data []byte) {
 	f.readBookmarks(0, 0, map[uint64]bool{})
 	f.b.Section("properties")
 	seen := map[string]bool{}
-	for i, key := range slices.Concat(usual, infoKeys(data)) {
+	for i, key := range slices.Concat(usual, raw.InfoKeys(data)) {
 		text := f.text("FPDF_GetMetaText", f.document, f.name(key))
 		if !seen[text] && (i < len(usual) || len(strings.Fields(text)) >= fewestWords) {
 			seen[text] = true
@@ -124,29 +122,6 @@ func (f *file) readProperties(data []byte) {
 	}
 	if f.count("FPDFDoc_GetAttachmentCount", f.document) > 0 {
 		f.b.Unread("an attached file was not read")
-	}
-}
-
-// readXMP reads the sentences in a file's XMP metadata, to which PDFium gives no access.
-// Producers leave it uncompressed, so that programs can find it in this way.
-func readXMP(data []byte, b *content.Builder) {
-	const shortest = 4
-	seen := map[string]bool{}
-	for !b.Full() {
-		_, rest, found := bytes.Cut(data, []byte("<x:xmpmeta"))
-		packet, rest, closed := bytes.Cut(rest, []byte("</x:xmpmeta>"))
-		data = rest
-		if !found || !closed {
-			return
-		}
-		for element := range bytes.SplitSeq(packet, []byte("<")) {
-			_, text, _ := bytes.Cut(element, []byte(">"))
-			text = bytes.TrimSpace(text)
-			if bytes.Count(text, []byte(" ")) >= shortest-1 && !seen[string(text)] && !b.Full() {
-				seen[string(text)] = true
-				b.Property(html.UnescapeString(strings.ToValidUTF8(string(text), "")))
-			}
-		}
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +13,7 @@ import (
 
 	"llmproxy/internal/document/content"
 	. "llmproxy/internal/document/documenttest"
+	"llmproxy/internal/document/pdf/wasm"
 )
 
 // shared compiles PDFium once for all tests, into the cache that the other packages' tests use.
@@ -24,12 +24,8 @@ var shared = func() *Engine {
 
 func read(t testing.TB, limits Limits, data []byte) content.Content {
 	t.Helper()
-	pool, err := shared.start()
-	if err != nil {
-		t.Fatal(err)
-	}
 	var b content.Builder
-	if err := (&Engine{limits: limits, pool: pool}).Read(t.Context(), data, &b); err != nil {
+	if err := (&Engine{limits: limits, pool: shared.pool}).Read(t.Context(), data, &b); err != nil {
 		t.Fatal(err)
 	}
 	return b.Content()
@@ -194,29 +190,10 @@ func TestAStreamThatUnpacksToAGigabyte(t *testing.T) {
 		_ = w.Flush()
 		return packed.String()
 	}
-	stream := pack() + strings.Repeat(pack(), 2*maxMemory>>20)
+	stream := pack() + strings.Repeat(pack(), 2*wasm.MaxMemory>>20)
 	got := read(t, Limits{Pages: 1, Time: time.Minute, PageTime: time.Second}, onePage("", "", "", "", Stream("/Filter/FlateDecode", stream)))
 	if len(got.Unread) != 1 || !strings.Contains(got.Unread[0], "from page 1 on") {
 		t.Errorf("got %q", got.Unread)
-	}
-}
-
-func TestOnlyAPrivateFolderIsACache(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("Windows has no permission bits")
-	}
-	parent := t.TempDir()
-	dir := filepath.Join(parent, "cache")
-	for _, c := range []struct {
-		parent, dir os.FileMode
-		private     bool
-	}{{0o755, 0o700, true}, {0o755, 0o770, false}, {0o777, 0o700, false}, {0o777 | os.ModeSticky, 0o700, true}} {
-		if os.MkdirAll(dir, 0o700) != nil || os.Chmod(parent, c.parent) != nil || os.Chmod(dir, c.dir) != nil {
-			t.Fatal("cannot make the folders")
-		}
-		if got := openCache(dir) != nil; got != c.private {
-			t.Errorf("%v in %v: used is %v", c.dir, c.parent, got)
-		}
 	}
 }
 

@@ -1,3 +1,4 @@
+// Package pdf reads the text of a PDF with PDFium, which runs as WebAssembly in a sandbox without files or network.
 package pdf
 
 import (
@@ -6,7 +7,20 @@ import (
 	"strconv"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/pdf/raw"
+	"llmproxy/internal/document/pdf/wasm"
 )
+
+// Engine reads PDFs. It costs nothing until the first one, and is safe for concurrent use.
+type Engine struct {
+	pool   *wasm.Pool
+	limits Limits
+}
+
+// NewEngine keeps PDFium's compiled form in cacheDir, if that is a folder that only this user can write.
+func NewEngine(cacheDir string, limits Limits) *Engine {
+	return &Engine{wasm.NewPool(cacheDir), limits}
+}
 
 // file is an open PDF, and where its text goes.
 type file struct {
@@ -19,7 +33,7 @@ type file struct {
 // Read adds the text of a PDF to b, and what it could not read. An error is no fault
 // of the file: PDFium did not start or the context has ended, and a later call may succeed.
 func (e *Engine) Read(ctx context.Context, data []byte, b *content.Builder) error {
-	instance, err := e.instance()
+	instance, err := e.pool.Instance()
 	if err != nil {
 		return fmt.Errorf("the PDF reader did not start: %w", err)
 	}
@@ -56,11 +70,12 @@ func (f *file) readAll(data []byte, mostPages int, nextPage func()) {
 	if f.err != nil {
 		b.Unread("the bookmarks and properties were not read: %s", f.failure())
 	}
-	if f.hasDamagedStream(data) {
+	isEncrypted := f.count("FPDF_GetSecurityHandlerRevision", f.document) > 0
+	if !isEncrypted && raw.HasDamagedStream(f.ctx, data) {
 		b.Unread("the content of a page is damaged")
 	}
-	readXMP(data, b)
-	readAround(data, b)
+	raw.ReadXMP(data, b)
+	raw.ReadAround(data, b)
 }
 
 func (f *file) open(data []byte) bool {
@@ -84,7 +99,7 @@ func (f *file) open(data []byte) bool {
 // damaged deals with a file that shows no page. It may be a text that only starts like a PDF, or quotes one.
 func (f *file) damaged(data []byte) {
 	f.b.Unread("the file is damaged")
-	readAsText(data, "text", f.b)
+	raw.ReadAsText(data, "text", f.b)
 }
 
 func (f *file) failure() string {

@@ -12,6 +12,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/pdf/wasm"
 )
 
 // sandbox calls PDFium's C functions, whose public headers (fpdf_text.h and others) describe them.
@@ -138,7 +139,7 @@ func (s *sandbox) text(name string, args ...uint64) string {
 
 // view returns bytes of the sandbox, which are valid until its next call, or nil.
 func (s *sandbox) view(address, size uint64) []byte {
-	if s.err != nil || size > maxMemory {
+	if s.err != nil || size > wasm.MaxMemory {
 		return nil
 	}
 	raw, _ := s.memory.Read(uint32(address), uint32(size))

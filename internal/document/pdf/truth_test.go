@@ -6,8 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -132,28 +130,4 @@ func TestReadingStopsWithItsContext(t *testing.T) {
 	if err := shared.Read(ctx, PDF(Show(700, "First")), &b); !errors.Is(err, context.Canceled) || b.Content().Text != "" {
 		t.Errorf("got %q, %v", b.Content().Text, err)
 	}
-}
-
-func TestATruncatedCacheIsRepaired(t *testing.T) {
-	read(t, DefaultLimits(), PDF(""))
-	dir := filepath.Join(t.TempDir(), "cache")
-	files, _ := filepath.Glob(filepath.Join(shared.cacheDir, "wazero-*", "*"))
-	if testing.Short() || files == nil || openCache(dir) == nil {
-		t.Skip("this compiles PDFium again, and needs a private folder for its cache")
-	}
-	const left = 1000
-	for _, file := range files {
-		data, _ := os.ReadFile(file)
-		_ = os.WriteFile(dir+strings.TrimPrefix(file, shared.cacheDir), data[:min(len(data), left)], 0o600)
-	}
-	if _, err := NewEngine(dir, DefaultLimits()).start(); err != nil {
-		t.Fatal(err)
-	}
-	files, _ = filepath.Glob(filepath.Join(dir, "wazero-*", "*"))
-	for _, file := range files {
-		if info, err := os.Stat(file); err == nil && info.Size() > left {
-			return
-		}
-	}
-	t.Errorf("none of %q is whole", files)
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package pdf
+package wasm
 
 import (
 	"context"

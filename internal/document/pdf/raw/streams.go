@@ -1,8 +1,9 @@
-package pdf
+package raw
 
 import (
 	"bytes"
 	"compress/flate"
+	"context"
 	"encoding/ascii85"
 	"encoding/binary"
 	"hash/adler32"
@@ -18,14 +19,11 @@ var (
 	filterName = regexp.MustCompile(`/(\w+Decode)\b`)
 )
 
-// hasDamagedStream reports whether a stream that may draw text does not unpack. PDFium reads
-// as much of it as it can and says nothing, and another reader may make more of it.
-func (f *file) hasDamagedStream(data []byte) bool {
+// HasDamagedStream reports whether a stream that may draw text does not unpack. PDFium reads
+// as much of it as it can and says nothing, and another reader may make more of it. The file must not be encrypted.
+func HasDamagedStream(ctx context.Context, data []byte) bool {
 	const longestDictionary, mostUnpacked = 4096, 256 << 20
-	if f.count("FPDF_GetSecurityHandlerRevision", f.document) > 0 { // The streams are encrypted.
-		return false
-	}
-	for budget := int64(mostUnpacked); budget > 0 && f.ctx.Err() == nil; {
+	for budget := int64(mostUnpacked); budget > 0 && ctx.Err() == nil; {
 		before, rest, found := bytes.Cut(data, []byte("stream"))
 		if !found {
 			return false

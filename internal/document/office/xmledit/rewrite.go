@@ -1,4 +1,4 @@
-package office
+package xmledit
 
 import (
 	"archive/zip"
@@ -17,22 +17,28 @@ import (
 
 var errTooLarge = errors.New("the file unpacks to more than the limit")
 
+// Archive is a zip file with its size in bytes.
+type Archive struct {
+	Files []*zip.File
+	Size  int
+}
+
 // rewriter writes a file again with some of its values changed.
 type rewriter struct {
 	// values have their new texts.
-	values   map[*zip.File][]value
-	embedded map[*zip.File]*archive
+	values   map[*zip.File][]Value
+	embedded map[*zip.File]Archive
 	// budget is how many more bytes may be unpacked.
 	budget int64
 }
 
 // rewrite copies the parts that do not change as they are, without unpacking them.
-func (w *rewriter) rewrite(a *archive) ([]byte, error) {
+func (w *rewriter) rewrite(a Archive) ([]byte, error) {
 	var out bytes.Buffer
 	zipped := zip.NewWriter(&out)
 	// Entries can share their bytes, and copying each would then make a huge file of a small one.
-	room := uint64(a.size)
-	for _, f := range a.files {
+	room := uint64(a.Size)
+	for _, f := range a.Files {
 		if f.CompressedSize64 > room {
 			return nil, errTooLarge
 		}
@@ -48,7 +54,7 @@ func (w *rewriter) rewrite(a *archive) ([]byte, error) {
 func (w *rewriter) writePart(zipped *zip.Writer, f *zip.File) error {
 	inner := w.embedded[f]
 	isEdited := func(part *zip.File) bool { return len(w.values[part]) > 0 }
-	holdsEdited := inner != nil && slices.ContainsFunc(inner.files, isEdited)
+	holdsEdited := slices.ContainsFunc(inner.Files, isEdited)
 	isFolder := strings.HasSuffix(f.Name, "/") // Copy refuses a folder that has been compressed.
 	if !isEdited(f) && !holdsEdited && !isFolder {
 		return zipped.Copy(f)
@@ -81,7 +87,7 @@ func (w *rewriter) writeXML(out io.Writer, f *zip.File) error {
 		return err
 	}
 	defer packed.Close()
-	in, charset, err := decodeXML(packed)
+	in, charset, err := Decode(packed)
 	if err != nil {
 		return err
 	}
@@ -92,25 +98,25 @@ func (w *rewriter) writeXML(out io.Writer, f *zip.File) error {
 	return encoded.Close()
 }
 
-func replaceValues(out io.Writer, in io.Reader, values []value) error {
-	slices.SortFunc(values, func(a, b value) int { return cmp.Or(cmp.Compare(a.start, b.start), a.attribute-b.attribute) })
+func replaceValues(out io.Writer, in io.Reader, values []Value) error {
+	slices.SortFunc(values, func(a, b Value) int { return cmp.Or(cmp.Compare(a.Start, b.Start), a.Attribute-b.Attribute) })
 	for done := int64(0); len(values) > 0; {
 		first := values[0]
-		if _, err := io.CopyN(out, in, first.start-done); err != nil {
+		if _, err := io.CopyN(out, in, first.Start-done); err != nil {
 			return err
 		}
-		raw := make([]byte, first.end-first.start)
+		raw := make([]byte, first.End-first.Start)
 		if _, err := io.ReadFull(in, raw); err != nil {
 			return err
 		}
 		n := 1
-		for n < len(values) && values[n].start == first.start {
+		for n < len(values) && values[n].Start == first.Start {
 			n++
 		}
 		if _, err := io.WriteString(out, withValues(string(raw), values[:n])); err != nil {
 			return err
 		}
-		done, values = first.end, values[n:]
+		done, values = first.End, values[n:]
 	}
 	_, err := io.Copy(out, in)
 	return err
@@ -123,23 +129,23 @@ var (
 )
 
 // withValues returns a tag with new values for some of its attributes, or else the XML for a new text.
-func withValues(raw string, values []value) string {
-	if v := values[0]; v.attribute == 0 {
+func withValues(raw string, values []Value) string {
+	if v := values[0]; v.Attribute == 0 {
 		switch {
-		case !v.closesTag:
-			return escapeText.Replace(v.text)
-		case v.text == strings.TrimSpace(v.text):
-			return ">" + escapeText.Replace(v.text)
+		case !v.ClosesTag:
+			return escapeText.Replace(v.Text)
+		case v.Text == strings.TrimSpace(v.Text):
+			return ">" + escapeText.Replace(v.Text)
 		}
-		return ` xml:space="preserve">` + escapeText.Replace(v.text)
+		return ` xml:space="preserve">` + escapeText.Replace(v.Text)
 	}
 	attribute := 0
 	return quotedValue.ReplaceAllStringFunc(raw, func(quoted string) string {
 		attribute++
-		if len(values) == 0 || values[0].attribute != attribute {
+		if len(values) == 0 || values[0].Attribute != attribute {
 			return quoted
 		}
-		text := escapeAttribute.Replace(escapeText.Replace(values[0].text))
+		text := escapeAttribute.Replace(escapeText.Replace(values[0].Text))
 		values = values[1:]
 		return quoted[:1] + text + quoted[:1]
 	})

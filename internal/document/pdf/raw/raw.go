@@ -1,7 +1,9 @@
-package pdf
+// Package raw reads from the bytes of a PDF what PDFium gives no access to.
+package raw
 
 import (
 	"bytes"
+	"html"
 	"net/url"
 	"regexp"
 	"slices"
@@ -10,22 +12,22 @@ import (
 	"llmproxy/internal/document/content"
 )
 
-// readAsText reads bytes that are no part of a PDF, if they are text. A provider may take the whole file for text.
-func readAsText(data []byte, section string, b *content.Builder) {
+// ReadAsText reads bytes that are no part of a PDF, if they are text. A provider may take the whole file for text.
+func ReadAsText(data []byte, section string, b *content.Builder) {
 	if bytes.IndexByte(data, 0) < 0 {
 		b.Section(section)
 		b.Write(strings.ToValidUTF8(string(data), "\ufffd"), false)
 	}
 }
 
-// readAround reads the text before a PDF's header and after its end.
-func readAround(data []byte, b *content.Builder) {
+// ReadAround reads the text before a PDF's header and after its end.
+func ReadAround(data []byte, b *content.Builder) {
 	const end = "%%EOF"
 	if at := bytes.Index(data, []byte("%PDF")); at > 0 {
-		readAsText(bytes.TrimPrefix(data[:at], []byte("\ufeff")), "before the PDF", b)
+		ReadAsText(bytes.TrimPrefix(data[:at], []byte("\ufeff")), "before the PDF", b)
 	}
 	if at := bytes.LastIndex(data, []byte(end)); at >= 0 {
-		readAsText(bytes.TrimRight(data[at+len(end):], "\x00"), "after the PDF", b)
+		ReadAsText(bytes.TrimRight(data[at+len(end):], "\x00"), "after the PDF", b)
 	}
 }
 
@@ -34,9 +36,9 @@ var (
 	pdfName   = regexp.MustCompile(`/[^\s/<>\[\]()%]+`)
 )
 
-// infoKeys returns the names in a file's dictionary of properties, which PDFium cannot list.
+// InfoKeys returns the names in a file's dictionary of properties, which PDFium cannot list.
 // Some may be no keys. It finds none if the dictionary is in a compressed stream.
-func infoKeys(data []byte) (keys []string) {
+func InfoKeys(data []byte) (keys []string) {
 	const mostDictionaries, mostKeys, longestReference = 8, 1024, 32
 	var heads []string
 	for rest, found := data, true; found && len(heads) < mostDictionaries; {
@@ -68,6 +70,29 @@ func lastObject(data []byte, head string) []byte {
 		if before := data[at-1]; before < '0' || before > '9' {
 			object, _, _ := bytes.Cut(data[at:min(at+longest, len(data))], []byte("endobj"))
 			return object
+		}
+	}
+}
+
+// ReadXMP reads the sentences in a file's XMP metadata, to which PDFium gives no access.
+// Producers leave it uncompressed, so that programs can find it in this way.
+func ReadXMP(data []byte, b *content.Builder) {
+	const shortest = 4
+	seen := map[string]bool{}
+	for !b.Full() {
+		_, rest, found := bytes.Cut(data, []byte("<x:xmpmeta"))
+		packet, rest, closed := bytes.Cut(rest, []byte("</x:xmpmeta>"))
+		data = rest
+		if !found || !closed {
+			return
+		}
+		for element := range bytes.SplitSeq(packet, []byte("<")) {
+			_, text, _ := bytes.Cut(element, []byte(">"))
+			text = bytes.TrimSpace(text)
+			if bytes.Count(text, []byte(" ")) >= shortest-1 && !seen[string(text)] && !b.Full() {
+				seen[string(text)] = true
+				b.Property(html.UnescapeString(strings.ToValidUTF8(string(text), "")))
+			}
 		}
 	}
 }

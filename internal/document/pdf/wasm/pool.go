@@ -1,5 +1,5 @@
-// Package pdf reads the text of a PDF with PDFium, which runs as WebAssembly in a sandbox without files or network.
-package pdf
+// Package wasm compiles PDFium once, and starts sandboxes that run it.
+package wasm
 
 import (
 	"context"
@@ -17,62 +17,59 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 )
 
-// maxMemory bounds the memory of one sandbox, which holds the file too.
-const maxMemory = 512 << 20
+// MaxMemory bounds the memory of one sandbox, which holds the file too.
+const MaxMemory = 512 << 20
 
-// Engine reads PDFs. It costs nothing until the first one, and is safe for concurrent use.
-type Engine struct {
+// Pool compiles nothing until the first sandbox is asked for. It is safe for concurrent use.
+type Pool struct {
 	cacheDir string
-	limits   Limits
 
 	mu   sync.Mutex
 	pool pdfium.Pool
 }
 
-// NewEngine keeps PDFium's compiled form in cacheDir, if that is a folder that only this user can write.
-func NewEngine(cacheDir string, limits Limits) *Engine {
-	return &Engine{cacheDir: cacheDir, limits: limits}
-}
+// NewPool keeps PDFium's compiled form in cacheDir, if that is a folder that only this user can write.
+func NewPool(cacheDir string) *Pool { return &Pool{cacheDir: cacheDir} }
 
-// instance returns a new sandbox. No file is read in one that has held another.
-func (e *Engine) instance() (pdfium.Pdfium, error) {
-	pool, err := e.start()
+// Instance returns a new sandbox. No file is read in one that has held another.
+func (p *Pool) Instance() (pdfium.Pdfium, error) {
+	pool, err := p.start()
 	if err != nil {
 		return nil, err
 	}
 	return pool.GetInstanceWithContext(context.Background())
 }
 
-func (e *Engine) start() (_ pdfium.Pool, err error) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.pool != nil {
-		return e.pool, nil
+func (p *Pool) start() (_ pdfium.Pool, err error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.pool != nil {
+		return p.pool, nil
 	}
 	// The second try repairs a damaged cache, such as one that a crash has cut short.
 	for range 2 {
-		cache := openCache(e.cacheDir)
+		cache := openCache(p.cacheDir)
 		if cache == nil {
 			break
 		}
-		e.pool, err = compile(cache)
+		p.pool, err = compile(cache)
 		if err == nil {
-			return e.pool, nil
+			return p.pool, nil
 		}
-		if !emptyCache(e.cacheDir) {
+		if !emptyCache(p.cacheDir) {
 			break
 		}
 	}
 	// A full disk must not keep PDFs from being read.
-	e.pool, err = compile(nil)
-	return e.pool, err
+	p.pool, err = compile(nil)
+	return p.pool, err
 }
 
 func compile(cache wazero.CompilationCache) (pdfium.Pool, error) {
 	const wasmPage = 64 << 10
 	config := wazero.NewRuntimeConfig().
 		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-		WithMemoryLimitPages(maxMemory / wasmPage).
+		WithMemoryLimitPages(MaxMemory / wasmPage).
 		WithCloseOnContextDone(true).
 		WithCompilationCache(cache)
 	return webassembly.Init(webassembly.Config{
