@@ -40,6 +40,7 @@ type line struct {
 const (
 	proposalPlace = iota
 	callPlace
+	earlyUserPlace
 	mixedPlace
 	userPlace
 )
@@ -61,11 +62,28 @@ func (w *Writer) writeConversation() string {
 	answers := w.answers()
 	messages := w.userMessages(answers)
 	lines := slices.Concat(w.userLines(messages, answers), w.proposalLines(messages, answers), w.mixedLines(), w.callLines())
+	opener := w.openers()
+	for i, l := range lines {
+		if l.place == userPlace && opener[l.turn] == conversation.User {
+			lines[i].place = earlyUserPlace
+		}
+	}
 	slices.SortStableFunc(lines, func(a, b line) int { return cmp.Or(cmp.Compare(a.turn, b.turn), a.place-b.place) })
 	for _, l := range lines {
 		out.WriteString(l.text + "\n")
 	}
 	return out.String()
+}
+
+// openers says for each turn whether the user's own words or mixed text came first.
+func (w *Writer) openers() map[int32]conversation.Author {
+	first := map[int32]conversation.Author{}
+	for _, p := range slices.Backward(w.Request.Passages) {
+		if p.Author == conversation.User || p.Author == conversation.Mixed {
+			first[p.Turn] = p.Author
+		}
+	}
+	return first
 }
 
 // isAnswer is true for a part of the result of a tool that puts a question to the user.
