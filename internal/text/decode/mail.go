@@ -27,13 +27,13 @@ func quotedPrintable(s string, start int, m *Map, decodeByte func(rune) string) 
 	return r.String()
 }
 
-// LineBreakSize is the length of the line break that s starts with, or 0.
+// LineBreakSize is the length of the line break that s starts with, or 0. Mail servers may put spaces before it.
 func LineBreakSize(s string) int {
-	switch {
-	case strings.HasPrefix(s, "\n"):
-		return 1
-	case strings.HasPrefix(s, "\r\n"):
-		return 2
+	rest := strings.TrimLeft(s, " \t")
+	for _, lineBreak := range [...]string{"\r\n", "\n", "\r"} {
+		if strings.HasPrefix(rest, lineBreak) {
+			return len(s) - len(rest) + len(lineBreak)
+		}
 	}
 	return 0
 }
