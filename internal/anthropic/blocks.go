@@ -62,7 +62,8 @@ func readAssistant(r *wire.Reader, content jsondoc.Value) {
 			r.KeepVerbatim(first)
 			r.Turn()
 		case "tool_use", "server_tool_use", "mcp_tool_use":
-			r.Call(block.Label("id"), wire.QualifiedName(cmp.Or(block.Label("server_name"), block.Label("toolset_name")), block.Label("name")), block.Last("input"))
+			namespace := cmp.Or(block.Label("server_name"), block.Label("toolset_name"))
+			r.Call(block.Label("id"), wire.QualifiedName(namespace, block.Label("name")), block.Last("input"))
 		case "compaction":
 			for change := range block.Get("tool_changes").Items() {
 				readToolChange(r, change)

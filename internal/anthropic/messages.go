@@ -25,7 +25,10 @@ func (Messages) Traits() wire.Traits {
 		Framing:   frame.SSE{},
 		KeepAlive: "event: ping\ndata: {\"type\":\"ping\"}\n\n",
 		ID:        "id",
-		Usage:     wire.Usage{Output: []string{"usage.output_tokens"}, Details: []string{"usage.output_tokens_details", "usage.server_tool_use"}},
+		Usage: wire.Usage{
+			Output:  []string{"usage.output_tokens"},
+			Details: []string{"usage.output_tokens_details", "usage.server_tool_use"},
+		},
 		Steps:     steps,
 		WithTexts: wire.WithMessages,
 		Claims:    claims,

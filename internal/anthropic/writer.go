@@ -100,7 +100,8 @@ func (Messages) WithResults(request, reply []byte, result func(conversation.Call
 	turn = wire.EditList(turn, "content", func(block gjson.Result) string {
 		switch kind := block.Get("type").Str; {
 		case kind == "tool_use":
-			answer := wire.Object{"type": "tool_result", "tool_use_id": block.Get("id").Str, "is_error": true, "content": result(callOf(block))}
+			text := result(callOf(block))
+			answer := wire.Object{"type": "tool_result", "tool_use_id": block.Get("id").Str, "is_error": true, "content": text}
 			results = append(results, wire.CopyFields(wire.JSON(answer), block, "toolset_name"))
 		case kind == "text" && strings.TrimSpace(block.Get("text").Str) == "":
 			return "" // The API sends such blocks, and refuses them when they come back.
@@ -150,7 +151,8 @@ func (Messages) Continue(sent []frame.Event, reply []byte) (out []byte) {
 		write("content_block_stop", wire.Object{"index": next})
 		next++
 	}
-	end := wire.Object{"stop_reason": cmp.Or(message.Get("stop_reason").Str, "end_turn"), "stop_sequence": message.Get("stop_sequence").Value()}
+	reason := cmp.Or(message.Get("stop_reason").Str, "end_turn")
+	end := wire.Object{"stop_reason": reason, "stop_sequence": message.Get("stop_sequence").Value()}
 	write("message_delta", wire.Object{
 		"delta": wire.WithMembers(end, gjson.Parse(wire.Delete(whole, "id", "type", "role", "model", "content", "usage"))),
 		"usage": json.RawMessage(wire.Merge([]gjson.Result{gjson.Parse(`{"output_tokens":0}`), message.Get("usage")})),

@@ -30,7 +30,8 @@ func errorBody(e wire.Error) []byte {
 		name = "INTERNAL"
 	}
 	e.Message = strings.TrimPrefix(e.Message, e.Code+": ")
-	return []byte(wire.JSON(wire.Object{"error": wire.Object{"code": e.Status, "message": e.Error(), "status": cmp.Or(statusNames[e.Status], name)}}))
+	details := wire.Object{"code": e.Status, "message": e.Error(), "status": cmp.Or(statusNames[e.Status], name)}
+	return []byte(wire.JSON(wire.Object{"error": details}))
 }
 
 // errorEvent sets the code by which clients decide whether to send the request again.
@@ -50,7 +51,8 @@ func (api API) errorEvent(e wire.Error) []byte {
 // The error stays the first key, or Python's SDK would not raise it.
 func withLastCandidate(body []byte) []byte {
 	text := wire.NewParagraph(gjson.GetBytes(body, "error.message").Str)
-	return []byte(wire.Set(string(body), "candidates", []any{wire.Object{"index": 0, "content": textContent("model", text), "finishReason": "OTHER"}}))
+	candidate := wire.Object{"index": 0, "content": textContent("model", text), "finishReason": "OTHER"}
+	return []byte(wire.Set(string(body), "candidates", []any{candidate}))
 }
 
 func (api API) lastEvent(data []byte) []byte {

@@ -72,7 +72,8 @@ func (f *partFinder) addCandidate(at conversation.Place, choice int, candidate g
 	first := append(texts, conversation.TextID{Choice: choice})[0]
 	for _, key := range [...]string{"groundingMetadata", "citationMetadata"} {
 		if metadata := candidate.Get(key); metadata.IsObject() {
-			f.reply.Add(other, conversation.Piece{Place: at.Member(key), Raw: metadata.Raw, Citations: citationsIn(metadata, first, streamed)})
+			citations := citationsIn(metadata, first, streamed)
+			f.reply.Add(other, conversation.Piece{Place: at.Member(key), Raw: metadata.Raw, Citations: citations})
 		}
 	}
 }

@@ -31,7 +31,10 @@ func (API) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
 				wire.Object{thinking + "thinkingBudget": 128},
 			),
 			wire.OutputCap(config + "maxOutputTokens"),
-			wire.Format(wire.Object{config + responseMimeType.camel: "application/json", config + "responseJsonSchema": json.RawMessage(q.Schema)}),
+			wire.Format(wire.Object{
+				config + responseMimeType.camel: "application/json",
+				config + "responseJsonSchema":   json.RawMessage(q.Schema),
+			}),
 		},
 	}
 }

@@ -218,7 +218,8 @@ func textPart(part, blob jsondoc.Value) wire.TextPart {
 // textBlob replaces a file with a text file, since the parts of a function's response have no
 // "text". It keeps the name, by which that response may refer to it.
 func textBlob(blob jsondoc.Value) wire.TextPart {
-	return wire.TextPart{Replaces: blob, TextFrame: conversation.TextFrame{Before: `{"mimeType":"text/plain","data":`, Base64: true, BeforeName: `,"displayName":`, After: "}"}}
+	frame := conversation.TextFrame{Before: `{"mimeType":"text/plain","data":`, Base64: true, BeforeName: `,"displayName":`, After: "}"}
+	return wire.TextPart{Replaces: blob, TextFrame: frame}
 }
 
 // inline reads a file in base64.

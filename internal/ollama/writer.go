@@ -77,5 +77,6 @@ func (api API) Continue(sent []frame.Event, reply []byte) []byte {
 // allows refuses a retry to a prompt, which has no turns that one could be added to.
 func allows(top jsondoc.Value) conversation.Allows {
 	last := top.Last("messages").LastItem()
-	return conversation.Allows{Retry: last.Exists() && last.Last("role").String() != "assistant", Notice: !wire.IsSet(top.Setting("format"))}
+	prefilled := last.Last("role").String() == "assistant"
+	return conversation.Allows{Retry: last.Exists() && !prefilled, Notice: !wire.IsSet(top.Setting("format"))}
 }

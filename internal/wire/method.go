@@ -24,7 +24,8 @@ func WithMethod(client *url.URL, model, method string) *url.URL {
 		model = own
 	}
 	to.Path, to.RawPath = path.Join(path.Dir(path.Clean(to.Path)), path.Base(model)+":"+method), ""
-	to.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(to.RawQuery, "&"), func(parameter string) bool { return altOf(parameter) != "" }), "&")
+	isAlt := func(parameter string) bool { return altOf(parameter) != "" }
+	to.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(to.RawQuery, "&"), isAlt), "&")
 	return &to
 }
 

@@ -143,7 +143,9 @@ func (r *Reader) add(text string, from From, place string, at conversation.Sourc
 		more := r.expected(n, int(at.End))
 		r.Passages = slices.Grow(r.Passages, more)
 	}
-	r.Passages = append(r.Passages, conversation.Passage{Text: text, Author: from.Author, Tool: from.Tool, Call: from.Call, Turn: r.turn, Place: place, Source: at})
+	r.Passages = append(r.Passages, conversation.Passage{
+		Text: text, Author: from.Author, Tool: from.Tool, Call: from.Call, Turn: r.turn, Place: place, Source: at,
+	})
 }
 
 // expected guesses how many passages follow the n in the body's first bytes.

@@ -11,7 +11,7 @@ type Step struct{ Request, Reply []byte }
 
 // SplitSteps implements Traits.Steps for a conversation whose items are the list under field.
 // byModel tells the model's items from the others, and reply wraps a run of them as a reply.
-func SplitSteps(transcript []byte, field string, byModel func(item gjson.Result) bool, reply func(items []gjson.Result) string) (steps []Step) {
+func SplitSteps(transcript []byte, field string, byModel func(gjson.Result) bool, reply func([]gjson.Result) string) (steps []Step) {
 	list := gjson.GetBytes(transcript, field)
 	if !list.IsArray() {
 		return []Step{{Request: transcript}}

@@ -18,7 +18,8 @@ type TextPart struct {
 // TextSource replaces the source of one of Anthropic's document blocks, which gateways take in
 // other APIs too. The block keeps its title, its citations and its mark for the prompt cache.
 func TextSource(source jsondoc.Value) TextPart {
-	return TextPart{Replaces: source, TextFrame: conversation.TextFrame{Before: `{"type":"text","media_type":"text/plain","data":`, After: "}"}}
+	frame := conversation.TextFrame{Before: `{"type":"text","media_type":"text/plain","data":`, After: "}"}
+	return TextPart{Replaces: source, TextFrame: frame}
 }
 
 // addFile takes v, the string that holds the file.

@@ -47,7 +47,8 @@ func New(m detect.Model, purpose wire.Purpose, transport http.RoundTripper) (*Mo
 		return nil, fmt.Errorf("the variable that %s.api_key_env names, %s, is not set", purpose, m.APIKeyEnv)
 	}
 	// Terms lapse, so that a passing fault of the upstream does not cost a setting for good.
-	accepted := otter.Must(&otter.Options[string, terms]{MaximumSize: 1024, ExpiryCalculator: otter.ExpiryWriting[string, terms](time.Hour)})
+	expiry := otter.ExpiryWriting[string, terms](time.Hour)
+	accepted := otter.Must(&otter.Options[string, terms]{MaximumSize: 1024, ExpiryCalculator: expiry})
 	return &Model{m, purpose, key, transport, accepted}, nil
 }
 
@@ -89,10 +90,11 @@ func (m *Model) Ask(ctx context.Context, q wire.Question) (string, error) {
 	}
 }
 
-// endpoint returns the request that questions are derived from. The policy's own endpoint gets nothing of the client's but a model's name.
+// endpoint returns the request that questions are derived from. The policy's own gets only a model's name from the client.
 func (m *Model) endpoint(client *Client) (wire.API, wire.ClientRequest, error) {
 	if m.URL != nil {
-		own := wire.ClientRequest{URL: m.URL.JoinPath("chat/completions"), Header: http.Header{}, Model: cmp.Or(m.Model.Model, client.Model)}
+		name := cmp.Or(m.Model.Model, client.Model)
+		own := wire.ClientRequest{URL: m.URL.JoinPath("chat/completions"), Header: http.Header{}, Model: name}
 		if m.key != "" {
 			own.Header.Set("Authorization", "Bearer "+m.key)
 		}

@@ -121,6 +121,7 @@ func (API) Recognizes(request gjson.Result) bool {
 // steps implements wire.Traits.Steps.
 func steps(transcript []byte) []wire.Step {
 	return wire.SplitSteps(transcript, "messages", wire.ByAssistant, func(messages []gjson.Result) string {
-		return wire.EditList(`{"choices":`+wire.List(messages)+`}`, "choices", func(m gjson.Result) string { return `{"message":` + m.Raw + `}` })
+		asChoice := func(message gjson.Result) string { return `{"message":` + message.Raw + `}` }
+		return wire.EditList(`{"choices":`+wire.List(messages)+`}`, "choices", asChoice)
 	})
 }

@@ -67,7 +67,8 @@ func (c *streamedCall) readings() (others []conversation.Call) {
 	if c.before != nil {
 		first, second := c.before.Call(), c.Call()
 		if joined := first.Arguments + second.Arguments; strings.HasPrefix(joined, "{") && json.Valid([]byte(joined)) {
-			others = append(others, conversation.Call{Name: first.Name, Arguments: joined}, conversation.Call{Name: second.Name, Arguments: joined})
+			others = append(others, conversation.Call{Name: first.Name, Arguments: joined})
+			others = append(others, conversation.Call{Name: second.Name, Arguments: joined})
 		}
 	}
 	return others

@@ -39,7 +39,8 @@ func (API) ReadAnswer(body []byte) (conversation.Answer, error) {
 		choice.Refused = choice.Refused || refused
 	}
 	choice.Text = text.String()
-	return conversation.Answer{Choices: []conversation.Choice{choice}, Tokens: openai.Tokens(reply.Get("usage")), Model: reply.Get("model").Str}, err
+	tokens := openai.Tokens(reply.Get("usage"))
+	return conversation.Answer{Choices: []conversation.Choice{choice}, Tokens: tokens, Model: reply.Get("model").Str}, err
 }
 
 func itemText(item gjson.Result) (text string, refused bool) {

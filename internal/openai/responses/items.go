@@ -30,7 +30,8 @@ func readItem(r *wire.Reader, item jsondoc.Value) {
 		readMessageItem(r, item)
 	case "function_call", "custom_tool_call":
 		r.Call(item.Label("call_id"), toolOf(item), argumentsOf(item))
-	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call", "tool_search_call", "video_metadata_call", "video_read_call", "multi_agent_call":
+	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call",
+		"tool_search_call", "video_metadata_call", "video_read_call", "multi_agent_call":
 		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"), argumentsOf(item))
 	case "reasoning", "mcp_approval_request", "program", "clock_call":
 		r.Turn()
@@ -95,7 +96,8 @@ func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
 	switch kind {
 	case "function_call_output", "custom_tool_call_output":
 		r.Content(item.Get("output"), r.ResultOf(item.Label("call_id"), toolOf(item)), openai.ReadPart)
-	case "local_shell_call_output", "apply_patch_call_output", "computer_call_output", "clock_call_output", "multi_agent_call_output", "video_metadata_call_output":
+	case "local_shell_call_output", "apply_patch_call_output", "computer_call_output",
+		"clock_call_output", "multi_agent_call_output", "video_metadata_call_output":
 		r.Content(item.Get("output"), builtIn, openai.ReadPart)
 	case "video_read_call_output":
 		if output := item.Get("output"); output.IsObject() {

@@ -202,7 +202,8 @@ func (w *eventWriter) part(item, index wire.Object, part gjson.Result) {
 		w.write("content_part.added", item, index, wire.Object{"part": json.RawMessage(empty)})
 		w.write("output_text.delta", item, index, wire.Object{"delta": text, "logprobs": []any{}})
 		for i, annotation := range part.Get("annotations").Array() {
-			w.write("output_text.annotation.added", item, index, wire.Object{"annotation_index": i, "annotation": json.RawMessage(annotation.Raw)})
+			added := wire.Object{"annotation_index": i, "annotation": json.RawMessage(annotation.Raw)}
+			w.write("output_text.annotation.added", item, index, added)
 		}
 		w.write("output_text.done", item, index, wire.Object{"text": text, "logprobs": []any{}})
 	} else {

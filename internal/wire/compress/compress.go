@@ -34,7 +34,8 @@ func Decoder(r io.Reader, encoding string) (io.ReadCloser, error) {
 	case "gzip", "x-gzip":
 		return gzip.NewReader(r)
 	case "zstd":
-		d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(maxStreamWindow))
+		window := zstd.WithDecoderMaxWindow(maxStreamWindow)
+		d, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), window)
 		if err != nil {
 			return nil, err
 		}
