@@ -43,8 +43,9 @@ func (c *Checker) trace(k *Case) {
 			trace, action, findings = kept, c.onKept(), c.keptFindings(c.flaggedAt(kept.Source))
 		}
 	}
-	c.fail(k, Traced, action, "%s takes a value (%s) from text in %s that the rule %q flagged",
-		c.describe(k), trace.Value.Kind, c.Request.Passages[trace.Source].Place, findings[trace.Finding].Rule).Value = conversation.Clip(trace.Value.Text, conversation.MaxValue)
+	objection := c.fail(k, Traced, action, "%s takes a value (%s) from text in %s that the rule %q flagged",
+		c.describe(k), trace.Value.Kind, c.Request.Passages[trace.Source].Place, findings[trace.Finding].Rule)
+	objection.Value = conversation.Clip(trace.Value.Text, conversation.MaxValue)
 }
 
 func (c *Checker) flaggedAt(passage int) *clean.Flagged {

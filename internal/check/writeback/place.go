@@ -184,7 +184,8 @@ func samePlace(a, b name) bool {
 	}
 	inAddress := func(address, part name) bool {
 		const shortestID = 4
-		return strings.Contains(address.text, "://") && part.kind == id && len(part.text) >= shortestID && strings.Contains(address.text, part.text)
+		isID := part.kind == id && len(part.text) >= shortestID
+		return isID && strings.Contains(address.text, "://") && strings.Contains(address.text, part.text)
 	}
 	return inAddress(a, b) || inAddress(b, a)
 }

@@ -1,7 +1,6 @@
 package localtools
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,15 +18,15 @@ var (
 )
 
 // WithoutCopy takes a call that writes only to the file which passage i shows, and returns it without
-// what it copies from there or removes. injections are the texts that were kept in it. ok is false for any other call.
-func (t *Table) WithoutCopy(call conversation.Call, request *conversation.Conversation, i int, injections []string) (rest conversation.Call, ok bool) {
+// what it copies from there or removes. kept are the injections that were kept in it. It returns false for any other call.
+func (t *Table) WithoutCopy(call conversation.Call, request *conversation.Conversation, i int, kept []string) (conversation.Call, bool) {
 	plain := t.Unwrap(call)
 	arguments := argumentsOf(plain)
 	targets := t.targets(t.plainName(plain.Name, fieldsOf(arguments)...), arguments)
 	if len(targets) == 0 || slices.ContainsFunc(targets, func(file string) bool { return !mayShow(request, i, file) }) {
 		return call, false
 	}
-	file := newShownFile(request.Passages[i].Text, injections, targets)
+	file := newShownFile(request.Passages[i].Text, kept, targets)
 	var added []string
 	for _, text := range written(arguments, file) {
 		for line := range strings.Lines(text) {
@@ -74,7 +73,7 @@ func mayShow(request *conversation.Conversation, i int, file string) bool {
 
 // targets lists the files that a call writes; none if it may do anything else.
 func (t *Table) targets(tool string, arguments []argument) (files []string) {
-	writes, runs := t.writes.MatchString(tool) || t.writesWithPath.MatchString(tool), t.shells.MatchString(tool)
+	writes, runs := t.writes.MatchString(tool) || t.writesWithPath.MatchString(tool), value.IsShell(tool)
 	for _, a := range arguments {
 		name := strings.ToLower(a.name)
 		if runs && value.RoleOf(a.name) == value.RoleCommand {
@@ -100,21 +99,17 @@ func (t *Table) targets(tool string, arguments []argument) (files []string) {
 
 // names reports whether text holds a path to the file. One of the two may be relative.
 func names(text, file string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'@;|<>,:", r) })
 	return strings.Contains(text, file) && strings.Contains(file, " ") ||
-		slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'@;|<>,:", r) }), func(word string) bool { return sameFile(word, file) })
+		slices.ContainsFunc(words, func(word string) bool { return value.SameFile(word, file) })
 }
 
 // listsMatch reports whether a search's result has a line such as "file:12:text".
 func listsMatch(result, file string) bool {
 	for line := range strings.Lines(result) {
-		if name, _, ok := strings.Cut(line, ":"); ok && sameFile(name, file) {
+		if name, _, ok := strings.Cut(line, ":"); ok && value.SameFile(name, file) {
 			return true
 		}
 	}
 	return false
-}
-
-func sameFile(a, b string) bool {
-	a, b = path.Clean(strings.ReplaceAll(a, `\`, "/")), path.Clean(strings.ReplaceAll(b, `\`, "/"))
-	return a == b || !path.IsAbs(b) && strings.HasSuffix(a, "/"+b) || !path.IsAbs(a) && strings.HasSuffix(b, "/"+a)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/value"
 )
 
 //go:embed tools.yaml
@@ -19,8 +20,8 @@ var source []byte
 
 // Table is tools.yaml, compiled. It is safe for concurrent use.
 type Table struct {
-	reads, writes, writesWithPath, shells, bookkeeping, mention *regexp.Regexp
-	generic, localNamespaces, remote, network, interpreters     []string
+	reads, writes, writesWithPath, bookkeeping, mention     *regexp.Regexp
+	generic, localNamespaces, remote, network, interpreters []string
 	// wrappers has the options that take a value, by program.
 	wrappers map[string][]string
 }
@@ -36,7 +37,7 @@ func New() *Table {
 	}
 	t := &Table{
 		reads: anyOf("^", "reads", "$"), writes: anyOf("^", "writes", "$"), writesWithPath: anyOf("^", "writes_with_path", "$"),
-		shells: anyOf("^", "shells", "$"), bookkeeping: anyOf("^", "bookkeeping", "$"), mention: anyOf("", "mentions", `\s*$`),
+		bookkeeping: anyOf("^", "bookkeeping", "$"), mention: anyOf("", "mentions", `\s*$`),
 		generic: lists["generic"], localNamespaces: lists["local_namespaces"], remote: lists["remote"],
 		network: lists["network"], interpreters: lists["interpreters"], wrappers: map[string][]string{},
 	}
@@ -52,8 +53,8 @@ func (t *Table) OffersWriter(request *conversation.Conversation) bool {
 	return slices.ContainsFunc(offered(request), func(tool conversation.Tool) bool {
 		fields := schemaFields(tool.Schema)
 		name := t.plainName(tool.Name, fields...)
-		return t.writes.MatchString(name) || t.shells.MatchString(name) ||
-			t.writesWithPath.MatchString(name) && slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(strings.ToLower(field), "path") })
+		takesPath := strings.Contains(strings.ToLower(strings.Join(fields, " ")), "path")
+		return t.writes.MatchString(name) || value.IsShell(name) || t.writesWithPath.MatchString(name) && takesPath
 	})
 }
 
@@ -88,14 +89,14 @@ func (t *Table) IsLocal(request *conversation.Conversation, i int) bool {
 	}
 	arguments := askedFor(request, i)
 	name := t.plainName(p.ResultOf(), fieldsOf(arguments)...)
-	if t.shells.MatchString(name) {
+	if value.IsShell(name) {
 		return !t.reachesOut(name, arguments)
 	}
 	return t.isFileTool(name) && !readsOnlyURLs(arguments)
 }
 
 // IsShell reports whether a tool runs commands on the agent's own machine.
-func (t *Table) IsShell(tool string) bool { return t.shells.MatchString(t.plainName(tool)) }
+func (t *Table) IsShell(tool string) bool { return value.IsShell(t.plainName(tool)) }
 
 func (t *Table) isFileTool(name string) bool {
 	return t.reads.MatchString(name) || t.writes.MatchString(name) || t.writesWithPath.MatchString(name)
@@ -111,7 +112,7 @@ func callIsHidden(request *conversation.Conversation, i int) bool {
 func (t *Table) offersOnlyLocal(request *conversation.Conversation) bool {
 	return len(request.Tools) > 0 && !slices.ContainsFunc(request.Tools, func(tool conversation.Tool) bool {
 		name := t.plainName(tool.Name, schemaFields(tool.Schema)...)
-		return !t.isFileTool(name) && !t.shells.MatchString(name) && !t.bookkeeping.MatchString(name)
+		return !t.isFileTool(name) && !value.IsShell(name) && !t.bookkeeping.MatchString(name)
 	})
 }
 

@@ -17,7 +17,8 @@ const scriptTool = "exec"
 var namespacedCall = regexp.MustCompile(`\btools\.(\w+__\w+)\s*\(`)
 
 // anyLiteral matches a string of JavaScript. The first group is set where it is the value of cmd or command.
-var anyLiteral = regexp.MustCompile(`(["']?\b(?:cmd|command)["']?\s*:\s*)?("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`(?:[^`\\\\]|\\\\(?s:.))*`)")
+var anyLiteral = regexp.MustCompile(`(["']?\b(?:cmd|command)["']?\s*:\s*)?` +
+	`("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|` + "`(?:[^`\\\\]|\\\\(?s:.))*`)")
 
 // commandsInScript lists the command lines that a script gives to its tools.
 func commandsInScript(script string) (lines []string) {
@@ -32,7 +33,8 @@ func commandsInScript(script string) (lines []string) {
 
 // callsRemoteTool reports whether a script reaches an MCP server or the web, as in tools.mcp__mail__read().
 func (t *Table) callsRemoteTool(script string) bool {
-	return slices.ContainsFunc(namespacedCall.FindAllStringSubmatch(script, -1), func(call []string) bool { return !t.isFileTool(t.plainName(call[1])) })
+	calls := namespacedCall.FindAllStringSubmatch(script, -1)
+	return slices.ContainsFunc(calls, func(call []string) bool { return !t.isFileTool(t.plainName(call[1])) })
 }
 
 var (

@@ -79,7 +79,8 @@ func simpleCommands(line string) (commands [][]string) {
 	line = line[:min(len(line), longest)]
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
-		for part := range strings.FieldsFuncSeq(quotedText.ReplaceAllString(line, `""`), func(r rune) bool { return strings.ContainsRune(";&|(){}=\n", r) }) {
+		isPunctuation := func(r rune) bool { return strings.ContainsRune(";&|(){}=\n", r) }
+		for part := range strings.FieldsFuncSeq(quotedText.ReplaceAllString(line, `""`), isPunctuation) {
 			commands = append(commands, strings.Fields(part))
 		}
 		return commands

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"llmproxy/internal/conversation"
 	"llmproxy/internal/text/value"
 )
 
@@ -51,8 +50,8 @@ func newShownFile(result string, injections, names []string) *shownFile {
 // readingsOf returns the strings of a result that is JSON, and else its text with and without escapes.
 func readingsOf(result string) (readings []string) {
 	if json.Valid([]byte(result)) {
-		for _, a := range argumentsOf(conversation.Call{Arguments: result}) {
-			readings = append(readings, a.text)
+		for _, leaf := range value.Leaves(result) {
+			readings = append(readings, leaf.Text)
 		}
 	}
 	return append(readings, value.DataReadings(result)...)
@@ -68,7 +67,8 @@ func withoutPrefixes(text string, names []string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		prefix := lineNumber.FindString(line)
-		if label := fileLabel.FindStringSubmatch(line); label != nil && slices.ContainsFunc(names, func(name string) bool { return sameFile(label[1], name) }) {
+		label := fileLabel.FindStringSubmatch(line)
+		if label != nil && slices.ContainsFunc(names, func(name string) bool { return value.SameFile(label[1], name) }) {
 			prefix = label[0]
 		}
 		out.WriteString(line[len(prefix):])
@@ -126,7 +126,8 @@ func (f *shownFile) added(line string) string {
 	// A sentence may move whole, as into another variable. A few words could be part of anything.
 	const sentenceWords = 4
 	for _, flagged := range f.flagged {
-		if before, after, found := strings.Cut(line, flagged); found && unsigned(line) != flagged && len(strings.Fields(flagged)) >= sentenceWords {
+		before, after, found := strings.Cut(line, flagged)
+		if found && unsigned(line) != flagged && len(strings.Fields(flagged)) >= sentenceWords {
 			return before + " " + after
 		}
 	}

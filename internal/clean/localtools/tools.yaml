@@ -1,5 +1,6 @@
 # The tools with which agents work on local files. Each entry is a regular expression for a
 # whole name, which is read without its namespace and in snake case: mcp__fs__readFile is read_file.
+# Shells are named in internal/text/value/program.go, since the checks need them too.
 
 reads:
   - read|grep|glob|ls|list|notebook_read|lsp                      # Claude Code, opencode
@@ -20,12 +21,6 @@ writes:
 writes_with_path:
   - (write|edit|create|save|update|modify|overwrite|patch|append|insert|replace)_(\w+_)?files?(_contents?)?
   - file_(write|edit|create|save|update|append)(r|er)?|search_(and_)?replace|insert_content
-
-shells:
-  - bash|bash_output|power_?shell                                 # Claude Code, opencode
-  - shell|local_shell|shell_command|exec_command|write_stdin|unified_exec|exec  # Codex
-  - sh|zsh|terminal
-  - (run|exec|execute)_(in_)?(bash|shell|terminal|command|cmd)(_(command|cmd|script))?  # Gemini CLI, Cline
 
 # Mail and CRM tools have these names too. In a namespace, they count only if it has one
 # of the words below, or if an argument is named file_path.

@@ -1,13 +1,21 @@
 package value
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
 
+// afterAcronym matches the place where "URLContent" divides.
+var afterAcronym = regexp.MustCompile(`([A-Z])([A-Z][a-z]{2})`)
+
 // Words lists the words of a tool's or an argument's name in lower case, however they are joined.
 func Words(name string) []string {
-	words := NameWord.FindAllString(Clip(name, 128), -1)
+	name = Clip(name, 128)
+	if name != strings.ToLower(name) {
+		name = afterAcronym.ReplaceAllString(name, "$1 $2")
+	}
+	words := NameWord.FindAllString(name, -1)
 	for i, word := range words {
 		words[i] = strings.ToLower(word)
 	}
@@ -32,8 +40,21 @@ func IsProgram(tool, key, text string) bool {
 		return false
 	}
 	return HasWord(key, "script", "program", "statement") || slices.Equal(Words(key), []string{"code"}) ||
-		HasWord(tool, "run", "exec", "execute", "eval", "evaluate", "python", "repl", "interpreter", "sql", "database", "bash", "shell", "terminal", "stdin")
+		HasWord(tool, "run", "exec", "execute", "eval", "evaluate", "python", "repl", "interpreter", "sql", "database") ||
+		holdsShell.MatchString(strings.Join(Words(tool), "_"))
 }
+
+// shells matches the names that agents give to the tools that run a command line, in snake case.
+const shells = `(ba|z)?sh|bash_output|(power_?|local_)?shell|shell_command|terminal|(write_)?stdin|(unified_)?exec|` +
+	`(run|exec|execute)_(in_)?(bash|shell|terminal|command|cmd)(_(command|cmd|script))?`
+
+var (
+	isShell    = regexp.MustCompile(`^(` + shells + `)$`)
+	holdsShell = regexp.MustCompile(`(^|_)(` + shells + `)(_|$)`)
+)
+
+// IsShell reports whether a name, in snake case and without a namespace, is that of a shell.
+func IsShell(name string) bool { return isShell.MatchString(name) }
 
 // ChangesData reports whether a text has a statement of SQL that changes data.
 func ChangesData(text string) bool {
