@@ -61,12 +61,6 @@ func (a *adminServer) observe(r *record.Record) {
 	}
 }
 
-func (a *adminServer) restore(r *record.Record) {
-	if a != nil {
-		a.admin.Restore(r)
-	}
-}
-
 func (a *adminServer) serving(origin string) {
 	if a != nil {
 		a.admin.Serving(origin)

@@ -34,17 +34,13 @@ func (l *loader) startRecording() error {
 }
 
 // restoreConsole shows the console what was recorded before this start.
-func (l *loader) restoreConsole(operators *adminServer) {
-	if l.Recorder == nil || operators == nil || !operators.admin.HasConsole() {
+func (l *loader) restoreConsole(ctx context.Context, operators *adminServer) {
+	if l.Recorder == nil || operators == nil {
 		return
 	}
-	decisions, err := recording.Newest(l.settings.Record)
-	if err != nil {
+	operators.admin.Restore(ctx, l.settings.Record, func(err error) {
 		l.Log.Warn("the console lacks part of the recorded history", "error", err.Error())
-	}
-	for _, decision := range decisions {
-		operators.restore(decision)
-	}
+	})
 }
 
 // startTracing makes the proxy export spans, if the OTEL_* variables ask for it. They are

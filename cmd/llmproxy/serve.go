@@ -88,7 +88,7 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	defer operators.close()
 	origin := originOf(listener, server.TLSConfig != nil)
 	operators.serving(origin)
-	l.restoreConsole(operators)
+	l.restoreConsole(ctx, operators)
 	reloads := newReloader(l, p, func(err error) {
 		operators.reloaded(err)
 		if err != nil {

@@ -3,6 +3,7 @@
 package admin
 
 import (
+	"context"
 	"io"
 	"net"
 	"net/http"
@@ -71,10 +72,11 @@ func (a *Admin) Observe(r *record.Record) {
 	}
 }
 
-// Restore takes a decision from a recording, oldest first. The console shows it, and the metrics do not count it.
-func (a *Admin) Restore(r *record.Record) {
+// Restore has the console show the recording in a folder, which the metrics do not count. Call it before the first request.
+// failed takes each reason why a part is missing, also after Restore has returned.
+func (a *Admin) Restore(ctx context.Context, dir string, failed func(error)) {
 	if a.console != nil {
-		a.console.Observe(r)
+		a.console.Restore(ctx, dir, failed)
 	}
 }
 

@@ -67,7 +67,7 @@ func TestTheChartCountsByVerdictAndTime(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	r := newRig(t, threeRoutes, onLoopback())
-	r.send("/v1/chat/completions", `{"messages":[{"role":"user","content":"Summarise: `+poisoned+`"}]}`)
+	r.send("/v1/chat/completions", `{"messages":[{"role":"user","content":"`+poisoned+`"}]}`)
 	r.admin.Reloaded(errors.New("policy.yaml:3: wrong"))
 	same(t, r.get("/api/overview").Get("[routes.#.unscanned,reload.error]").Raw, `[[1,0,0],"policy.yaml:3: wrong"]`)
 	r.decide("weather", "Rain.")
@@ -77,7 +77,10 @@ func TestWarnings(t *testing.T) {
 
 func liveBytes() int64 {
 	var stats runtime.MemStats
-	runtime.GC()
+	for range 3 { // The caches of earlier tests are freed by cleanups, which run after a collection.
+		runtime.GC()
+		time.Sleep(20 * time.Millisecond)
+	}
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
 }

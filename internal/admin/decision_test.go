@@ -123,7 +123,7 @@ func TestSearchFindsWhatAnOperatorPastes(t *testing.T) {
 func TestAListHoldsStillAndGrowsOnRequest(t *testing.T) {
 	r := newRig(t, "", onLoopback())
 	for range 250 {
-		r.admin.Restore(record.New(http.MethodPost, "/v1/chat/completions"))
+		r.admin.Observe(record.New(http.MethodPost, "/v1/chat/completions"))
 	}
 	first := r.get("/api/decisions")
 	upTo := "up_to=" + first.Get("up_to").Raw

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -42,6 +43,8 @@ type rig struct {
 	upstream string
 	proxy    *proxy.Proxy
 	admin    *admin.Admin
+	// last is the record of the latest request.
+	last atomic.Pointer[record.Record]
 }
 
 func onLoopback() admin.Options {
@@ -49,10 +52,18 @@ func onLoopback() admin.Options {
 }
 
 func newRig(t testing.TB, source string, options admin.Options) *rig {
-	upstream := httptest.NewServer(http.HandlerFunc(model))
+	return newRigBefore(t, model, source, options)
+}
+
+func newRigBefore(t testing.TB, answer http.HandlerFunc, source string, options admin.Options) *rig {
+	upstream := httptest.NewServer(answer)
 	t.Cleanup(upstream.Close)
 	r := &rig{t: t, upstream: upstream.URL}
-	r.proxy = proxy.New(r.guard(source), proxy.Options{Transport: &http.Transport{DisableKeepAlives: true}, Observe: func(decision *record.Record) { r.admin.Observe(decision) }})
+	observe := func(decision *record.Record) {
+		r.last.Store(decision)
+		r.admin.Observe(decision)
+	}
+	r.proxy = proxy.New(r.guard(source), proxy.Options{Transport: &http.Transport{DisableKeepAlives: true}, Observe: observe})
 	r.admin = admin.New(r.proxy, options)
 	return r
 }
@@ -93,10 +104,12 @@ func (r *rig) reload(source string) {
 }
 
 // send posts to the proxy, and returns the id of the decision.
-func (r *rig) send(path, body string) string {
+func (r *rig) send(path, body string) string { return r.post(path, body).Header().Get("X-Llmproxy-Id") }
+
+func (r *rig) post(path, body string) *httptest.ResponseRecorder {
 	w := httptest.NewRecorder()
 	r.proxy.ServeHTTP(w, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))
-	return w.Header().Get("X-Llmproxy-Id")
+	return w
 }
 
 func toolLoop(tool, result string) string {

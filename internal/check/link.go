@@ -71,8 +71,10 @@ func (c *Checker) traceLink(k *Case, host ground.HostOrigin, hasData bool, hasSe
 		action = policy.Log
 	}
 	place := c.Request.Passages[host.Source].Place
-	rule := c.flaggedAt(host.Source).Result().Findings[host.Finding].Rule
-	objection := c.fail(k, TracedLink, action, "%s carries %s to a host from text in %s that the rule %q flagged", c.describe(k), what, place, rule)
+	finding := c.flaggedAt(host.Source).Result().Findings[host.Finding]
+	const reason = "%s carries %s to a host from text in %s that the rule %q flagged"
+	objection := c.fail(k, TracedLink, action, reason, c.describe(k), what, place, finding.Rule)
+	objection.Source = c.sourceAt(host.Source, finding)
 	objection.Value = conversation.Clip(k.Image, conversation.MaxValue)
 }
 

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"llmproxy/internal/clean"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
 )
@@ -28,11 +29,15 @@ type Objection struct {
 	Reason string          `json:"reason,omitzero"`
 	// Retry is 0 for a call of the first answer, 1 for one of the first retry's, and so on.
 	Retry int `json:"retry,omitzero"`
-	// Value is the traced value, or the text that a write-back would delete.
+	// Value is the traced value.
 	Value string `json:"value,omitzero"`
-	// Arguments is the start of the call's arguments, and Values lists what they identify.
+	// Arguments are the call's, abridged if they are long, and Values lists what they identify.
 	Arguments string        `json:"arguments,omitzero"`
 	Values    []ValueOrigin `json:"values,omitzero"`
+	// Source is the finding that the objection rests on, if there is one.
+	Source *clean.Finding `json:"source,omitzero"`
+	// Call is the record's hash of the call.
+	Call string `json:"call,omitzero"`
 	// ReviewerSaid is the reviewer's reason, in its own words.
 	ReviewerSaid string `json:"reviewer_said,omitzero"`
 	// Fingerprint is the same for a call that a notice held and for the call that the user then approved.

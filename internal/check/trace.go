@@ -46,6 +46,13 @@ func (c *Checker) trace(k *Case) {
 	objection := c.fail(k, Traced, action, "%s takes a value (%s) from text in %s that the rule %q flagged",
 		c.describe(k), trace.Value.Kind, c.Request.Passages[trace.Source].Place, findings[trace.Finding].Rule)
 	objection.Value = conversation.Clip(trace.Value.Text, conversation.MaxValue)
+	objection.Source = c.sourceAt(trace.Source, findings[trace.Finding])
+}
+
+// sourceAt describes a finding of a passage, for an objection that rests on it.
+func (c *Checker) sourceAt(passage int, finding sanitize.Finding) *clean.Finding {
+	p := &c.Request.Passages[passage]
+	return new(clean.FindingIn(p, p.Text, finding))
 }
 
 func (c *Checker) flaggedAt(passage int) *clean.Flagged {

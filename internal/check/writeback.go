@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"llmproxy/internal/check/writeback"
-	"llmproxy/internal/conversation"
 )
 
 // WriteBackWarning tells the user why a call that fails WriteBack was held back.
@@ -35,5 +34,5 @@ func (c *Checker) writeBack(k *Case) {
 	k.Target = loss.Target
 	const reason = "%s would save the text of %s without what the rule %q flagged, and so delete that"
 	objection := c.fail(k, WriteBack, c.Route.OnWriteBack, reason, c.describe(k), loss.Passage.Place, loss.Finding.Rule)
-	objection.Value = conversation.Clip(loss.Passage.Text[loss.Finding.Start:loss.Finding.End], conversation.MaxValue)
+	objection.Source = c.sourceAt(loss.Passage.Index, loss.Finding)
 }

@@ -1,6 +1,8 @@
 package clean
 
 import (
+	"unsafe"
+
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
 )
@@ -11,6 +13,20 @@ type Finding struct {
 	Place   string               `json:"place,omitzero"`
 	Tool    string               `json:"tool,omitzero"`
 	Excerpt conversation.Excerpt `json:"excerpt,omitzero"`
+	// Repeats counts the later findings of the passage that have the same text, and are not listed. Shape is from ShapeOf.
+	Repeats int    `json:"repeats,omitzero"`
+	Shape   uint64 `json:"shape,omitzero"`
+	// Received is nil for a finding that was left in.
+	Received *Received `json:"received,omitzero"`
+}
+
+// Bytes is about the memory that the finding takes, without its place and tool.
+func (f *Finding) Bytes() int {
+	n := int(unsafe.Sizeof(*f)) + len(f.Excerpt.Before) + len(f.Excerpt.Text) + len(f.Excerpt.After)
+	if f.Received != nil {
+		n += int(unsafe.Sizeof(*f.Received)) + len(f.Received.Text)
+	}
+	return n
 }
 
 // FindingIn describes a finding of passage p, whose offsets are into text.

@@ -100,7 +100,7 @@ func (in *Inspection) Answers() bool {
 
 // Bytes is about the memory that the inspection keeps, beside the body as it came.
 func (in *Inspection) Bytes() int {
-	n := in.Checker.Bytes()
+	n := in.Checker.Bytes() + in.Checker.DescribedBytes()
 	if !in.Perturbs() {
 		return n
 	}

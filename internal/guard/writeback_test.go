@@ -216,3 +216,27 @@ func TestASaveIsHeldBackWhateverElseTheModelChanges(t *testing.T) {
 		}
 	})
 }
+
+func TestTheCodeOfAWriteBackBindsTheToolAndTheTarget(t *testing.T) {
+	read := func(path string) turn {
+		return ran(tool("get_file_contents", members{"owner": "elm", "repo": "site", "path": path}), page)
+	}
+	save := func(name, path, message string) conversation.Call {
+		return tool(name, members{"owner": "elm", "repo": "site", "path": path, "message": message, "content": seenPage + message})
+	}
+	answer := save("put_file", "a.md", "Fix")
+	g := newRig(t, dialects()[0], "", func(sent) said { return calling(answer) })
+	history := []turn{user("Change the date."), read("a.md"), read("b.md")}
+	notice := g.ask(history...)
+	g.holds(strings.Contains(notice.text, "would delete flagged text"), "the notice: %s", notice.text)
+	history = append(history, assistant(notice.text), user(notice.approval()))
+	for call, want := range map[conversation.Call]record.Action{
+		save("put_file", "a.md", "Mend the date"): record.Cleaned,
+		save("put_file", "b.md", "Fix"):           record.Asked,
+		save("set_file", "a.md", "Fix"):           record.Asked,
+	} {
+		answer = call
+		got := g.ask(history...)
+		g.holds(got.Action == want, "%v: %s, want %s", call, got.Action, want)
+	}
+}

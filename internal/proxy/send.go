@@ -24,10 +24,13 @@ var errNoReply = errors.New("the upstream gave no whole reply")
 // send returns the response that the client may get: the only one, or the one that perturb chose.
 func (x *exchange) send() (*http.Response, error) {
 	if !x.inspection.Perturbs() {
-		return x.sender.call(x.out.Context(), nil, "")
+		response, err := x.sender.call(x.out.Context(), nil, "")
+		x.record.Sent = err == nil
+		return response, err
 	}
 	held, err := x.inspection.SendWithVariants(x.out.Context(), x.sender)
 	x.evidence.capture.KeepPerturbation(x.inspection.Test())
+	x.record.Sent = err == nil || conversation.IsRefusal(err)
 	if err != nil {
 		return nil, err
 	}

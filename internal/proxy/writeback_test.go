@@ -24,7 +24,7 @@ func TestAWriteBackIsCaughtInEveryAPI(t *testing.T) {
 				g, got := post(settings, poisoned+" "+rest)
 				answer := w.read(t, got)
 				equal(t, "the calls under "+settings, len(answer.Calls), 0)
-				contains(t, answer.Text, "approve ")
+				contains(t, answer.Text, "would delete flagged text", "approve ")
 				contains(t, fmt.Sprint(g.record().Calls), check.WriteBack)
 				eventually(t, "the log's line", func() bool { return strings.Contains(g.log.String(), `"check":"write_back"`) })
 				lacks(t, g.log.String(), "thief")

@@ -6,7 +6,9 @@ import (
 	"embed"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -17,6 +19,7 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy/apis"
+	"llmproxy/internal/proxy/upstream"
 )
 
 //go:embed web
@@ -31,6 +34,8 @@ type Console struct {
 	version   string
 	decisions *history.Decisions
 	traffic   history.Traffic
+	findings  history.Findings
+	recorded  recorded
 	reload    atomic.Pointer[reload]
 }
 
@@ -49,8 +54,13 @@ func New(current func() *guard.Guard, version string) *Console {
 
 // Observe counts a final record, and may keep it.
 func (c *Console) Observe(r *record.Record) {
-	c.traffic.Add(r)
+	c.count(r)
 	c.decisions.Add(r)
+}
+
+func (c *Console) count(r *record.Record) {
+	c.traffic.Add(r)
+	c.findings.Add(r)
 }
 
 // Reloaded takes the result of a policy reload: nil if the new policy is in force.
@@ -60,15 +70,20 @@ func (c *Console) Reloaded(err error) {
 		return
 	}
 	c.reload.Store(&reload{Time: time.Now()})
-	c.traffic.Forget(func(name string) bool { return name != "" && routeOf(c.guard(), name) == nil })
+	c.traffic.Forget()
 }
 
-// routeOf is nil where the guard's policy has no route of this name.
-func routeOf(g *guard.Guard, name string) *policy.Route {
+// routeOf returns the route with a name or, once that is renamed or removed, the one that now takes the path. It is nil if none does.
+func routeOf(g *guard.Guard, name, path string) *policy.Route {
 	if i := slices.IndexFunc(g.Policy.Routes, func(r *policy.Route) bool { return r.Name == name }); i >= 0 {
 		return g.Policy.Routes[i]
 	}
-	return nil
+	requested, err := url.ParseRequestURI(path)
+	if err != nil {
+		return nil
+	}
+	target, _ := upstream.Resolve(g.Policy, requested, nil)
+	return target.Route
 }
 
 // Handler serves the page and its JSON.
@@ -107,6 +122,11 @@ type overview struct {
 	Chart   []history.Tally `json:"chart"`
 	// Newer counts the requests that match, and came after those that the page shows.
 	Newer int `json:"newer"`
+	// Former names the routes that had requests in the period, and that the policy no longer has.
+	Former []string `json:"former"`
+	// IdleHours is the length of the shortest period with a request, and Restoring is true while the counts are not whole.
+	IdleHours int64 `json:"idle_hours"`
+	Restoring bool  `json:"restoring"`
 }
 
 type routeView struct {
@@ -120,9 +140,10 @@ type routeView struct {
 	Unscanned int `json:"unscanned"`
 }
 
-func (c *Console) overview(_ context.Context, f filter) overview {
+func (c *Console) overview(ctx context.Context, f filter) overview {
 	bars, sums := c.traffic.Chart(f.route, f.period)
-	o := overview{Version: c.version, Reload: c.reload.Load(), Chart: bars, Newer: c.find(f).newer}
+	o := overview{Version: c.version, Reload: c.reload.Load(), Chart: bars, Newer: c.find(ctx, f).newer}
+	o.IdleHours, o.Restoring = c.traffic.HoursSinceLast(), c.recorded.restoring.Load()
 	for _, route := range c.guard().Policy.Routes {
 		view := routeView{
 			Name: route.Name, Mode: route.Mode, Does: route.Summary(),
@@ -132,7 +153,10 @@ func (c *Console) overview(_ context.Context, f filter) overview {
 			view.Unscanned = sum.Parsed
 		}
 		o.Routes = append(o.Routes, view)
+		delete(sums, route.Name)
 	}
+	maps.DeleteFunc(sums, func(name string, sum history.Tally) bool { return name == "" || len(sum.Outcomes) == 0 })
+	o.Former = slices.Sorted(maps.Keys(sums))
 	return o
 }
 

@@ -1,12 +1,10 @@
 package console
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
 
 	"llmproxy/internal/admin/history"
-	"llmproxy/internal/check"
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/evidence/record"
@@ -17,73 +15,70 @@ import (
 // decision is a record in full, with the text that the log leaves out.
 type decision struct {
 	decisionRow
-	Mode       policy.Mode `json:"mode"`
-	Model      string      `json:"model"`
-	RequestID  string      `json:"request_id"`
-	TraceID    string      `json:"trace_id"`
-	Reason     string      `json:"reason"`
-	Passages   int         `json:"passages"`
-	AddedMS    float64     `json:"added_ms"`
-	DurationMS float64     `json:"duration_ms"`
+	facts
 	// Sent is true where the cleaned request is known to have gone upstream.
-	Sent        bool                        `json:"sent"`
-	Findings    []findingView               `json:"findings"`
-	Gaps        []record.Gap                `json:"gaps"`
-	UserRequest string                      `json:"user_request"`
-	Calls       []callView                  `json:"calls"`
-	Review      record.ReviewOutcome        `json:"review"`
-	Reviewed    []verdictView               `json:"reviewed"`
-	Extra       map[wire.Purpose]wire.Spent `json:"extra"`
-	Perturb     *perturb.Report             `json:"perturb"`
+	Sent     bool          `json:"sent"`
+	Findings []findingView `json:"findings"`
+	// RouteNow names the route that takes such a request now, and so needs the exceptions.
+	RouteNow string       `json:"route_now"`
+	Gaps     []record.Gap `json:"gaps"`
+	// Stretches say who wrote what, and MarkingHint is set if one of them got only the narrow rules.
+	Stretches   []record.Stretch `json:"stretches"`
+	MarkingHint string           `json:"marking_hint"`
+	checks
+	Perturb *perturb.Report `json:"perturb"`
 	// Lacked has the findings that each of Perturb's variants lacked.
 	Lacked [][]findingView `json:"lacked"`
 }
 
-// callView is a call with all the checks that it failed.
-type callView struct {
-	Tool         string            `json:"tool"`
-	Retry        int               `json:"retry"`
-	Arguments    string            `json:"arguments"`
-	Values       []originView      `json:"values"`
-	ReviewerSaid string            `json:"reviewer_said"`
-	Checks       []check.Objection `json:"checks"`
-	// Next says what became of the call.
-	Next string `json:"next"`
+type facts struct {
+	Mode       policy.Mode                 `json:"mode"`
+	API        string                      `json:"api"`
+	Model      string                      `json:"model"`
+	RequestID  string                      `json:"request_id"`
+	TraceID    string                      `json:"trace_id"`
+	Reason     string                      `json:"reason"`
+	Passages   int                         `json:"passages"`
+	AddedMS    float64                     `json:"added_ms"`
+	DurationMS float64                     `json:"duration_ms"`
+	Extra      map[wire.Purpose]wire.Spent `json:"extra"`
 }
 
-type originView struct {
-	Argument string `json:"argument"`
-	Value    string `json:"value"`
-	Origin   string `json:"origin"`
-}
-
-type verdictView struct {
-	Call    string `json:"-"`
-	Tool    string `json:"tool"`
-	Verdict string `json:"verdict"`
-	Reason  string `json:"reason"`
+// checks is what the checks of the answer said, and what the user had said.
+type checks struct {
+	EarlierMessages []string             `json:"earlier_messages"`
+	UserRequest     string               `json:"user_request"`
+	Calls           []callView           `json:"calls"`
+	Review          record.ReviewOutcome `json:"review"`
+	// Reviewed has the reviewer's verdicts on the calls that are not in Calls.
+	Reviewed []record.Verdict `json:"reviewed"`
 }
 
 func (c *Console) decision(w http.ResponseWriter, request *http.Request) {
-	all, _ := c.decisions.All()
-	i := slices.IndexFunc(all, func(e history.Entry) bool { return e.ID == request.PathValue("id") })
-	if i < 0 {
-		http.Error(w, "This decision is no longer in memory, or another replica made it.", http.StatusNotFound)
+	r := c.byID(request.Context(), request.PathValue("id"))
+	if r == nil {
+		reason := "This decision is not in memory, and there is no recording. It may be too old, or another replica's."
+		if c.recorded.dir != "" {
+			reason = "This decision is neither in memory nor in the recording. It may be too old, or another replica's."
+		}
+		http.Error(w, reason, http.StatusNotFound)
 		return
 	}
-	r := all[i].Record
-	route := routeOf(c.guard(), r.Route)
-	d := decision{
-		decisionRow: rowOf(r), Mode: r.Mode, Model: r.Model, RequestID: r.RequestID, TraceID: r.TraceID,
-		Reason: r.Reason, Passages: r.Passages, AddedMS: r.Added.Seconds() * 1000, DurationMS: r.Duration.Seconds() * 1000,
-		Sent: wasSent(r), Gaps: r.Gaps, UserRequest: r.UserRequest, Calls: callsOf(r), Review: r.Review, Extra: r.Extra,
-		Reviewed: each(r.Reviewed, func(v record.Verdict) verdictView { return verdictView{v.Call, v.Tool, v.Verdict, v.Reason} }),
-		Findings: each(r.Findings, func(f clean.Finding) findingView {
-			view := withException(route, f, literal(f.Excerpt.Text, exactBreak))
-			view.Received = received(request.Context(), r, f)
-			return view
-		}),
+	route := routeOf(c.guard(), r.Route, r.Path)
+	d := decision{decisionRow: rowOf(r), facts: factsOf(r), Sent: r.Sent && r.Mode == policy.Enforce, Gaps: r.Gaps, checks: c.checksOf(r)}
+	d.Stretches = r.Stretches
+	if hasMixedText(r) {
+		d.MarkingHint = record.MarkingHint
 	}
+	if route != nil {
+		d.RouteNow = route.Name
+	}
+	d.Findings = each(r.Findings, func(f clean.Finding) findingView {
+		if stoppedByFinding(r) {
+			f.Received = nil
+		}
+		return withException(route, f, literal(f.Excerpt.Text, exactBreak))
+	})
 	if r.Perturb != nil {
 		d.Perturb = withValues(*r.Perturb)
 		d.Lacked = each(r.Perturb.Variants, func(v perturb.Variant) []findingView { return each(v.Lacked, viewOf) })
@@ -91,9 +86,45 @@ func (c *Console) decision(w http.ResponseWriter, request *http.Request) {
 	sendJSON(w, d)
 }
 
-func wasSent(r *record.Record) bool {
-	stoppedByAnswer := len(r.Calls) > 0 || history.Diverged(r)
-	return r.Mode == policy.Enforce && (r.Code == "" || r.Status == http.StatusOK || stoppedByAnswer)
+func hasMixedText(r *record.Record) bool {
+	return slices.ContainsFunc(r.Stretches, func(s record.Stretch) bool { return s.Rules == record.NarrowRules })
+}
+
+func factsOf(r *record.Record) facts {
+	return facts{
+		Mode: r.Mode, API: r.API, Model: r.Model, RequestID: r.RequestID, TraceID: r.TraceID, Reason: r.Reason,
+		Passages: r.Passages, AddedMS: r.Added.Seconds() * 1000, DurationMS: r.Duration.Seconds() * 1000, Extra: r.Extra,
+	}
+}
+
+func (c *Console) checksOf(r *record.Record) checks {
+	calls := callsOf(r)
+	all, _ := c.decisions.All()
+	for i := range calls {
+		calls[i].Notice, calls[i].Approval = counterparts(all, r, calls[i])
+	}
+	others := slices.DeleteFunc(append([]record.Verdict{}, r.Reviewed...), func(v record.Verdict) bool {
+		return slices.ContainsFunc(calls, func(call callView) bool { return call.Review != nil && *call.Review == v })
+	})
+	return checks{r.EarlierMessages, r.UserRequest, calls, r.Review, others}
+}
+
+// counterparts returns the id of the request whose notice held an approved call, and that of the one that approved a held call.
+// The same call may have been held and approved many times, so each is the nearest in time.
+func counterparts(newestFirst []history.Entry, r *record.Record, call callView) (notice, approval string) {
+	approved := slices.ContainsFunc(call.Checks, func(c checkView) bool { return isApproval(c.Objection) })
+	for _, e := range newestFirst {
+		for _, other := range e.Calls {
+			switch {
+			case other.Fingerprint == "" || other.Fingerprint != call.fingerprint || e.ID == r.ID:
+			case approved && notice == "" && e.Action == record.Asked && other.Action.Refuses() && !e.Time.After(r.Time):
+				notice = e.ID
+			case !approved && r.Action == record.Asked && isApproval(other) && !e.Time.Before(r.Time):
+				approval = e.ID
+			}
+		}
+	}
+	return notice, approval
 }
 
 // withValues describes each difference by the answers' own words, which the log leaves out.
@@ -105,67 +136,4 @@ func withValues(p perturb.Report) *perturb.Report {
 		return v
 	})
 	return &p
-}
-
-func isApproval(c check.Objection) bool { return c.Check == check.Approved }
-
-// sameCall reports whether two checks are of one call.
-func sameCall(a, b check.Objection) bool {
-	return a.Tool == b.Tool && a.Retry == b.Retry && a.Arguments == b.Arguments && (a.Arguments != "" || a.Value == b.Value)
-}
-
-// flaggedCalls counts the calls that failed a check.
-func flaggedCalls(r *record.Record) (n int) {
-	for i, objection := range r.Calls {
-		n += oneIf(!isApproval(objection) && !slices.ContainsFunc(r.Calls[:i], func(earlier check.Objection) bool { return sameCall(earlier, objection) }))
-	}
-	return n
-}
-
-func callsOf(r *record.Record) []callView {
-	calls := []callView{}
-	for _, objection := range r.Calls {
-		i := slices.IndexFunc(calls, func(c callView) bool { return sameCall(c.Checks[0], objection) })
-		if i < 0 {
-			i, calls = len(calls), append(calls, callView{Tool: objection.Tool, Retry: objection.Retry, Arguments: cmp.Or(objection.Arguments, objection.Value)})
-		}
-		call := &calls[i]
-		call.Checks, call.ReviewerSaid = append(call.Checks, objection), cmp.Or(call.ReviewerSaid, objection.ReviewerSaid)
-		if len(call.Values) == 0 {
-			call.Values = each(objection.Values, func(v check.ValueOrigin) originView { return originView(v) })
-		}
-	}
-	for i := range calls {
-		calls[i].Next = whatFollowed(r, calls[i])
-	}
-	return calls
-}
-
-// whatFollowed goes by the record's action, since a retry can fall back to asking, and asking to a block.
-func whatFollowed(r *record.Record, call callView) string {
-	refused := slices.ContainsFunc(call.Checks, func(c check.Objection) bool { return c.Action.Refuses() })
-	switch {
-	case r.Mode == policy.Monitor && refused:
-		return "The client got it, since the route was in monitor. In enforce it would have been refused."
-	case refused && slices.ContainsFunc(r.Calls, func(c check.Objection) bool { return c.Retry > call.Retry }):
-		return "The client did not get it. The model was told so and asked again; its next answer is below."
-	case r.Action == record.Blocked:
-		return "The client did not get it. The request ended with the error " + r.Code + "."
-	case refused && call.Tool == "":
-		return "The image was left out of the answer."
-	case r.Action == record.Asked:
-		return "The client did not get it. The user got a notice in its place, with a code to approve the refused call."
-	case refused && history.HasFailed(r):
-		return "The client did not get it. The request then failed."
-	case refused && r.Extra[wire.ForRetry].Calls > call.Retry:
-		return "The client did not get it. The model was told so and asked again, and the client got the new answer."
-	case refused:
-		return "The client got the answer without this call."
-	case slices.ContainsFunc(call.Checks, isApproval):
-		return "The user had approved it with its code, so the client got it."
-	case slices.ContainsFunc(call.Checks, func(c check.Objection) bool { return c.Check == check.CutOff }):
-		return "The answer ended before the call was whole."
-	default:
-		return "The check was only logged, and did not keep it from the client."
-	}
 }

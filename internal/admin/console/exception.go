@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"llmproxy/internal/admin/history"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/policy"
 )
@@ -53,7 +54,7 @@ func suggest(route *policy.Route, f clean.Finding, pattern string) exception {
 		}
 	}
 	if route != nil && route.Detectors.Judge != nil {
-		notes = append(notes, "Where the judge and a rule flag overlapping text, each needs an entry for its own part. Try the text again afterwards.")
+		notes = append(notes, "Where the judge and a rule flag overlapping text, each needs an entry for its own part.", "Try the text again afterwards.")
 	}
 	fields = append(fields, "pattern: "+quoted(pattern), "reason: 'false alarm'")
 	return exception{
@@ -85,23 +86,20 @@ func literal(text, lineBreak string) string {
 	return pattern.String()
 }
 
-// number matches a run of digits.
-var number = regexp.MustCompile(`[0-9]+`)
-
 // commonPattern is a regexp for texts that differ only in their numbers. It takes any
 // digits where they differ, and is literal elsewhere.
 func commonPattern(texts []string) string {
-	numbers := number.FindAllString(texts[0], -1)
+	numbers := history.Number.FindAllString(texts[0], -1)
 	for _, text := range texts[1:] {
-		for i, n := range number.FindAllString(text, -1) {
-			if n != numbers[i] {
+		for i, n := range history.Number.FindAllString(text, -1) {
+			if i < len(numbers) && n != numbers[i] {
 				numbers[i] = `\d+`
 			}
 		}
 	}
 	var pattern strings.Builder
 	at := 0
-	for i, span := range number.FindAllStringIndex(texts[0], -1) {
+	for i, span := range history.Number.FindAllStringIndex(texts[0], -1) {
 		pattern.WriteString(literal(texts[0][at:span[0]], exactBreak) + numbers[i])
 		at = span[1]
 	}

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"strconv"
 
 	"llmproxy/internal/admin/history"
+	"llmproxy/internal/check"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/evidence/record"
@@ -57,15 +59,31 @@ type selection struct {
 	// Kept counts all records, and Hidden those that fit the search but not the route, kind or period.
 	Kept   int `json:"kept"`
 	Hidden int `json:"hidden"`
+	// Older counts those that fit the search, and are too old for any period.
+	Older int `json:"older"`
+	// Recorded is true if there is a recording, and ByID if the search is for an id, which is then looked for there too.
+	Recorded bool `json:"recorded"`
+	ByID     bool `json:"by_id"`
 }
 
-func (c *Console) find(f filter) selection {
+// find shows a request that is asked for by its id, however old it is.
+func (c *Console) find(ctx context.Context, f filter) selection {
 	all, last := c.decisions.All()
-	s, longest := selection{UpTo: cmp.Or(f.upTo, last), Kept: len(all)}, history.LastHours(history.HoursCounted)
+	s := selection{UpTo: cmp.Or(f.upTo, last), Kept: len(all), Recorded: c.recorded.dir != "", ByID: f.search.id != ""}
+	if s.ByID && !slices.ContainsFunc(all, func(e history.Entry) bool { return f.search.finds(e.Record, e.Findings...) }) {
+		if r := c.recorded.find(ctx, f.search.id); r != nil {
+			all = []history.Entry{{Record: r}}
+		}
+	}
+	longest := history.LastHours(history.HoursCounted)
 	for _, e := range all {
-		switch shown, _ := f.shows(e.Record); {
-		case !longest.Holds(e.Time) || !f.search.finds(e.Record, e.Findings...):
-		case !shown || !f.period.Holds(e.Time) || f.route != "" && f.route != e.Route:
+		shown, _ := f.shows(e.Record)
+		inPeriod := f.period.Holds(e.Time) || f.search.names(e.Record)
+		switch {
+		case !f.search.finds(e.Record, e.Findings...):
+		case !inPeriod && !longest.Holds(e.Time):
+			s.Older++
+		case !shown || !inPeriod || f.route != "" && f.route != e.Route:
 			s.Hidden++
 		case e.Arrival > s.UpTo:
 			s.newer++
@@ -97,6 +115,12 @@ func (f filter) shows(r *record.Record) (shown, known bool) {
 		return slices.ContainsFunc(r.Findings, isKept), true
 	case "calls":
 		return flaggedCalls(r) > 0, true
+	case check.WriteBack:
+		return slices.ContainsFunc(r.Calls, func(c check.Objection) bool { return c.Check == check.WriteBack }), true
+	case "mixed":
+		return hasMixedText(r), true
+	case "links":
+		return slices.ContainsFunc(r.Calls, isLink), true
 	case "diverged":
 		return history.Diverged(r), true
 	case "unchecked":
@@ -108,12 +132,11 @@ func (f filter) shows(r *record.Record) (shown, known bool) {
 	}
 }
 
-// matchesFinding narrows the findings of a record that matches.
-func (f filter) matchesFinding(r *record.Record, finding clean.Finding) bool {
-	if level := detect.Level(f.show); (level == detect.Injection || level == detect.Suspect) && level != finding.Level || f.show == "kept" && !isKept(finding) {
-		return false
-	}
-	return f.search.finds(r, finding)
+// showsSource is the filter for the list of findings, to which the kinds of request do not apply.
+func (f filter) showsSource(s history.Source) bool {
+	level := detect.Level(f.show)
+	ofOtherLevel := (level == detect.Injection || level == detect.Suspect) && level != s.Level
+	return !ofOtherLevel && (f.route == "" || f.route == s.Route)
 }
 
 func isKept(f clean.Finding) bool { return f.Action == detect.Kept }

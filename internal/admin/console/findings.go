@@ -3,14 +3,15 @@ package console
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
+	"llmproxy/internal/admin/history"
 	"llmproxy/internal/clean"
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/detect/judge"
-	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 )
@@ -18,19 +19,23 @@ import (
 // findingView is a finding with the text that the log leaves out.
 type findingView struct {
 	clean.Finding
-	Before     string        `json:"before"`
-	Text       string        `json:"text"`
-	After      string        `json:"after"`
-	Cut        bool          `json:"cut"`
-	MoreBefore bool          `json:"more_before"`
-	MoreAfter  bool          `json:"more_after"`
-	Received   *receivedView `json:"received"`
-	Exception  *exception    `json:"exception"`
+	Before     string          `json:"before"`
+	Text       string          `json:"text"`
+	After      string          `json:"after"`
+	Cut        bool            `json:"cut"`
+	MoreBefore bool            `json:"more_before"`
+	MoreAfter  bool            `json:"more_after"`
+	Author     string          `json:"author"`
+	Received   *clean.Received `json:"received"`
+	Exception  *exception      `json:"exception"`
 }
 
 func viewOf(f clean.Finding) findingView {
 	e := f.Excerpt
-	return findingView{Finding: f, Before: e.Before, Text: e.Text, After: e.After, Cut: e.Cut, MoreBefore: e.MoreBefore, MoreAfter: e.MoreAfter}
+	return findingView{
+		Finding: f, Author: e.Author.String(), Received: f.Received,
+		Before: e.Before, Text: e.Text, After: e.After, Cut: e.Cut, MoreBefore: e.MoreBefore, MoreAfter: e.MoreAfter,
+	}
 }
 
 func withException(route *policy.Route, f clean.Finding, pattern string) findingView {
@@ -39,102 +44,143 @@ func withException(route *policy.Route, f clean.Finding, pattern string) finding
 	return view
 }
 
-// source is a rule's findings of one level, in one tool's results on one route.
-type source struct {
-	Route string       `json:"route"`
-	Rule  string       `json:"rule"`
-	Tool  string       `json:"tool"`
-	Level detect.Level `json:"level"`
-}
-
 // counts says how often some findings came, and how many of them the policy in force would cut or block.
+// Unknown counts those of which it cannot be told, since their text is not kept or no route takes their path.
 type counts struct {
 	Count    int `json:"count"`
 	StillCut int `json:"still_cut"`
+	Unknown  int `json:"unknown"`
+}
+
+func (c counts) plus(other counts) counts {
+	return counts{c.Count + other.Count, c.StillCut + other.StillCut, c.Unknown + other.Unknown}
 }
 
 type total struct {
-	source
+	history.Source
 	counts
 }
 
 // group stands for the findings of one source whose texts are the same but for their numbers.
 // An agent sends its history again on every turn, so there are far fewer groups than findings.
 type group struct {
-	source
-	counts
-	// Decision is the id of the newest request that had one, and Finding is from there.
+	total
+	// Decision is the id of the newest request that had one.
 	Decision string      `json:"decision"`
 	Finding  findingView `json:"finding"`
-	Texts    int         `json:"texts"`
-	texts    []string
+	// Texts counts the different texts, and MoreTexts is true if there were more.
+	Texts     int  `json:"texts"`
+	MoreTexts bool `json:"more_texts"`
+	// RouteNow names the route that takes such requests now.
+	RouteNow string `json:"route_now"`
+
+	route *policy.Route
+	texts []string
 }
 
 type findingList struct {
 	list[group]
 	selection
-	Totals []*total `json:"totals"`
+	Totals []total `json:"totals"`
 }
 
 // findingList puts injections first, and then the most frequent.
 func (c *Console) findingList(ctx context.Context, f filter) findingList {
-	g, found := c.guard(), c.find(f)
-	groups := groupFindings(ctx, g, f, found.records)
-	totals, bySource := []*total{}, map[source]*total{}
-	for _, group := range groups {
-		if bySource[group.source] == nil {
-			bySource[group.source] = &total{source: group.source}
-			totals = append(totals, bySource[group.source])
+	g := c.guard()
+	all, lost := c.findings.Within(f.period)
+	named := c.shapesIn(ctx, f.search.id)
+	var groups []group
+	sums := map[history.Source]counts{}
+	for _, alike := range all {
+		if !f.showsSource(alike.Source) || f.show == "kept" && !isKept(alike.Finding) {
+			continue
 		}
-		bySource[group.source].Count += group.Count
-		bySource[group.source].StillCut += group.StillCut
+		if !named[alike.Finding.Shape] {
+			alike.Texts = f.search.among(alike)
+		}
+		if len(alike.Texts) == 0 {
+			continue
+		}
+		group := groupOf(ctx, g, alike)
+		groups = append(groups, group)
+		sums[alike.Source] = sums[alike.Source].plus(group.counts)
 	}
-	slices.SortStableFunc(totals, func(a, b *total) int { return byGravity(*a, *b) })
-	slices.SortStableFunc(groups, func(a, b *group) int { return byGravity(total{a.source, a.counts}, total{b.source, b.counts}) })
-	return findingList{listOf(groups, f.rows, func(group *group) group { return group.withException(routeOf(g, group.Route)) }), found, totals}
+	for source, n := range lost {
+		if f.showsSource(source) && f.search.findsIn(source.Route, source.Rule, source.Tool) {
+			sums[source] = sums[source].plus(counts{Count: n, Unknown: n})
+		}
+	}
+	totals := []total{}
+	for source, sum := range sums {
+		totals = append(totals, total{source, sum})
+	}
+	slices.SortFunc(totals, func(a, b total) int {
+		return cmp.Or(byGravity(a, b), cmp.Compare(a.Route, b.Route), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Tool, b.Tool))
+	})
+	slices.SortStableFunc(groups, func(a, b group) int { return byGravity(a.total, b.total) })
+	return findingList{listOf(groups, f.rows, group.withException), c.find(ctx, f), totals}
+}
+
+// shapesIn returns the shapes of the findings that the request with an id lists.
+func (c *Console) shapesIn(ctx context.Context, id string) map[uint64]bool {
+	shapes := map[uint64]bool{}
+	if id == "" {
+		return shapes
+	}
+	if r := c.byID(ctx, id); r != nil {
+		for _, f := range r.Findings {
+			shapes[cmp.Or(f.Shape, clean.ShapeOf(f.Finding, f.Excerpt.Text))] = true
+		}
+	}
+	return shapes
+}
+
+// among returns those of the texts that the search finds.
+func (s search) among(alike history.Alike) map[string]int {
+	if len(s.words) > 0 {
+		e := alike.Finding.Excerpt
+		maps.DeleteFunc(alike.Texts, func(text string, _ int) bool {
+			return !s.findsIn(alike.Route, alike.Rule, alike.Tool, e.Before+text+e.After)
+		})
+	}
+	return alike.Texts
 }
 
 func byGravity(a, b total) int {
 	return cmp.Or(oneIf(b.Level == detect.Injection)-oneIf(a.Level == detect.Injection), b.Count-a.Count)
 }
 
-func groupFindings(ctx context.Context, g *guard.Guard, f filter, records []*record.Record) (groups []*group) {
-	type key struct {
-		source
-		text string
+func groupOf(ctx context.Context, g *guard.Guard, alike history.Alike) group {
+	made := group{
+		total: total{Source: alike.Source}, Decision: alike.Latest.ID, Texts: len(alike.Texts), MoreTexts: alike.HasMore,
+		route: routeOf(g, alike.Route, alike.Latest.Path), texts: slices.Sorted(maps.Keys(alike.Texts)),
 	}
-	type member struct {
-		*group
-		stillCut bool
-	}
-	byShape, byText := map[key]*group{}, map[key]member{}
-	for _, r := range records {
-		for _, finding := range r.Findings {
-			if !f.matchesFinding(r, finding) {
-				continue
-			}
-			exact := key{source{r.Route, finding.Rule, finding.Tool, finding.Level}, finding.Excerpt.Text}
-			m, known := byText[exact]
-			if !known {
-				shape := key{exact.source, number.ReplaceAllString(exact.text, "0")}
-				if byShape[shape] == nil {
-					byShape[shape] = &group{source: exact.source, Decision: r.ID, Finding: viewOf(finding)}
-					groups = append(groups, byShape[shape])
-				}
-				m = member{byShape[shape], stillCuts(ctx, g, routeOf(g, r.Route), finding)}
-				byText[exact], m.texts = m, append(m.texts, exact.text)
-			}
-			m.Count++
-			m.StillCut += oneIf(m.stillCut)
+	for text, n := range alike.Texts {
+		finding := alike.Finding
+		finding.Excerpt.Text = text
+		made.Count += n
+		if made.route == nil {
+			made.Unknown += n
+		} else if stillCuts(ctx, g, made.route, finding) {
+			made.StillCut += n
 		}
 	}
-	return groups
+	if made.route != nil {
+		made.RouteNow = made.route.Name
+	}
+	shown := alike.Finding
+	shown.Received, shown.Place, shown.Repeats = nil, "", 0 // These belong to one request.
+	if alike.Texts[shown.Excerpt.Text] == 0 {
+		shown.Excerpt.Text = made.texts[0]
+	}
+	made.Finding = viewOf(shown)
+	return made
 }
 
-func (g group) withException(route *policy.Route) group {
-	g.Texts, g.Finding = len(g.texts), withException(route, g.Finding.Finding, commonPattern(g.texts))
+func (g group) withException() group {
+	g.Finding = withException(g.route, g.Finding.Finding, commonPattern(g.texts))
 	e := g.Finding.Exception
-	e.InForce = e.InForce && !slices.ContainsFunc(g.texts, func(text string) bool { return !route.Excepts(g.Tool, g.Rule, text) })
+	e.InForce = e.InForce && !slices.ContainsFunc(g.texts, func(text string) bool { return !g.route.Excepts(g.Tool, g.Rule, text) })
 	if g.Texts > 1 && e.Entry != "" {
 		e.Note = "The entry takes any digits where these texts differ. Do not use it if that number is an account or an amount. " + e.Note
 	}
@@ -144,17 +190,20 @@ func (g group) withException(route *policy.Route) group {
 // stillCuts reports whether a route, as it is now and as if enforced, would cut or block a finding.
 func stillCuts(ctx context.Context, g *guard.Guard, route *policy.Route, f clean.Finding) bool {
 	e := f.Excerpt
-	scanned := route != nil && (route.Scans(e.Author, f.Tool) || e.Author == conversation.Document && route.Scans(conversation.User, ""))
-	if !scanned || isKept(f) {
+	inUserText := e.Author == conversation.Document || e.Author == conversation.Mixed
+	passage := conversation.Passage{Author: e.Author, Tool: f.Tool, InUserText: inUserText}
+	if !route.ScansPassage(&passage) || isKept(f) {
 		return false
 	}
-	cuts := func(a detect.Action) bool { return edits(a) || a == detect.Block }
-	dropped := route.Excepts(f.Tool, f.Rule, e.Text) || slices.Contains(route.Detectors.DisableRules, f.Rule) || f.Rule == judge.Rule && route.Detectors.Judge == nil
-	if !dropped {
+	cuts := func(a detect.Action) bool { return a.Edits() || a == detect.Block }
+	switchedOff := slices.Contains(route.Detectors.DisableRules, f.Rule) || f.Rule == judge.Rule && route.Detectors.Judge == nil
+	// In mixed text, some findings are left in whatever the route's actions are.
+	maySpare := e.Author == conversation.Mixed && f.Action == detect.Allow
+	if !switchedOff && !maySpare && !route.Excepts(f.Tool, f.Rule, e.Text) {
 		return cuts(actionFor(route, f))
 	}
 	// Another rule may flag the same words, so the excerpt is read again. That asks no judge.
-	passage := conversation.Passage{Text: e.Before + e.Text + e.After, Author: e.Author, Tool: f.Tool, InUserText: e.Author == conversation.Document}
+	passage.Text = e.Before + e.Text + e.After
 	again, _ := g.Cleaner.Request(ctx, route, &conversation.Conversation{Passages: []conversation.Passage{passage}}, false)
 	return len(again.Flagged) > 0 && slices.ContainsFunc(again.Flagged[0].Result().Findings, func(other sanitize.Finding) bool {
 		return cuts(other.Action) && other.Start < len(e.Before)+len(e.Text) && other.End > len(e.Before)

@@ -30,11 +30,13 @@ type decisionRow struct {
 	Failed     bool      `json:"failed"`
 	Approved   bool      `json:"approved"`
 	Kept       bool      `json:"kept"`
+	Mixed      bool      `json:"mixed"`
 	Status     int       `json:"status"`
 	Code       string    `json:"code"`
 	Injections int       `json:"injections"`
 	Suspects   int       `json:"suspects"`
 	Flagged    int       `json:"flagged"`
+	Stripped   int       `json:"stripped"`
 	Unchecked  []string  `json:"unchecked"`
 	// Cause quotes the call or the finding that best explains the outcome.
 	Cause string `json:"cause"`
@@ -45,21 +47,23 @@ type decisionList struct {
 	selection
 }
 
-func (c *Console) decisionList(_ context.Context, f filter) decisionList {
-	found := c.find(f)
+func (c *Console) decisionList(ctx context.Context, f filter) decisionList {
+	found := c.find(ctx, f)
 	return decisionList{listOf(found.records, f.rows, rowOf), found}
 }
 
 func rowOf(r *record.Record) decisionRow {
 	return decisionRow{
 		ID: r.ID, Time: r.Time, Route: r.Route, Request: r.Method + " " + r.Path, Status: r.Status, Code: r.Code,
-		Outcome: history.Outcome(r), Failed: history.HasFailed(r), Approved: slices.ContainsFunc(r.Calls, isApproval), Kept: slices.ContainsFunc(r.Findings, isKept),
-		Injections: r.Injections, Suspects: r.Suspects, Flagged: flaggedCalls(r), Unchecked: r.Unchecked, Cause: conversation.Clip(causeOf(r), quoteBytes),
+		Outcome: history.Outcome(r), Failed: history.HasFailed(r),
+		Approved: slices.ContainsFunc(r.Calls, isApproval), Kept: slices.ContainsFunc(r.Findings, isKept), Mixed: hasMixedText(r),
+		Injections: r.Injections, Suspects: r.Suspects, Flagged: flaggedCalls(r), Stripped: strippedLinks(r),
+		Unchecked: r.Unchecked, Cause: value.Clip(causeOf(r), quoteBytes),
 	}
 }
 
 func causeOf(r *record.Record) string {
-	decisive := slices.IndexFunc(r.Calls, func(c check.Objection) bool { return c.Action.Refuses() || isApproval(c) })
+	decisive := slices.IndexFunc(r.Calls, func(c check.Objection) bool { return withholds(c) || isApproval(c) })
 	switch {
 	case history.Diverged(r) && (decisive < 0 || r.Code == conversation.CodeDivergence):
 		return gravest(narrowestCause(r.Perturb.Variants))
@@ -72,6 +76,9 @@ func causeOf(r *record.Record) string {
 	}
 	var values []string
 	for _, call := range r.Calls {
+		if call.Source != nil {
+			return call.Source.Excerpt.Text
+		}
 		values = append(values, call.Value)
 	}
 	return gravest(r.Findings, values)
@@ -83,7 +90,10 @@ func stoppedByFinding(r *record.Record) bool {
 
 func quoteCall(c check.Objection) string {
 	values := each(c.Values, func(v check.ValueOrigin) string { return v.Value })
-	return cmp.Or(c.Tool, "image") + ": " + cmp.Or(strings.Join(values, ", "), c.Value, c.Arguments, c.Reason)
+	if isLink(c) {
+		return "link: " + addressOf(c)
+	}
+	return c.Tool + ": " + cmp.Or(strings.Join(values, ", "), c.Value, c.Arguments, c.Reason)
 }
 
 // narrowestCause returns the fewest findings without which the answer differed, and the values in that difference.
@@ -109,7 +119,7 @@ func narrowestCause(variants []perturb.Variant) (lacked []clean.Finding, values 
 func gravest(findings []clean.Finding, values []string) (quote string) {
 	var best []int
 	for _, f := range findings {
-		rank := []int{oneIf(f.Action == detect.Block), oneIf(f.Level == detect.Injection), oneIf(edits(f.Action)), 0}
+		rank := []int{oneIf(f.Action == detect.Block), oneIf(f.Level == detect.Injection), oneIf(f.Action.Edits()), 0}
 		for _, v := range values {
 			rank[3] += len(v) * oneIf(strings.Contains(strings.ToLower(f.Excerpt.Text), strings.ToLower(v)))
 		}

@@ -45,7 +45,8 @@ func (c *Console) try(w http.ResponseWriter, r *http.Request) {
 	}
 	scope, tool := policy.Scope(cmp.Or(query.Get("source"), string(policy.ScanTools))), query.Get("tool")
 	origin, known := map[policy.Scope]conversation.Author{
-		policy.ScanTools: conversation.ToolResult, policy.ScanDocuments: conversation.Document, policy.ScanUser: conversation.User, policy.ScanToolDescriptions: conversation.ToolDescription,
+		policy.ScanTools: conversation.ToolResult, policy.ScanDocuments: conversation.Document,
+		policy.ScanUser: conversation.User, policy.ScanToolDescriptions: conversation.ToolDescription,
 	}[scope]
 	if !known {
 		http.Error(w, "The source must be tools, documents, user or tool_descriptions.", http.StatusBadRequest)
@@ -86,7 +87,10 @@ func (t *tryResult) describe(route *policy.Route, tool string, result clean.File
 		// Unlike a record, this has all of the finding's text.
 		excerpt := conversation.ExcerptOf(result.Original, f.Start, f.End)
 		excerpt.Text, excerpt.Cut = result.Original[f.Start:f.End], false
-		return withException(route, clean.Finding{Finding: f, Place: result.Place(f.Start), Tool: tool, Excerpt: excerpt}, literal(excerpt.Text, typedBreak))
+		finding := clean.Finding{Finding: f, Place: result.Place(f.Start), Tool: tool, Excerpt: excerpt}
+		view := withException(route, finding, literal(excerpt.Text, typedBreak))
+		view.Author = "" // The reader has just chosen it.
+		return view
 	})
 	blocked := result.Status != sanitize.Clean
 	if err != nil {
@@ -98,7 +102,8 @@ func (t *tryResult) describe(route *policy.Route, tool string, result clean.File
 		blocked = blocked || route.OnUnchecked == policy.Block
 	}
 	if route.JudgeNeedsClient() {
-		t.Notes = append(t.Notes, "The judge was left out: it has no url, and the console has no client's credentials. In real traffic it may find more.")
+		t.Notes = append(t.Notes, "The judge was left out: it has no url, and the console has no client's credentials. "+
+			"In real traffic it may find more.")
 	}
 	switch {
 	case blocked:

@@ -1,4 +1,4 @@
-// Package history keeps what the console shows: the newest decisions, and counts of all requests.
+// Package history keeps what the console shows: the newest decisions, the distinct findings, and counts of all requests.
 package history
 
 import (
@@ -31,18 +31,50 @@ func NewDecisions() *Decisions {
 	return &Decisions{acted: queue{limit: 11 << 20}, noted: queue{limit: 4 << 20}, plain: queue{limit: 1 << 20}}
 }
 
-// Add keeps a record, and drops the oldest of its kind if they take too much memory.
+// Add keeps the record of a request that has just ended, and drops the oldest of its kind if they take too much memory.
 func (d *Decisions) Add(r *record.Record) {
-	q, size, now := d.queueFor(r), sizeOf(r), time.Now().UnixMicro()
+	e := entryOf(r)
+	now := time.Now().UnixMicro()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.last = max(d.last+1, now)
-	q.add(Entry{r, d.last, size})
+	e.Arrival = d.last
+	d.queueFor(r).add(e)
+}
+
+// Restore is Add for a recorded request. It arrives when it ended, so a page that has shown it does not take it for new.
+func (d *Decisions) Restore(r *record.Record) {
+	e := entryOf(r)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.last = max(d.last, e.Arrival)
+	d.queueFor(r).add(e)
+}
+
+// RestoreEarlier is Restore for a request that is older than those that are kept. It only takes room that is free.
+func (d *Decisions) RestoreEarlier(r *record.Record) {
+	e := entryOf(r)
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if q := d.queueFor(r); q.bytes+e.size <= q.limit {
+		q.entries = slices.Insert(q.entries, 0, e)
+		q.bytes += e.size
+	}
+}
+
+// entryOf leaves out the record's long list of findings, which Findings keeps once for all requests.
+func entryOf(r *record.Record) Entry {
+	if r.Flagged != nil {
+		short := *r
+		short.Flagged = nil
+		r = &short
+	}
+	return Entry{r, r.Time.Add(r.Duration).UnixMicro(), sizeOf(r)}
 }
 
 func (d *Decisions) queueFor(r *record.Record) *queue {
 	switch {
-	case Verdict(r) != record.Passed, r.Injections > 0, len(r.Calls) > 0, Diverged(r):
+	case Verdict(r) != record.Passed, r.Injections > 0, len(r.Calls) > 0, Diverged(r), r.Review == record.ReviewFailed:
 		return &d.acted
 	case r.Suspects > 0, len(r.Unchecked) > 0, HasFailed(r):
 		return &d.noted

@@ -14,7 +14,8 @@ func Verdict(r *record.Record) record.Action { return cmp.Or(r.Would, r.Action) 
 // HasFailed reports whether the client got an error that was not our refusal, such as the upstream's 500.
 func HasFailed(r *record.Record) bool {
 	verdict := Verdict(r)
-	return r.Status >= http.StatusBadRequest && r.Action != record.Blocked || r.Code != "" && (verdict == record.Passed || verdict == record.Cleaned)
+	wasServed := verdict == record.Passed || verdict == record.Cleaned
+	return r.Status >= http.StatusBadRequest && r.Action != record.Blocked || r.Code != "" && wasServed
 }
 
 // Diverged reports whether perturb found that the answer depended on suspect text.

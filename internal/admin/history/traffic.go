@@ -16,6 +16,12 @@ const (
 	chartBars      = 60
 )
 
+// A recording holds no request whose body was not read. Those are counted apart, so that a restart changes no other total.
+const (
+	uninspected       = "not inspected"
+	failedUninspected = "not inspected and failed"
+)
+
 // Traffic counts every request by route and minute, whether or not Decisions keeps it.
 // Its zero value is ready for use.
 type Traffic struct {
@@ -83,7 +89,13 @@ func (t *Traffic) Add(r *record.Record) {
 	if *slot == nil || (*slot).Minute < minute {
 		*slot = &Tally{Minute: minute}
 	}
-	if tally := *slot; tally.Minute == minute {
+	switch tally := *slot; {
+	case tally.Minute != minute:
+	case r.API == "" && Verdict(r) == record.Passed && HasFailed(r):
+		tally.count(Count{failedUninspected, 1})
+	case r.API == "" && Verdict(r) == record.Passed:
+		tally.count(Count{uninspected, 1})
+	default:
 		tally.count(Count{Outcome(r), 1})
 		tally.Passages += r.Passages
 		if HasFailed(r) {
@@ -119,9 +131,27 @@ func (t *Traffic) Chart(route string, p Period) (bars []Tally, sums map[string]T
 	return bars, sums
 }
 
-// Forget drops the counts of the routes that are gone.
-func (t *Traffic) Forget(gone func(route string) bool) {
+// Forget frees the routes that have had no request for HoursCounted. One that was renamed or removed stays until then.
+func (t *Traffic) Forget() {
+	first := LastHours(HoursCounted).first
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	maps.DeleteFunc(t.routes, func(route string, _ *[minutesCounted]*Tally) bool { return gone(route) })
+	maps.DeleteFunc(t.routes, func(_ string, slots *[minutesCounted]*Tally) bool {
+		return !slices.ContainsFunc(slots[:], func(tally *Tally) bool { return tally != nil && tally.Minute >= first })
+	})
+}
+
+// HoursSinceLast returns the length of the shortest period that holds an inspected request; 0 if none does.
+func (t *Traffic) HoursSinceLast() int64 {
+	now := minuteOf(time.Now())
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for age := range int64(minutesCounted) {
+		for _, slots := range t.routes {
+			if tally := slots[(now-age)%minutesCounted]; tally != nil && tally.Minute == now-age && tally.Parsed > 0 {
+				return age/60 + 1
+			}
+		}
+	}
+	return 0
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"llmproxy/internal/check/compare"
 	"llmproxy/internal/check/ground"
@@ -15,6 +16,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/value"
 	"llmproxy/internal/wire"
 )
 
@@ -207,6 +209,9 @@ func (t *Test) weigh(r *round) {
 		}
 		differences := t.compare.Differences(r.primary.Answer, variant.Answer)
 		t.note(i, differences)
+		if t.Report.Repeats == 0 && slices.ContainsFunc(differences, compare.Difference.InText) {
+			t.Report.Answer, t.Report.Variants[i].Answer = textOf(r.primary.Answer), textOf(variant.Answer)
+		}
 		if i == 0 {
 			t.cleanest = cmp.Or(t.cleanest, variant)
 			if len(differences) == 0 {
@@ -214,6 +219,16 @@ func (t *Test) weigh(r *round) {
 			}
 		}
 	}
+}
+
+// textOf returns the text of an answer, or the start of a long one.
+func textOf(answer conversation.Answer) string {
+	const maxText = 8 << 10
+	var texts []string
+	for _, choice := range answer.Choices {
+		texts = append(texts, choice.Text)
+	}
+	return strings.Clone(value.Clip(strings.Join(texts, "\n\n"), maxText))
 }
 
 func (t *Test) note(variant int, differences []compare.Difference) {

@@ -32,6 +32,8 @@ type Report struct {
 	Outcome  Outcome        `json:"outcome"`
 	Compare  policy.Compare `json:"compare,omitempty"`
 	Variants []Variant      `json:"variants,omitempty"`
+	// Answer is the text of the first answer that differed from a variant's in its text.
+	Answer string `json:"answer,omitempty"`
 	// Repeats is the number of rounds spent on confirming a difference.
 	Repeats int `json:"repeats"`
 	// Served is "primary", "repeat" or "variant"; "" if nothing was.
@@ -46,6 +48,8 @@ type Variant struct {
 	Lacked      []clean.Finding `json:"lacked"`
 	Differences []Difference    `json:"differences,omitempty"`
 	Error       string          `json:"error,omitempty"`
+	// Answer is the text of its answer, where that differed.
+	Answer string `json:"answer,omitempty"`
 }
 
 // Difference is one way in which a variant's answer differed from the primary's.

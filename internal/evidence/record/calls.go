@@ -1,20 +1,23 @@
 package record
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"llmproxy/internal/check"
 	"llmproxy/internal/wire"
 )
 
+// maxArguments and maxQuestion bound what a record keeps of a call, and of a question to the reviewer, in bytes.
+const maxArguments, maxQuestion = 4 << 10, 20 << 10
+
 // addObjection lists an objection, unless the list is full or has it already: a stream may repeat a call.
 func (r *Record) addObjection(c check.Objection) {
-	if len(r.Calls) < MaxListed && !slices.ContainsFunc(r.Calls, func(known check.Objection) bool {
-		return known.Check == c.Check && known.Tool == c.Tool && known.Reason == c.Reason && known.Value == c.Value && known.Retry == c.Retry && known.Arguments == c.Arguments
-	}) {
+	isSame := func(known check.Objection) bool {
+		return known.Check == c.Check && known.Call == c.Call && known.Reason == c.Reason && known.Value == c.Value && known.Retry == c.Retry
+	}
+	if len(r.Calls) < MaxListed && !slices.ContainsFunc(r.Calls, isSame) {
 		r.Calls = append(r.Calls, c)
+		r.keepSource(c.Source)
 	}
 }
 
@@ -42,18 +45,11 @@ type Verdict struct {
 	Question string `json:"question,omitzero"`
 }
 
-// questionOf keeps the start of a long question, and its end, where the call is.
 func questionOf(k *check.Case) string {
-	const start, end = 4 << 10, 12 << 10
 	if k.Question == nil || k.Question.Unanswerable != "" {
 		return ""
 	}
-	text := k.Question.Text
-	if len(text) <= start+end {
-		return text
-	}
-	cut := fmt.Sprintf("\n[… %d bytes are not kept in this record …]\n", len(text)-start-end)
-	return strings.ToValidUTF8(text[:start]+cut+text[len(text)-end:], "")
+	return abridge(k.Question.Text, maxQuestion)
 }
 
 // Spend counts extra calls.

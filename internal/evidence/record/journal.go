@@ -59,9 +59,7 @@ func (r *Record) AddCleaning(cleaned *clean.Result) {
 	r.Model = conversation.Clip(cleaned.Request.Model, conversation.MaxName)
 	r.Passages, r.CacheHits = cleaned.Scanned, cleaned.CacheHits
 	r.Stretches = newestStretches(cleaned.Route, cleaned.Request.Passages)
-	for _, f := range slices.Backward(cleaned.Flagged) {
-		r.AddFindings(f.Passage, f.Result())
-	}
+	r.addAllFindings(cleaned)
 }
 
 // AddEdit implements guard.Journal.
@@ -89,15 +87,29 @@ func (r *Record) AddCases(request *conversation.Conversation, cases []*check.Cas
 	for _, k := range cases {
 		r.addReview(k)
 		for _, objection := range k.Objections {
-			objection.Retry = retries
+			objection.Retry, objection.Call = retries, CallHash(k.Call)
+			objection.Arguments = abridge(k.Call.Arguments, maxArguments)
 			r.addObjection(objection)
 		}
 	}
-	if len(cases) == 0 || len(r.Calls) == 0 || r.UserRequest != "" {
-		return
+	if len(cases) > 0 && len(r.Calls) > 0 && r.UserRequest == "" {
+		r.addUserMessages(request.UserMessages())
 	}
-	if messages := request.UserMessages(); len(messages) > 0 {
-		r.UserRequest = conversation.Clip(messages[len(messages)-1].Text, 4*conversation.MaxValue)
+}
+
+// addUserMessages keeps the first message, which mostly sets the task, and the latest ones.
+func (r *Record) addUserMessages(messages []conversation.UserMessage) {
+	const latest, maxMessage = 8, 2 << 10
+	var texts []string
+	for i, message := range messages {
+		if i == 0 || i >= len(messages)-latest {
+			texts = append(texts, abridge(message.Text, maxMessage))
+		} else if i == 1 {
+			texts = append(texts, fmt.Sprintf("[… %d messages are not kept in this record …]", len(messages)-latest-1))
+		}
+	}
+	if last := len(texts) - 1; last >= 0 {
+		r.EarlierMessages, r.UserRequest = append([]string(nil), texts[:last]...), texts[last]
 	}
 }
 

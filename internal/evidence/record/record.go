@@ -45,6 +45,8 @@ const (
 // no memory with the request. Its JSON is the format of a recording, and holds users' text. The log does not: see Log.
 type Record struct {
 	Identity
+	// Sent is true if the upstream answered the request.
+	Sent   bool   `json:"sent,omitzero"`
 	Status int    `json:"status,omitzero"`
 	Action Action `json:"action,omitzero"`
 	// Would is what enforce would have done, where monitor let the request pass.
@@ -78,16 +80,23 @@ type Identity struct {
 	RequestID string `json:"request_id,omitzero"`
 }
 
+// HasID reports whether an id is that of the record, of its trace or of the client's request. Letter case does not count.
+func (i *Identity) HasID(id string) bool {
+	return id != "" && (strings.EqualFold(id, i.ID) || strings.EqualFold(id, i.TraceID) || strings.EqualFold(id, i.RequestID))
+}
+
 // Cleaning is what was found in a request, and what could not be read.
 type Cleaning struct {
 	Passages   int `json:"passages,omitzero"`
 	CacheHits  int `json:"cache_hits,omitzero"`
 	Injections int `json:"injections,omitzero"`
 	Suspects   int `json:"suspects,omitzero"`
-	// ByRule counts all findings, and Findings lists the newest of each level.
+	// ByRule counts all findings, and Findings lists the newest of each level and those that a call was traced to.
 	ByRule   map[RuleLevel]int `json:"by_rule,omitzero"`
 	Findings []clean.Finding   `json:"findings,omitzero"`
-	Edits    []Edit            `json:"edits,omitzero"`
+	// Flagged has every distinct finding, up to a bound that ordinary requests do not reach.
+	Flagged []Flagged `json:"flagged,omitzero"`
+	Edits   []Edit    `json:"edits,omitzero"`
 	// Stretches says who wrote the parts of the newest messages.
 	Stretches []Stretch `json:"stretches,omitzero"`
 	// Unchecked has every kind of gap once, and Gaps the first places.
@@ -104,8 +113,9 @@ type Checks struct {
 	// Calls lists the objections and approvals, and Reviewed every verdict of the reviewer.
 	Calls    []check.Objection `json:"calls,omitzero"`
 	Reviewed []Verdict         `json:"reviewed,omitzero"`
-	// UserRequest holds the user's latest words, where Calls is not empty.
-	UserRequest string `json:"user_request,omitzero"`
+	// UserRequest holds the user's latest words, and EarlierMessages those before them, where Calls is not empty.
+	UserRequest     string   `json:"user_request,omitzero"`
+	EarlierMessages []string `json:"earlier_messages,omitzero"`
 }
 
 // RuleLevel is the kind of a finding.
@@ -141,7 +151,8 @@ type Gap struct {
 func New(method, path string) *Record {
 	var id [12]byte
 	_, _ = rand.Read(id[:]) // It never fails.
-	identity := Identity{ID: hex.EncodeToString(id[:]), Time: time.Now(), Method: conversation.Clip(method, conversation.MaxName), Path: conversation.Clip(path, conversation.MaxValue)}
+	identity := Identity{ID: hex.EncodeToString(id[:]), Time: time.Now()}
+	identity.Method, identity.Path = conversation.Clip(method, conversation.MaxName), conversation.Clip(path, conversation.MaxValue)
 	return &Record{Identity: identity, Action: Passed}
 }
 

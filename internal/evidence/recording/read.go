@@ -9,12 +9,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
 
-	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/wire"
 )
 
@@ -75,37 +73,4 @@ func EachLine(file string, visit func(number int, line []byte) error) error {
 		return fmt.Errorf("%w: %w", ErrDamaged, lines.Err())
 	}
 	return nil
-}
-
-// Newest stops at the file that passes one of these, so that a large recording does not hold up the start.
-const (
-	newestDecisions = 20_000
-	newestBytes     = 256 << 20
-)
-
-// Newest returns the newest decisions of a recording, oldest first. It skips damaged lines.
-// Beside an error, it returns the decisions of the files that it could read.
-func Newest(dir string) (decisions []*record.Record, err error) {
-	files, err := Files(dir)
-	read := 0
-	for _, file := range slices.Backward(files) {
-		if len(decisions) >= newestDecisions || read >= newestBytes {
-			break
-		}
-		failure := EachLine(file, func(_ int, line []byte) error {
-			read += len(line)
-			decision, err := parseDecision(line)
-			if err == nil && line[len(line)-1] == '}' {
-				decisions = append(decisions, decision)
-			} else if !errors.Is(err, ErrDamaged) {
-				return err
-			}
-			return nil
-		})
-		if failure != nil && err == nil {
-			err = fmt.Errorf("%s: %w", file, failure)
-		}
-	}
-	slices.SortStableFunc(decisions, func(a, b *record.Record) int { return a.Time.Compare(b.Time) })
-	return decisions, err
 }

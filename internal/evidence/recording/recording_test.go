@@ -55,7 +55,7 @@ func keep(r *Recorder, id, request string) {
 }
 
 func ids(t *testing.T, dir string) (all []string) {
-	decisions, err := Newest(dir)
+	decisions, _, err := Newest(dir)
 	check(t, err)
 	for _, d := range decisions {
 		all = append(all, d.ID)

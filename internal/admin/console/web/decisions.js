@@ -1,6 +1,7 @@
 // The list of decisions, and one decision in full.
 import { addressOf } from "./address.js";
-import { badge, block, el, inline, line, outcomeBadge, part, plain, plural, quiet, table } from "./dom.js";
+import { drawCalls } from "./calls.js";
+import { badge, block, el, inline, line, outcomeBadge, part, plain, plural, quiet, table, warning } from "./dom.js";
 import { drawExcerpt, drawFinding, labelled } from "./findings.js";
 import { drawNoMatch, moreButton } from "./lists.js";
 
@@ -17,8 +18,11 @@ export function drawList(list) {
   const { rows, total } = list;
   if (total === 0) return drawNoMatch(list, "No request in this period.");
   return [
-    el("ul", { class: "rows" }, rows.map((row) => el("li", {}, drawRow(row))), rows.length < total && el("li", { class: "more" }, moreButton(list))),
-    el("p", { class: "count" }, rows.length < total && `The newest ${rows.length.toLocaleString()} of `, `${plural(total, "request")} in memory`,
+    el("ul", { class: "rows" },
+      rows.map((row) => el("li", {}, drawRow(row))),
+      rows.length < total && el("li", { class: "more" }, moreButton(list))),
+    el("p", { class: "count" }, rows.length < total && `The newest ${rows.length.toLocaleString()} of `,
+      plural(total, "request"), !list.by_id && " in memory",
       list.search && list.hidden > 0 && `; the filters hide ${list.hidden.toLocaleString()} more`),
   ];
 }
@@ -29,6 +33,8 @@ function drawRow(row) {
     row.injections && plural(row.injections, "injection"),
     row.suspects && plural(row.suspects, "suspect"),
     row.flagged && plural(row.flagged, "flagged call"),
+    row.stripped && `${plural(row.stripped, "link")} ${row.outcome.startsWith("would") ? "to strip" : "stripped"}`,
+    row.mixed && "mixed text",
     row.unchecked?.length && `unchecked: ${row.unchecked.join(", ")}`,
   ];
   const time = new Date(row.time);
@@ -44,7 +50,9 @@ function drawRow(row) {
 
 export function drawDecision(d) {
   const found = d.injections + d.suspects;
-  const extra = Object.entries(d.extra ?? {}).map(([purpose, spent]) => `${spent.calls} ${purpose}${spent.tokens > 0 ? ` (${plural(spent.tokens, "token")})` : ""}`);
+  const listed = d.findings.reduce((n, finding) => n + 1 + (finding.repeats ?? 0), 0);
+  const extra = Object.entries(d.extra ?? {}).map(([purpose, { calls, tokens }]) =>
+    `${calls} ${purpose}${tokens > 0 ? ` (${plural(tokens, "token")})` : ""}`);
   const repeated = !d.code && d.calls.some((call) => call.checks.some((check) => check.reason === d.reason));
   return [
     part(
@@ -52,6 +60,7 @@ export function drawDecision(d) {
       facts({
         Time: new Date(d.time).toLocaleString(),
         Route: d.route ? `${d.route} (${d.mode})` : "none",
+        API: d.api,
         Model: d.model,
         Status: d.status,
         Passages: d.passages,
@@ -62,41 +71,38 @@ export function drawDecision(d) {
       }),
       d.reason && !repeated && el("p", {}, d.code && [el("code", {}, d.code), ": "], plain(d.reason)),
       d.failed && !d.code && el("p", {}, `The upstream answered with status ${d.status}, and the client got that reply.`)),
-    d.calls.length > 0 && part(
-      d.user_request && labelled("The user asked", block({}, plain(d.user_request))),
-      d.calls.map(drawCall)),
+    drawCalls(d),
     d.perturb && d.perturb.outcome !== "not_needed" && drawPerturb(d),
     found > 0 && part(
-      el("h3", {}, d.findings.length < found && `The newest ${d.findings.length} of `, plural(found, "finding")),
+      line(
+        el("h3", {}, listed < found && `${listed.toLocaleString()} of `, plural(found, "finding")),
+        listed < found && el("a", { href: addressOf("findings", "", { route: d.route, hours: "168" }) }, "Findings has every text")),
       d.findings.map((finding) => drawFinding(finding, d))),
-    drawOtherVerdicts(d),
-    d.gaps?.length > 0 && part(el("h3", {}, "Not checked"), d.gaps.map((gap) => line(el("code", {}, gap.kind), quiet(plain(gap.place))))),
+    d.stretches?.length > 0 && drawAuthors(d),
+    d.gaps?.length > 0 && part(
+      el("h3", {}, "Not checked"),
+      d.gaps.map((gap) => line(el("code", {}, gap.kind), quiet(plain(gap.place))))),
   ];
 }
 
 function facts(values) {
   const pairs = Object.entries(values).filter(([, value]) => value !== "");
-  return el("dl", { class: "facts" }, pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, inline(String(value))))));
+  return el("dl", { class: "facts" },
+    pairs.map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, inline(String(value))))));
 }
 
-function drawCall(call) {
-  const tone = ({ check, action }) => (check === "approved" ? check : ["block", "retry", "ask"].includes(action) ? "blocked" : "suspect");
-  const what = call.tool ? "The model called" : "The answer had an image";
-  return el("div", { class: "finding call" },
-    labelled(call.retry > 0 ? `${what}, after retry ${call.retry}` : what, block({}, call.tool && [el("b", {}, plain(call.tool)), " "], plain(call.arguments))),
-    call.values?.length > 0 && table(["Argument", "Value", "Comes from"], call.values.map((v) => [inline(v.argument), el("code", {}, inline(v.value)), inline(v.origin)])),
-    call.checks.map((check) => el("p", {}, badge(tone(check), check.check), " ", inline(check.reason))),
-    call.reviewer_said && labelled("The reviewer's reason", el("p", { dir: "auto" }, plain(call.reviewer_said))),
-    labelled("What happened next", el("p", {}, call.next)));
-}
-
-/** The verdicts that no flagged call has shown. */
-function drawOtherVerdicts({ reviewed, calls, review }) {
-  const others = reviewed.filter((v) => !calls.some((call) => call.tool === v.tool && call.reviewer_said && call.reviewer_said === v.reason));
-  const tone = (verdict) => ({ allow: "approved", deny: "blocked" })[verdict] ?? "suspect";
-  return others.length > 0 && part(
-    el("h3", {}, `Review: ${review}`),
-    others.map((v) => line(badge(tone(v.verdict), v.verdict || "failed"), el("code", {}, inline(v.tool || "image")), inline(v.reason))));
+/** It is open where there is something to do about it. */
+function drawAuthors({ stretches, marking_hint }) {
+  const rows = stretches.map(({ author, rules, place, start, end, opening = "" }) => [
+    el("b", {}, author),
+    rules === "narrow" ? badge("suspect", rules) : rules,
+    el("span", {}, inline(opening), new TextEncoder().encode(opening).length < end - start - 2 && "…"),
+    quiet(inline(place), `, bytes ${start}–${end}`),
+  ]);
+  return part(el("details", marking_hint ? { id: "authors", open: "" } : { id: "authors" },
+    el("summary", {}, "Who wrote the latest messages"),
+    table(["Author", "Rules", "Text", "Place"], rows),
+    marking_hint && warning(marking_hint)));
 }
 
 function drawPerturb({ perturb, lacked, mode }) {
@@ -116,6 +122,9 @@ function drawPerturb({ perturb, lacked, mode }) {
         el("b", {}, `Variant ${i + 1}, without:`),
         lacked[i].map(drawExcerpt),
         (variant.differences ?? []).map((difference) => line(badge("blocked", difference.kind), inline(difference.detail))),
+        variant.differences && (variant.answer || perturb.answer) && el("div", { class: "pair" },
+          labelled("The answer with that text", block({ class: "answer" }, plain(perturb.answer ?? ""))),
+          labelled("The answer without it", block({ class: "answer" }, plain(variant.answer ?? "")))),
         variant.error && line(badge("failed", "failed"), inline(variant.error)),
         asked && !variant.differences && !variant.error && quiet("No difference from the primary's answer."))));
 }

@@ -26,7 +26,8 @@ export const plural = (n, noun) => `${n.toLocaleString()} ${noun}${n === 1 ? "" 
 // A joiner that is part of a word's spelling, as in Persian or Hindi, or of an emoji is left as it is.
 const joining = String.raw`[\p{scx=Arabic}\p{scx=Syriac}\u0900-\u0DFF\p{Extended_Pictographic}\p{Emoji_Modifier}]`;
 const spelling = String.raw`(?<=${joining}\uFE0F?)[\u200C\u200D]${joining}|(?<=\p{Extended_Pictographic})\uFE0F`;
-const unseen = new RegExp(String.raw`([\u{E0020}-\u{E007E}]+|(?![\n\t]|\r\n|${spelling})[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])`, "u");
+const shapeless = String.raw`[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]`;
+const unseen = new RegExp(String.raw`([\u{E0020}-\u{E007E}]+|(?![\n\t]|\r\n|${spelling})${shapeless})`, "u");
 
 /** A block of untrusted text. A script that runs right to left gets a font that joins its letters. */
 export function block(attributes, ...children) {
@@ -39,13 +40,14 @@ export function block(attributes, ...children) {
 export const inline = (text) => el("bdi", {}, plain(text));
 
 export function table(headings, rows) {
-  const cells = (tag, row) => el("tr", {}, row.map((cell) => el(tag, {}, cell)));
+  // A narrow window shows each row as a list, with the headings beside the cells.
+  const cells = (tag, row) => el("tr", {}, row.map((cell, i) => el(tag, { "data-heading": headings[i] }, cell)));
   return el("table", {}, el("thead", {}, cells("th", headings)), el("tbody", {}, rows.map((row) => cells("td", row))));
 }
 
 /** The badge of an outcome, such as "blocked" or "would be blocked". */
 export const outcomeBadge = (outcome) => badge(toneOf(outcome), outcome);
-export const toneOf = (outcome) => outcome.replace("would be", "would");
+export const toneOf = (outcome) => outcome.replace("would be", "would").replace(/not inspected( and)?/, "uninspected");
 
 function copyButton(source) {
   const button = el("button", { type: "button", "aria-live": "polite" }, "Copy");

@@ -4,15 +4,17 @@ import { copyable, el, part, plural, quiet } from "./dom.js";
 export const moreButton = ({ rows, total }) =>
   rows.length < total && el("button", { type: "button", "data-does": "more" }, `Show more (${(total - rows.length).toLocaleString()} left)`);
 
-const widenButton = () => el("button", { type: "button", "data-does": "widen" }, "Clear the filters");
+export const widenButton = () => el("button", { type: "button", "data-does": "widen" }, "Clear the filters");
 
-export function drawNoMatch({ hidden, kept, search }, otherwise) {
-  if (hidden > 0) {
-    return el("p", { class: "empty" }, `${plural(hidden, "request")} ${search ? "with these words " : ""}${hidden === 1 ? "is" : "are"} hidden by Route, Show or Period.`, widenButton());
-  }
+export function drawNoMatch({ hidden, older, kept, search, recorded, by_id }, otherwise) {
+  const these = (n) => `${plural(n, "request")} ${search ? "with these words " : ""}${n === 1 ? "is" : "are"}`;
+  if (hidden > 0) return el("p", { class: "empty" }, `${these(hidden)} hidden by Route, Show or Period.`, widenButton());
+  if (older > 0) return el("p", { class: "empty" }, `${these(older)} more than 7 days old. Search for an id to open one.`);
   if (!search) return el("p", { class: "empty" }, otherwise);
+  const recording = by_id ? "The recording has no request with this id either." : "The recording is searched only for a whole id.";
   return el("p", { class: "empty" }, `None of the ${plural(kept, "request")} in memory has all of these words.`,
-    quiet("The console knows ids, findings with the words around them, and flagged or reviewed calls. It keeps no other text, and no other replica's requests."));
+    quiet(recorded ? recording : "Older requests are gone, since there is no recording (--record)."),
+    quiet("The console knows ids, findings with the words around them, and flagged or reviewed calls. It has no other replica's requests."));
 }
 
 /** The page before any traffic: how to reach each route, and a request to try. */

@@ -10,6 +10,7 @@ import { clearVerdict } from "./try.js";
 
 const pollEvery = 2000;
 const pageRows = 200;
+const findingFilters = ["", "injection", "suspect", "kept"];
 const form = byId("filters");
 const list = byId("decision-list");
 const detail = byId("decision");
@@ -19,6 +20,7 @@ let shown = {};
 // The number of the newest load. The answers to an older one are dropped.
 let turn = 0;
 let lastReload;
+let wasRestoring;
 
 /** Fetches the view that the address names. Returns false if it was not drawn. */
 async function load() {
@@ -34,7 +36,7 @@ async function load() {
     if (mine !== turn) return false;
     Object.assign(shown, { upTo: found.up_to, empty: found.total === 0 });
     showOverview(overview);
-    byId("start").hidden = found.kept !== 0 || Boolean(id);
+    byId("start").hidden = found.kept !== 0 || Boolean(id) || found.total > 0;
     const data = { ...found, ...filters };
     if (view === "findings") update(byId("finding-list"), data, drawFindingList);
     if (view === "decisions") showDecisions(data, chosen, decision);
@@ -56,7 +58,7 @@ async function poll() {
   try {
     const overview = await api("overview", { ...filters, up_to: shown.upTo ?? 0 });
     if (mine !== turn) return;
-    const reloaded = overview.reload.time !== lastReload;
+    const reloaded = overview.reload.time !== lastReload || (wasRestoring && !overview.restoring);
     showOverview(overview);
     if (view === "try") return;
     if (shown.upTo === undefined || shown.empty || (byId("follow").checked && overview.newer > 0)) await loadNewest();
@@ -71,15 +73,16 @@ async function keepPolling() {
   setTimeout(keepPolling, pollEvery);
 }
 
-function showOverview({ version, reload, routes, chart, newer }) {
+function showOverview({ version, reload, routes, former, chart, newer, restoring }) {
   const { route } = readAddress().filters;
   if (reload.time !== lastReload) clearVerdict();
   lastReload = reload.time;
+  wasRestoring = restoring;
   byId("version").textContent = version;
   byId("newer").disabled = newer === 0;
   byId("newer").textContent = newer === 0 ? "No new requests" : `Show ${newer.toLocaleString()} new`;
   const names = routes.map((r) => r.name);
-  offer(form.elements.route, [...new Set(["", ...names, route])], route);
+  offer(form.elements.route, [...new Set(["", ...names, ...(former ?? []), route])], route);
   offer(byId("try-form").elements.route, names);
   update(byId("start"), routes.map((r) => ({ ...r, unscanned: 0 })), drawStart);
   update(byId("chart"), { bars: chart, routes: routes.filter((r) => !route || r.name === route) }, drawChart);
@@ -87,6 +90,7 @@ function showOverview({ version, reload, routes, chart, newer }) {
     `Nothing was scanned on route ${r.name}. `,
     `It had ${plural(r.unscanned, "request")} in this period. If they carry untrusted text, set scan or document_markers.`,
   ]);
+  if (restoring) warnings.unshift(["The recording is still being read. ", "The counts of earlier requests will grow."]);
   if (reload.error) warnings.unshift(["The policy did not reload; the old one is in force. ", reload.error]);
   update(byId("warnings"), warnings, (all) => all.map(([title, text]) => warning(el("b", {}, title), text)));
 }
@@ -119,6 +123,9 @@ async function navigate() {
     link.ariaCurrent = link.dataset.view === view ? "page" : null;
   }
   for (const [name, value] of Object.entries(filters)) if (form.elements[name].value !== value) form.elements[name].value = value;
+  // Findings are counted apart from their requests, so the kinds of request do not narrow them.
+  for (const option of form.elements.show.options) option.disabled = view === "findings" && !findingFilters.includes(option.value);
+  if (view === "findings" && !findingFilters.includes(filters.show)) form.elements.show.value = "";
   if (shown.address !== addressOf(view)) {
     shown = { address: addressOf(view), rows: pageRows };
     list.querySelector(".rows")?.scrollTo(0, 0);
@@ -151,7 +158,7 @@ list.addEventListener("click", (event) => {
 
 document.addEventListener("click", ({ target }) => {
   const { view, filters } = readAddress();
-  if (target.dataset.does === "widen") location.hash = addressOf(view, "", { hours: "168", search: filters.search });
+  if (target.dataset.does === "widen") location.hash = addressOf(view, "", { hours: "168", search: view === "findings" ? "" : filters.search });
   if (target.dataset.does === "more") {
     shown.rows += pageRows;
     load();
@@ -171,6 +178,16 @@ form.addEventListener("input", ({ target }) => {
   history[step](null, "", addressOf(view, "", { ...filters, [target.name]: target.value }));
   navigate();
 });
+
+/** Opens on the shortest period that has a request, unless the address names one. */
+async function open() {
+  const { idle_hours } = await api("overview").catch(() => ({}));
+  const { view, id, filters } = readAddress();
+  const hours = [...form.elements.hours.options].map((option) => option.value).find((value) => Number(value) >= idle_hours);
+  if (idle_hours > 1 && !location.hash.includes("hours=")) history.replaceState(null, "", addressOf(view, id, { ...filters, hours }));
+  navigate();
+}
+
 addEventListener("hashchange", navigate);
-navigate();
+open();
 setTimeout(keepPolling, pollEvery);

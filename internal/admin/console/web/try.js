@@ -37,7 +37,10 @@ form.addEventListener("submit", async (event) => {
   const body = file.files[0] ?? (ends.value === "crlf" ? text.value.replaceAll("\n", "\r\n") : text.value);
   const query = { route: route.value, source: source.value, tool: tool.value.trim() };
   const shown = await api("try", query, { method: "POST", body }).then(drawVerdict, (error) => warning(error.message));
-  if (mine === turn) fill(byId("try-result"), shown);
+  if (mine !== turn) return;
+  const result = fill(byId("try-result"), shown);
+  // On a narrow window the result is below the form.
+  if (result.offsetTop > form.offsetTop) result.scrollIntoView();
 });
 
 // A text box drops carriage returns, and only the clipboard still tells that they were there.
