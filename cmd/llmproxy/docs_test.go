@@ -79,7 +79,7 @@ func TestTheConsoleBlocksInTheDocsShowWhatIsPrinted(t *testing.T) {
 }
 
 func TestTheCommandsInTheDocsHaveTheirFlags(t *testing.T) {
-	inDocs(t, "(?m)(?:^|`|\\| )llmproxy ((?:--|scan|serve|eval|replay|demo|validate|health)[^`#|\n]*)", 15, func(page string, match []string) {
+	inDocs(t, "(?m)(?:^|`|\\| )llmproxy ((?:--|scan|serve|drill|eval|replay|demo|validate|health)[^`#|\n]*)", 15, func(page string, match []string) {
 		words := strings.Fields(match[1])
 		cmd, _, _ := newRootCommand().Find(words)
 		cmd.InitDefaultVersionFlag()
