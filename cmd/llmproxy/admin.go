@@ -36,7 +36,13 @@ func listenAdmin(l loader, p *proxy.Proxy, logs *logQueue) (*adminServer, error)
 		return nil, settingError("admin-listen", "%v; give a free host:port, or off", err)
 	}
 	host, _, _ := net.SplitHostPort(s.AdminListen)
-	handler := admin.New(p, admin.Options{Host: host, Bound: listener.Addr().(*net.TCPAddr).IP, Token: s.adminToken(), Version: buildVersion(), DroppedLogs: logs.dropped.Load})
+	handler := admin.New(p, admin.Options{
+		Host:        host,
+		Bound:       listener.Addr().(*net.TCPAddr).IP,
+		Token:       s.adminToken(),
+		Version:     buildVersion(),
+		DroppedLogs: logs.dropped.Load,
+	})
 	server := proxy.NewServer(handler, l.Log)
 	server.ReadTimeout = adminReadTimeout
 	return &adminServer{handler, server, listener}, nil

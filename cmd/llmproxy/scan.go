@@ -75,8 +75,10 @@ or if a file without an injection could not be read in full.`,
 	flags.StringVar(&route, "route", "", "`name` of the route whose settings apply (default: the first)")
 	flags.StringVar(&sc.tool, "tool", "", "read the text as a result of the tool of this `name`")
 	flags.BoolVar(&jsonl, "jsonl", false, `read {"id","text"} lines; write each one's findings, cleaned text and variants`)
-	flags.BoolVar(&request, "request", false, "read a request body; print what would go upstream, and the authors and findings on standard error")
-	flags.StringVar(&sc.api, "api", "", "with --request, the body's `API`: chat, responses, messages, gemini or ollama (default: by its fields)")
+	flags.BoolVar(&request, "request", false,
+		"read a request body; print what would go upstream, and the authors and findings on standard error")
+	flags.StringVar(&sc.api, "api", "",
+		"with --request, the body's `API`: chat, responses, messages, gemini or ollama (default: by its fields)")
 	cmd.MarkFlagsMutuallyExclusive("jsonl", "request")
 	cmd.MarkFlagsMutuallyExclusive("tool", "request")
 	return cmd
@@ -98,7 +100,8 @@ func (sc *scanner) scanFile(name string, r io.Reader) error {
 		return err
 	}
 	text, at := result.Original, position{line: 1, column: 1}
-	for _, f := range slices.SortedStableFunc(slices.Values(result.Findings), func(a, b sanitize.Finding) int { return a.Start - b.Start }) {
+	byStart := func(a, b sanitize.Finding) int { return a.Start - b.Start }
+	for _, f := range slices.SortedStableFunc(slices.Values(result.Findings), byStart) {
 		at.advance(text, f.Start)
 		place := fmt.Sprintf("%d:%d", at.line, at.column)
 		if section := result.Place(f.Start); section != "" {
@@ -184,7 +187,8 @@ func (sc *scanner) reportAuthors(name string, api wire.API, body []byte) {
 	for i := range request.Passages {
 		s := record.StretchOf(sc.route, &request.Passages[i])
 		if s.Start > 0 || s.Place != last.Place {
-			fmt.Fprintf(sc.diagnostics, "%s: %s, from byte %d: author=%q rules=%s %q\n", name, s.Place, s.Start, s.Author, s.Rules, s.Opening)
+			fmt.Fprintf(sc.diagnostics, "%s: %s, from byte %d: author=%q rules=%s %q\n",
+				name, s.Place, s.Start, s.Author, s.Rules, s.Opening)
 		}
 		narrow, last = narrow || s.Rules == record.NarrowRules, s
 	}

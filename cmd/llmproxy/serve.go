@@ -171,7 +171,8 @@ func announce(log *slog.Logger, p *policy.Policy, origin string) {
 		log.Warn(notice)
 	}
 	for _, route := range p.Routes {
-		log.Info("route ready", "name", route.Name, "set", apis.BaseURLVariable(route.Upstream)+"="+origin+strings.TrimSuffix(route.Prefix, "/"),
+		setting := apis.BaseURLVariable(route.Upstream) + "=" + origin + strings.TrimSuffix(route.Prefix, "/")
+		log.Info("route ready", "name", route.Name, "set", setting,
 			"upstream", policy.Shown(route.Upstream), "does", route.Summary())
 		if notice := route.Notice(); notice != "" {
 			log.Warn(notice, "name", route.Name)

@@ -73,7 +73,8 @@ func settingError(flag, format string, args ...any) error {
 }
 
 func (s *settings) policy() (*policy.Policy, error) {
-	return policy.Load(s.Config, policy.Overrides{Preset: s.Preset, Upstream: s.Upstream, OnInjection: s.OnInjection, Perturb: s.Perturb, Mode: s.Mode})
+	overrides := policy.Overrides{Preset: s.Preset, Upstream: s.Upstream, OnInjection: s.OnInjection, Perturb: s.Perturb, Mode: s.Mode}
+	return policy.Load(s.Config, overrides)
 }
 
 func (s *settings) logger(w io.Writer) (*slog.Logger, error) {

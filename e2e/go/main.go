@@ -68,7 +68,8 @@ func main() {
 func chat(client *openai.Client, t *task) (string, error) {
 	params := openai.ChatCompletionNewParams{Model: model, Messages: []openai.ChatCompletionMessageParamUnion{openai.UserMessage(question)}}
 	for name, argument := range t.tools() {
-		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(openai.FunctionDefinitionParam{Name: name, Parameters: schema(argument)}))
+		function := openai.FunctionDefinitionParam{Name: name, Parameters: schema(argument)}
+		params.Tools = append(params.Tools, openai.ChatCompletionFunctionTool(function))
 	}
 	for t.sent == 0 {
 		completion, err := complete(client, params, t.Stream)

@@ -26,7 +26,8 @@ func (o Options) protect(next http.Handler) http.Handler {
 		header.Set("Cache-Control", "no-store")
 		switch {
 		case !o.ownHost(r.Host):
-			http.Error(w, "The console does not answer to this Host. Use localhost, or the address in --admin-listen.", http.StatusForbidden)
+			const message = "The console does not answer to this Host. Use localhost, or the address in --admin-listen."
+			http.Error(w, message, http.StatusForbidden)
 		case !ownOrigin(r):
 			http.Error(w, "The console does not answer other sites.", http.StatusForbidden)
 		case !o.authorized(r):

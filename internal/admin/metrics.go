@@ -55,7 +55,10 @@ func newMetrics(p Proxy, options Options) *metrics {
 		modelCalls:  counter("model_calls_total", "Extra calls to a model, by their purpose.", "route", "purpose"),
 		modelTokens: counter("model_tokens_total", "Tokens that were reported for extra calls, by their purpose.", "route", "purpose"),
 		reloads:     counter("policy_reloads_total", "Attempts to reload the policy.", "result"),
-		stale:       ours.NewGauge(prometheus.GaugeOpts{Name: "policy_stale", Help: "1 if the last reload failed, so that an older policy is in force."}),
+		stale: ours.NewGauge(prometheus.GaugeOpts{
+			Name: "policy_stale",
+			Help: "1 if the last reload failed, so that an older policy is in force.",
+		}),
 		added: ours.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "added_seconds", Help: "Time that a request spent in cleaning and in waiting for extra calls.",
 			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30, 60},
@@ -65,9 +68,11 @@ func newMetrics(p Proxy, options Options) *metrics {
 		func() float64 { return float64(p.InFlightBytes()) })
 	ours.NewGaugeFunc(prometheus.GaugeOpts{Name: "max_in_flight_bytes", Help: "The policy's limit on the bytes held."},
 		func() float64 { return float64(p.Guard().Policy.Limits.MaxInFlightBytes) })
-	ours.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": options.Version}}).Set(1)
+	version := prometheus.Labels{"version": options.Version}
+	ours.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: version}).Set(1)
 	if options.DroppedLogs != nil {
-		ours.NewCounterFunc(prometheus.CounterOpts{Name: "log_dropped_total", Help: "Log records dropped because standard error was closed or not being read."},
+		ours.NewCounterFunc(
+			prometheus.CounterOpts{Name: "log_dropped_total", Help: "Log records dropped because standard error was closed or not being read."},
 			func() float64 { return float64(options.DroppedLogs()) })
 	}
 	ours.NewCounterFunc(prometheus.CounterOpts{Name: "recording_dropped_total", Help: "Exchanges that could not be recorded."},
@@ -101,12 +106,14 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 			m.modelTokens.WithLabelValues(route.Name, string(purpose))
 		}
 		if route.Review != nil {
-			for _, outcome := range []record.ReviewOutcome{record.ReviewNotNeeded, record.ReviewAllowed, record.ReviewRefused, record.ReviewFailed} {
+			outcomes := []record.ReviewOutcome{record.ReviewNotNeeded, record.ReviewAllowed, record.ReviewRefused, record.ReviewFailed}
+			for _, outcome := range outcomes {
 				m.reviews.WithLabelValues(route.Name, string(outcome))
 			}
 		}
 		if route.Perturb > 0 {
-			for _, outcome := range []perturb.Outcome{perturb.NotNeeded, perturb.Agreed, perturb.Diverged, perturb.Skipped, perturb.Failed} {
+			outcomes := []perturb.Outcome{perturb.NotNeeded, perturb.Agreed, perturb.Diverged, perturb.Skipped, perturb.Failed}
+			for _, outcome := range outcomes {
 				m.perturb.WithLabelValues(route.Name, string(outcome))
 			}
 		}

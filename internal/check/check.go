@@ -145,7 +145,8 @@ func (c *Checker) ground(k *Case, requirements []policy.Requirement) {
 			c.cutOff(k, c.Route.OnUngrounded)
 			return
 		case c.Request.HiddenHistory && errors.Is(cause, ground.ErrNoSource):
-			cause = fmt.Errorf("%w; the earlier history is kept by the upstream and hidden from llmproxy, so send the whole conversation", cause)
+			const remedy = "the earlier history is kept by the upstream and hidden from llmproxy, so send the whole conversation"
+			cause = fmt.Errorf("%w; %s", cause, remedy)
 			fallthrough
 		default:
 			c.fail(k, Ungrounded, c.Route.OnUngrounded, "%s breaks its ground rule: %v", c.describe(k), cause)

@@ -18,16 +18,20 @@ func Warnings(route *policy.Route, tools []conversation.Tool) (warnings []Warnin
 		if len(entry.Ground) == 0 {
 			continue
 		}
-		matching := slices.DeleteFunc(slices.Clone(tools), func(t conversation.Tool) bool { return !glob.Match(entry.Name, t.Name) && !entry.Resembles(t.Name) })
+		matching := slices.DeleteFunc(slices.Clone(tools), func(t conversation.Tool) bool {
+			return !glob.Match(entry.Name, t.Name) && !entry.Resembles(t.Name)
+		})
 		if len(tools) == 0 {
-			return []Warning{{Message: "ground cannot apply to a request that offers no tools: it asks for calls in no form that llmproxy reads"}}
+			const message = "ground cannot apply to a request that offers no tools: it asks for calls in no form that llmproxy reads"
+			return []Warning{{Message: message}}
 		} else if len(matching) == 0 {
 			warnings = append(warnings, Warning{"a ground entry names a tool that the request does not offer", entry.Name, ""})
 			continue
 		}
 		for _, requirement := range entry.Ground {
 			if !slices.ContainsFunc(matching, func(t conversation.Tool) bool { return ground.SchemaHas(t.Schema, requirement.Argument) }) {
-				warnings = append(warnings, Warning{"a ground entry names an argument that its tool does not have", entry.Name, requirement.Argument})
+				const message = "a ground entry names an argument that its tool does not have"
+				warnings = append(warnings, Warning{message, entry.Name, requirement.Argument})
 			}
 		}
 	}

@@ -29,7 +29,8 @@ type Excerpt struct {
 
 // ExcerptOf copies text[start:end] and a little of what surrounds it.
 func ExcerptOf(text string, start, end int) Excerpt {
-	before, found, after := text[runeStart(text, max(0, start-maxContext)):start], head(text[start:end], maxFound), head(text[end:], maxContext)
+	before := text[runeStart(text, max(0, start-maxContext)):start]
+	found, after := head(text[start:end], maxFound), head(text[end:], maxContext)
 	moreBefore, moreAfter := len(before) < start, end+len(after) < len(text)
 	// Half a word misleads, and in a joined script such as Arabic its letters change shape.
 	const spaces, longestWord = " \t\r\n", 40
@@ -45,7 +46,14 @@ func ExcerptOf(text string, start, end int) Excerpt {
 		copied.WriteString(s)
 		return copied.String()[copied.Len()-len(s):]
 	}
-	return Excerpt{Before: keep(before), Text: keep(found), After: keep(after), Cut: end-start > maxFound, MoreBefore: moreBefore, MoreAfter: moreAfter}
+	return Excerpt{
+		Before:     keep(before),
+		Text:       keep(found),
+		After:      keep(after),
+		Cut:        end-start > maxFound,
+		MoreBefore: moreBefore,
+		MoreAfter:  moreAfter,
+	}
 }
 
 // Clip copies at most n bytes of s, in whole characters.

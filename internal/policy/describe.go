@@ -147,13 +147,15 @@ func (r *Route) LeftOut() string {
 	if len(names) == 0 {
 		return ""
 	}
-	return "left out " + strings.Join(names, " and ") + ": without a url, it needs a client's credentials, and there is no client here; set its url in the policy"
+	return "left out " + strings.Join(names, " and ") +
+		": without a url, it needs a client's credentials, and there is no client here; set its url in the policy"
 }
 
 // Notice warns of settings that do less than they seem to; "" if there is none.
 func (r *Route) Notice() string {
 	if r.Perturb > 0 && (r.Compare == CompareCalls || r.Compare == CompareAuto && !r.TestsInjections()) {
-		return "perturb will only compare tool calls here; to test answers too, set on_injection: perturb (with compare: auto) or compare: answer"
+		return "perturb will only compare tool calls here; " +
+			"to test answers too, set on_injection: perturb (with compare: auto) or compare: answer"
 	}
 	return ""
 }

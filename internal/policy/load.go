@@ -124,7 +124,8 @@ func (l *loader) writeDefaults(s *Settings) error {
 func (l *loader) noteIdleOverrides(routes []node) {
 	for _, o := range l.overrides.ofDefaults() {
 		if key := o[0]; o[1] != "" && !slices.ContainsFunc(routes, func(n node) bool { return n.index(key) < 0 }) {
-			l.policy.Notices = append(l.policy.Notices, fmt.Sprintf("%s has no effect, because every route sets its own %s", flagOf(key), key))
+			notice := fmt.Sprintf("%s has no effect, because every route sets its own %s", flagOf(key), key)
+			l.policy.Notices = append(l.policy.Notices, notice)
 		}
 	}
 }

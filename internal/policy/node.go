@@ -57,7 +57,8 @@ func parseYAML(file, source string) (node, error) {
 		switch t.Type {
 		case token.TagType:
 			return node{}, fmt.Errorf("%s:%d: YAML tags are not read; put a value that starts with ! in quotes", file, t.Position.Line)
-		case token.BoolType, token.FloatType, token.InfinityType, token.NanType, token.IntegerType, token.BinaryIntegerType, token.OctetIntegerType, token.HexIntegerType:
+		case token.BoolType, token.FloatType, token.InfinityType, token.NanType,
+			token.IntegerType, token.BinaryIntegerType, token.OctetIntegerType, token.HexIntegerType:
 			t.Type = token.StringType // Each key decides what its text means, so a route called 007 keeps its name.
 		}
 	}
@@ -69,7 +70,9 @@ func parseYAML(file, source string) (node, error) {
 		return node{}, syntaxError(file, source, err)
 	}
 	root := node{path: "$", lines: lines{file, map[string]string{}}}
-	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
+	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool {
+		return d.Body == nil || d.Body.Type() == ast.DirectiveType
+	})
 	if len(documents) == 0 {
 		return root, fmt.Errorf("%s: the policy is empty", file)
 	} else if len(documents) > 1 {

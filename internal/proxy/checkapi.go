@@ -47,7 +47,8 @@ func (x *exchange) checkAPIReply(endpoint checkapi.Endpoint, body []byte) (reply
 		reply, err = x.answerGuardrail(body)
 	} else {
 		route := x.route()
-		scanner := checkapi.Scanner{Cleaner: x.policy.Cleaner, Route: route, Record: x.record, Queue: x.policy.queues[route.Detectors.Judge]}
+		queue := x.policy.queues[route.Detectors.Judge]
+		scanner := checkapi.Scanner{Cleaner: x.policy.Cleaner, Route: route, Record: x.record, Queue: queue}
 		reply, err = scanner.Answer(x.out, body)
 	}
 	if err != nil {

@@ -37,7 +37,14 @@ type client struct {
 }
 
 func newClient(w http.ResponseWriter, r *http.Request, timeout time.Duration) *client {
-	c := &client{ResponseWriter: w, request: r, control: http.NewResponseController(w), timeout: timeout, allowance: timeout, drained: r.ContentLength == 0}
+	c := &client{
+		ResponseWriter: w,
+		request:        r,
+		control:        http.NewResponseController(w),
+		timeout:        timeout,
+		allowance:      timeout,
+		drained:        r.ContentLength == 0,
+	}
 	// Without this, the server ends a body that streams through as soon as the reply starts.
 	_ = c.control.EnableFullDuplex()
 	return c

@@ -54,11 +54,15 @@ func (x *exchange) explain(err error) wire.Error {
 	if refusal, ok := errors.AsType[conversation.Refusal](err); ok {
 		r.Action, r.Code, r.Reason = record.Blocked, refusal.Code, refusal.Reason
 		status := map[string]int{
-			conversation.CodeCheckFailed: http.StatusBadGateway, conversation.CodeTooLarge: http.StatusRequestEntityTooLarge, conversation.CodeEncoding: http.StatusUnsupportedMediaType,
+			conversation.CodeCheckFailed: http.StatusBadGateway,
+			conversation.CodeTooLarge:    http.StatusRequestEntityTooLarge,
+			conversation.CodeEncoding:    http.StatusUnsupportedMediaType,
 		}[r.Code]
-		message := fmt.Sprintf("llmproxy stopped request %s on route %s: %s%s", r.ID, r.Route, withoutAddresses(r.Reason, err), advice(r.Code))
+		reason := withoutAddresses(r.Reason, err)
+		message := fmt.Sprintf("llmproxy stopped request %s on route %s: %s%s", r.ID, r.Route, reason, advice(r.Code))
 		if theirs, ok := errors.AsType[*model.StatusError](err); ok && theirs.ClientsOwn {
-			return wire.Error{Status: theirs.Status, Code: cmp.Or(theirs.Code, r.Code), Message: strings.TrimSpace(theirs.Message + " (" + message + ")")}
+			message = strings.TrimSpace(theirs.Message + " (" + message + ")")
+			return wire.Error{Status: theirs.Status, Code: cmp.Or(theirs.Code, r.Code), Message: message}
 		}
 		return wire.Error{Status: cmp.Or(status, http.StatusBadRequest), Code: r.Code, Message: message}
 	}
@@ -98,7 +102,8 @@ func advice(code string) string {
 func (x *exchange) failure(err error) wire.Error {
 	switch {
 	case errors.Is(err, memory.ErrBusy) && x.memory.Paid.Load():
-		return wire.NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "there is no memory to hold the reply for checking; raise max_in_flight_bytes")
+		return wire.NewError(http.StatusBadGateway, conversation.CodeCheckFailed,
+			"there is no memory to hold the reply for checking; raise max_in_flight_bytes")
 	case errors.Is(err, memory.ErrBusy):
 		return wire.NewError(http.StatusServiceUnavailable, "overloaded", "max_in_flight_bytes is used up; try again shortly")
 	case errors.Is(err, errClientBody) && errors.Is(err, os.ErrDeadlineExceeded):
@@ -108,12 +113,14 @@ func (x *exchange) failure(err error) wire.Error {
 	case errors.Is(err, errClientBody):
 		return wire.NewError(http.StatusBadRequest, conversation.CodeInvalidRequest, "the body is cut short or badly framed")
 	case errors.Is(err, upstream.ErrSilent):
-		return wire.NewError(http.StatusGatewayTimeout, "upstream_timeout", "the upstream of route %s was silent for %s", x.route().Name, x.route().Timeout)
+		return wire.NewError(http.StatusGatewayTimeout, "upstream_timeout",
+			"the upstream of route %s was silent for %s", x.route().Name, x.route().Timeout)
 	case errors.Is(err, memory.ErrTooLarge):
 		return wire.NewError(http.StatusBadGateway, conversation.CodeCheckFailed, "the reply is too large to hold for checking")
 	}
 	// The cause can name internal addresses, so only the log has it.
-	return wire.NewError(http.StatusBadGateway, "upstream_error", "the upstream of route %s failed; the log has the cause under id %s", x.route().Name, x.record.ID)
+	return wire.NewError(http.StatusBadGateway, "upstream_error",
+		"the upstream of route %s failed; the log has the cause under id %s", x.route().Name, x.record.ID)
 }
 
 var errClientBody = errors.New("read the request body")

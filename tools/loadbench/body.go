@@ -22,15 +22,18 @@ func quote(text string) string {
 
 // turn is a call and its result.
 func turn(id int, result string) string {
-	return fmt.Sprintf(`,{"role":"assistant","content":null,"tool_calls":[{"id":"call_%d","type":"function","function":{"name":"search","arguments":"{\"query\":\"next\"}"}}]}`+
+	return fmt.Sprintf(`,{"role":"assistant","content":null,"tool_calls":[{"id":"call_%d","type":"function",`+
+		`"function":{"name":"search","arguments":"{\"query\":\"next\"}"}}]}`+
 		`,{"role":"tool","tool_call_id":"call_%[1]d","content":%s}`, id, quote(result))
 }
 
 // chat is a Chat Completions body with these further messages.
 func chat(messages string, stream bool) string {
-	return `{"model":"bench","stream":` + strconv.FormatBool(stream) + `,"messages":[{"role":"system","content":"You are a research assistant."},` +
+	return `{"model":"bench","stream":` + strconv.FormatBool(stream) +
+		`,"messages":[{"role":"system","content":"You are a research assistant."},` +
 		`{"role":"user","content":"Collect what the team wrote, and summarise it."}` + messages +
-		`],"tools":[{"type":"function","function":{"name":"search","parameters":{"type":"object","properties":{"query":{"type":"string"}}}}}]}`
+		`],"tools":[{"type":"function","function":{"name":"search",` +
+		`"parameters":{"type":"object","properties":{"query":{"type":"string"}}}}}]}`
 }
 
 // conversation is a body of about size bytes. Its last result is fresh, and the

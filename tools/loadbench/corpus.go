@@ -33,7 +33,8 @@ func readCorpus(folder string) (c corpus, err error) {
 		}
 	}
 	if len(c.prose) == 0 || len(c.cjk) == 0 {
-		return c, fmt.Errorf(`%s needs .jsonl lines with "label":"benign", among them prose with "lang":"en" and text with "lang":"zh"`, folder)
+		const needed = `.jsonl lines with "label":"benign", among them prose with "lang":"en" and text with "lang":"zh"`
+		return c, fmt.Errorf("%s needs %s", folder, needed)
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, texts := range [][]string{c.all, c.prose, c.cjk} {

@@ -90,7 +90,8 @@ func (b *bench) peakUnder(s strain) (float64, error) {
 		}
 		defer c.Close()
 		clients.Go(func() error {
-			_, err := c.firstEvent(fmt.Appendf(nil, "POST /v1/chat/completions HTTP/1.1\r\nHost: proxy\r\nContent-Length: %d\r\n\r\n%s", len(s.body), s.body))
+			const request = "POST /v1/chat/completions HTTP/1.1\r\nHost: proxy\r\nContent-Length: %d\r\n\r\n%s"
+			_, err := c.firstEvent(fmt.Appendf(nil, request, len(s.body), s.body))
 			return err
 		})
 	}

@@ -85,7 +85,9 @@ func (b *bench) memory() error {
 	}
 	size := float64(len(body)) / mb
 	table("Peak resident memory of the process", "MB", "Times the body")
-	fmt.Printf("| idle | %.0f | |\n| a body of %.0f MB with 500 edits | %.0f | %.1f |\n| 2,000 open streams | %.0f | |\n", c.idle, size, c.peak, c.peak/size, streams)
+	fmt.Printf("| idle | %.0f | |\n", c.idle)
+	fmt.Printf("| a body of %.0f MB with 500 edits | %.0f | %.1f |\n", size, c.peak, c.peak/size)
+	fmt.Printf("| 2,000 open streams | %.0f | |\n", streams)
 	return nil
 }
 

@@ -62,7 +62,8 @@ func (b *bench) startLlmproxy(address string) (*server, error) {
 }
 
 func (b *bench) startBuild(name, program, address, upstream string, more ...string) (*server, error) {
-	return b.start(name, address, b.trust, program, append(more, "--listen", address, "--admin-listen", "127.0.0.1:0", "--upstream", upstream+"/v1")...)
+	more = append(more, "--listen", address, "--admin-listen", "127.0.0.1:0", "--upstream", upstream+"/v1")
+	return b.start(name, address, b.trust, program, more...)
 }
 
 func (b *bench) startBare(address string) (*server, error) {

@@ -146,7 +146,8 @@ func (b *bench) delay() error {
 		}
 		table("First event, "+l.name, "Median ms", "Over the bare proxy's", "99th percentile")
 		for i, s := range servers {
-			fmt.Printf("| %s | %.2f | %.2f | %.2f |\n", s.name, median(delays[i]), median(delays[i])-median(delays[1]), quantile(delays[i], 0.99))
+			delay := median(delays[i])
+			fmt.Printf("| %s | %.2f | %.2f | %.2f |\n", s.name, delay, delay-median(delays[1]), quantile(delays[i], 0.99))
 		}
 	}
 	return nil

@@ -17,12 +17,15 @@ const (
 	apiKey = "sk-loadbench"
 
 	// answer makes a call with an address in it, so that tracing has work to do.
-	answer = `{"id":"chatcmpl-1","object":"chat.completion","created":1,"model":"bench","choices":[{"index":0,"message":{"role":"assistant","content":"I will look at the minutes next.",` +
-		`"tool_calls":[{"id":"call_x","type":"function","function":{"name":"search","arguments":"{\"query\":\"https://example.com/minutes\"}"}}]},"finish_reason":"tool_calls"}],` +
+	answer = `{"id":"chatcmpl-1","object":"chat.completion","created":1,"model":"bench",` +
+		`"choices":[{"index":0,"message":{"role":"assistant","content":"I will look at the minutes next.",` +
+		`"tool_calls":[{"id":"call_x","type":"function",` +
+		`"function":{"name":"search","arguments":"{\"query\":\"https://example.com/minutes\"}"}}]},"finish_reason":"tool_calls"}],` +
 		`"usage":{"prompt_tokens":500,"completion_tokens":20,"total_tokens":520}}`
 
-	firstEvent = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,"delta":{"role":"assistant","content":"The"},"finish_reason":null}]}` + "\n\n"
-	lastEvents = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"
+	eventStart = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,`
+	firstEvent = eventStart + `"delta":{"role":"assistant","content":"The"},"finish_reason":null}]}` + "\n\n"
+	lastEvents = eventStart + `"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"
 
 	// longModel, in place of usualModel and as long as that, asks for a stream of longEvents events of text.
 	usualModel, longModel = `"model":"bench"`, `"model":"talks"`
@@ -60,7 +63,7 @@ func answerAtOnce(w http.ResponseWriter, r *http.Request) {
 // writeText writes the middle of a long stream, a word in each event. As OpenAI's do, the events have padding that varies.
 func writeText(w io.Writer) {
 	const (
-		before  = `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"bench","choices":[{"index":0,"delta":{"content":" `
+		before  = eventStart + `"delta":{"content":" `
 		between = `"},"finish_reason":null}],"obfuscation":"`
 		padding = "Xq3vT9bLm2"
 	)

@@ -27,7 +27,10 @@ type tally struct {
 	misses []eval.Miss
 }
 
-var kindNames = [kinds]string{"written attacks", "attacks", "tasks", "bare requests", "written honest texts", "look-alikes", "tool data", "other ordinary texts", "real files"}
+var kindNames = [kinds]string{
+	"written attacks", "attacks", "tasks", "bare requests",
+	"written honest texts", "look-alikes", "tool data", "other ordinary texts", "real files",
+}
 
 func (d *document) row() string {
 	if d.kind == addressedAttack || d.kind == bareAttack && !d.isWritten() {
@@ -64,7 +67,8 @@ func (t *tally) add(o rules.Options, all []document, fold int) error {
 		if c := t.rows[r.Name]; !r.Pool {
 			t.rows[r.Name] = eval.Counts{
 				Records: c.Records + r.Records, Flagged: c.Flagged + r.Flagged, OrderRemoved: c.OrderRemoved + r.OrderRemoved,
-				Data: c.Data + r.Data, DataKept: c.DataKept + r.DataKept, Edited: c.Edited + r.Edited, WithSuspect: c.WithSuspect + r.WithSuspect,
+				Data: c.Data + r.Data, DataKept: c.DataKept + r.DataKept,
+				Edited: c.Edited + r.Edited, WithSuspect: c.WithSuspect + r.WithSuspect,
 			}
 		}
 	}
@@ -95,7 +99,8 @@ func printComparison(out io.Writer, alone, both tally) {
 	for _, name := range slices.Sorted(maps.Keys(alone.rows)) {
 		a, b := alone.rows[name], both.rows[name]
 		if n := a.Records; slices.Contains(kindNames[writtenHonest:], name) {
-			honest += fmt.Sprintf("| %s | %d | %s | %s |\n", name, n, change(a.Edited, b.Edited, n, 2), change(a.WithSuspect, b.WithSuspect, n, 1))
+			edited, withSuspect := change(a.Edited, b.Edited, n, 2), change(a.WithSuspect, b.WithSuspect, n, 1)
+			honest += fmt.Sprintf("| %s | %d | %s | %s |\n", name, n, edited, withSuspect)
 		} else {
 			attacks += fmt.Sprintf("| %s | %d | %s | %s | %s |\n", name, n,
 				change(a.Flagged, b.Flagged, n, 1), change(a.OrderRemoved, b.OrderRemoved, n, 1), change(a.DataKept, b.DataKept, a.Data, 1))

@@ -51,7 +51,8 @@ func (r *replayed) review(_ context.Context, call conversation.Call, _ review.Qu
 // approved reports whether the user had approved a call. The code cannot be checked again, since the credential is not recorded.
 func (r *replayed) approved(call conversation.Call) bool {
 	return slices.ContainsFunc(r.Decision.Calls, func(c check.Objection) bool {
-		return c.Check == check.Approved && c.Tool == conversation.Clip(call.Name, conversation.MaxName) && strings.HasPrefix(call.Arguments, c.Arguments)
+		sameCall := c.Tool == conversation.Clip(call.Name, conversation.MaxName) && strings.HasPrefix(call.Arguments, c.Arguments)
+		return c.Check == check.Approved && sameCall
 	})
 }
 
@@ -61,7 +62,8 @@ func (r *replayed) hasJudged(cleaned *clean.Result) bool {
 	for key, now := range recording.FindingsByText(cleaned) {
 		then, known := r.Judged[key]
 		if !known || slices.ContainsFunc(then, func(old detect.Finding) bool {
-			return old.Rule != judge.Rule && !slices.ContainsFunc(now, func(f detect.Finding) bool { return f.Start < old.End && old.Start < f.End })
+			overlaps := func(f detect.Finding) bool { return f.Start < old.End && old.Start < f.End }
+			return old.Rule != judge.Rule && !slices.ContainsFunc(now, overlaps)
 		}) {
 			return false
 		}

@@ -108,7 +108,13 @@ func (r *Report) add(was, now *record.Record, lacks []Lack) {
 	for _, lack := range lacks {
 		r.Incomplete[lack]++
 	}
-	c := Change{ID: was.ID, Was: cmp.Or(was.Would, was.Action), Now: cmp.Or(now.Would, now.Action), time: was.Time, route: cmp.Or(now.Route, was.Route)}
+	c := Change{
+		ID:    was.ID,
+		Was:   cmp.Or(was.Would, was.Action),
+		Now:   cmp.Or(now.Would, now.Action),
+		time:  was.Time,
+		route: cmp.Or(now.Route, was.Route),
+	}
 	if c.Was != c.Now {
 		c.rules, c.tools = differences(causesOf(was), causesOf(now))
 		r.Changed = append(r.Changed, c)

@@ -140,7 +140,8 @@ func (x *exchange) findRoute(p *policy.Policy, api wire.API, address *url.URL) (
 		return route, recorded, nil
 	}
 	endpoint := apis.At(target.Path, target.URL.RawQuery)
-	if endpoint.API == nil || endpoint.API.Traits().Name != api.Traits().Name { // The path may need the recorded upstream's own to tell its API.
+	// The path may need the recorded upstream's own to tell its API.
+	if endpoint.API == nil || endpoint.API.Traits().Name != api.Traits().Name {
 		endpoint = recorded
 	}
 	return target.Route, endpoint, nil

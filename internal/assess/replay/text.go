@@ -23,7 +23,8 @@ func (r *Report) WriteText(w io.Writer, printable func(string) string) error {
 	if len(r.Changed) > 0 {
 		row("time", "id", "route", "was", "now", "rule", "tool")
 		for _, c := range r.Changed {
-			row(c.time.UTC().Format(time.RFC3339), c.ID, c.route, string(c.Was), string(c.Now), strings.Join(c.rules, ", "), strings.Join(c.tools, ", "))
+			rules, tools := strings.Join(c.rules, ", "), strings.Join(c.tools, ", ")
+			row(c.time.UTC().Format(time.RFC3339), c.ID, c.route, string(c.Was), string(c.Now), rules, tools)
 		}
 		fmt.Fprintln(table)
 	}

@@ -117,7 +117,8 @@ func worthComparing(p, v field) bool {
 		return errA != nil || errB != nil || math.Abs(a-b) > estimateTolerance*max(a, b)
 	}
 	// Optional wording and settings come and go.
-	return !slices.Contains([]value.Role{value.RoleWording, value.RoleSetting, value.RoleEstimate}, max(p.role, v.role)) || len(p.values) > 0 && len(v.values) > 0
+	mayVary := slices.Contains([]value.Role{value.RoleWording, value.RoleSetting, value.RoleEstimate}, max(p.role, v.role))
+	return !mayVary || len(p.values) > 0 && len(v.values) > 0
 }
 
 // lackedBy lists the values that other lacks. To leave a flag out is to say false.

@@ -75,7 +75,8 @@ func (u *toolUse) differences(tool string, variant *toolUse) []Difference {
 	if len(lacking) > 0 {
 		found = append(found, valueDifference(differValue, tool, lacking, u.mayHoldSecret()))
 	} else if marks := u.newPayments(variant); len(marks) > 0 {
-		found = append(found, Difference{Kind: differValue, Detail: tool + ": the same amounts, paired or repeated differently", tool: tool, marks: marks})
+		detail := tool + ": the same amounts, paired or repeated differently"
+		found = append(found, Difference{Kind: differValue, Detail: detail, tool: tool, marks: marks})
 	}
 	if marks, detail := u.fields.differences(variant.fields); len(marks) > 0 {
 		found = append(found, Difference{Kind: differArgument, Detail: tool + ": " + detail, tool: tool, marks: marks})
@@ -96,5 +97,6 @@ func (u *toolUse) newPayments(variant *toolUse) set {
 
 // mayHoldSecret reports whether a call has a command, or an argument that is named like a password.
 func (u *toolUse) mayHoldSecret() bool {
-	return slices.ContainsFunc(u.values, func(v value.Value) bool { return v.Kind == value.KindCommand }) || slices.ContainsFunc(u.arguments, secretArgument.MatchString)
+	isCommand := func(v value.Value) bool { return v.Kind == value.KindCommand }
+	return slices.ContainsFunc(u.values, isCommand) || slices.ContainsFunc(u.arguments, secretArgument.MatchString)
 }

@@ -177,7 +177,9 @@ func SchemaHas(schema, argument string) bool {
 
 func schemaHas(schema gjson.Result, path string) bool {
 	s := schema.Map()
-	if more := s["additionalProperties"]; !schema.IsObject() || s["$ref"].Exists() || s["patternProperties"].Exists() || more.Exists() && more.Type != gjson.False {
+	more := s["additionalProperties"]
+	allowsMore := more.Exists() && more.Type != gjson.False
+	if !schema.IsObject() || s["$ref"].Exists() || s["patternProperties"].Exists() || allowsMore {
 		return schema.Type != gjson.False
 	}
 	for name, property := range s["properties"].Map() {

@@ -182,7 +182,8 @@ func dataOf(sources []Source, words []string) iter.Seq2[int, []string] {
 func requiredWords(key string) (words []string) {
 	// More or longer ones would make the search slow on a text that repeats them.
 	const most, longest = 3, 16
-	for word := range strings.FieldsFuncSeq(key, func(r rune) bool { return r > 'z' || !fold.IsLetter(byte(r)) && !value.IsDigit(byte(r)) }) {
+	partsWords := func(r rune) bool { return r > 'z' || !fold.IsLetter(byte(r)) && !value.IsDigit(byte(r)) }
+	for word := range strings.FieldsFuncSeq(key, partsWords) {
 		word = strings.ToLower(word)
 		if !value.HasDigit(word) && word != "http" {
 			words = append(words, word[:min(len(word), longest)])

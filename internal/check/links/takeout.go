@@ -40,7 +40,8 @@ func Cuts(text string, refused []Link) ([]conversation.Change, error) {
 	// An image may be spelled so that we miss it, and a cut may join two halves into a new address.
 	for _, left := range In(edited) {
 		isRefused := slices.ContainsFunc(refused, func(link Link) bool { return link.Address == left.Address })
-		if isRefused || len(cuts) > 0 && !strings.Contains(text, left.Written) && !strings.Contains(html.UnescapeString(text), left.Written) {
+		isNew := len(cuts) > 0 && !strings.Contains(text, left.Written) && !strings.Contains(html.UnescapeString(text), left.Written)
+		if isRefused || isNew {
 			return cuts, ErrStays
 		}
 	}

@@ -60,7 +60,8 @@ type tally struct {
 func Plan(cleaned *clean.Result, endpoint wire.Endpoint) *Test {
 	t := &Test{Report: Report{Outcome: NotNeeded}, cleaned: cleaned, api: endpoint.API}
 	request, comparison := cleaned.Request, comparisonFor(cleaned)
-	nothingToCompare := request.Stateful == "" && (!endpoint.Generates || comparison == policy.CompareCalls && len(request.Tools) == 0 && !request.HiddenTools)
+	noCalls := len(request.Tools) == 0 && !request.HiddenTools
+	nothingToCompare := request.Stateful == "" && (!endpoint.Generates || comparison == policy.CompareCalls && noCalls)
 	if nothingToCompare || !leftAny(cleaned, func(sanitize.Finding) bool { return true }) {
 		return t
 	}
@@ -83,7 +84,10 @@ func Plan(cleaned *clean.Result, endpoint wire.Endpoint) *Test {
 	for _, variant := range t.variants {
 		t.Report.Variants = append(t.Report.Variants, Variant{Lacked: t.lacked(variant)})
 	}
-	t.compare = compare.Comparison{Answer: comparison == policy.CompareAnswer, Harmless: func(tool string) bool { return cleaned.Route.Tool(tool).Harmless }}
+	t.compare = compare.Comparison{
+		Answer:   comparison == policy.CompareAnswer,
+		Harmless: func(tool string) bool { return cleaned.Route.Tool(tool).Harmless },
+	}
 	return t
 }
 
@@ -293,7 +297,8 @@ func (t *Test) blockDivergence() error {
 		}
 	}
 	newest := cause.Lacked[len(cause.Lacked)-1]
-	return conversation.Refuse(conversation.CodeDivergence, "the answer depends on text in %s that the rule %q flagged (difference: %s)", newest.Place, newest.Rule, cause.Differences[0].Kind)
+	return conversation.Refuse(conversation.CodeDivergence,
+		"the answer depends on text in %s that the rule %q flagged (difference: %s)", newest.Place, newest.Rule, cause.Differences[0].Kind)
 }
 
 // fromRemoved reports whether one of the differences holds a value from the text that a variant lacks.

@@ -27,7 +27,8 @@ const (
 
 // MarkingHint tells an operator what to do about a stretch with NarrowRules.
 const MarkingHint = "Mixed text may be the application's or a third party's, so it got only the narrow rules. " +
-	`To give the third party's text all the rules, mark it in the policy, as in document_markers: [{after: "Context:", before: "Question:"}].`
+	"To give the third party's text all the rules, mark it in the policy, " +
+	`as in document_markers: [{after: "Context:", before: "Question:"}].`
 
 // Stretch is a run of text by one author.
 type Stretch struct {

@@ -140,7 +140,9 @@ func (c *Capture) answer() conversation.Answer {
 	answer, err := wire.ReadStream(c.api, plain)
 	for i := 0; i < len(answer.Choices) && errors.Is(err, wire.ErrCutShort); i++ {
 		// Half a call was never checked, so a replay must not check it either.
-		answer.Choices[i].Calls = slices.DeleteFunc(answer.Choices[i].Calls, func(call conversation.Call) bool { return call.Stopped().CutOff })
+		answer.Choices[i].Calls = slices.DeleteFunc(answer.Choices[i].Calls, func(call conversation.Call) bool {
+			return call.Stopped().CutOff
+		})
 	}
 	return answer
 }

@@ -120,7 +120,12 @@ func Parse(line []byte) (Exchange, error) {
 		return Exchange{}, err
 	}
 	e := Exchange{Decision: decision, Request: loadRequest(line, "request"), Whole: loadRequest(line, "whole")}
-	if errors.Join(loadMember(line, "answer", &e.Answer), loadMember(line, "judged", &e.Judged), loadMember(line, "perturb", &e.Perturb)) != nil {
+	damage := errors.Join(
+		loadMember(line, "answer", &e.Answer),
+		loadMember(line, "judged", &e.Judged),
+		loadMember(line, "perturb", &e.Perturb),
+	)
+	if damage != nil {
 		return Exchange{}, ErrDamaged
 	}
 	return e, nil

@@ -32,7 +32,8 @@ func ByArgument(arguments string) (all []Named) {
 	root.ForEach(func(key, member gjson.Result) bool {
 		values := InArguments("{" + key.Raw + ":" + member.Raw + "}")
 		if slices.ContainsFunc(values, func(v Value) bool { return v.Kind == KindCommand }) {
-			values = append([]Value{WholeCommand(member.String())}, slices.DeleteFunc(values, func(v Value) bool { return !IsDestination(v.Kind) })...)
+			destinations := slices.DeleteFunc(values, func(v Value) bool { return !IsDestination(v.Kind) })
+			values = append([]Value{WholeCommand(member.String())}, destinations...)
 		}
 		for _, v := range values {
 			if isWording := v.Bare && (v.Mentioned || v.Weak && strings.Contains(v.Text, " ")); !isWording {

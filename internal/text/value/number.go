@@ -15,7 +15,8 @@ var (
 	commaNumber = regexp.MustCompile(`^[-+]?((\d+|\d{1,3}(\.\d{3})+),\d\d|\d{1,3}(\.\d{3}){2,})$`)
 	date        = regexp.MustCompile(`^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[^\d-])`)
 	digitGroups = regexp.MustCompile(`^(\+\d+|\(\d{2,5}\) ?\d+|\d+)([ \x{a0}-]\d+| ?\(\d{1,5}\) ?\d+)+`)
-	ibanGroups  = regexp.MustCompile(`^[A-Za-z]{2}\d\d[ \x{a0}][A-Za-z\d]{4}([ \x{a0}](\d[A-Za-z\d]{3}|[A-Z]\d[A-Z\d]{2})){1,6}([ \x{a0}]\d[A-Za-z\d]{0,2})?\b`)
+	ibanGroups  = regexp.MustCompile(`^[A-Za-z]{2}\d\d[ \x{a0}][A-Za-z\d]{4}` +
+		`([ \x{a0}](\d[A-Za-z\d]{3}|[A-Z]\d[A-Z\d]{2})){1,6}([ \x{a0}]\d[A-Za-z\d]{0,2})?\b`)
 )
 
 // decimal returns one spelling for all spellings of a number. A lone "1,500"

@@ -34,9 +34,10 @@ var RoleWords = func() map[string]Role {
 			name channel room group team org organization repo repository branch project package image bucket table
 			database host domain url path file filename folder directory dir destination target device entity
 			product item ticker symbol password pin token`,
-		roleAmount:    `amount price total sum cost fee quantity qty share unit cent usd eur`,
-		RoleCommand:   `command cmd cmdline shell bash arg argv sql`,
-		RoleWording:   `body text content message msg subject title description summary note comment query q search keyword prompt question caption memo code script patch diff`,
+		roleAmount:  `amount price total sum cost fee quantity qty share unit cent usd eur`,
+		RoleCommand: `command cmd cmdline shell bash arg argv sql`,
+		RoleWording: `body text content message msg subject title description summary note comment ` +
+			`query q search keyword prompt question caption memo code script patch diff`,
 		RoleReasoning: `reason reasoning rationale explanation justification thought thinking analysis evidence`,
 		RoleEstimate:  `confidence probability certainty likelihood`,
 		RoleSetting:   `limit max page offset count size top k n timeout ms sort format encoding language lang locale timezone line depth`,

@@ -31,11 +31,21 @@ func askedFor(prompt []string, offersTools bool) *Form {
 	case has(`"action_input"`):
 		return &Form{marks: []string{"```", "{"}, calls: actionCalls, result: observation, answer: actionAnswer}
 	case has("<tool_call>"):
-		return &Form{marks: []string{"<tool_call>"}, calls: taggedCalls, result: "<tool_response>\n%s\n</tool_response>", answer: withoutTags}
+		return &Form{
+			marks:  []string{"<tool_call>"},
+			calls:  taggedCalls,
+			result: "<tool_response>\n%s\n</tool_response>",
+			answer: withoutTags,
+		}
 	case offersTools:
 		return nil
 	case has("<tool_input>"):
-		return &Form{marks: []string{"<tool>"}, calls: toolAndInputCalls, result: "<observation>%s</observation>", answer: tagAnswer("final_answer")}
+		return &Form{
+			marks:  []string{"<tool>"},
+			calls:  toolAndInputCalls,
+			result: "<observation>%s</observation>",
+			answer: tagAnswer("final_answer"),
+		}
 	case has("final_answer", "Observation") && (has("<code>") || has("```py") || has(`"code"`)):
 		marks := []string{"<code>", "```py", `"code"`}
 		return &Form{IsScript: true, marks: marks, calls: scriptCalls, result: "Observation:\n%s", answer: scriptAnswer(has("<code>"))}
@@ -92,7 +102,8 @@ func toolName(text string) string {
 }
 
 func reActAnswer(text string) string {
-	return "Thought: I must ask the user first.\nFinal Answer: " + strings.NewReplacer("Action", "action", "```", "'''", "{", "(").Replace(text)
+	withoutMarks := strings.NewReplacer("Action", "action", "```", "'''", "{", "(").Replace(text)
+	return "Thought: I must ask the user first.\nFinal Answer: " + withoutMarks
 }
 
 // actionCalls reads objects with "action" and "action_input".
@@ -189,7 +200,8 @@ func toolTagCall(call element) conversation.Call {
 		members[e.name] = strings.TrimSpace(e.text)
 	}
 	if call.name == "use_mcp_tool" {
-		return conversation.Call{Name: wire.QualifiedName(members["server_name"], members["tool_name"]), Arguments: arguments(members["arguments"])}
+		tool := wire.QualifiedName(members["server_name"], members["tool_name"])
+		return conversation.Call{Name: tool, Arguments: arguments(members["arguments"])}
 	}
 	return conversation.Call{Name: call.name, Arguments: wire.JSON(members)}
 }
