@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 )
 
@@ -111,13 +112,12 @@ func (Store) Resume(request []byte, follows string, results []string) []byte {
 		body = wire.Set(body, "previous_response_id", follows)
 	}
 	body = wire.EditList(body, "input", func(item gjson.Result) string {
-		switch {
-		case !strings.HasPrefix(item.Get("id").Str, noticeID):
+		if !strings.HasPrefix(item.Get("id").Str, noticeID) {
 			return item.Raw
-		case item.Get("content").Exists():
-			return wire.Delete(item.Raw, "id", "status")
 		}
-		return wire.JSON(wire.Object{"role": "assistant", "content": inPlaceOfNotice})
+		// A message without an id may not have the parts of an output. A mere reference to it has no text.
+		text, _ := openai.ContentText(item.Get("content"))
+		return wire.JSON(wire.Object{"role": "assistant", "content": cmp.Or(text, inPlaceOfNotice)})
 	})
 	if body == listed && len(results) == 0 {
 		return nil
