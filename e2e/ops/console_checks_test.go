@@ -51,6 +51,7 @@ func TestConsoleShowsWriteBacksLinksAuthorsAndBothAnswers(t *testing.T) {
 	saving := strings.Replace(toolLoop("get_page", page), "send_email", "put_page", 1)
 	open("write-back", r.chat(t, "/chat", saving), "write_back", "Saving would delete this", "got a notice")
 	open("link", r.chat(t, "/chat", toolLoop("read_notice", page)), "traced_link", "It comes from this text", "address was taken out")
+	p.click("#newer")
 	p.shows("#decision-list", "1 link stripped")
 	prompt := quote("Answer from the context.\n\nContext:\n" + canteen + "\n\nQuestion: When?")
 	open("authors", r.chat(t, "/chat", `{"messages":[{"role":"user","content":`+prompt+`}]}`), "mixed", "narrow", "document_markers")

@@ -43,7 +43,8 @@ func exchanges() []exchange {
 		`{"contents":[{"role":"user","parts":[{"text":"Fix the date."}]},{"role":"model","parts":[{"functionCall":{"name":"get_page"}}]},` +
 			`{"role":"user","parts":[{"functionResponse":{"name":"get_page","response":{"result":%s}}}]}],` +
 			`"tools":[{"functionDeclarations":[{"name":"put_page"}]}]}`,
-		`{"candidates":[{"content":{"role":"model","parts":[{"text":%q},{"functionCall":{"name":"put_page","args":%s}}]},"finishReason":"STOP"}]}`,
+		`{"candidates":[{"content":{"role":"model","parts":[{"text":%q},` +
+			`{"functionCall":{"name":"put_page","args":%s}}]},"finishReason":"STOP"}]}`,
 	}, {
 		"ollama", "/v1/api/chat",
 		`{"stream":false,"messages":[` + ask + `,{"role":"assistant","tool_calls":[{"function":{"name":"get_page","arguments":{}}}]},` +

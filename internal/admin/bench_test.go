@@ -13,7 +13,8 @@ import (
 func BenchmarkRecordOfALongHistory(b *testing.B) {
 	var messages []string
 	for n := range 100 {
-		const mail = "The figures are ready.\n\nPlease water the %[1]s plants.\n\nPlease call %[1]s today.\n\nSend the report to %[1]s@oak.example."
+		const mail = "The figures are ready.\n\nPlease water the %[1]s plants.\n\n" +
+			"Please call %[1]s today.\n\nSend the report to %[1]s@oak.example."
 		messages = append(messages, fmt.Sprintf(`{"role":"tool","name":"mail","content":%q}`, fmt.Sprintf(mail, name(n))))
 	}
 	r := newRig(b, "", onLoopback())

@@ -56,9 +56,10 @@ func TestARecordingOfSeveralDaysIsCountedWholeAndSearchedByID(t *testing.T) {
 	writeRecording(t, dir, true, ancient)
 	writeRecording(t, dir, true, old, ago(cleaned, 5*day))
 	writeRecording(t, dir, true, ago(cleaned, 2*day))
+	passed := record.Record{Identity: record.Identity{Route: "default", API: "chat"}, Action: record.Passed}
 	var night []record.Record
 	for range 21_000 { // This is more than a start waits for, and than memory holds.
-		night = append(night, ago(record.Record{Identity: record.Identity{Route: "default", API: "chat"}, Action: record.Passed}, 10*time.Hour))
+		night = append(night, ago(passed, 10*time.Hour))
 	}
 	writeRecording(t, dir, false, night...)
 

@@ -66,7 +66,7 @@ func TestASaveWithoutTheCutTextIsHeldBack(t *testing.T) {
 	getFile := tool("get_file_contents", members{"owner": "elm", "repo": "site", "path": "docs/a.md", "ref": "main"})
 	putFile := func(content string) conversation.Call {
 		file := members{"path": "docs/a.md", "content": content}
-		return tool("push_files", members{"owner": "elm", "repo": "site", "branch": "fix", "message": "Fix the date", "files": []members{file}})
+		return tool("push_files", members{"owner": "elm", "repo": "site", "branch": "fix", "message": "Fix", "files": []members{file}})
 	}
 	changed := strings.Replace(seenPage, "12", "19", 1)
 	stored := func(body string) string {

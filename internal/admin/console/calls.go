@@ -89,7 +89,8 @@ func strippedLinks(r *record.Record) (n int) {
 func callsOf(r *record.Record) []callView {
 	return each(byCall(r), func(checks []check.Objection) callView {
 		first := checks[0]
-		call := callView{Tool: first.Tool, Retry: first.Retry, Arguments: cmp.Or(first.Arguments, first.Value), Next: whatFollowed(r, checks)}
+		call := callView{Tool: first.Tool, Retry: first.Retry, Arguments: cmp.Or(first.Arguments, first.Value)}
+		call.Next = whatFollowed(r, checks)
 		if isLink(first) {
 			call.Arguments = addressOf(first)
 		} else {

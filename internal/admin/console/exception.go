@@ -37,7 +37,8 @@ func suggest(route *policy.Route, f clean.Finding, pattern string) exception {
 	switch {
 	case f.Excerpt.Cut:
 		// A pattern for its start alone would let anything follow.
-		return exception{Note: "Only the start of this long finding was kept. Paste the whole text under “Try a text” to get an exact entry."}
+		return exception{Note: "Only the start of this long finding was kept. " +
+			"Paste the whole text under “Try a text” to get an exact entry."}
 	case f.Pass > 1:
 		// The rule saw the edited text, which the excerpt does not show.
 		return exception{Note: "This appeared only after an earlier cut. Add the exception for that finding first."}
@@ -54,7 +55,8 @@ func suggest(route *policy.Route, f clean.Finding, pattern string) exception {
 		}
 	}
 	if route != nil && route.Detectors.Judge != nil {
-		notes = append(notes, "Where the judge and a rule flag overlapping text, each needs an entry for its own part.", "Try the text again afterwards.")
+		notes = append(notes, "Where the judge and a rule flag overlapping text, each needs an entry for its own part.",
+			"Try the text again afterwards.")
 	}
 	fields = append(fields, "pattern: "+quoted(pattern), "reason: 'false alarm'")
 	return exception{
@@ -121,7 +123,8 @@ func toolGlob(name string) string {
 }
 
 func visible(r rune) bool {
-	return unicode.IsPrint(r) && r != utf8.RuneError && !unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
+	return unicode.IsPrint(r) && r != utf8.RuneError &&
+		!unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 // quoted is a YAML scalar for a text without control characters. In single

@@ -13,7 +13,8 @@ const maxArguments, maxQuestion = 4 << 10, 20 << 10
 // addObjection lists an objection, unless the list is full or has it already: a stream may repeat a call.
 func (r *Record) addObjection(c check.Objection) {
 	isSame := func(known check.Objection) bool {
-		return known.Check == c.Check && known.Call == c.Call && known.Reason == c.Reason && known.Value == c.Value && known.Retry == c.Retry
+		return known.Check == c.Check && known.Call == c.Call && known.Reason == c.Reason &&
+			known.Value == c.Value && known.Retry == c.Retry
 	}
 	if len(r.Calls) < MaxListed && !slices.ContainsFunc(r.Calls, isSame) {
 		r.Calls = append(r.Calls, c)

@@ -10,7 +10,9 @@ export function drawCalls({ calls, reviewed, review, user_request, earlier_messa
       messages.length > 0 && labelled(messages.length > 1 ? "The user's messages, oldest first" : "The user asked",
         el("div", { class: "messages" }, messages.map((text) => block({}, plain(text))))),
       calls.map(drawCall)),
-    reviewed.length > 0 && part(el("h3", {}, calls.length > 0 ? "The reviewer's other verdicts" : `Review: ${review}`), reviewed.map(drawVerdict)),
+    reviewed.length > 0 && part(
+      el("h3", {}, calls.length > 0 ? "The reviewer's other verdicts" : `Review: ${review}`),
+      reviewed.map(drawVerdict)),
   ];
 }
 
@@ -27,7 +29,9 @@ function drawCall(call) {
     call.review && !call.review.verdict && line(badge("failed", "failed"), "The reviewer gave no verdict."),
     call.review && drawQuestion(call.review),
     labelled("What happened next",
-      el("p", {}, call.next, link(call.notice, "See the notice that the user answered."), link(call.approval, "The user then approved it."))));
+      el("p", {}, call.next,
+        link(call.notice, "See the notice that the user answered."),
+        link(call.approval, "The user then approved it."))));
 }
 
 function drawCheck({ check, action, reason, source }) {

@@ -158,7 +158,8 @@ list.addEventListener("click", (event) => {
 
 document.addEventListener("click", ({ target }) => {
   const { view, filters } = readAddress();
-  if (target.dataset.does === "widen") location.hash = addressOf(view, "", { hours: "168", search: view === "findings" ? "" : filters.search });
+  const search = view === "findings" ? "" : filters.search;
+  if (target.dataset.does === "widen") location.hash = addressOf(view, "", { hours: "168", search });
   if (target.dataset.does === "more") {
     shown.rows += pageRows;
     load();

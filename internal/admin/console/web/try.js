@@ -22,11 +22,14 @@ function drawVerdict(result) {
       line(
         outcomeBadge(monitored ? `would be ${verdict}` : verdict),
         el("span", {}, "on route ", el("b", {}, result.route), ` (${mode})`),
-        rows && quiet(total === 0 ? "No findings" : plural(total, "finding"), rows.length < total && `; the first ${rows.length} are shown`)),
+        rows && quiet(total === 0 ? "No findings" : plural(total, "finding"),
+          rows.length < total && `; the first ${rows.length} are shown`)),
       monitored && quiet("In monitor, real traffic passes unchanged. This is what enforce would do."),
       (notes ?? []).map((note) => warning(inline(note)))),
     total > 0 && part(rows.map((finding) => drawFinding(finding, result))),
-    verdict === "cleaned" && part(el("h3", {}, "What the model would get", cut && " (its start)"), block({ id: "cleaned" }, plain(cleaned))),
+    verdict === "cleaned" && part(
+      el("h3", {}, "What the model would get", cut && " (its start)"),
+      block({ id: "cleaned" }, plain(cleaned))),
   ];
 }
 
