@@ -19,7 +19,7 @@ func (c *Conversation) UserMessages() (messages []UserMessage) {
 		var parts []string
 		turn := c.Passages[i].Turn
 		for ; i < len(c.Passages) && c.Passages[i].Turn == turn; i++ {
-			if c.Passages[i].Author != User {
+			if c.Passages[i].Author != User || c.labelsResult(i) {
 				continue
 			}
 			if text := strings.TrimSpace(c.Passages[i].Text); text != "" {
@@ -31,6 +31,15 @@ func (c *Conversation) UserMessages() (messages []UserMessage) {
 		}
 	}
 	return messages
+}
+
+// labelsResult reports whether passage i is only the word that a framework puts before a result, such as "Observation:".
+func (c *Conversation) labelsResult(i int) bool {
+	if i+1 == len(c.Passages) || c.Passages[i+1].Author != ToolResult || c.Passages[i+1].Source.Offset == 0 {
+		return false
+	}
+	label := strings.TrimSpace(c.Passages[i].Text)
+	return strings.HasSuffix(label, ":") && !strings.ContainsAny(label, " \n")
 }
 
 // PastText is a string of the assistant's prose in a conversation's history.

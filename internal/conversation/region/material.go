@@ -232,7 +232,7 @@ func (r *introReader) inClause() (introduction, bool) {
 		switch {
 		case intro.shows && (r.role == System || i-first > 3), r.isDictated(i, first):
 		case r.wary && (i-first > 3 || r.role == System && w.class&material == 0 && pointers&ahead == 0):
-		case pointers&ahead != 0, pointers&(given|near) != 0 && r.ending == ':' && !r.endsInList():
+		case pointers&ahead != 0, pointers&(given|near) != 0 && r.leadsToColon(i):
 			return intro, true
 		case intro.shows:
 		case r.isLabel(i), r.isTag(i):
@@ -278,6 +278,12 @@ func (r *introReader) fence() int {
 func (r *introReader) isDictated(i, first int) bool {
 	mayBeOwn := r.wary || r.words[i].class&material == 0
 	return mayBeOwn && r.has(dictates, first-3, first) && !r.has(reads, 0, len(r.words))
+}
+
+// leadsToColon reports whether what follows the clause's colon is the text that noun i names.
+func (r *introReader) leadsToColon(i int) bool {
+	const reach = 4
+	return r.ending == ':' && !r.endsInList() && (!r.wary || len(r.words)-i <= reach)
 }
 
 func (r *introReader) endsInList() bool { return r.has(list|tools, len(r.words)-2, len(r.words)) }
