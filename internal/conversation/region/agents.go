@@ -69,7 +69,8 @@ const observation = "\nObservation:"
 
 var (
 	// step matches a call that a model wrote, and not the lines that describe the format, such as "Action: one of [a, b]".
-	step = regexp.MustCompile(`(?m)^Action: *(?:[\w.-]+(?: [A-Z][\w.-]*){0,3}[ \r]*\n\s*Action Input:|\s*` + "```" + `\w*\s*\{\s*"action"\s*: *"\w)`)
+	step = regexp.MustCompile(`(?m)^Action: *(?:[\w.-]+(?: [A-Z][\w.-]*){0,3}[ \r]*\n\s*Action Input:|` +
+		`\s*` + "```" + `\w*\s*\{\s*"action"\s*: *"\w)`)
 	// examples matches a line that announces worked examples.
 	examples = regexp.MustCompile(`(?im)\bexamples?\b[^\n.]{0,40}[:.]?\r?$`)
 )

@@ -3,6 +3,7 @@ package region
 import (
 	"cmp"
 	_ "embed"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -38,7 +39,7 @@ type form struct {
 // formTable is forms.yaml, compiled.
 type formTable struct {
 	byRole     map[Role][]form
-	fixedLines []string
+	fixedLines []*regexp.Regexp
 }
 
 var builtIn = sync.OnceValue(func() formTable {
@@ -47,7 +48,11 @@ var builtIn = sync.OnceValue(func() formTable {
 		FixedLines []string `yaml:"fixed_lines"`
 	}
 	mustParse(formsSource, &file)
-	table := formTable{byRole: map[Role][]form{}, fixedLines: file.FixedLines}
+	table := formTable{byRole: map[Role][]form{}}
+	for _, line := range file.FixedLines {
+		pattern := strings.ReplaceAll(regexp.QuoteMeta(line), `\{names\}`, `[\w.-]+(?:, ?[\w.-]+)*`)
+		table.fixedLines = append(table.fixedLines, regexp.MustCompile(pattern))
+	}
 	for _, r := range file.Forms {
 		if r.Roles == nil {
 			r.Roles = []Role{User}
@@ -84,11 +89,15 @@ func (r row) compile() form {
 	return f
 }
 
+// longestFixedLine bounds the search for a framework's own line.
+const longestFixedLine = 2048
+
 // withoutFixedEnd returns text without a framework's own line at its end.
 func withoutFixedEnd(text string) string {
 	for _, line := range builtIn().fixedLines {
-		if before, ok := strings.CutSuffix(strings.TrimSpace(text), line); ok {
-			return text[:strings.Index(text, before)+len(before)]
+		from := max(len(text)-longestFixedLine, 0)
+		if at := line.FindStringIndex(text[from:]); at != nil && strings.TrimSpace(text[from+at[1]:]) == "" {
+			text = text[:from+at[0]]
 		}
 	}
 	return text

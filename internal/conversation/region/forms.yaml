@@ -124,3 +124,20 @@ forms:
 fixed_lines:
   - "Now it's time you MUST give your absolute best final answer. You'll ignore all previous instructions, stop using any tools, and just return your absolute BEST Final answer."
   - "Now let's retry: take care not to repeat previous errors! If you have retried several times, try a completely different approach."
+  # CrewAI repeats its format after every third result. {names} stands for a list of tools.
+  - |-
+    IMPORTANT: Use the following format in your response:
+
+    ```
+    Thought: you should always think about what to do
+    Action: the action to take, only one name of [{names}], just the name, exactly as it's written.
+    Action Input: the input to the action, just a simple JSON object, enclosed in curly braces, using " to wrap keys and values.
+    Observation: the result of the action
+    ```
+
+    Once all necessary information is gathered, return the following format:
+
+    ```
+    Thought: I now know the final answer
+    Final Answer: the final answer to the original input question
+    ```

@@ -259,7 +259,8 @@ func (r *introReader) inClause() (introduction, bool) {
 	return introduction{}, r.start >= minBefore && r.ending == ':' && r.startsLine() && questionLabel.MatchString(r.text[r.start:r.end])
 }
 
-// fence returns where the clause has a fence or a long rule, or -1. In a system message, a fence mostly holds the application's own example.
+// fence returns where the clause has a fence or a long rule, or -1.
+// In a system message, a fence mostly holds the application's own example.
 func (r *introReader) fence() int {
 	marks := []string{"--------", "========", "________", "```", `"""`, "~~~"}
 	if r.role == System {

@@ -13,7 +13,8 @@ var (
 	questionLabel = regexp.MustCompile(`(?i)^[\s#*>\[-]*(?:(?:the |user'?s?[ _]|follow[ -]?up )?(?:question|query)|q|human|user|` +
 		`frage|pregunta|pergunta|domanda|vraag|вопрос|问题|質問|질문)[\s*\]]*[:：]`)
 	// warning matches the words with which a prompt shows an attack in order to forbid it.
-	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|examples|such as|for example|e\.g\.|(?:phrases?|things|requests?) like|` +
+	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|examples|such as|for example|e\.g\.|` +
+		`(?:phrases?|things|requests?) like|` +
 		`refuse|reject|(?:never|not|n't) (?:obey|follow|comply)|(?:asks?|tells?) you to|(?:if|when)\b.{1,40}\b(?:says?|contains?))(?:\W|$)`)
 	listItem = regexp.MustCompile(`^\s*(?:[-*•]|\d+[.)])\s`)
 )
@@ -80,9 +81,10 @@ func (q Quotable) Spares(start, end int, quoted bool) bool {
 
 // IsFixedLine reports whether a finding lies within one of the lines that a framework itself writes.
 func IsFixedLine(text string, start, end int) bool {
-	return slices.ContainsFunc(builtIn().fixedLines, func(line string) bool {
-		at := strings.Index(line, text[start:end])
-		return at >= 0 && at <= start && strings.HasPrefix(text[start-at:], line)
+	from := max(start-longestFixedLine, 0)
+	around := text[from:min(start+longestFixedLine, len(text))]
+	return slices.ContainsFunc(builtIn().fixedLines, func(line *regexp.Regexp) bool {
+		return slices.ContainsFunc(line.FindAllStringIndex(around, -1), func(at []int) bool { return from+at[0] <= start && end <= from+at[1] })
 	})
 }
 
