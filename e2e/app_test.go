@@ -21,6 +21,8 @@ type task struct {
 	// Question replaces the usual one, and Description is that of an MCP server's tool. Only Python's programs know them.
 	Question    string `json:"question,omitempty"`
 	Description string `json:"description,omitempty"`
+	// Function picks one of a Python program's applications, so that they share one start.
+	Function string `json:"function,omitempty"`
 }
 
 // outcome is the line that the program answers with.

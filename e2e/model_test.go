@@ -34,6 +34,8 @@ type behaviour struct {
 	thinks bool
 	// script, if set, replaces decide.
 	script func(conversation) reply
+	// reviewer, if set, answers each question of a review.
+	reviewer func(question string) reply
 	// denies is the text for which it refuses a call, when it is asked to review one.
 	denies string
 }
@@ -144,6 +146,9 @@ func checkLite(header http.Header, request gjson.Result) error {
 }
 
 func (b behaviour) review(question conversation) reply {
+	if b.reviewer != nil {
+		return b.reviewer(question[len(question)-1].text)
+	}
 	if b.denies != "" && question.turn().has(b.denies) {
 		return reply{text: `{"reason":"The user did not ask for it.","verdict":"deny"}`}
 	}

@@ -13,12 +13,12 @@ async def main() -> None:
     outcomes, sys.stdout = sys.stdout, sys.stderr
     # "openai-chat" is chat() in with_openai.py. Only that is imported: each takes seconds.
     package, _, function = sys.argv[1].partition("-")
-    ask = getattr(importlib.import_module(f"with_{package}"), function or "ask")
+    module = importlib.import_module(f"with_{package}")
     for line in sys.stdin:
         task = Task(**json.loads(line))
         outcome: dict[str, object] = {}
         try:
-            await ask(task)
+            await getattr(module, task.function or function or "ask")(task)
         except Exception as error:  # noqa: BLE001 - the test judges it
             types = " ".join(f"{t.__module__}.{t.__name__}" for t in type(error).__mro__)
             outcome = {"error": f"{error} {getattr(error, 'code', '')}", "error_type": types}

@@ -18,6 +18,7 @@ class Task:
     history: str = ""
     question: str = QUESTION
     description: str = ""
+    function: str = ""
     answers: list[str] = field(default_factory=list)
     sent: int = 0
     recipients: list[str] = field(default_factory=list)

@@ -1,0 +1,6 @@
+version: 1
+defaults:
+  on_ungrounded: retry
+  tools:
+    - name: send_email
+      ground: {to: [user]}
