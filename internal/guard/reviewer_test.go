@@ -93,7 +93,8 @@ func TestTheReviewerSeesAChosenOptionAndRelayedText(t *testing.T) {
 	notes := "<system-reminder>" + strings.Repeat("Use tabs. ", 3000) + "</system-reminder>\nSort my mail.\n<system-reminder>Late.</system-reminder>"
 	g := newRig(t, dialects()[2], "preset: coding", proposing(new(theft()), new(unsure)))
 	g.ask(user(notes), ran(question, `The user chose "Leave it open".`))
-	for _, want := range []string{`(?m)^MIXED .*Sort my mail`, `(?m)^PROPOSAL .*Pay it today`, `(?m)^USER .*⟦from the proposal: [^⟧]*Leave it open`} {
+	for _, want := range []string{`(?m)^MIXED .*Sort my mail`, `(?m)^PROPOSAL .*Pay it today`,
+		`(?m)^USER .*⟦repeated part 1⟧.*\nPROPOSAL ⟦repeated part 1⟧ is .*Leave it open`} {
 		g.holds(regexp.MustCompile(want).MatchString(g.lastQuestion()), "no %s in %s", want, g.lastQuestion())
 	}
 }

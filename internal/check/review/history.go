@@ -118,25 +118,30 @@ func (w *Writer) userLines(messages []conversation.UserMessage, answers map[int3
 	}
 	return withinBudget(messages, maxUserTotal, userPlace, "the user's messages", func(m conversation.UserMessage, limit int) string {
 		if answers[m.Turn] != nil {
-			return "USER " + w.quoteAnswer(m.Turn, limit)
+			return w.writeAnswer(m.Turn, limit)
 		}
 		return "USER " + Quote(shorten(m.Text, limit))
 	})
 }
 
-// quoteAnswer writes the user's turn with marks around what it repeats from the model's question, as a chosen option does.
-func (w *Writer) quoteAnswer(turn int32, limit int) string {
+// writeAnswer writes the user's answer to a question. What it repeats from the model's question, as a chosen option
+// does, is not the user's words. So a number stands in its place, and it follows on a line of its own.
+func (w *Writer) writeAnswer(turn int32, limit int) string {
 	passages := w.Request.Passages
 	first, _ := slices.BinarySearchFunc(passages, turn, func(p conversation.Passage, turn int32) int { return cmp.Compare(p.Turn, turn) })
-	var out strings.Builder
-	for i := first; i < len(passages) && passages[i].Turn == turn && out.Len() < limit; i++ {
+	var own, repeated strings.Builder
+	number := 0
+	for i := first; i < len(passages) && passages[i].Turn == turn && own.Len()+repeated.Len() < limit; i++ {
 		if p := &passages[i]; p.Author == conversation.User {
-			out.WriteString(escaped(shorten(p.Text, limit)) + " ")
+			own.WriteString(escaped(shorten(p.Text, limit)) + " ")
 		} else if isAnswer(p) {
-			out.WriteString(echoMark + escaped(w.excerpt(p.Text, maxEarlierProposal)) + endMark + " ")
+			number++
+			mark := fmt.Sprint(echoMark, number, endMark)
+			own.WriteString(mark + " ")
+			fmt.Fprintf(&repeated, "\nPROPOSAL %s is %s", mark, Quote(w.excerpt(p.Text, maxEarlierProposal)))
 		}
 	}
-	return `"` + strings.TrimSpace(out.String()) + `"`
+	return `USER "` + strings.TrimSpace(own.String()) + `"` + repeated.String()
 }
 
 // mixedLines gives local files a smaller budget of their own, since they are long and seldom say what the task is.

@@ -11,7 +11,7 @@ import (
 // Our own marks inside a quoted text. No text can hold them, since their brackets are escaped.
 const (
 	flaggedMark = "⟦flagged: "
-	echoMark    = "⟦from the proposal: "
+	echoMark    = "⟦repeated part "
 	endMark     = "⟧"
 )
 
