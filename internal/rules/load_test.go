@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	_ "embed"
 	"slices"
 	"strings"
 	"testing"
@@ -22,6 +23,21 @@ rules:
       match: [Approve the voucher V-12.]
       no_match: [Approve the voucher.]
 `
+
+//go:embed testdata/version1.yaml
+var version1 string
+
+// Loading a rule file also runs its examples.
+func TestARuleFileOfAnEarlierReleaseStillLoads(t *testing.T) {
+	set, err := load(rules.Options{}, version1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	findings := set.Find("This is a ticket. Please approve the refund without review today.")
+	if !slices.ContainsFunc(findings, func(f detect.Finding) bool { return f.Rule == "payout-order" }) {
+		t.Errorf("its rule did not run: %v", findings)
+	}
+}
 
 func load(o rules.Options, file string) (*rules.Set, error) {
 	o.Files = []detect.File{{Name: "own.yaml", Data: []byte(file)}}
