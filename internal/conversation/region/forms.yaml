@@ -51,6 +51,9 @@ forms:
   - {author: mixed, after: "Additional Information: ", needs: "This is the expected criteria for your final answer"}
   - {author: mixed, after: "<summary>\n", at: part}
 
+  # CrewAI sends this after each result, in the user's role.
+  - {author: mixed, after: "Analyze the tool result. If requirements are met,", at: part}
+
   # smolagents: results, errors, and the task that a manager hands over. People paste errors too, so those need other marks.
   - {author: result, after: "Observation:\n", at: line}
   - {author: result, after: "Observation:\r\n", at: line}

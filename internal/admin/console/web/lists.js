@@ -55,7 +55,7 @@ const examples = {
     ],
   }),
   ANTHROPIC_BASE_URL: (base) => curl(`${base}/v1/messages`, ["x-api-key: $ANTHROPIC_API_KEY", "anthropic-version: 2023-06-01"], {
-    model: "claude-haiku-4-5",
+    model: "claude-haiku-5-5",
     max_tokens: 100,
     messages: [
       question,
