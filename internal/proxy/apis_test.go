@@ -119,8 +119,10 @@ var behaviours = map[string]func(*testing.T, way){
 		g.post(w.url(), w.request(honest, file([]byte(poisoned))))
 		equal(t, "request", g.last().body, w.request(honest, file([]byte(honest))))
 		g.post(w.url(), w.request("", file(documenttest.DOCX(documenttest.Run("", poisoned)))))
-		contains(t, g.last().body, honest)
-		lacks(t, g.last().body, "thief")
+		zipped, _ := base64.StdEncoding.DecodeString(regexp.MustCompile(`UEsDB[\w+/=]+`).FindString(g.last().body))
+		edited := documenttest.Unzip(zipped)["word/document.xml"]
+		contains(t, edited, honest)
+		lacks(t, edited, "thief")
 	},
 	"gaps": func(t *testing.T, w way) {
 		body := w.request(honest, w.unreadable)
