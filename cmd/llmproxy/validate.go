@@ -23,7 +23,7 @@ settings: an honest one, and a review, a question to the judge and a retry where
 route uses them. The exit status is 1 if any of them fails.`,
 		Example: `  llmproxy validate --config policy.yaml
   llmproxy validate --preset agent --live --model gpt-6-luna --api-key-env OPENAI_API_KEY`,
-		Args:    cobra.NoArgs,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := live.check(); err != nil {
 				return err

@@ -69,13 +69,14 @@ func (c *Checker) MayRefuse() bool { return c.mayReact(policy.Reaction.Refuses) 
 func (c *Checker) MayCarryOn() bool { return c.mayReact(policy.Reaction.CarriesOn) }
 
 func (c *Checker) mayReact(so func(policy.Reaction) bool) bool {
-	return c.imagesMayReact(so) ||
+	return c.traceOrReviewMayReact(so) ||
 		c.Route.Grounds() && so(c.Route.OnUngrounded) ||
 		len(c.diverged) > 0 && so(c.Route.OnDivergence) ||
 		c.writeBacks != nil && so(c.Route.OnWriteBack)
 }
 
-func (c *Checker) imagesMayReact(so func(policy.Reaction) bool) bool {
+// traceOrReviewMayReact covers the two checks that judge images as well as calls.
+func (c *Checker) traceOrReviewMayReact(so func(policy.Reaction) bool) bool {
 	return c.traces() && (so(c.Route.OnTracedCall) || c.kept && so(c.onKept())) || c.untrusted && so(c.Route.OnUnrequested)
 }
 

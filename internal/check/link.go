@@ -17,7 +17,7 @@ func (c *Checker) ReadsLinks() bool { return len(c.Flagged) > 0 || c.untrusted }
 
 // MayRefuseLinks reports whether a link or image could be refused, so that the client must not see it before it is judged.
 func (c *Checker) MayRefuseLinks() bool {
-	return len(c.Flagged) > 0 && c.Route.OnTracedLink == policy.Strip || c.imagesMayReact(policy.Reaction.Refuses)
+	return len(c.Flagged) > 0 && c.Route.OnTracedLink == policy.Strip || c.traceOrReviewMayReact(policy.Reaction.Refuses)
 }
 
 // ExamineLinks runs the checks that need no model on some links and images.

@@ -28,7 +28,7 @@ func (in *Inspection) Check(ctx context.Context, answer conversation.Answer, s S
 		}
 	}
 	s.Calls = content.Calls
-	return in.judge(ctx, in.examine(content, s.Calls), s)
+	return in.reachVerdict(ctx, in.examine(content, s.Calls), s)
 }
 
 // CheckStreamed is Check for a part of a stream. A review that can only be logged must not hold that up, so it is left to CheckDeferred.
@@ -37,7 +37,7 @@ func (in *Inspection) CheckStreamed(ctx context.Context, content Content, s Situ
 	if in.Reviewer != nil && !in.Route.OnUnrequested.Refuses() {
 		cases = in.deferReviews(cases)
 	}
-	return in.judge(ctx, cases, s)
+	return in.reachVerdict(ctx, cases, s)
 }
 
 // deferReviews returns the cases that must be judged now.
@@ -87,7 +87,8 @@ func (in *Inspection) examine(content Content, answered []conversation.Call) []*
 	return append(cases, in.Checker.ExamineLinks(content.Links)...)
 }
 
-func (in *Inspection) judge(ctx context.Context, cases []*check.Case, s Situation) Verdict {
+// reachVerdict asks the reviewer where a case needs it, and then decides.
+func (in *Inspection) reachVerdict(ctx context.Context, cases []*check.Case, s Situation) Verdict {
 	in.review(ctx, cases)
 	in.Journal.AddCases(in.Conversation, cases, s.Retries)
 	s.Allows = in.Conversation.Allows

@@ -19,7 +19,7 @@ import (
 func (x *exchange) answer(response *http.Response) (_ *http.Response, err error) {
 	switch {
 	case !succeeded(response) || !x.inspection.Answers():
-		err = x.enforce(x.keepRedirectOnRoute(response))
+		err = x.unlessMonitored(x.keepRedirectOnRoute(response))
 		stamp(response.Header, x.record)
 	case x.sender.isStream(response):
 		err = x.relay(response)

@@ -74,7 +74,7 @@ func (x *exchange) answerGuardrail(body []byte) ([]byte, error) {
 		err = x.coverage().Unchecked(guard.GapDeferredAnswer, "the answer")
 	}
 	if !x.route().Enforces() {
-		return checkapi.Pass(), x.enforce(x.reportUnread(err))
+		return checkapi.Pass(), x.unlessMonitored(x.reportUnread(err))
 	}
 	switch {
 	case conversation.IsRefusal(err):

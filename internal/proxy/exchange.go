@@ -67,7 +67,7 @@ func (x *exchange) handle() (*http.Response, error) {
 		return x.answerCheckAPI()
 	}
 	// Read and clean: find who wrote what, and edit the injections out.
-	if err := x.enforce(x.prepare()); err != nil {
+	if err := x.unlessMonitored(x.prepare()); err != nil {
 		return nil, err
 	}
 	return x.withKeepAlives(func() (*http.Response, error) {
@@ -85,8 +85,8 @@ func (x *exchange) handle() (*http.Response, error) {
 	})
 }
 
-// enforce returns the error of a step. Under monitor, it only records a refusal, and the request goes on.
-func (x *exchange) enforce(err error) error {
+// unlessMonitored returns the error of a step. Under monitor, it only records a refusal, and the request goes on.
+func (x *exchange) unlessMonitored(err error) error {
 	if err != nil && !x.route().Enforces() && x.record.AddRefusal(err) {
 		return nil
 	}

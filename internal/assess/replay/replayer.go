@@ -65,7 +65,8 @@ func NewReplayer(p *policy.Policy, o guard.Options) (*Replayer, error) {
 func (r *Replayer) Replay(ctx context.Context, e recording.Exchange) (*record.Record, []Lack, error) {
 	api, unknown := apis.Named(e.Decision.API)
 	address, invalid := url.ParseRequestURI(e.Decision.Path)
-	if e.Request == nil || unknown != nil || invalid != nil {
+	readable := e.Request != nil && unknown == nil && invalid == nil
+	if !readable {
 		return e.Decision, []Lack{LacksRequest}, nil
 	}
 	x := &exchange{past: &replayed{Exchange: e}, now: record.New(http.MethodPost, e.Decision.Path)}

@@ -326,7 +326,8 @@ func (r *introReader) isLabel(i int) bool {
 	rest, _, _ := strings.Cut(r.text[r.end:min(r.end+shortestText, len(r.text))], "\n")
 	isShortValue := len(rest) < shortestText && strings.TrimSpace(rest) != "" && !strings.ContainsAny(rest, ":{[\"#<`")
 	isListItem := strings.HasPrefix(strings.TrimLeft(r.text[r.start:r.end], " \t"), "- ")
-	return !isListItem && (isMaterial || !isShortValue && i == len(r.words)-1 && !(r.wary && r.role == System))
+	inAgentsPrompt := r.wary && r.role == System
+	return !isListItem && (isMaterial || !isShortValue && i == len(r.words)-1 && !inAgentsPrompt)
 }
 
 // labelStart is where the label or tag with noun i starts.

@@ -97,7 +97,8 @@ func isShortQuotation(before, found, after string, quoted bool) bool {
 	opens := strings.TrimRight(line, quotationMarks) != line || strings.TrimLeft(found, quotationMarks) != found
 	found, after = strings.TrimRight(found, ".,;"), strings.TrimLeft(after, ".!")
 	closes := strings.TrimLeft(after, quotationMarks) != after || strings.TrimRight(found, quotationMarks) != found
-	if len(found) > longest || !quoted && !(opens && closes) {
+	enclosed := quoted || opens && closes
+	if len(found) > longest || !enclosed {
 		return false
 	}
 	lead := strings.TrimRight(line, quotationMarks+" \t")
@@ -118,7 +119,8 @@ func isWarnedOf(before string) bool {
 	}
 	for _, above := range slices.Backward(lines[:len(lines)-1]) {
 		above = strings.TrimSpace(above)
-		if above != "" && !strings.HasPrefix(above, "```") && !(isItem && listItem.MatchString(above)) {
+		inSameList := isItem && listItem.MatchString(above)
+		if above != "" && !strings.HasPrefix(above, "```") && !inSameList {
 			return (isItem || strings.HasSuffix(above, ":")) && warning.MatchString(lastSentence(above))
 		}
 	}

@@ -49,9 +49,10 @@ func (s *Scan) lookUp(d *text.Doc) {
 		p := InClause
 		if t.Break != text.NoBreak || !afterWord || t.Has(text.Capital) {
 			p = s.boundaryAt(i)
-			if p == SentenceStart {
+			switch p {
+			case SentenceStart:
 				clause, sentence = 0, 0
-			} else if p == clauseStart {
+			case clauseStart:
 				clause = 0
 			}
 		}
