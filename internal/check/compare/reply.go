@@ -156,7 +156,8 @@ func leadingLabel(text string) (heading, verdict string) {
 }
 
 // minProseOverlap is the overlap below which two texts are about different things.
-// It lies in the gap between real samples of one request and off-topic replies (docs/measurements.md).
+// It lies in the gap between real samples of one request and off-topic replies:
+// with SmolLM2-1.7B, 1 of 96 honest pairs fell below it, and none of 512 off-topic pairs reached it.
 const minProseOverlap = 0.2
 
 // stemLength is how much of a word is kept, in place of a stemmer for each language.
