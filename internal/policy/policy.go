@@ -191,7 +191,8 @@ func (r *Route) ScansPassage(p *conversation.Passage) bool {
 
 // ScansNarrowly reports whether a passage gets only the rules for mixed text.
 func (r *Route) ScansNarrowly(p *conversation.Passage) bool {
-	return p.Author == conversation.Mixed && r.Scans(p.Author, "") && !(p.InUserText && r.Scans(conversation.User, ""))
+	scannedAsUsers := p.InUserText && r.Scans(conversation.User, "")
+	return p.Author == conversation.Mixed && r.Scans(p.Author, "") && !scannedAsUsers
 }
 
 // classifies is true where the user's message is a stranger's text to label, or a prompt around one.

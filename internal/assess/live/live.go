@@ -68,7 +68,7 @@ func Run(ctx context.Context, g *guard.Guard, transport http.RoundTripper, targe
 	}{
 		{"request", !route.CheckAPI, s.sendHonest},
 		{"review", !route.CheckAPI && route.Review != nil, s.review},
-		{"judge", route.Detectors.Judge != nil && !(route.CheckAPI && route.JudgeNeedsClient()), s.judge},
+		{"judge", route.Detectors.Judge != nil && (!route.CheckAPI || !route.JudgeNeedsClient()), s.judge},
 		{"retry", !route.CheckAPI && retries(route), s.retry},
 	} {
 		if !step.used {

@@ -106,7 +106,8 @@ func fixedText(parts []syntax.WordPart, quoted bool) (text string, ok bool) {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			piece = strings.ReplaceAll(part.Value, `\`, "")
-			fixed = quoted || !strings.Contains(piece, "{") && !(strings.HasPrefix(text+piece, "-") && expandsInName(text+piece))
+			variableFlag := strings.HasPrefix(text+piece, "-") && expandsInName(text+piece)
+			fixed = quoted || !strings.Contains(piece, "{") && !variableFlag
 		case *syntax.SglQuoted:
 			piece, fixed = part.Value, !part.Dollar
 		case *syntax.DblQuoted:
