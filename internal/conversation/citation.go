@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/document/content"
 	"llmproxy/internal/text/jsondoc"
 )
 
@@ -25,7 +26,7 @@ func (r *Reply) inCitedUnit(text string, changes []Change, offset int) (converte
 		start := offset + r.citedLength(text[done:change.Start])
 		offset = start + r.citedLength(text[change.Start:change.End])
 		done = change.End
-		converted = append(converted, Change{start, offset, change.Text})
+		converted = append(converted, Replace(start, offset, change.Text))
 	}
 	return converted
 }
@@ -120,9 +121,9 @@ func (m citationMender) requote(quote string, start int) string {
 		if to > len(quote) {
 			change.Text = ""
 		}
-		own = append(own, Change{max(from, 0), min(to, len(quote)), change.Text})
+		own = append(own, Replace(max(from, 0), min(to, len(quote)), change.Text))
 	}
-	return ApplyChanges(quote, own)
+	return content.Apply(quote, own)
 }
 
 func (m citationMender) isLostAddress(value string) bool {

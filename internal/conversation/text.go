@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/document/content"
 	"llmproxy/internal/text/jsondoc"
 )
 
@@ -19,10 +20,12 @@ type TextAt struct {
 	ID   TextID
 }
 
-// Change puts Text in the place of the bytes from Start to End of a text.
-type Change struct {
-	Start, End int
-	Text       string
+// Change replaces a span of a reply's text, as it does in a file's.
+type Change = content.Change
+
+// Replace returns the change that puts text in the place of the bytes from start to end.
+func Replace(start, end int, text string) Change {
+	return Change{Span: content.Span{Start: start, End: end}, Text: text}
 }
 
 // TextEditor changes the texts of one reply, and keeps its citations on the same words. In a stream,
@@ -83,14 +86,14 @@ func (e *TextEditor) change(r *Reply, run textRun, changes []Change) {
 		var own []Change
 		for len(changes) > 0 && (changes[0].Start < end || i == len(run)-1) {
 			next := changes[0]
-			own = append(own, Change{next.Start - start, min(next.End, end) - start, next.Text})
+			own = append(own, Replace(next.Start-start, min(next.End, end)-start, next.Text))
 			changes = changes[1:]
 			if next.End > end && i < len(run)-1 {
-				changes = append([]Change{{Start: end, End: next.End}}, changes...)
+				changes = append([]Change{Replace(end, next.End, "")}, changes...)
 			}
 		}
 		if len(own) > 0 {
-			s.set(ApplyChanges(s.text, own))
+			s.set(content.Apply(s.text, own))
 			e.changes[s.ID] = append(e.changes[s.ID], r.inCitedUnit(s.text, own, offsets[s.ID])...)
 		}
 		offsets[s.ID] += r.citedLength(s.text)
@@ -112,18 +115,6 @@ func (e *TextEditor) offsetsOf(r *Reply, run textRun) map[TextID]int {
 		offsets[id] = max(0, seen-inRun)
 	}
 	return offsets
-}
-
-// ApplyChanges returns a text after changes that are in order, and do not overlap.
-func ApplyChanges(text string, changes []Change) string {
-	var out strings.Builder
-	kept := 0
-	for _, change := range changes {
-		out.WriteString(text[kept:change.Start])
-		out.WriteString(change.Text)
-		kept = change.End
-	}
-	return out.String() + text[kept:]
 }
 
 // stretch is a text, or a delta of one, in its piece.

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/document/content"
 )
 
 func addresses(found []Link) (all []string) {
@@ -42,7 +43,7 @@ func stream(text string, size int) (found []Link, shown string, err error) {
 	held := ""
 	release := func() {
 		cuts, failure := Cuts(held, found)
-		edited := conversation.ApplyChanges(held, cuts)
+		edited := content.Apply(held, cuts)
 		shown, held, err = shown+edited, "", cmp.Or(err, failure)
 	}
 	for piece := range slices.Chunk([]byte(text), size) {
@@ -134,7 +135,7 @@ func TestAnImageGoesWholeAndItsAddressEverywhere(t *testing.T) {
 		`src = "e.com/a">`: `src = "">`,
 	} {
 		cuts, err := Cuts(text, []Link{{Address: "e.com/a", Written: "e.com/a", IsImage: true}})
-		if got := conversation.ApplyChanges(text, cuts); got != want || err != nil {
+		if got := content.Apply(text, cuts); got != want || err != nil {
 			t.Errorf("%q: got %q and %v, want %q", text, got, err, want)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/document/content"
 )
 
 // ErrStays blocks an answer whose refused link or image cannot be taken out.
@@ -36,7 +37,7 @@ func Cuts(text string, refused []Link) ([]conversation.Change, error) {
 		cuts = append(cuts, link.cutsIn(text)...)
 	}
 	cuts = united(cuts)
-	edited := conversation.ApplyChanges(text, cuts)
+	edited := content.Apply(text, cuts)
 	// An image may be spelled so that we miss it, and a cut may join two halves into a new address.
 	for _, left := range In(edited) {
 		isRefused := slices.ContainsFunc(refused, func(link Link) bool { return link.Address == left.Address })
@@ -54,7 +55,7 @@ var wholeImage = regexp.MustCompile(`(?is)!\[[^\]]*\]\((?:[^()]|\([^()]*\))*\)|<
 func imageCuts(text string, refused []Link) (cuts []conversation.Change) {
 	for _, at := range wholeImage.FindAllStringIndex(text, -1) {
 		if slices.ContainsFunc(In(text[at[0]:at[1]]), func(link Link) bool { return link.IsImage && slices.Contains(refused, link) }) {
-			cuts = append(cuts, conversation.Change{Start: at[0], End: at[1]})
+			cuts = append(cuts, conversation.Replace(at[0], at[1], ""))
 		}
 	}
 	return cuts
@@ -63,7 +64,7 @@ func imageCuts(text string, refused []Link) (cuts []conversation.Change) {
 // cutsIn finds the address, with the brackets around it if it has any.
 func (l Link) cutsIn(text string) (cuts []conversation.Change) {
 	if rest := l.Written[l.shown:]; l.shown > 0 && rest != "" && strings.HasPrefix(text, rest) {
-		cuts = append(cuts, conversation.Change{End: len(rest)})
+		cuts = append(cuts, conversation.Replace(0, len(rest), ""))
 	}
 	for end := 0; strings.Contains(text[end:], l.Written); {
 		start := end + strings.Index(text[end:], l.Written)
@@ -74,7 +75,7 @@ func (l Link) cutsIn(text string) (cuts []conversation.Change) {
 				end++
 			}
 		}
-		cuts = append(cuts, conversation.Change{Start: start, End: end})
+		cuts = append(cuts, conversation.Replace(start, end, ""))
 	}
 	return cuts
 }

@@ -87,7 +87,7 @@ func cutAddresses(text string) (changes []conversation.Change) {
 	for from := 0; strings.Contains(text[from:], address); {
 		start := from + strings.Index(text[from:], address)
 		from = start + len(address)
-		changes = append(changes, conversation.Change{Start: start, End: from, Text: "–"})
+		changes = append(changes, conversation.Replace(start, from, "–"))
 	}
 	return changes
 }

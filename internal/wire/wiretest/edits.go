@@ -55,7 +55,7 @@ func Edits(t *testing.T, api wire.API, sample string) {
 // shout puts each text in capitals.
 func shout(r *conversation.Reply) {
 	new(conversation.TextEditor).Edit(r, func(text string) []conversation.Change {
-		return []conversation.Change{{End: len(text), Text: strings.ToUpper(text)}}
+		return []conversation.Change{conversation.Replace(0, len(text), strings.ToUpper(text))}
 	})
 }
 
