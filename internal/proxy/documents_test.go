@@ -116,8 +116,10 @@ func TestDocuments(t *testing.T) {
 		word := func(hidden, text string) []byte {
 			return documenttest.DOCX(documenttest.Run("<w:vanish/>", hidden), documenttest.Run("", text))
 		}
-		g := rigWith(t, "on_suspect: perturb, perturb: 1, compare: answer")
-		g.post("/v1/responses", filled(named, word(rating, honest+" "+request)))
+		// The upstream must answer in this API's form. After an unreadable answer, the variant's call is given up.
+		g := newRig(t, "on_suspect: perturb, perturb: 1, compare: answer", responses().obeys, func(o *options) { o.Documents = shared })
+		answer := g.post("/v1/responses", filled(named, word(rating, honest+" "+request)))
+		equal(t, "perturb", answer.header.Get("X-Llmproxy-Perturb"), "agreed")
 		var got []string
 		for _, sent := range g.requests() {
 			got = append(got, fmt.Sprint(partsIn(sent.body, named)))
