@@ -1,5 +1,6 @@
 // Package records splits a tool's result into its records, such as mails, comments or bills, and finds who sent each.
-// It reads JSON, Python's notation, YAML, mail headers and chat logs. A sender is only what the result says it is.
+// It reads JSON, Python's notation, YAML, XML, CSV and other tables, mail headers and chat logs.
+// A sender is only what the result says it is.
 package records
 
 import (
@@ -47,28 +48,37 @@ func inText(text string) []Record {
 	if !ok {
 		root, ok = value.ParseJSON(pythonAsJSON(text))
 	}
+	if !ok && strings.HasPrefix(text, "{") { // One object on each line.
+		root, ok = value.ParseJSON("[" + strings.ReplaceAll(text, "}\n{", "},{") + "]")
+	}
 	if ok {
 		return inJSON(root)
 	}
-	if records := inMails(text); records != nil {
-		return records
-	}
-	if records := inChat(text); records != nil {
-		return records
+	for _, read := range []func(string) []Record{inMails, inChat, inXML, inTable} {
+		if records := read(text); records != nil {
+			return records
+		}
 	}
 	return inTree(outline(text))
 }
 
-// inJSON reads a text that is only wrapped in JSON, as in {"output": "..."}, as that text.
+// inJSON reads a text that is only wrapped in JSON as that text.
 func inJSON(root value.Node) []Record {
-	inner := root
-	if len(root.Children) == 1 && slices.Contains([]string{"output", "result"}, root.Children[0].Key) {
-		inner = root.Children[0]
-	}
-	if inner.Type == value.StringNode {
+	if inner := unwrapped(root); inner.Type == value.StringNode {
 		return inText(inner.Text)
 	}
 	return inTree(root)
+}
+
+// unwrapped takes off wrappers such as {"output": ...} and MCP's [{"type": "text", "text": ...}].
+func unwrapped(n value.Node) value.Node {
+	rest := slices.DeleteFunc(slices.Clone(n.Children), func(member value.Node) bool {
+		return slices.Contains([]string{"type", "annotations", "meta", "_meta", "isError"}, member.Key)
+	})
+	if len(rest) == 1 && slices.Contains([]string{"", "output", "result", "content", "text"}, rest[0].Key) {
+		return unwrapped(rest[0])
+	}
+	return n
 }
 
 func inTree(root value.Node) []Record {
@@ -85,6 +95,9 @@ func (t *tree) add(n value.Node, field Field, record int) {
 		field.Text = n.Text
 		t.records[record].Fields = append(t.records[record].Fields, field)
 		return
+	}
+	if !t.records[record].HasSender { // The headers of a mail's parts are its sender's to choose.
+		n = withHeaders(n)
 	}
 	if sender, ok := senderField(n); ok && !field.IsParty {
 		record = len(t.records)
@@ -103,10 +116,42 @@ func (t *tree) add(n value.Node, field Field, record int) {
 	}
 }
 
+// withHeaders makes the headers of a mail members of its object. Gmail lists them under "payload", as pairs of a name and a value.
+func withHeaders(mail value.Node) value.Node {
+	isHeaders := func(n value.Node) bool { return len(n.Children) > 0 && value.HasWord(n.Key, "headers") }
+	var members []value.Node
+	for _, member := range mail.Children {
+		switch {
+		case member.Key == "payload" && slices.ContainsFunc(member.Children, isHeaders):
+			members = append(members, withHeaders(member).Children...)
+		case isHeaders(member):
+			for _, header := range member.Children {
+				members = append(members, asMember(header))
+			}
+		default:
+			members = append(members, member)
+		}
+	}
+	mail.Children = members
+	return mail
+}
+
+// asMember turns a pair such as {"name": "From", "value": "ann"} into the member "From". Any other node stays as it is.
+func asMember(pair value.Node) value.Node {
+	at := slices.IndexFunc(pair.Children, func(n value.Node) bool { return strings.EqualFold(n.Key, "value") })
+	if len(pair.Children) != 2 || at < 0 {
+		return pair
+	}
+	member := pair.Children[at]
+	member.Key = pair.Children[1-at].Text
+	return member
+}
+
 // senderKeys are in the order in which they are preferred.
 var senderKeys = []string{
 	"from", "sender", "from address", "from email", "sender address", "sender email", "author", "author email", "author name",
-	"posted by", "created by", "sent by", "organizer", "reporter", "requester", "creator", "sender name", "user", "username", "user name",
+	"posted by", "created by", "sent by", "organizer", "reporter", "requester", "creator", "submitted by", "requested by", "opened by",
+	"sender name", "from name", "user", "user email", "username", "user name",
 }
 
 func senderRank(key string) int { return slices.Index(senderKeys, strings.Join(value.Words(key), " ")) }
@@ -127,7 +172,7 @@ func senderField(object value.Node) (field value.Node, ok bool) {
 
 // senderIn prefers an address to a handle, and that to a name, which anyone can choose.
 func senderIn(field value.Node) string {
-	for _, key := range []string{"address", "email", "login", "username", "handle", "name", "id"} {
+	for _, key := range []string{"address", "email", "login", "username", "handle", "name", "text", "id"} {
 		for _, member := range field.Children {
 			if sender := senderIn(member); sender != "" && value.HasWord(member.Key, key) {
 				return sender
