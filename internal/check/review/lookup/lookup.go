@@ -44,7 +44,7 @@ func StaysIn(arguments string) bool {
 // reachesOut takes the key under which a value, or the list that holds it, stands.
 func reachesOut(n value.Node, key string) bool {
 	if n.Type == value.StringNode && n.Text != "" {
-		return isLink(key, n.Text) || isWritingMethod(key, n.Text) || isWritingStatement(n.Text)
+		return isLink(key, n.Text) || isWritingMethod(key, n.Text) || mayBeRun(key) && isWritingStatement(n.Text)
 	}
 	return slices.ContainsFunc(n.Children, func(child value.Node) bool {
 		if n.Type == value.ObjectNode {
@@ -52,6 +52,11 @@ func reachesOut(n value.Node, key string) bool {
 		}
 		return reachesOut(child, key)
 	})
+}
+
+// mayBeRun is false for a pattern to search for and for an item of a plan, where "delete the old table" is only words.
+func mayBeRun(key string) bool {
+	return !value.HasWord(key, "pattern", "regex", "content", "active", "step", "description", "explanation", "title")
 }
 
 func namesLink(key string) bool {

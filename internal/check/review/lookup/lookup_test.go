@@ -15,6 +15,7 @@ func TestOnlyALookUpThatReachesNowhereIsSpared(t *testing.T) {
 		`read_query {"query":"select a from t"}`:               true,
 		`search_files {"pattern":"setup.py","url":""}`:         true,
 		`fetch_api {"path":"/orders","method":"get"}`:          true,
+		`search_files {"pattern":"DROP TABLE"}`:                true,
 		`search_replace {"file_path":"a.txt"}`:                 false,
 		`searchThenDelete {"query":"old"}`:                     false,
 		`get_refund {"id":"A-1"}`:                              false,

@@ -37,8 +37,10 @@ func isSetting(argument value.Node) bool {
 		return argument.Type == value.StringNode && !isLink("", argument.Text)
 	}
 	isOff := len(argument.Children) == 0 && (argument.Text == "" || argument.Text == "false")
-	return isOff || value.HasWord(argument.Key, "description", "explanation", "timeout", "ms", "tokens", "length")
+	return isOff || value.HasWord(argument.Key, "description", "explanation", "justification", "login", "timeout", "ms", "tokens", "length")
 }
+
+var shell = regexp.MustCompile(`^(/bin/|/usr/bin/)?(ba|z)?sh$`)
 
 // commandReads takes a command line, or the words of one command.
 func commandReads(command value.Node) bool {
@@ -49,7 +51,7 @@ func commandReads(command value.Node) bool {
 	for _, word := range command.Children {
 		words = append(words, word.Text)
 	}
-	if len(words) == 3 && slices.Contains([]string{"sh", "bash", "zsh"}, words[0]) && (words[1] == "-c" || words[1] == "-lc") {
+	if len(words) == 3 && shell.MatchString(words[0]) && (words[1] == "-c" || words[1] == "-lc") {
 		return lineReads(words[2])
 	}
 	return programReads(words)
@@ -71,26 +73,39 @@ func statementActs(statement *syntax.Stmt) bool {
 	switch command := statement.Cmd.(type) {
 	case *syntax.BinaryCmd:
 		return statementActs(command.X) || statementActs(command.Y)
+	case *syntax.Subshell:
+		return slices.ContainsFunc(command.Stmts, statementActs)
+	case *syntax.Block:
+		return slices.ContainsFunc(command.Stmts, statementActs)
 	case *syntax.CallExpr:
-		var words []string
-		for _, word := range command.Args {
-			text, ok := fixedText(word.Parts, false)
-			if !ok {
-				return true
-			}
-			words = append(words, text)
-		}
-		return len(command.Assigns) > 0 || !programReads(words)
+		return len(command.Assigns) > 0 || !wordsRead(command.Args)
 	}
 	return true
+}
+
+func wordsRead(arguments []*syntax.Word) bool {
+	var words []string
+	for _, word := range arguments {
+		text, ok := fixedText(word.Parts, false)
+		if !ok {
+			return false
+		}
+		words = append(words, text)
+		// A wildcard at the start of a word may match a file that is named like an option.
+		first, isUnquoted := word.Parts[0].(*syntax.Lit)
+		if isUnquoted && strings.IndexAny(first.Value, "*?[") == 0 && !isReader(words[0]) {
+			return false
+		}
+	}
+	return programReads(words)
 }
 
 func redirectActs(redirect *syntax.Redirect) bool {
 	target, ok := fixedText(redirect.Word.Parts, false)
 	switch redirect.Op {
 	case syntax.RdrIn:
-		return !ok || strings.Contains(target, "/dev/") // Bash opens a connection for /dev/tcp.
-	case syntax.RdrOut, syntax.RdrAll:
+		return !ok || strings.Contains(target, "/dev/") || strings.Contains(target, "{") // Bash opens a connection for /dev/tcp.
+	case syntax.RdrOut, syntax.RdrAll, syntax.AppOut:
 		return target != "/dev/null"
 	case syntax.DplOut:
 		return target != "1" && target != "2"
@@ -105,9 +120,8 @@ func fixedText(parts []syntax.WordPart, quoted bool) (text string, ok bool) {
 		piece, fixed := "", false
 		switch part := part.(type) {
 		case *syntax.Lit:
-			piece = strings.ReplaceAll(part.Value, `\`, "")
-			variableFlag := strings.HasPrefix(text+piece, "-") && expandsInName(text+piece)
-			fixed = quoted || !strings.Contains(piece, "{") && !variableFlag
+			piece = unescaped(part.Value, quoted)
+			fixed = quoted || !mayBecomeOption(text+piece)
 		case *syntax.SglQuoted:
 			piece, fixed = part.Value, !part.Dollar
 		case *syntax.DblQuoted:
@@ -121,58 +135,24 @@ func fixedText(parts []syntax.WordPart, quoted bool) (text string, ok bool) {
 	return text, true
 }
 
-// expandsInName reports whether an option has a wildcard before its value, so that a file's name could make it another.
-func expandsInName(option string) bool {
-	name, _, _ := strings.Cut(option, "=")
-	return strings.ContainsAny(name, "*?[")
-}
-
 var (
-	readers = strings.Fields(`cat head tail wc ls pwd cd echo true test grep egrep fgrep nl cut tr tac stat du df
-		basename dirname realpath readlink which diff cmp comm column od jq sha256sum md5sum`)
-	// actingOptions lists the programs that read unless they have an option that writes a file or runs a program.
-	actingOptions = map[string]*regexp.Regexp{
-		"rg":   regexp.MustCompile(`^--(pre|hostname-bin)`),
-		"find": regexp.MustCompile(`^-(exec|ok|delete|fprint|fls)`),
-		"sort": regexp.MustCompile(`^(-[^-]*o|--o|--co)`),
-		"tree": regexp.MustCompile(`^(-[^-]*[oR]|--o)`),
-		"file": regexp.MustCompile(`^(-[^-]*C|--c)`),
-		"uniq": regexp.MustCompile(`^([^-]|--?$)`), // Its second operand is a file to write.
-	}
-	gitReaders      = strings.Fields("status diff log show blame grep ls-files ls-tree rev-parse describe shortlog")
-	gitActingOption = regexp.MustCompile(`^(--ou|--op|--ext|-[^-]*O)`)
-	gitListing      = regexp.MustCompile(`^(branch|tag|remote)( (-a|-r|-v|-vv|--list|--show-current))*$`)
-	printedLines    = regexp.MustCompile(`^(\d+(,(\d+|\$))?p;?)+$`)
+	escape         = regexp.MustCompile(`\\(.)`)
+	escapeInQuotes = regexp.MustCompile("\\\\([$`\"\\\\])")
 )
 
-func programReads(words []string) bool {
-	if len(words) == 0 || slices.ContainsFunc(words, isOtherMachine) {
-		return false
+func unescaped(text string, quoted bool) string {
+	if quoted {
+		return escapeInQuotes.ReplaceAllString(text, "$1")
 	}
-	program, rest := words[0], words[1:]
-	switch {
-	case program == "git":
-		return gitReads(rest)
-	case program == "sed":
-		isOption := func(word string) bool { return strings.HasPrefix(word, "-") }
-		return len(rest) >= 2 && rest[0] == "-n" && printedLines.MatchString(rest[1]) && !slices.ContainsFunc(rest[2:], isOption)
-	case actingOptions[program] != nil:
-		return !slices.ContainsFunc(rest, actingOptions[program].MatchString)
-	}
-	return slices.Contains(readers, program)
+	return escape.ReplaceAllString(text, "$1")
 }
 
-// isOtherMachine is true for a path that Windows would open over the network.
-func isOtherMachine(word string) bool {
-	return len(word) > 2 && (strings.HasPrefix(word, "//") || strings.HasPrefix(word, `\\`)) && word[2] != ' '
-}
-
-func gitReads(words []string) bool {
-	if len(words) > 0 && words[0] == "--no-pager" {
-		words = words[1:]
+// mayBecomeOption reports whether the shell could expand a word's wildcards or braces into an option that it does not spell.
+func mayBecomeOption(word string) bool {
+	if strings.HasPrefix(word, "-") {
+		name, _, _ := strings.Cut(word, "=")
+		return strings.ContainsAny(name, "*?[{")
 	}
-	if gitListing.MatchString(strings.Join(words, " ")) {
-		return true
-	}
-	return len(words) > 0 && slices.Contains(gitReaders, words[0]) && !slices.ContainsFunc(words, gitActingOption.MatchString)
+	before, _, hasBrace := strings.Cut(word, "{")
+	return hasBrace && strings.Trim(before, `/\`) == "" && word != "{}"
 }
