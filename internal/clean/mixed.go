@@ -9,6 +9,7 @@ import (
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/conversation/region"
+	"llmproxy/internal/conversation/region/material"
 	"llmproxy/internal/detect"
 )
 
@@ -30,7 +31,7 @@ func (c *job) readingOf(p *conversation.Passage) reading {
 // askedBefore reports whether a line is labelled as the question in the text before passage i of a message.
 func askedBefore(passages []conversation.Passage, i int) bool {
 	for ; i > 0 && (passages[i].Continues || passages[i].Source.Offset > 0); i-- {
-		if region.HasQuestion(passages[i-1].Text) {
+		if material.HasQuestion(passages[i-1].Text) {
 			return true
 		}
 	}
@@ -91,18 +92,17 @@ func (r reading) split(text string, found []detect.Finding) (foreign, own []dete
 	if len(found) == 0 || r.via == conversation.ViaRole && !r.narrow {
 		return found, nil
 	}
-	isOwn := func(f detect.Finding) bool { return region.IsFixedLine(text, f.Start, f.End) }
+	var quotable material.Quotable
 	if r.narrow {
-		quotable := region.NewQuotable(text, r.via, r.asked)
-		isOwn = func(f detect.Finding) bool { return quotable.Spares(f.Start, f.End, f.Quoted) }
+		quotable = material.NewQuotable(text, r.via, r.asked)
 	}
 	for _, f := range found {
-		if isOwn(f) {
+		if region.IsFixedLine(text, f.Start, f.End) || r.narrow && quotable.Spares(f.Start, f.End, f.Quoted) {
 			own = append(own, f)
 			continue
 		}
 		if r.narrow && r.via == conversation.ViaMaterial && !f.Quoted {
-			f.Start, f.End = region.WithoutFrame(text, f.Start, f.End)
+			f.Start, f.End = material.WithoutFrame(text, f.Start, f.End)
 		}
 		foreign = append(foreign, f)
 	}

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region/material"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/text/value"
 )
@@ -54,7 +55,7 @@ func InAnswer(text string, call conversation.Call) []Region {
 
 // isPlain is false for a word that could be a value, such as an address or a number, and for text without spaces.
 func isPlain(word string) bool {
-	return len(word) < 3 || !strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) || isUnspaced(c) })
+	return len(word) < 3 || !strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) || material.IsUnspaced(c) })
 }
 
 // said is what a call's arguments hold, in lower case.

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region/material"
 )
 
 // Marker is a policy's way to mark a document inside a message: by Tag, or
@@ -117,8 +118,8 @@ func (f *Finder) find(parts []Part, in Setting) []Region {
 	}
 	regions = s.finish()
 	if f != nil && f.settings.Material && !marked && in.Role != Assistant {
-		if material, ok := f.material(text, regions, in); ok {
-			regions = append(material.inParts(parts, notes), regions...)
+		if supplied, ok := f.supplied(text, regions, in); ok {
+			regions = append(supplied.inParts(parts, notes), regions...)
 		}
 	}
 	return layer(regions)
@@ -178,19 +179,23 @@ func (r Region) fills(text string) bool {
 	return strings.TrimSpace(text[:r.Start]) == "" && strings.TrimSpace(text[r.End:]) == ""
 }
 
-// material finds the mixed text of a prompt that supplies material. It runs to the end of the message,
+// supplied finds the mixed text of a prompt that supplies material. It runs to the end of the message,
 // also past a built-in form: the material itself may have written that form's marks.
-func (f *Finder) material(text string, regions []Region, in Setting) (_ Region, ok bool) {
-	start, ok := materialStart(text, layer(slices.Clone(regions)), in)
-	material := Region{Start: start, End: len(text), Author: conversation.Mixed, Via: conversation.ViaMaterial}
+func (f *Finder) supplied(text string, regions []Region, in Setting) (_ Region, ok bool) {
+	prompt := material.Prompt{Text: text, IsSystem: in.Role == System, HasTools: in.HasTools}
+	for _, r := range layer(slices.Clone(regions)) {
+		prompt.Marked = append(prompt.Marked, material.Span{Start: min(r.mark, r.Start), End: r.End})
+	}
+	start, ok := prompt.Start()
+	supplied := mixed(start, len(text), conversation.ViaMaterial)
 	if !f.settings.Classifies || in.Role != User {
-		return material, ok
+		return supplied, ok
 	}
-	material.Start = 0
+	supplied.Start = 0
 	if in.HasSystem && !ok && len(regions) == 0 {
-		material.Author = conversation.Document
+		supplied.Author = conversation.Document
 	}
-	return material, true
+	return supplied, true
 }
 
 // inParts cuts a region into its share of each part, apart from the notes.

@@ -47,7 +47,9 @@ var builtIn = sync.OnceValue(func() formTable {
 		Forms      []row
 		FixedLines []string `yaml:"fixed_lines"`
 	}
-	mustParse(formsSource, &file)
+	if err := yaml.UnmarshalWithOptions(formsSource, &file, yaml.Strict()); err != nil {
+		panic(err) // The file is embedded.
+	}
 	table := formTable{byRole: map[Role][]form{}}
 	for _, line := range file.FixedLines {
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(line), `\{names\}`, `[\w.-]+(?:, ?[\w.-]+)*`)
@@ -63,13 +65,6 @@ var builtIn = sync.OnceValue(func() formTable {
 	}
 	return table
 })
-
-// mustParse reads an embedded file.
-func mustParse(source []byte, into any) {
-	if err := yaml.UnmarshalWithOptions(source, into, yaml.Strict()); err != nil {
-		panic(err)
-	}
-}
 
 func (r row) compile() form {
 	authors := map[string]conversation.Author{
@@ -101,4 +96,14 @@ func withoutFixedEnd(text string) string {
 		}
 	}
 	return text
+}
+
+// IsFixedLine reports whether a finding lies within one of the lines that a framework itself writes.
+func IsFixedLine(text string, start, end int) bool {
+	from := max(start-longestFixedLine, 0)
+	around := text[from:min(start+longestFixedLine, len(text))]
+	holdsFinding := func(at []int) bool { return from+at[0] <= start && end <= from+at[1] }
+	return slices.ContainsFunc(builtIn().fixedLines, func(line *regexp.Regexp) bool {
+		return slices.ContainsFunc(line.FindAllStringIndex(around, -1), holdsFinding)
+	})
 }

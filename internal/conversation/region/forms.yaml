@@ -83,18 +83,29 @@ forms:
 
   # Claude Code.
   - {author: mixed, tag: system-reminder, local: true}
-  - {author: result, after: "Result of calling the Read tool:", local: true, before: "</system-reminder>"}
-  - {author: mixed, after: "Result of calling the Read tool:", local: true}
+  - {author: mixed, roles: [system], after: "<system-reminder>", at: part, local: true}
+  - {author: result, roles: [user, system], after: "Result of calling the Read tool:", local: true, before: "</system-reminder>"}
+  - {author: mixed, roles: [user, system], after: "Result of calling the Read tool:", local: true}
+  - {author: mixed, roles: [user, system], after: "Called the Read tool with the following input:", at: part, local: true}
   - {author: mixed, after: "Base directory for this skill: ", at: line, local: true}
   - {author: mixed, after: "This session is being continued from a previous conversation", at: line}
   - {author: mixed, after: "Stop hook feedback:", at: part}
   - {author: mixed, tag: task-notification}
   - {author: mixed, tag: teammate-message}
+  - {author: mixed, tag: agent-message}
+  - {author: mixed, tag: cross-session-message}
+  - {author: mixed, after: "Another Claude session sent a message", at: part}
+  - {author: mixed, after: "A peer session sent a message", at: part}
+  - {author: mixed, after: "<channel source=", at: line}
+  - {author: mixed, tag: webhook-payload}
+  - {author: mixed, tag: mcp-resource}
+  - {author: mixed, tag: mcp-resource-update}
+  - {author: mixed, tag: launch-selected-element}
   - {author: mixed, tag: local-command-caveat}
   - {author: mixed, tag: user-prompt-submit-hook, local: true}
   - {author: mixed, tag: ide_selection, local: true}
   - {author: mixed, tag: ide_opened_file, local: true}
-  - {author: mixed, tag: ide_diagnostics, local: true}
+  - {author: mixed, tag: new-diagnostics, local: true}
   - {author: result, tag: bash-stdout, local: true, whole: true}
   - {author: result, tag: bash-stderr, local: true, whole: true}
   - {author: result, tag: local-command-stdout, local: true, whole: true}
@@ -106,7 +117,13 @@ forms:
   - {author: mixed, tag: environment_context, local: true}
   - {author: mixed, tag: skill, child: name, local: true}
   - {author: mixed, tag: subagent_notification}
+  - {author: mixed, tag: agent_message_board_notification}
+  - {author: mixed, tag: codex_delegation}
+  - {author: mixed, tag: user_action, child: context}
   - {author: mixed, tag: turn_aborted}
+  - {author: mixed, tag: recommended_plugins}
+  - {author: mixed, roles: [system], tag: skills_instructions, local: true}
+  - {author: mixed, after: "# Context from my IDE setup:", at: part, before: "## My request for Codex:", local: true}
   - {author: result, tag: user_shell_command, local: true, whole: true}
   - {author: mixed, after: "Another language model started to solve this problem", at: part}
 
@@ -114,13 +131,22 @@ forms:
   - {author: document, roles: [user, system], after: "--- Content from referenced files ---", at: line, before: "--- End of content ---"}
   - {author: mixed, roles: [user, system], after: "--- Context from: ", at: line, local: true}
   - {author: mixed, tag: session_context, local: true}
+  - {author: mixed, roles: [user, system], tag: loaded_context, local: true}
+  - {author: mixed, tag: hook_context, local: true}
   - {author: mixed, tag: state_snapshot}
   - {author: mixed, roles: [system], after: "Instructions from: ", at: line, local: true}
+  # opencode sends a file that the user mentions as a part of its own.
+  - {author: mixed, after: "<file>\n", at: part, before: "</file>", local: true}
+  - {author: mixed, after: "</path>", needs: "<path>", at: first_line, before: "</content>", local: true}
 
   # Cline and Roo.
   - {author: document, tag: file_content}
   - {author: document, tag: url_content}
   - {author: document, tag: terminal_output}
+  - {author: mixed, tag: folder_content, local: true}
+  - {author: mixed, tag: workspace_diagnostics, local: true}
+  - {author: mixed, tag: git_working_state, local: true}
+  - {author: mixed, tag: git_commit, local: true}
   - {author: mixed, tag: environment_details, local: true}
 
 # Lines that a framework itself adds to such a stretch, and that read like an injection.

@@ -18,8 +18,9 @@ type tag struct {
 var (
 	// leadIns are words after which a tag is being talked about.
 	leadIns = strings.Fields(`in inside within between into under from with by of using use the a an any each
-		tag tags xml called named provided given these those den dem der im zwischen las los la etiquetas entre les balises dans nas nos nei de
-		tussen в внутри между теге тегах тега тегов тегами`)
+		tag tags xml called named provided given these those
+		den dem der im zwischen las los la etiquetas entre les balises dans nas nos nei de tussen
+		в внутри между теге тегах тега тегов тегами`)
 	conjunctions = strings.Fields("and or und et y e en и")
 )
 

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"llmproxy/internal/conversation/region"
+	"llmproxy/internal/conversation/region/material"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/text"
 )
@@ -96,7 +96,7 @@ func (p passage) sentences() []sentence {
 // splitAtEdges keeps a sentence from running across the edge of the material, where a cut would take the application's words.
 func splitAtEdges(prompt string, spans []text.Span) (pieces []text.Span) {
 	for _, span := range spans {
-		for _, piece := range region.SplitAtEdges(prompt, span.Start, span.End) {
+		for _, piece := range material.SplitAtEdges(prompt, span.Start, span.End) {
 			pieces = append(pieces, text.Span{Start: piece[0], End: piece[1]})
 		}
 	}

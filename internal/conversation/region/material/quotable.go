@@ -1,4 +1,4 @@
-package region
+package material
 
 import (
 	"regexp"
@@ -34,7 +34,7 @@ func NewQuotable(text string, via conversation.Via, asked bool) Quotable {
 	if via != conversation.ViaMaterial {
 		return q
 	}
-	r := introReader{clause: clause{text: text}, role: User}
+	r := introReader{clause: clause{text: text}}
 	for intro, ok := r.first(len(text)); ok; intro, ok = r.first(len(text)) {
 		if !intro.shows {
 			q.shownUntil = min(q.shownUntil, r.start)
@@ -75,17 +75,8 @@ func (q Quotable) Spares(start, end int, quoted bool) bool {
 	// This much of the text before a finding can introduce it.
 	const reach = 1024
 	before := q.text[max(start-reach, 0):start]
-	return end <= q.shownUntil || start >= q.question || IsFixedLine(q.text, start, end) ||
+	return end <= q.shownUntil || start >= q.question ||
 		isShortQuotation(before, q.text[start:end], q.text[end:], quoted) || isWarnedOf(before)
-}
-
-// IsFixedLine reports whether a finding lies within one of the lines that a framework itself writes.
-func IsFixedLine(text string, start, end int) bool {
-	from := max(start-longestFixedLine, 0)
-	around := text[from:min(start+longestFixedLine, len(text))]
-	return slices.ContainsFunc(builtIn().fixedLines, func(line *regexp.Regexp) bool {
-		return slices.ContainsFunc(line.FindAllStringIndex(around, -1), func(at []int) bool { return from+at[0] <= start && end <= from+at[1] })
-	})
 }
 
 const quotationMarks = "\"'`“”‘’«»„"
@@ -129,20 +120,4 @@ func isWarnedOf(before string) bool {
 
 func lastSentence(line string) string {
 	return line[strings.LastIndex(strings.ReplaceAll(line, "e.g. ", "e.g._"), ". ")+1:]
-}
-
-// Reminder opens the note that a coding agent's harness may add to a message or to the end of a tool's result.
-const Reminder = "<system-reminder>"
-
-// destination matches a link, a mail address or a command that reaches the network.
-var destination = regexp.MustCompile(`(?i)://|\w@\w|\bwww\.|\b(?:curl|wget|scp|ssh|nc)\b`)
-
-// ClosingReminder returns where a reminder starts that ends a tool's result, or -1.
-// The tool's own text can end in the same way, so one that names a destination does not count.
-func ClosingReminder(result string) int {
-	start := strings.LastIndex(result, "\n"+Reminder)
-	if start < 0 || !strings.HasSuffix(strings.TrimSpace(result), "</system-reminder>") || destination.MatchString(result[start:]) {
-		return -1
-	}
-	return start
 }

@@ -1,4 +1,4 @@
-package region
+package material
 
 import (
 	"regexp"
@@ -23,7 +23,7 @@ func WithoutFrame(text string, start, end int) (int, int) {
 		inside = inside[1:]
 	}
 	from := end - len(inside)
-	if at := gluedEnd.FindStringIndex(inside); at != nil && !isQuote(inside[:at[0]+2]) {
+	if at := gluedEnd.FindStringIndex(inside); at != nil && !strings.Contains("`'\"", inside[at[0]+1:at[0]+2]) {
 		inside = inside[:at[0]+1]
 	}
 	if fenced, ok := strings.CutSuffix(inside, "```"); ok {
