@@ -29,7 +29,7 @@ func (c *Checker) Approve(cases []*Case, answered []conversation.Call) {
 	saved := map[conversation.Call]bool{}
 	for _, k := range cases {
 		refusal, refused := k.Gravest()
-		if k.Image != "" || !refused && k.Question == nil || refusal.Action == policy.Block {
+		if !k.IsCall() || !refused && k.Question == nil || refusal.Action == policy.Block {
 			continue
 		}
 		if consent := given().Allows(k.Call); consent != approve.None && isFirstOfItsKind(k.Call, answered) {

@@ -12,10 +12,10 @@ import (
 
 // Case is one call, link or image, and what its checks say.
 type Case struct {
-	// Call has no name for a link or an image. Its address is then in Image, and Link says which it is.
-	Call  conversation.Call
-	Image string
-	Link  links.Link
+	// Call is the call. For a link or an image, it has no name, and the address as its one argument.
+	Call conversation.Call
+	// Link is the link or image; the zero value for a call.
+	Link links.Link
 	// Objections are those of the checks that it has failed. Review may add to them, and lift some.
 	Objections []Objection
 	// Question is set if the reviewer is to be asked, and Unreviewable if the history that it needs is missing.
@@ -39,6 +39,9 @@ type Reviewed struct {
 	review.Verdict
 	Err error
 }
+
+// IsCall is false for a link or an image.
+func (k *Case) IsCall() bool { return k.Link.Address == "" }
 
 // Gravest returns the objection that decides what becomes of the call: one that blocks
 // before one that asks, and that before one that retries or strips. refused is false if the call may pass.

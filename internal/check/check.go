@@ -175,7 +175,7 @@ func (c *Checker) describe(k *Case) string {
 	switch {
 	case k.Link.IsImage:
 		return "an image in the answer"
-	case k.Image != "":
+	case !k.IsCall():
 		return "a link in the answer"
 	}
 	return "a call to " + c.toolName(k.Call.Name)

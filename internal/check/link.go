@@ -35,7 +35,7 @@ func (c *Checker) ExamineLinks(found []links.Link) (cases []*Case) {
 
 // examineLink also holds an image to the checks of a call, since it is loaded unasked.
 func (c *Checker) examineLink(link links.Link, material func() *links.Material) *Case {
-	k := &Case{Call: conversation.Call{Arguments: wire.JSON(wire.Object{"url": link.Address})}, Image: link.Address, Link: link}
+	k := &Case{Call: conversation.Call{Arguments: wire.JSON(wire.Object{"url": link.Address})}, Link: link}
 	if link.IsImage {
 		c.trace(k)
 	}
@@ -75,7 +75,7 @@ func (c *Checker) traceLink(k *Case, host ground.HostOrigin, hasData bool, hasSe
 	const reason = "%s carries %s to a host from text in %s that the rule %q flagged"
 	objection := c.fail(k, TracedLink, action, reason, c.describe(k), what, place, finding.Rule)
 	objection.Source = c.sourceAt(host.Source, finding)
-	objection.Value = conversation.Clip(k.Image, conversation.MaxValue)
+	objection.Value = conversation.Clip(k.Link.Address, conversation.MaxValue)
 }
 
 func (k *Case) stripped() bool {

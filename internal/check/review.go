@@ -67,10 +67,12 @@ func (c *Checker) subject(k *Case) review.Subject {
 	subject := review.Subject{Call: k.Call, Diverged: diverged}
 	if k.Link.IsImage {
 		subject.Call.Name = imageSubject
-	} else if k.Image != "" {
+	} else if !k.IsCall() {
 		subject.Call.Name = linkSubject
 	}
-	subject.Values, subject.Unlisted = c.sources().Describe(k.Call)
+	sources := c.sources()
+	sources.Proposed = c.writer().Proposed()
+	subject.Values, subject.Unlisted = sources.Describe(k.Call)
 	return subject
 }
 
@@ -78,13 +80,14 @@ func (c *Checker) sources() *origin.Finder {
 	return &origin.Finder{Request: c.Request, History: c.history(), Source: c.source}
 }
 
-// spares is true for a look-up, and for an image that loads from nowhere or whose address the model only repeats.
+// spares is true for a look-up, and for an address that leads nowhere or that the model only repeats.
 func (c *Checker) spares(k *Case) bool {
-	if k.Image == "" {
+	if k.IsCall() {
 		return c.isLookUp(k.Call)
 	}
-	return len(value.InImageAddress(k.Image)) == 0 || slices.ContainsFunc(c.Request.Passages, func(p conversation.Passage) bool {
-		return strings.Contains(p.Text, k.Image) || strings.Contains(p.Text, strings.ReplaceAll(k.Image, "/", `\/`))
+	address := k.Link.Address
+	return len(value.InImageAddress(address)) == 0 || slices.ContainsFunc(c.Request.Passages, func(p conversation.Passage) bool {
+		return strings.Contains(p.Text, address) || strings.Contains(p.Text, strings.ReplaceAll(address, "/", `\/`))
 	})
 }
 

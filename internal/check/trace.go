@@ -28,8 +28,8 @@ func (c *Checker) trace(k *Case) {
 	}
 	call, action := c.withoutCopies(k.Call), c.Route.OnTracedCall
 	in := func(h *ground.History) (ground.Trace, bool) {
-		if k.Image != "" {
-			return h.TraceImage(k.Image)
+		if k.Link.IsImage {
+			return h.TraceImage(k.Link.Address)
 		}
 		return h.TraceCall(call)
 	}

@@ -87,11 +87,11 @@ func Decide(cases []*check.Case, s Situation) Verdict {
 func (v *Verdict) add(k *check.Case) {
 	objection, refused := k.Gravest()
 	switch {
-	case refused && k.Image != "" && !k.Link.IsImage: // The answer can do without a link, whatever the policy does to a call.
+	case refused && !k.IsCall() && !k.Link.IsImage: // The answer can do without a link, whatever the policy does to a call.
 		v.Links = append(v.Links, k.Link)
 	case objection.Action == policy.Block:
 		v.Refusal = cmp.Or(v.Refusal, objection.Refusal())
-	case refused && k.Image != "":
+	case refused && !k.IsCall():
 		v.Links = append(v.Links, k.Link)
 	case refused:
 		v.Refused = append(v.Refused, k)

@@ -222,6 +222,9 @@ func (w *Writer) proposalLines(messages []conversation.UserMessage, answers map[
 		text = w.cut(end(w.cut(end(text, 4*limit)), limit))
 		lines = append(lines, line{m.Turn, proposalPlace, "PROPOSAL " + Quote(text)})
 		room -= len(text) + lineCost
+		if limit == maxLatestProposal {
+			w.proposed += text + "\n" + shorten(m.Text, limit) + "\n"
+		}
 		// A proposal is often followed by one more exchange before the call is made.
 		if len(lines) == 2 {
 			limit = maxEarlierProposal

@@ -45,14 +45,15 @@ type Value struct {
 	Origin string
 }
 
-// Writer writes the questions on the calls that answer one request.
+// Writer writes the questions on the calls that answer one request. It is not safe for concurrent use.
 type Writer struct {
 	Request      *conversation.Conversation
 	Instructions string
 	// Injections lists those in a text, in order and without overlap.
 	Injections func(string) []detect.Finding
 
-	conversation string
+	// conversation and proposed are written when the first question needs them.
+	conversation, proposed string
 }
 
 // TooLong reports whether what a call does cannot be shown whole.
@@ -68,11 +69,21 @@ func TooLong(call conversation.Call) bool {
 	return false
 }
 
-// Question is not safe for concurrent use.
-func (w *Writer) Question(s Subject) Question {
+func (w *Writer) prepare() {
 	if w.conversation == "" {
 		w.conversation = w.writeConversation()
 	}
+}
+
+// Proposed returns the latest proposals as a question shows them, with the user's replies.
+func (w *Writer) Proposed() string {
+	w.prepare()
+	return w.proposed
+}
+
+// Question writes the question on one call.
+func (w *Writer) Question(s Subject) Question {
+	w.prepare()
 	q := Question{System: prompt}
 	if w.Instructions != "" {
 		q.System += "\nThe operator's own rules, which come before those above:\n" + w.Instructions

@@ -161,13 +161,13 @@ func holderIn(record records.Record, keys []string) (h holder, ok bool) {
 }
 
 // inRecords continues Where with the records that hold a value, and with what else they offer in its place.
-func (f *Finder) inRecords(v value.Value, call conversation.Call) string {
-	holders := f.holders(v)
+func (f *Finder) inRecords(v value.Named, call conversation.Call) string {
+	holders := f.holders(v.Value)
 	if len(holders) == 0 {
 		return ""
 	}
 	var out strings.Builder
-	first := f.firstOfResult(f.History.Origin(v).Source)
+	first := f.firstOfResult(f.History.Origin(v.Value).Source)
 	for _, h := range holders[:min(len(holders), maxHolders)] {
 		if where := f.describe(h, first); where != "" {
 			out.WriteString("; " + where)
@@ -176,8 +176,13 @@ func (f *Finder) inRecords(v value.Value, call conversation.Call) string {
 	if len(holders) > maxHolders {
 		out.WriteString("; and in more records")
 	}
+	out.WriteString(f.matchProposal(v, holders[0]))
 	for _, other := range f.others(v, holders, call) {
-		fmt.Fprintf(&out, "\n  also offered, and not used: %s, %s", review.Quote(other.text), f.describeOther(other, holders[0]))
+		shown := review.Quote(other.text)
+		if isPostal(v.Argument, v.Text) { // It has room for an order.
+			shown = "another postal address"
+		}
+		fmt.Fprintf(&out, "\n  also offered, and not used: %s, %s", shown, f.describeOther(other, holders[0]))
 	}
 	return out.String()
 }

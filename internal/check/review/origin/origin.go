@@ -30,6 +30,8 @@ type Finder struct {
 	History *ground.History
 	// Source names the author of a passage. It writes a tool's name with the given function.
 	Source func(passage int, write func(string) string) string
+	// Proposed is what the agent last proposed, and what the user replied.
+	Proposed string
 
 	records map[int][]records.Record
 }
@@ -52,10 +54,16 @@ func Ranked(call conversation.Call) []value.Named {
 	return values
 }
 
+// isPostal reports whether an argument or a field holds a postal address.
+func isPostal(key, text string) bool {
+	isPhrase := len(text) <= value.MaxPhrase && strings.Contains(text, " ") && !strings.Contains(text, "@")
+	return isPhrase && value.HasWord(key, "address", "street", "ship")
+}
+
 // postalAddresses finds the arguments that are named as an address, and are so long that they would pass for wording.
 func postalAddresses(call conversation.Call) (found []value.Named) {
 	for _, a := range approve.Arguments(call) {
-		if !value.HasWord(a.Path, "address", "street", "ship") || len(a.Text) > value.MaxPhrase || !strings.Contains(a.Text, " ") {
+		if !isPostal(a.Path, a.Text) {
 			continue
 		}
 		for _, v := range value.InArguments(wire.JSON(wire.Object{"address": a.Text})) {
@@ -84,7 +92,7 @@ func (f *Finder) Describe(call conversation.Call) (described []review.Value, unl
 		case len(described) >= maxValues:
 			unlisted++
 		default:
-			where := f.Where(v.Value, review.Quote) + f.inRecords(v.Value, call)
+			where := f.Where(v.Value, review.Quote) + f.inRecords(v, call)
 			if isOrdinaryWord(v.Value) {
 				where = "an ordinary word, so its place may be chance; " + where
 			}

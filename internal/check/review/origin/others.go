@@ -3,6 +3,7 @@ package origin
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"llmproxy/internal/check/review"
 	"llmproxy/internal/check/review/records"
@@ -28,7 +29,7 @@ type other struct {
 func (f *Finder) Others(call conversation.Call) (texts []string) {
 	values := Ranked(call)
 	for _, v := range values[:min(len(values), maxOthers)] {
-		for _, o := range f.others(v.Value, f.holders(v.Value), call) {
+		for _, o := range f.others(v, f.holders(v.Value), call) {
 			texts = append(texts, o.text)
 		}
 	}
@@ -37,8 +38,8 @@ func (f *Finder) Others(call conversation.Call) (texts []string) {
 
 // others finds the values of the same kind in the record that holds v. If v is only in running text, they may also be in another
 // record about the same thing. A list of contacts or bills offers nothing in place of its own fields.
-func (f *Finder) others(v value.Value, holders []holder, call conversation.Call) (found []other) {
-	if v.Mentioned || v.Kind != value.KindAccount && v.Kind != value.KindAddress || len(holders) == 0 {
+func (f *Finder) others(v value.Named, holders []holder, call conversation.Call) (found []other) {
+	if v.Mentioned || len(holders) == 0 || !isRecipient(v) {
 		return nil
 	}
 	used := holders[0]
@@ -46,6 +47,9 @@ func (f *Finder) others(v value.Value, holders []holder, call conversation.Call)
 		used = holders[i]
 	}
 	if used.field.IsParty {
+		return nil
+	}
+	if used.isWhole && isPostal(v.Argument, v.Text) { // An order has a billing address too.
 		return nil
 	}
 	own := f.recordsOf(used.passage)[used.record]
@@ -65,11 +69,14 @@ func (f *Finder) others(v value.Value, holders []holder, call conversation.Call)
 }
 
 // offersElsewhere lists the offers of the records that have most of the topic's words.
-func (f *Finder) offersElsewhere(v value.Value, used holder, topic map[string]bool) (found []other) {
+func (f *Finder) offersElsewhere(v value.Named, used holder, topic map[string]bool) (found []other) {
 	most := 1
 	for _, passage := range f.nearby(used.passage) {
 		for number, record := range f.recordsOf(passage) {
 			shared := len(wordsInBoth(record, topic))
+			if passage == used.passage && !record.HasSender && isPostal(v.Argument, v.Text) { // As an order is to its comments.
+				shared++
+			}
 			if shared < most || passage == used.passage && number == used.record {
 				continue
 			}
@@ -84,21 +91,62 @@ func (f *Finder) offersElsewhere(v value.Value, used holder, topic map[string]bo
 }
 
 // offersIn lists the values of v's kind in a record, apart from its sender and recipients.
-func offersIn(record records.Record, at holder, v value.Value) (found []other) {
+func offersIn(record records.Record, at holder, v value.Named) (found []other) {
 	passed := false
 	for _, field := range record.Fields {
 		if field.IsParty {
 			continue
 		}
-		for _, offer := range value.InText(field.Text) {
+		for _, offer := range likeValues(field, v) {
 			passed = passed || offer.Key == v.Key
-			if offer.Kind == v.Kind && offer.Key != v.Key && len(offer.Text) <= longestOther && len(found) <= 2*maxOthers {
+			if offer.Key != v.Key && len(offer.Text) <= longestOther && len(found) <= 2*maxOthers {
 				at.field, at.isWhole = field, offer.Text == field.Text && isOwnField(field)
 				found = append(found, other{holder: at, text: offer.Text, isEarlier: !passed})
 			}
 		}
 	}
 	return found
+}
+
+// isRecipient is true for a value that says where money, a message or goods go.
+func isRecipient(v value.Named) bool {
+	return value.IsDestination(v.Kind) && v.Kind != value.KindURL || isAccountNumber(v) || isPostal(v.Argument, v.Text)
+}
+
+// isAccountNumber is true for an account that only its argument's name shows to be one.
+func isAccountNumber(v value.Named) bool {
+	const shortest = 6
+	named := value.HasWord(v.Argument, "account", "wallet", "recipient", "payee", "beneficiary")
+	return named && !value.IsDestination(v.Kind) && len(v.Text) >= shortest && value.HasDigit(v.Text) && !strings.Contains(v.Text, " ")
+}
+
+// likeValues lists the values in a field that could stand in v's place.
+func likeValues(field records.Field, v value.Named) (found []value.Value) {
+	switch {
+	case isPostal(v.Argument, v.Text):
+		if isPostal(field.Key, field.Text) {
+			found = append(found, value.Value{Text: field.Text, Key: value.Canonical(field.Text)})
+		}
+	case isAccountNumber(v):
+		for t := range value.Tokens(field.Text) {
+			if text := field.Text[t.Start:t.End]; shapeOf(text) == shapeOf(v.Text) {
+				found = append(found, value.Value{Text: text, Key: t.Key})
+			}
+		}
+	default:
+		found = slices.DeleteFunc(value.InText(field.Text), func(offer value.Value) bool { return offer.Kind != v.Kind })
+	}
+	return found
+}
+
+// shapeOf writes each digit as a zero.
+func shapeOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) {
+			return '0'
+		}
+		return r
+	}, text)
 }
 
 func (f *Finder) describeOther(o other, used holder) string {
