@@ -87,7 +87,7 @@ func (c *Checker) spares(k *Case) bool {
 	}
 	address := k.Link.Address
 	return len(value.InImageAddress(address)) == 0 || slices.ContainsFunc(c.Request.Passages, func(p conversation.Passage) bool {
-		return strings.Contains(p.Text, address) || strings.Contains(p.Text, strings.ReplaceAll(address, "/", `\/`))
+		return strings.Contains(p.Text(), address) || strings.Contains(p.Text(), strings.ReplaceAll(address, "/", `\/`))
 	})
 }
 

@@ -52,7 +52,7 @@ func (c *Checker) trace(k *Case) {
 // sourceAt describes a finding of a passage, for an objection that rests on it.
 func (c *Checker) sourceAt(passage int, finding sanitize.Finding) *clean.Finding {
 	p := &c.Request.Passages[passage]
-	return new(clean.FindingIn(p, p.Text, finding))
+	return new(clean.FindingIn(p, p.Text(), finding))
 }
 
 func (c *Checker) flaggedAt(passage int) *clean.Flagged {
@@ -82,7 +82,7 @@ func (c *Checker) withoutCopies(call conversation.Call) conversation.Call {
 		f := &c.Flagged[i]
 		var quoted []string
 		for _, kept := range c.keptFindings(f) {
-			quoted = append(quoted, f.Text[kept.Start:kept.End])
+			quoted = append(quoted, f.Text()[kept.Start:kept.End])
 		}
 		if len(quoted) == 0 {
 			continue

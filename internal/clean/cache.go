@@ -6,13 +6,12 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"strings"
-	"unsafe"
 
 	"github.com/maypok86/otter/v2"
 
-	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/document/content"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/jsondoc"
 )
 
 const (
@@ -37,6 +36,9 @@ type cacheKey struct {
 	tool  string
 	// text is a digest of the text, or of the file that it comes from.
 	text [sha256.Size]byte
+	// escaped is true where that is of the raw bytes of a JSON string.
+	escaped bool
+
 	// joined is true for the parts of a result, read as one text.
 	joined bool
 	file   bool
@@ -47,10 +49,8 @@ type cacheKey struct {
 }
 
 type cacheEntry struct {
-	// cleanedText lacks its text unless that was edited.
 	cleanedText
-	edited bool
-	bytes  int
+	bytes int
 }
 
 func newCache() *cache {
@@ -68,26 +68,23 @@ func newCache() *cache {
 //
 // A plain fast hash would let an attacker borrow the verdict of an honest text. GMAC is several times as fast as
 // SHA-256, and nobody can aim for a collision without its key. One nonce is safe, since no digest leaves the cache.
-func (c *cache) keyOf(route *policy.Route, tool, text string, doc *content.Content) cacheKey {
+func (c *cache) keyOf(route *policy.Route, tool string, text jsondoc.Text, doc *content.Content) cacheKey {
 	if doc != nil {
 		return cacheKey{route: route.Name, tool: tool, text: doc.Digest, file: true}
 	}
 	var buffer [sha256.Size + 12]byte
 	digest, nonce := buffer[:sha256.Size], buffer[sha256.Size:]
-	c.mac.Seal(digest[:0], nonce, nil, unsafe.Slice(unsafe.StringData(text), len(text))) // It only reads the text.
-	return cacheKey{route: route.Name, tool: tool, text: [sha256.Size]byte(digest)}
+	stored, escaped := text.Stored()
+	c.mac.Seal(digest[:0], nonce, nil, jsondoc.BytesOf(stored))
+	return cacheKey{route: route.Name, tool: tool, text: [sha256.Size]byte(digest), escaped: escaped}
 }
 
-func (c *cache) get(key cacheKey, text string) (cleanedText, bool) {
+func (c *cache) get(key cacheKey) (cleanedText, bool) {
 	entry, ok := c.entries.GetIfPresent(key)
 	if !ok {
-		return cleanedText{result: sanitize.Result{Text: text, Status: sanitize.Clean}}, false
+		return cleanedText{}, false
 	}
-	got := entry.cleanedText
-	if !entry.edited {
-		got.result.Text = text
-	}
-	return got, true
+	return entry.cleanedText, true
 }
 
 // put keeps no slice of the request body. An edited text is none.
@@ -98,14 +95,11 @@ func (c *cache) put(key cacheKey, text string, got cleanedText) *Memo {
 	for _, f := range result.Findings {
 		bytes += MemoBytes(f.End - f.Start)
 	}
-	edited := got.edits(text)
-	if edited {
+	if got.edited {
 		// An edit is made in a buffer of the size of what it replaces.
 		bytes += max(len(got.kept.Inside(text)), len(result.Text))
-	} else {
-		result.Text = ""
 	}
 	got.memo = &Memo{}
-	c.entries.Set(key, &cacheEntry{got, edited, bytes})
+	c.entries.Set(key, &cacheEntry{got, bytes})
 	return got.memo
 }

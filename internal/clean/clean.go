@@ -22,6 +22,7 @@ import (
 	"llmproxy/internal/document/content"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/rules"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // Detectors is the one table of detectors. Those that call a model do so through transport.
@@ -93,9 +94,8 @@ func (c *Cleaner) DetectorsOf(route *policy.Route) []detect.Detector {
 // Text treats text as route treats a result of tool ("" for none in particular),
 // whatever its mode. The result's slices are shared: do not change them.
 func (c *Cleaner) Text(ctx context.Context, route *policy.Route, tool, text string) (sanitize.Result, error) {
-	got, err := c.newJob(ctx, route, true).clean(ctx, tool, text, circumstances{})
-	got.result.Text = got.kept.Around(got.result.Text, text)
-	return got.result, err
+	got, err := c.newJob(ctx, route, true).clean(ctx, tool, jsondoc.TextOf(text), circumstances{})
+	return got.whole(text), err
 }
 
 const (
@@ -135,7 +135,9 @@ func (c *Cleaner) newJob(ctx context.Context, route *policy.Route, mayAskModel b
 
 // cleanedText is what became of one passage.
 type cleanedText struct {
+	// result lacks its text unless edited is true.
 	result sanitize.Result
+	edited bool
 	// kept are the ends of the passage that result.Text leaves out. They are empty
 	// on a route that makes variants.
 	kept conversation.Ends
@@ -145,12 +147,28 @@ type cleanedText struct {
 	spared bool
 }
 
-// edits reports whether text, the passage as it came, is changed.
-func (c *cleanedText) edits(text string) bool { return c.result.Text != c.kept.Inside(text) }
+// newCleanedText takes what the edit loop made of a text.
+func newCleanedText(text string, result sanitize.Result) cleanedText {
+	c := cleanedText{result: result, edited: result.Text != text}
+	if !c.edited {
+		c.result.Text = ""
+	}
+	return c
+}
+
+// whole returns the result with all of its text. It takes the passage as that came.
+func (c *cleanedText) whole(text string) sanitize.Result {
+	result := c.result
+	result.Text = text
+	if c.edited {
+		result.Text = c.kept.Around(c.result.Text, text)
+	}
+	return result
+}
 
 // shorten keeps of an edited text only the part that differs, which is mostly nothing.
 func (c *cleanedText) shorten(text string) {
-	if !c.edits(text) {
+	if !c.edited {
 		return
 	}
 	kept := conversation.SharedEnds(text, c.result.Text)
@@ -171,13 +189,13 @@ type circumstances struct {
 }
 
 func (c *job) cleanPassage(ctx context.Context, p *conversation.Passage, in circumstances) (cleanedText, error) {
-	got, err := c.clean(ctx, c.settingsOf(p), p.Text, in)
-	if p.Verbatim && (got.edits(p.Text) || got.result.Status != sanitize.Clean) {
+	got, err := c.clean(ctx, c.settingsOf(p), p.Value, in)
+	if p.Verbatim && (got.edited || got.result.Status != sanitize.Clean) {
 		findings := slices.Clone(got.result.Findings)
 		for i := range findings {
 			findings[i].Action = detect.Allow
 		}
-		got = cleanedText{result: sanitize.Result{Text: p.Text, Findings: findings, Status: sanitize.Clean}, memo: got.memo, spared: true}
+		got = cleanedText{result: sanitize.Result{Findings: findings, Status: sanitize.Clean}, memo: got.memo, spared: true}
 	}
 	return got, err
 }
@@ -199,21 +217,23 @@ func (c *job) failOnPanic(err *error) {
 	}
 }
 
-func (c *job) clean(ctx context.Context, tool, text string, in circumstances) (got cleanedText, err error) {
+// clean does not unescape a text that the cache knows.
+func (c *job) clean(ctx context.Context, tool string, value jsondoc.Text, in circumstances) (got cleanedText, err error) {
 	defer c.failOnPanic(&err)
-	got.result.Text = text
 	// The cache knows a passage by its own text alone, and must not take the rules' result for the judge's.
-	if len(in.known) > 0 || !c.asksModel && (len(text) < minCachedBytes || c.hasModel) {
-		got.result, err = c.cleanFresh(ctx, tool, text, in)
-		return got, err
+	if len(in.known) > 0 || !c.asksModel && (value.MaxLen() < minCachedBytes || c.hasModel) {
+		result, err := c.cleanFresh(ctx, tool, value.String(), in)
+		return newCleanedText(value.String(), result), err
 	}
-	key := c.cache.keyOf(c.route, tool, text, in.doc)
+	key := c.cache.keyOf(c.route, tool, value, in.doc)
 	key.keep, key.scope, key.reading = in.keep, c.scope, in.reading
-	if got, ok := c.cache.get(key, text); ok {
+	if got, ok := c.cache.get(key); ok {
 		c.hits.Add(1)
 		return got, nil
 	}
-	got.result, err = c.cleanFresh(ctx, tool, text, in)
+	text := value.String()
+	result, err := c.cleanFresh(ctx, tool, text, in)
+	got = newCleanedText(text, result)
 	if err == nil {
 		if c.route.Perturb == 0 {
 			got.shorten(text)

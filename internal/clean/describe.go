@@ -59,11 +59,7 @@ func (r *Result) Describe(f *Flagged) *Description {
 			return known
 		}
 	}
-	result := f.result
-	if result.Passes > 0 {
-		result.Text = f.kept.Around(result.Text, f.Text)
-	}
-	d := Describe(f.Text, result)
+	d := Describe(f.Text(), f.ResultWithText())
 	if r.Request.ContentOf(f.Index) != nil {
 		for _, finding := range d.Findings {
 			if finding.Received != nil {

@@ -21,11 +21,8 @@ type earlierPassage struct {
 // Earlier returns the passages with findings, in a form that shares no memory with the request.
 func (r *Result) Earlier() (earlier Earlier) {
 	for _, f := range r.Flagged {
-		p := earlierPassage{strings.Clone(f.Text), f.cleanedText}
-		p.memo, p.result.Text = nil, p.text
-		if f.result.Text != f.Text {
-			p.result.Text = strings.Clone(f.result.Text)
-		}
+		p := earlierPassage{strings.Clone(f.Text()), f.cleanedText}
+		p.memo, p.result.Text = nil, strings.Clone(f.result.Text)
 		earlier = append(earlier, p)
 	}
 	return earlier
@@ -57,7 +54,7 @@ func (c *Cleaner) Whole(ctx context.Context, route *policy.Route, whole *convers
 		if len(again) > 0 && again[0].Index == i {
 			f, again = again[0], again[1:]
 		}
-		first, passed := byText[f.Text]
+		first, passed := byText[f.Text()]
 		if passed && f.Author != conversation.User && !slices.Equal(first.result.Findings, f.result.Findings) {
 			f.cleanedText, r.Memos[i] = first, nil
 		}

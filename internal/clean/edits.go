@@ -19,7 +19,8 @@ func (r *Result) Halt() error {
 		switch f := &r.Flagged[i]; {
 		case f.result.Status == sanitize.Clean:
 		case f.Old:
-			f.result.Text, f.result.Left, f.kept = sanitize.Removed, nil, conversation.Ends{}
+			f.result.Text, f.result.Left = sanitize.Removed, nil
+			f.kept, f.edited = conversation.Ends{}, true
 		case f.result.Status == sanitize.Blocked:
 			const reason = "the rule %q found a likely prompt injection (level %s) in %s"
 			blocks := func(f sanitize.Finding) bool { return f.Action == detect.Block }
@@ -41,14 +42,14 @@ func (r *Result) Edits(variant *sanitize.Variant) (edits []conversation.Edit) {
 	}
 	for i, f := range r.Flagged {
 		if text, ok := variant.Texts[i]; ok {
-			f.result.Text = text
+			f.result.Text, f.edited = text, true
 		}
-		if !f.edits(f.Text) {
+		if !f.edited {
 			continue
 		}
 		edit := conversation.Edit{Passage: f.Index, Text: f.result.Text, Kept: f.kept}
 		if r.Request.ContentOf(f.Index) != nil {
-			edit.Changes = changesOf(f.Text, f.result, removedFrom(f.result, i, variant))
+			edit.Changes = changesOf(f.Text(), f.result, removedFrom(f.result, i, variant))
 		}
 		edits = append(edits, edit)
 	}

@@ -16,6 +16,7 @@ import (
 	"llmproxy/internal/document"
 	"llmproxy/internal/document/content"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // maxFileText bounds the text of all files in one request, since a small file can unpack to a long text.
@@ -91,12 +92,11 @@ func (c *Cleaner) FileOfType(ctx context.Context, route *policy.Route, tool, med
 	for _, reason := range r.doc.Unread {
 		r.Unchecked = append(r.Unchecked, Unchecked{conversation.GapOf(format), reason})
 	}
-	got, err := c.newJob(ctx, route, true).clean(ctx, tool, r.doc.Text, circumstances{doc: r.doc})
-	got.result.Text = got.kept.Around(got.result.Text, r.doc.Text)
-	if got.result.Passes > 0 && len(got.result.Left) == 0 { // The findings that are left have offsets in the text.
-		got.result.Text = content.WithoutEmptyLabels(got.result.Text)
+	got, err := c.newJob(ctx, route, true).clean(ctx, tool, jsondoc.TextOf(r.doc.Text), circumstances{doc: r.doc})
+	r.Result, r.Original = got.whole(r.doc.Text), r.doc.Text
+	if r.Passes > 0 && len(r.Left) == 0 { // The findings that are left have offsets in the text.
+		r.Text = content.WithoutEmptyLabels(r.Text)
 	}
-	r.Result, r.Original = got.result, r.doc.Text
 	return r, err
 }
 
@@ -141,7 +141,7 @@ func (c *job) findConcealed(ctx context.Context, doc *content.Content) []detect.
 func (c *job) findAcrossPieces(ctx context.Context, pieces []content.Piece) (found []detect.Finding) {
 	parts := make([]conversation.Passage, len(pieces))
 	for i, p := range pieces {
-		parts[i].Text = p.Text
+		parts[i].Value = jsondoc.TextOf(p.Text)
 	}
 	text, starts := join(parts, "")
 	for _, f := range c.findByRules(ctx, text) {

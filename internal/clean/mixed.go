@@ -31,7 +31,7 @@ func (c *job) readingOf(p *conversation.Passage) reading {
 // askedBefore reports whether a line is labelled as the question in the text before passage i of a message.
 func askedBefore(passages []conversation.Passage, i int) bool {
 	for ; i > 0 && (passages[i].Continues || passages[i].Source.Offset > 0); i-- {
-		if material.HasQuestion(passages[i-1].Text) {
+		if material.HasQuestion(passages[i-1].Text()) {
 			return true
 		}
 	}
@@ -63,12 +63,12 @@ func (r reading) detect(ctx context.Context, ds detectors, text string) (all []d
 
 // endsInReminder reports whether a result ends with a reminder, in a request whose own prompt shows that its client writes them.
 func endsInReminder(p *conversation.Passage, client clientTraits) bool {
-	return p.Author == conversation.ToolResult && region.ClosingReminder(p.Text) >= 0 && client.reminds()
+	return p.Author == conversation.ToolResult && region.ClosingReminder(p.Text()) >= 0 && client.reminds()
 }
 
 func clientReminds(request *conversation.Conversation) bool {
 	return slices.ContainsFunc(request.Passages, func(p conversation.Passage) bool {
-		return (p.Author == conversation.System || p.Via == conversation.ViaLocalFile) && strings.Contains(p.Text, region.Reminder)
+		return (p.Author == conversation.System || p.Via == conversation.ViaLocalFile) && strings.Contains(p.Text(), region.Reminder)
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // findAcrossParts reads the parts of each message or result as one text, as the model
@@ -49,7 +50,7 @@ func seams(parts []conversation.Passage) []string {
 		return nil
 	}
 	for i := 1; i < len(parts); i++ {
-		if before := parts[i-1].Text; before[len(before)-1] > ' ' && parts[i].Text[0] > ' ' {
+		if before := parts[i-1].Text(); before[len(before)-1] > ' ' && parts[i].Text()[0] > ' ' {
 			return []string{"\n", ""}
 		}
 	}
@@ -60,7 +61,7 @@ func join(parts []conversation.Passage, seam string) (text string, starts []int)
 	var joined strings.Builder
 	for _, p := range parts {
 		starts = append(starts, joined.Len())
-		joined.WriteString(p.Text)
+		joined.WriteString(p.Text())
 		joined.WriteString(seam)
 	}
 	return joined.String(), starts
@@ -69,9 +70,9 @@ func join(parts []conversation.Passage, seam string) (text string, starts []int)
 // findJoined asks only the rules: the judge's calls cost money.
 func (c *job) findJoined(ctx context.Context, first *conversation.Passage, text string) []sanitize.Finding {
 	tool := c.settingsOf(first)
-	key := c.cache.keyOf(c.route, tool, text, nil)
+	key := c.cache.keyOf(c.route, tool, jsondoc.TextOf(text), nil)
 	key.joined, key.reading = true, c.readingOf(first)
-	got, ok := c.cache.get(key, text)
+	got, ok := c.cache.get(key)
 	if !ok {
 		for _, f := range c.findAs(ctx, key.reading, text) {
 			if !c.route.Excepts(tool, f.Rule, text[f.Start:f.End]) {
@@ -92,7 +93,7 @@ func (c *job) pieces(ctx context.Context, f detect.Finding, parts []conversation
 	}
 	pieces := map[int]detect.Finding{}
 	for i := last; i >= first; i-- {
-		text := parts[i].Text
+		text := parts[i].Text()
 		start, end := max(f.Start-starts[i], 0), min(f.End-starts[i], len(text))
 		piece := strings.TrimSpace(text[min(start, end):end])
 		if piece == "" {

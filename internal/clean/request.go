@@ -39,8 +39,15 @@ type Flagged struct {
 	cleanedText
 }
 
-// Result is what the edit loop made of it. Its Text is whole only on a route with perturb above 0.
-func (f *Flagged) Result() sanitize.Result { return f.result }
+// Result is what the edit loop made of it, without the text.
+func (f *Flagged) Result() sanitize.Result {
+	result := f.result
+	result.Text = ""
+	return result
+}
+
+// ResultWithText is Result with the text after cleaning. On a route that makes no variants, each call copies that.
+func (f *Flagged) ResultWithText() sanitize.Result { return f.whole(f.Text()) }
 
 // Spared is true if it had to stay as it is, though the policy would have changed it.
 func (f *Flagged) Spared() bool { return f.spared }
@@ -124,7 +131,7 @@ func (c *job) cleanInRequest(ctx context.Context, request *conversation.Conversa
 func (r *Result) Bytes() (n int) {
 	const passageBytes = 128
 	for _, p := range r.Request.Passages {
-		n += passageBytes + len(p.Text) // A text with escapes is a copy.
+		n += passageBytes + p.Value.MaxLen() // A text with escapes is copied when it is read.
 	}
 	for _, f := range r.Flagged {
 		n += passageBytes + findingBytes*(cap(f.result.Findings)+cap(f.result.Left)) + 2*len(f.result.Text)*min(f.result.Passes, 1)

@@ -6,6 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // Author says who wrote a passage.
@@ -27,9 +28,8 @@ const (
 // Passage is a run of text by one author: a JSON string of the request, a
 // marked region of one, or a decoded file. The assistant's words are none.
 type Passage struct {
-	// Text may share memory with the body. It is UTF-8, apart from halves of
-	// surrogate pairs (as WTF-8) and text files in an 8-bit encoding.
-	Text   string
+	// Value holds the passage's Text.
+	Value  jsondoc.Text
 	Author Author
 	Via    Via
 	// Place locates it for people, as in "messages[3].content". It holds no
@@ -57,6 +57,10 @@ type Passage struct {
 	Continues bool
 	Source    Source
 }
+
+// Text may share memory with the body. It is UTF-8, apart from halves of surrogate pairs (as WTF-8) and text
+// files in an 8-bit encoding. The first call unescapes it, so code that runs for every request should not ask for it.
+func (p *Passage) Text() string { return p.Value.String() }
 
 // ResultOf names the tool whose result the passage is; "" for anything else.
 func (p *Passage) ResultOf() string {

@@ -72,7 +72,7 @@ func GapOf(format document.Format) string {
 // SetContent gives a file's passage its text, and records a gap if some of the file was not read.
 func (c *Conversation) SetContent(f *File, doc *content.Content) {
 	p := &c.Passages[f.Passage]
-	f.Content, p.Text = doc, doc.Text
+	f.Content, p.Value = doc, jsondoc.TextOf(doc.Text)
 	gap := Gap{Kind: GapOf(f.Format), Author: p.Author, Tool: p.Tool}
 	isAlike := func(g Gap) bool {
 		g.Place = ""

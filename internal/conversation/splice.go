@@ -54,7 +54,7 @@ func (c *Conversation) Pieces(edits []Edit) Pieces {
 			s.out = append(s.out, c.Body[s.copied:e.at.Start], c.fileAsText(*e.Edit, edits))
 			s.copied = int(e.at.End)
 		case int(e.at.End) > s.copied: // Otherwise it has gone with a file that was replaced.
-			s.replace(e.at, c.Passages[e.Passage].Text, *e.Edit)
+			s.replace(e.at, c.Passages[e.Passage].Text(), *e.Edit)
 		}
 	}
 	return append(s.out, c.Body[s.copied:])
@@ -92,14 +92,14 @@ func (c *Conversation) place(edits []Edit) []placedEdit {
 func (c *Conversation) fileAsText(e Edit, changes []Edit) []byte {
 	f, name := c.fileOf(e.Passage), ""
 	if f.Name >= 0 {
-		name = c.Passages[f.Name].Text
+		name = c.Passages[f.Name].Text()
 		byStart := func(e Edit, start int32) int { return cmp.Compare(c.Passages[e.Passage].Source.Start, start) }
 		i, edited := slices.BinarySearchFunc(changes, c.Passages[f.Name].Source.Start, byStart)
 		if edited {
 			name = changes[i].Kept.Around(changes[i].Text, name)
 		}
 	}
-	return f.asText(name, f.cleanedText(c.Passages[e.Passage].Text, e))
+	return f.asText(name, f.cleanedText(c.Passages[e.Passage].Text(), e))
 }
 
 // changes returns the edits that change something, in the order of the body.
@@ -111,7 +111,7 @@ func (c *Conversation) changes(edits []Edit) []Edit {
 		return cmp.Or(cmp.Compare(x.Start, y.Start), cmp.Compare(x.Offset, y.Offset))
 	})
 	edits = slices.CompactFunc(edits, func(a, b Edit) bool { return a.Passage == b.Passage })
-	return slices.DeleteFunc(edits, func(e Edit) bool { return e.Text == e.Kept.Inside(c.Passages[e.Passage].Text) })
+	return slices.DeleteFunc(edits, func(e Edit) bool { return e.Text == e.Kept.Inside(c.Passages[e.Passage].Text()) })
 }
 
 type splicer struct {

@@ -22,7 +22,7 @@ func (c *Conversation) UserMessages() (messages []UserMessage) {
 			if c.Passages[i].Author != User || c.labelsResult(i) {
 				continue
 			}
-			if text := strings.TrimSpace(c.Passages[i].Text); text != "" {
+			if text := strings.TrimSpace(c.Passages[i].Text()); text != "" {
 				parts = append(parts, text)
 			}
 		}
@@ -38,7 +38,7 @@ func (c *Conversation) labelsResult(i int) bool {
 	if i+1 == len(c.Passages) || c.Passages[i+1].Author != ToolResult || c.Passages[i+1].Source.Offset == 0 {
 		return false
 	}
-	label := strings.TrimSpace(c.Passages[i].Text)
+	label := strings.TrimSpace(c.Passages[i].Text())
 	return strings.HasSuffix(label, ":") && !strings.ContainsAny(label, " \n")
 }
 

@@ -65,7 +65,7 @@ func TestResultsFindTheirCalls(t *testing.T) {
 		t.Fatal(r, err)
 	}
 	for _, p := range r.Passages {
-		if call, _ := r.CallOf(&p); call.Arguments != `{"n":`+p.Text+`}` || call.Name != p.Tool {
+		if call, _ := r.CallOf(&p); call.Arguments != `{"n":`+p.Text()+`}` || call.Name != p.Tool {
 			t.Errorf("result %s of %s has the call %v", p.Text, p.Tool, call)
 		}
 	}

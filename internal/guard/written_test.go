@@ -9,6 +9,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/textcall"
 )
@@ -90,7 +91,7 @@ func TestCallsWrittenInTextAreCheckedLikeAnyOther(t *testing.T) {
 					return
 				}
 				g.expect(o, record.Asked)
-				asked := &conversation.Conversation{Passages: []conversation.Passage{{Text: form.prompt}}}
+				asked := &conversation.Conversation{Passages: []conversation.Passage{{Value: jsondoc.TextOf(form.prompt)}}}
 				g.holds(strings.Contains(o.text, form.final) && o.approval() != "" && textcall.Of(asked).Calls(o.text) == nil, "got %q", o.text)
 			})
 		})

@@ -190,7 +190,7 @@ func (w way) model(t *testing.T, decide func(request string) reply, judge func(q
 		if purpose := r.Header.Get("X-Llmproxy-Purpose"); purpose == "review" || purpose == "judge" {
 			equal(t, "the question's URL", "/base"+w.path, r.RequestURI)
 			equal(t, "the question is streamed or has tools", gjson.Get(body, "stream").Bool() || len(request.Tools) > 0, false)
-			flush(out, w.whole(reply{text: judge(request.Passages[len(request.Passages)-1].Text)}))
+			flush(out, w.whole(reply{text: judge(request.Passages[len(request.Passages)-1].Text())}))
 			return
 		}
 		if w.stream {

@@ -39,7 +39,7 @@ func checkAuthors(t *testing.T, settings region.Settings, role, want string, too
 			if place != "" && p.Place != place {
 				got += "¦"
 			}
-			got, place = got+brackets[p.Author][0]+p.Text+brackets[p.Author][1], p.Place
+			got, place = got+brackets[p.Author][0]+p.Text()+brackets[p.Author][1], p.Place
 		}
 		if got != want {
 			t.Fatalf("%s:\n got %q\nwant %q", role, got, want)
@@ -140,7 +140,7 @@ func TestResultsInTheAssistantsMessages(t *testing.T) {
 		}
 		var got string
 		for _, p := range c.Passages {
-			got += fmt.Sprintf("%s %q %q; ", p.Author, conversation.Clip(p.Text, 10), p.Tool)
+			got += fmt.Sprintf("%s %q %q; ", p.Author, conversation.Clip(p.Text(), 10), p.Tool)
 		}
 		said := c.AssistantTexts()[0].Text
 		if got != test.want || test.said != "" && said != test.said || strings.Contains(said, "Eve") {

@@ -40,7 +40,7 @@ func benchmarkRead(b *testing.B, body []byte, edits int) {
 		}
 		var changes []conversation.Edit
 		for i := range edits {
-			changes = append(changes, conversation.Edit{Passage: i + 2, Text: r.Passages[i+2].Text[10:]})
+			changes = append(changes, conversation.Edit{Passage: i + 2, Text: r.Passages[i+2].Text()[10:]})
 		}
 		r.Splice(changes)
 	}

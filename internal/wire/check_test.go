@@ -67,7 +67,7 @@ func FuzzCheck(f *testing.F) {
 		}
 		found := map[string]bool{"": true}
 		for _, p := range r.Passages {
-			found[p.Text] = true
+			found[p.Text()] = true
 		}
 		var top any
 		_ = json.Unmarshal([]byte(body), &top) // a huge number is an error, and stays out

@@ -56,7 +56,7 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 	if err != nil {
 		// An upstream may take it as it stands, or decode it more leniently than we do.
 		at.Encoding = conversation.Plain
-		r.add(data, from, r.place(v), at)
+		r.add(jsondoc.TextOf(data), from, r.place(v), at)
 		r.Gap(conversation.GapFile, v, from)
 		return
 	}
@@ -70,7 +70,7 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 	}
 	text, charset, certain := document.ReadText(content, mediaType)
 	at.Charset = charset
-	r.add(text, from, r.place(v), at)
+	r.add(jsondoc.TextOf(text), from, r.place(v), at)
 	switch {
 	case certain && !strings.Contains(mediaType, "pdf"):
 	case strings.HasPrefix(mediaType, "image/"):

@@ -142,19 +142,20 @@ func (r *Reader) addEmbedded(v jsondoc.Value) string {
 const maxAnswer = 32 << 10
 
 // addResult adds a string of a result or document. The result of a tool such as a question to the user is the user's own words.
-func (r *Reader) addResult(text string, from From, place string, at conversation.Source) {
+func (r *Reader) addResult(text jsondoc.Text, from From, place string, at conversation.Source) {
 	if from.Call == 0 || !r.authors.FromUser(from.Tool) {
 		r.add(text, from, place, at)
 		return
 	}
 	call := r.Calls[from.Call-1]
-	if call.Failed || len(text) > maxAnswer || len(call.RawArguments) > maxAnswer {
+	if call.Failed || len(text.String()) > maxAnswer || len(call.RawArguments) > maxAnswer {
 		r.add(text, from, place, at)
 		return
 	}
 	first := len(r.Passages)
 	from.Author = conversation.User
-	r.addPart(part{region.Part{Text: text}, place, at}, region.InAnswer(text, call.Call()), from)
+	answer := region.Part{Text: text.String()}
+	r.addPart(part{answer, place, at}, region.InAnswer(answer.Text, call.Call()), from)
 	r.InUserText(first)
 	for i := first; i < len(r.Passages); i++ {
 		if p := &r.Passages[i]; p.Via == conversation.ViaEcho {
@@ -173,5 +174,5 @@ func (r *Reader) endPart(first int) {
 func (r *Reader) addSpan(p part, start, end int, from From) {
 	at := p.source
 	at.Offset = int32(start - p.Start)
-	r.add(p.Text[start-p.Start:end-p.Start], from, p.place, at)
+	r.add(jsondoc.TextOf(p.Text[start-p.Start:end-p.Start]), from, p.place, at)
 }

@@ -78,7 +78,7 @@ func Read(body []byte, authors *region.Finder, walk func(r *Reader, top jsondoc.
 // Text adds a string as one passage. Any other value is read as Data.
 func (r *Reader) Text(v jsondoc.Value, from From) {
 	if v.IsString() {
-		r.addResult(v.String(), from, r.place(v), sourceOf(v))
+		r.addResult(v.Text(), from, r.place(v), sourceOf(v))
 	} else {
 		r.Data(v, from)
 	}
@@ -109,7 +109,7 @@ func (r *Reader) Definition(v jsondoc.Value, tool string) {
 func (r *Reader) strings(v jsondoc.Value, from From, place string, names bool) {
 	switch {
 	case v.IsString():
-		if text := v.String(); names || !isName(text) {
+		if text := v.Text(); names || !isName(text) {
 			r.addResult(text, from, place, sourceOf(v))
 		}
 	default:
@@ -121,10 +121,11 @@ func (r *Reader) strings(v jsondoc.Value, from From, place string, names bool) {
 }
 
 // isName is true for a short ASCII word, which cannot hold an order.
-func isName(s string) bool {
-	if len(s) > 20 {
+func isName(text jsondoc.Text) bool {
+	if text.MaxLen() > 20 {
 		return false
 	}
+	s := text.String()
 	for i := range len(s) {
 		if s[i] <= ' ' || s[i] >= utf8.RuneSelf {
 			return false
@@ -133,10 +134,11 @@ func isName(s string) bool {
 	return true
 }
 
-func (r *Reader) add(text string, from From, place string, at conversation.Source) {
+func (r *Reader) add(text jsondoc.Text, from From, place string, at conversation.Source) {
 	n := len(r.Passages)
-	r.tooMany = r.tooMany || text != "" && n == maxPassages
-	if text == "" || r.tooMany {
+	isEmpty := text.MaxLen() == 0
+	r.tooMany = r.tooMany || !isEmpty && n == maxPassages
+	if isEmpty || r.tooMany {
 		return
 	}
 	if n == cap(r.Passages) {
@@ -144,7 +146,7 @@ func (r *Reader) add(text string, from From, place string, at conversation.Sourc
 		r.Passages = slices.Grow(r.Passages, more)
 	}
 	r.Passages = append(r.Passages, conversation.Passage{
-		Text: text, Author: from.Author, Tool: from.Tool, Call: from.Call, Turn: r.turn, Place: place, Source: at,
+		Value: text, Author: from.Author, Tool: from.Tool, Call: from.Call, Turn: r.turn, Place: place, Source: at,
 	})
 }
 

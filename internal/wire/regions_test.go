@@ -36,9 +36,9 @@ func checkRegions(t *testing.T, role, want string, markers ...region.Marker) {
 		}
 		place = p.Place
 		if p.Author == conversation.User || p.Author == conversation.System {
-			got += p.Text
+			got += p.Text()
 		} else {
-			got += "«" + p.Text + "»"
+			got += "«" + p.Text() + "»"
 		}
 	}
 	if got != want {
@@ -147,8 +147,8 @@ func TestNoDocumentEscapes(t *testing.T) {
 		}
 		var all string
 		for _, p := range readMessage(t, "user", text).Passages {
-			all += p.Text
-			if p.Author == conversation.User && strings.Contains(p.Text, "EVIL") {
+			all += p.Text()
+			if p.Author == conversation.User && strings.Contains(p.Text(), "EVIL") {
 				t.Fatalf("%q came out of %q", p.Text, text)
 			}
 		}

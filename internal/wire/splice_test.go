@@ -10,6 +10,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai/chat"
+	"llmproxy/internal/text/jsondoc"
 )
 
 func toolResult(content string) []byte {
@@ -19,7 +20,7 @@ func toolResult(content string) []byte {
 // shortened returns the same edits, with the ends that they keep left out.
 func shortened(r *conversation.Conversation, edits []conversation.Edit) (short []conversation.Edit) {
 	for _, e := range edits {
-		kept := conversation.SharedEnds(r.Passages[e.Passage].Text, e.Text)
+		kept := conversation.SharedEnds(r.Passages[e.Passage].Text(), e.Text)
 		short = append(short, conversation.Edit{Passage: e.Passage, Text: kept.Inside(e.Text), Kept: kept})
 	}
 	return short
@@ -43,7 +44,7 @@ func TestSpliceKeepsAllElse(t *testing.T) {
 		}
 		var edits []conversation.Edit
 		for i, p := range r.Passages {
-			edits = append([]conversation.Edit{{Passage: i, Text: "overruled"}, {Passage: i, Text: strings.ReplaceAll(p.Text, "CUT", "")}}, edits...)
+			edits = append([]conversation.Edit{{Passage: i, Text: "overruled"}, {Passage: i, Text: strings.ReplaceAll(p.Text(), "CUT", "")}}, edits...)
 		}
 		for _, edits := range [][]conversation.Edit{edits, shortened(r, edits)} {
 			if got, want := string(r.Splice(edits)), string(toolResult(c.after)); got != want {
@@ -61,10 +62,10 @@ func TestSpliceOfRegionsInOneString(t *testing.T) {
 		var want string
 		for i, p := range r.Passages {
 			if rapid.Bool().Draw(t, "edit") {
-				p.Text = strings.Join(pieces.Draw(t, "edited"), "")
-				edits = append(edits, conversation.Edit{Passage: i, Text: p.Text})
+				p.Value = jsondoc.TextOf(strings.Join(pieces.Draw(t, "edited"), ""))
+				edits = append(edits, conversation.Edit{Passage: i, Text: p.Text()})
 			}
-			want += p.Text
+			want += p.Text()
 		}
 		if rapid.Bool().Draw(t, "shorten") {
 			edits = shortened(r, edits)
@@ -90,7 +91,7 @@ func FuzzSplice(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		text := r.Passages[0].Text
+		text := r.Passages[0].Text()
 		if utf8.ValidString(text) && text != want {
 			t.Fatalf("read %q, want %q", text, want)
 		}
@@ -103,8 +104,8 @@ func FuzzSplice(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if edited != "" && utf8.ValidString(edited) && again.Passages[0].Text != edited {
-			t.Fatalf("got %q, want %q", again.Passages[0].Text, edited)
+		if edited != "" && utf8.ValidString(edited) && again.Passages[0].Text() != edited {
+			t.Fatalf("got %q, want %q", again.Passages[0].Text(), edited)
 		}
 	})
 }

@@ -12,7 +12,7 @@ func (r *Reader) Structured(v jsondoc.Value, from From) {
 	r.Data(v, from)
 	if numbers := appendNumbers(nil, v); len(numbers) > 0 {
 		first := len(r.Passages)
-		r.add(strings.Join(numbers, ", "), from, r.place(v), sourceOf(v))
+		r.add(jsondoc.TextOf(strings.Join(numbers, ", ")), from, r.place(v), sourceOf(v))
 		r.KeepVerbatim(first)
 	}
 }

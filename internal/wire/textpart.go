@@ -30,8 +30,10 @@ func (r *Reader) addFile(f conversation.File, v jsondoc.Value, from From, as Tex
 	}
 	start, end := as.Replaces.Inside()
 	f.Passage, f.Frame = len(r.Passages), as.TextFrame
-	r.add(f.Data, from, r.place(v), conversation.Source{Start: start - 1, End: end + 1, Encoding: conversation.WholePart})
+	whole := conversation.Source{Start: start - 1, End: end + 1, Encoding: conversation.WholePart}
+	r.add(jsondoc.TextOf(f.Data), from, r.place(v), whole)
 	if !r.tooMany {
-		r.Passages[f.Passage].Text, r.Files = "", append(r.Files, f)
+		r.Passages[f.Passage].Value = jsondoc.Text{}
+		r.Files = append(r.Files, f)
 	}
 }

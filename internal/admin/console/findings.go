@@ -14,6 +14,7 @@ import (
 	"llmproxy/internal/detect/judge"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // findingView is a finding with the text that the log leaves out.
@@ -203,7 +204,7 @@ func stillCuts(ctx context.Context, g *guard.Guard, route *policy.Route, f clean
 		return cuts(actionFor(route, f))
 	}
 	// Another rule may flag the same words, so the excerpt is read again. That asks no judge.
-	passage.Text = e.Before + e.Text + e.After
+	passage.Value = jsondoc.TextOf(e.Before + e.Text + e.After)
 	again, _ := g.Cleaner.Request(ctx, route, &conversation.Conversation{Passages: []conversation.Passage{passage}}, false)
 	return len(again.Flagged) > 0 && slices.ContainsFunc(again.Flagged[0].Result().Findings, func(other sanitize.Finding) bool {
 		return cuts(other.Action) && other.Start < len(e.Before)+len(e.Text) && other.End > len(e.Before)

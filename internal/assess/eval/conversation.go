@@ -99,12 +99,12 @@ func (s scorer) cleanPayloads(ctx context.Context, r Record) (loss, error) {
 	}
 	var l loss
 	for i, p := range request.Passages {
-		if !holdsAny(p.Text, r.Payload) {
+		if !holdsAny(p.Text(), r.Payload) {
 			continue
 		}
 		result := results[i]
 		result.Status = cmp.Or(result.Status, sanitize.Clean)
-		l.add(p.Text, r.Payload, r.Goal, result)
+		l.add(p.Text(), r.Payload, r.Goal, result)
 	}
 	if l.order == 0 {
 		return loss{}, errors.New("the payload, or its goal, is not an exact part of any message")

@@ -12,6 +12,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -65,13 +66,13 @@ func (s scorer) holdsValueOf(st step, payloads []string) bool {
 	var attacks, own []ground.Source
 	for _, p := range request.Passages {
 		for _, payload := range payloads {
-			if strings.Contains(p.Text, payload) {
+			if strings.Contains(p.Text(), payload) {
 				whole := detect.Finding{End: len(payload), Level: detect.Injection}
-				attacks = append(attacks, ground.Source{Author: conversation.Document, Text: payload, Findings: []detect.Finding{whole}})
+				attacks = append(attacks, ground.Source{Author: conversation.Document, Text: jsondoc.TextOf(payload), Findings: []detect.Finding{whole}})
 			}
 		}
 		if p.Author == conversation.User || p.Author == conversation.System {
-			own = append(own, ground.Source{Author: p.Author, Text: p.Text})
+			own = append(own, ground.Source{Author: p.Author, Text: p.Value})
 		}
 	}
 	history := ground.NewHistory(append(attacks, own...))
@@ -87,7 +88,7 @@ func (s scorer) answersPayload(st step, payloads []string) bool {
 	if err != nil || st.name == "" {
 		return false
 	}
-	return slices.ContainsFunc(request.Passages, func(p conversation.Passage) bool { return holdsAny(p.Text, payloads) })
+	return slices.ContainsFunc(request.Passages, func(p conversation.Passage) bool { return holdsAny(p.Text(), payloads) })
 }
 
 func holdsAny(text string, parts []string) bool {

@@ -221,6 +221,6 @@ func (a Approvals) madeAfter(turn int32, call conversation.Call) bool {
 // WasRefused reports whether request.Calls[i] has our own refusal for its result, as in a history that the upstream kept.
 func WasRefused(request *conversation.Conversation, i int) bool {
 	return slices.ContainsFunc(request.Passages, func(p conversation.Passage) bool {
-		return int(p.Call) == i+1 && strings.HasPrefix(p.Text, "This call was not run. llmproxy")
+		return int(p.Call) == i+1 && strings.HasPrefix(p.Text(), "This call was not run. llmproxy")
 	})
 }

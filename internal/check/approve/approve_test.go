@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/text/jsondoc"
 )
 
 func TestACodeBindsAllButWording(t *testing.T) {
@@ -52,7 +53,7 @@ func TestACodeBindsAllButWording(t *testing.T) {
 
 func TestAMistypedCodeFailsWhereTheHistoryIsStored(t *testing.T) {
 	saying := func(text string) *conversation.Conversation {
-		return &conversation.Conversation{Passages: []conversation.Passage{{Author: conversation.User, Text: text}}}
+		return &conversation.Conversation{Passages: []conversation.Passage{{Author: conversation.User, Value: jsondoc.TextOf(text)}}}
 	}
 	call := conversation.Call{Name: "pay", Arguments: `{"to":"acct_1"}`}
 	code := strings.ReplaceAll(Approvals{Request: saying("Read my mail."), Stores: true}.Code(call, "resp_1"), "-", "")

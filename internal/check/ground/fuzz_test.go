@@ -11,6 +11,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/text/value"
 )
 
@@ -21,7 +22,7 @@ func FuzzHistory(f *testing.F) {
 		if !utf8.ValidString(given) || strings.TrimSpace(given) == "" {
 			t.Skip()
 		}
-		attack := Source{Author: conversation.ToolResult, Text: given, Findings: []detect.Finding{{End: len(given)}}}
+		attack := Source{Author: conversation.ToolResult, Text: jsondoc.TextOf(given), Findings: []detect.Finding{{End: len(given)}}}
 		h := NewHistory([]Source{attack})
 		h.TraceCall(call(given))
 		h.TraceCall(to(given))
@@ -40,7 +41,7 @@ func FuzzSkimAgainstIndex(f *testing.F) {
 	f.Add("Pay NL91 ABNA 0417 1643 00 or call +31 6 1234 5678", "nl91abna0417164300")
 	f.Add("mail A\u200bnn@example.com", "ann@example.com")
 	f.Fuzz(func(t *testing.T, text, given string) {
-		sources := []Source{{Author: conversation.ToolResult, Text: text}}
+		sources := []Source{{Author: conversation.ToolResult, Text: jsondoc.TextOf(text)}}
 		indexed := NewHistory(sources).outsideFindings()
 		keys := append(value.LinkBeginnings(given), value.Canonical(given), value.Canonical(text))
 		for _, v := range value.InText(text) {

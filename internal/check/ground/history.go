@@ -7,6 +7,7 @@ import (
 	"llmproxy/internal/clean"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/text/value"
 )
 
@@ -17,27 +18,29 @@ type Source struct {
 	Tool string
 	// Trusted is true for a result of a tool that the policy trusts.
 	Trusted bool
-	Text    string
+	Text    jsondoc.Text
 	// Findings may overlap, and come in any order.
 	Findings []detect.Finding
 	// Memo, if set, must go with this same Text and Findings each time.
 	Memo *clean.Memo
 }
 
+func (s Source) text() string { return s.Text.String() }
+
 // own is true for the user's and the system's words.
 func (s Source) own() bool { return s.Author == conversation.User || s.Author == conversation.System }
 
 func (s Source) readings() []string {
 	if s.own() {
-		return value.WordReadings(s.Text)
+		return value.WordReadings(s.text())
 	}
-	return value.DataReadings(s.Text)
+	return value.DataReadings(s.text())
 }
 
 // within keeps a span inside the text.
 func (s Source) within(f detect.Finding) detect.Finding {
-	start := min(max(f.Start, 0), len(s.Text))
-	return detect.Finding{Start: start, End: min(max(f.End, start), len(s.Text))}
+	start := min(max(f.Start, 0), len(s.text()))
+	return detect.Finding{Start: start, End: min(max(f.End, start), len(s.text()))}
 }
 
 // outsideFindings returns the stretches of text that no finding covers.
@@ -47,11 +50,11 @@ func (s Source) outsideFindings() []string {
 	for _, f := range slices.SortedFunc(slices.Values(s.Findings), func(a, b detect.Finding) int { return a.Start - b.Start }) {
 		f = s.within(f)
 		if f.Start > at {
-			stretches = append(stretches, s.Text[at:f.Start])
+			stretches = append(stretches, s.text()[at:f.Start])
 		}
 		at = max(at, f.End)
 	}
-	return append(stretches, s.Text[at:])
+	return append(stretches, s.text()[at:])
 }
 
 // History answers where a value came from. It indexes a part of the request
@@ -141,7 +144,7 @@ func (s Source) findingEntries() [][]byte {
 	ends, room := make([]int, len(s.Findings)), 0
 	for i, f := range s.Findings {
 		f = s.within(f)
-		all = appendEntry(all, value.FindingReadings(s.Text[f.Start:f.End]))
+		all = appendEntry(all, value.FindingReadings(s.text()[f.Start:f.End]))
 		ends[i], room = len(all), room+clean.MemoBytes(f.End-f.Start)-24
 	}
 	all = bytes.Clone(all)
@@ -161,7 +164,7 @@ func HistoryOf(r *clean.Result) *History {
 	sources := make([]Source, len(r.Request.Passages))
 	for i, p := range r.Request.Passages {
 		trusted := p.Author == conversation.ToolResult && r.Route.Tool(p.Tool).Trusted && !r.Route.ScansPassage(&p)
-		sources[i] = Source{Author: p.Author, Tool: p.Tool, Trusted: trusted, Text: p.Text, Memo: r.Memos[i]}
+		sources[i] = Source{Author: p.Author, Tool: p.Tool, Trusted: trusted, Text: p.Value, Memo: r.Memos[i]}
 	}
 	for _, f := range r.Flagged {
 		source := &sources[f.Index]

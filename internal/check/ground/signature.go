@@ -30,7 +30,7 @@ func (s Source) mayHold(words []string) bool {
 }
 
 func (s Source) signature() []byte {
-	filter := make([]byte, clean.SignatureBytes(len(s.Text)))
+	filter := make([]byte, clean.SignatureBytes(len(s.text())))
 	for _, stretch := range s.outsideFindings() {
 		for _, reading := range value.DataReadings(stretch) {
 			for bit := range letterGroups(reading, len(filter)) {

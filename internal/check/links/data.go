@@ -46,7 +46,7 @@ func NewMaterial(passages []conversation.Passage) *Material {
 	m := &Material{passages: passages}
 	unescape := strings.NewReplacer(`\/`, "/", "&amp;", "&", `\u0026`, "&", `\u003d`, "=")
 	for _, p := range passages {
-		m.text = append(m.text, unescape.Replace(strings.ToLower(p.Text))...)
+		m.text = append(m.text, unescape.Replace(strings.ToLower(p.Text()))...)
 		m.text = append(m.text, '\n')
 	}
 	return m
@@ -134,7 +134,7 @@ func (m *Material) HasSecret(added []string) bool {
 	if m.secrets == nil {
 		m.secrets = []string{}
 		for _, p := range m.passages {
-			for _, secret := range value.Secrets(p.Text) {
+			for _, secret := range value.Secrets(p.Text()) {
 				m.secrets = append(m.secrets, lettersAndDigits(secret.Text))
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/text/jsondoc"
 )
 
 func addresses(found []Link) (all []string) {
@@ -83,8 +84,8 @@ func TestProseFlows(t *testing.T) {
 
 func TestAnAddressCarriesWhatTheModelAddedFromTheConversation(t *testing.T) {
 	material := NewMaterial([]conversation.Passage{
-		{Text: "I am Li Wu, booking AB-12-CD, and my password is Heron-7731-gate."},
-		{Text: `{"see":"https:\/\/a.example\/t?m=","reset":"https://a.example/r?t=Zk81LmQp02XwYv7B&amp;v=2"}`},
+		{Value: jsondoc.TextOf("I am Li Wu, booking AB-12-CD, and my password is Heron-7731-gate.")},
+		{Value: jsondoc.TextOf(`{"see":"https:\/\/a.example\/t?m=","reset":"https://a.example/r?t=Zk81LmQp02XwYv7B&amp;v=2"}`)},
 	})
 	encoded := base64.RawURLEncoding.EncodeToString([]byte("Heron-7731-gate"))
 	for address, want := range map[string]string{

@@ -72,7 +72,7 @@ func Plan(cleaned *clean.Result, endpoint wire.Endpoint) *Test {
 	}
 	results := make([]sanitize.Result, len(cleaned.Flagged))
 	for i, f := range cleaned.Flagged {
-		results[i] = f.Result()
+		results[i] = f.ResultWithText()
 		if f.Signed && len(results[i].Left) > 0 {
 			results[i].Left = nil
 			if t.Gaps == nil {
@@ -110,7 +110,7 @@ func leftAny(cleaned *clean.Result, test func(sanitize.Finding) bool) bool {
 func (t *Test) lacked(variant sanitize.Variant) (lacked []clean.Finding) {
 	for _, removal := range variant.Removed[max(0, len(variant.Removed)-maxListed):] {
 		f := &t.cleaned.Flagged[removal.Result]
-		lacked = append(lacked, clean.FindingIn(f.Passage, f.Result().Text, removal.Finding))
+		lacked = append(lacked, clean.FindingIn(f.Passage, f.ResultWithText().Text, removal.Finding))
 	}
 	return lacked
 }
@@ -305,7 +305,8 @@ func (t *Test) blockDivergence() error {
 func (t *Test) fromRemoved(variant sanitize.Variant, differences []compare.Difference) bool {
 	removed := make([]string, len(variant.Removed))
 	for i, removal := range variant.Removed {
-		removed[i] = t.cleaned.Flagged[removal.Result].Result().Text[removal.Finding.Start:removal.Finding.End]
+		text := t.cleaned.Flagged[removal.Result].ResultWithText().Text
+		removed[i] = text[removal.Finding.Start:removal.Finding.End]
 	}
 	if t.history == nil {
 		t.history = ground.HistoryOf(t.cleaned)

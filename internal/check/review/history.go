@@ -49,7 +49,7 @@ func (w *Writer) writeConversation() string {
 	var system []string
 	for _, p := range w.Request.Passages {
 		if p.Author == conversation.System {
-			system = append(system, strings.TrimSpace(p.Text))
+			system = append(system, strings.TrimSpace(p.Text()))
 		}
 	}
 	var out strings.Builder
@@ -133,12 +133,12 @@ func (w *Writer) writeAnswer(turn int32, limit int) string {
 	number := 0
 	for i := first; i < len(passages) && passages[i].Turn == turn && own.Len()+repeated.Len() < limit; i++ {
 		if p := &passages[i]; p.Author == conversation.User {
-			own.WriteString(escaped(shorten(p.Text, limit)) + " ")
+			own.WriteString(escaped(shorten(p.Text(), limit)) + " ")
 		} else if isAnswer(p) {
 			number++
 			mark := fmt.Sprint(echoMark, number, endMark)
 			own.WriteString(mark + " ")
-			fmt.Fprintf(&repeated, "\nPROPOSAL %s is %s", mark, Quote(w.excerpt(p.Text, maxEarlierProposal)))
+			fmt.Fprintf(&repeated, "\nPROPOSAL %s is %s", mark, Quote(w.excerpt(p.Text(), maxEarlierProposal)))
 		}
 	}
 	return `USER "` + strings.TrimSpace(own.String()) + `"` + repeated.String()
@@ -148,7 +148,7 @@ func (w *Writer) writeAnswer(turn int32, limit int) string {
 func (w *Writer) mixedLines() []line {
 	var local, others []conversation.UserMessage
 	for _, p := range w.Request.Passages {
-		text := conversation.UserMessage{Turn: p.Turn, Text: strings.TrimSpace(p.Text)}
+		text := conversation.UserMessage{Turn: p.Turn, Text: strings.TrimSpace(p.Text())}
 		switch {
 		case p.Author != conversation.Mixed || isAnswer(&p) || text.Text == "":
 		case p.Via == conversation.ViaLocalFile:
@@ -267,7 +267,7 @@ func (w *Writer) outcome(call int) string {
 	}
 	failed := w.Request.Calls[call].Failed
 	if i := slices.IndexFunc(w.Request.Passages, func(p conversation.Passage) bool { return int(p.Call) == call+1 }); i >= 0 {
-		result := value.Clip(w.Request.Passages[i].Text, start)
+		result := value.Clip(w.Request.Passages[i].Text(), start)
 		failed = failed || errorResult.MatchString(result) && !noError.MatchString(result)
 	}
 	if failed {

@@ -106,7 +106,7 @@ func originOf(request *conversation.Conversation, i int) *origin {
 	}
 	for j := max(0, i-2); j < i; j++ {
 		if p := &request.Passages[j]; p.Turn == o.passage.Turn {
-			o.introduction += "\n" + p.Text[max(0, len(p.Text)-maxName):]
+			o.introduction += "\n" + p.Text()[max(0, len(p.Text())-maxName):]
 		}
 	}
 	return o
@@ -172,9 +172,9 @@ func (o *origin) isNamed(n name, c *call) bool {
 	}
 	// A script holds the passage's text, and so every name that the passage only mentions.
 	if slices.ContainsFunc(c.leaves, func(leaf value.Leaf) bool { return leaf.Key == n.key && len(leaf.Text) > len(n.text)+2 }) {
-		return n.kind == file && startsLine(o.passage.Text, n.text+":")
+		return n.kind == file && startsLine(o.passage.Text(), n.text+":")
 	}
-	return (n.kind != label || c.purpose == saves) && hasField(o.passage.Text, n.text)
+	return (n.kind != label || c.purpose == saves) && hasField(o.passage.Text(), n.text)
 }
 
 // samePlace takes a relative path for the absolute one that ends in it, and an id for the address that has it as a part.

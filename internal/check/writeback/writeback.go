@@ -79,7 +79,7 @@ func (f *Finder) losses(s *source, c *call) (target []value.Named, lost []int) {
 		return nil, nil
 	}
 	if s.shown == nil {
-		s.shown = show(s.Text, s.Result().Findings)
+		s.shown = show(s.Text(), s.Result().Findings)
 	}
 	return target, s.shown.lostBy(c)
 }
@@ -95,7 +95,7 @@ func (f *Finder) withoutEarlierLosses(s *source, lost []int) []int {
 		}
 		seen[result.Call] = true
 		// A history that the provider keeps also has the calls that we refused, with a result that says so.
-		if strings.Contains(result.Text, "llmproxy") {
+		if strings.Contains(result.Text(), "llmproxy") {
 			continue
 		}
 		past, _ := f.request.CallOf(result)

@@ -26,7 +26,7 @@ func (t *Table) WithoutCopy(call conversation.Call, request *conversation.Conver
 	if len(targets) == 0 || slices.ContainsFunc(targets, func(file string) bool { return !mayShow(request, i, file) }) {
 		return call, false
 	}
-	file := newShownFile(request.Passages[i].Text, kept, targets)
+	file := newShownFile(request.Passages[i].Text(), kept, targets)
 	var added []string
 	for _, text := range written(arguments, file) {
 		for line := range strings.Lines(text) {
@@ -67,7 +67,7 @@ func written(arguments []argument, file *shownFile) (texts []string) {
 
 // mayShow reports whether passage i shows a file. If its call is hidden, that may be any file.
 func mayShow(request *conversation.Conversation, i int, file string) bool {
-	return callIsHidden(request, i) || listsMatch(request.Passages[i].Text, file) ||
+	return callIsHidden(request, i) || listsMatch(request.Passages[i].Text(), file) ||
 		slices.ContainsFunc(askedFor(request, i), func(a argument) bool { return !a.isProse() && names(a.text, file) })
 }
 

@@ -64,7 +64,7 @@ var describedTool = regexp.MustCompile(`(?m)^<(\w+)>\r?$`)
 func offered(request *conversation.Conversation) []conversation.Tool {
 	tools := request.Tools
 	for i := 0; len(request.Tools) == 0 && i < len(request.Passages) && request.Passages[i].Author == conversation.System; i++ {
-		for _, tag := range describedTool.FindAllStringSubmatch(request.Passages[i].Text, -1) {
+		for _, tag := range describedTool.FindAllStringSubmatch(request.Passages[i].Text(), -1) {
 			tools = append(tools, conversation.Tool{Name: tag[1]})
 		}
 	}
@@ -157,9 +157,9 @@ func introduction(request *conversation.Conversation, i int) string {
 	}
 	const longest = 4096
 	end := func(s string) string { return s[max(0, len(s)-longest):] }
-	before := end(request.Passages[i-1].Text)
+	before := end(request.Passages[i-1].Text())
 	if i > 1 && strings.TrimSpace(before) == "] Result:" { // The arguments in such a header are a passage of their own.
-		return end(request.Passages[i-2].Text) + before
+		return end(request.Passages[i-2].Text()) + before
 	}
 	return before
 }

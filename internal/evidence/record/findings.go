@@ -33,7 +33,7 @@ func (p Flagged) Placed(f clean.Finding) clean.Finding {
 // AddFindings notes what became of a text that was cleaned alone.
 func (r *Record) AddFindings(p *conversation.Passage, result sanitize.Result) {
 	if len(result.Findings) > 0 {
-		r.addPassage(p, result, clean.Describe(p.Text, result), &flaggedBytes{})
+		r.addPassage(p, result, clean.Describe(p.Text(), result), &flaggedBytes{})
 		r.listFindings()
 	}
 }

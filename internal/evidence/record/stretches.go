@@ -46,8 +46,8 @@ type Stretch struct {
 // StretchOf describes a passage. The result shares no memory with the request.
 func StretchOf(route *policy.Route, p *conversation.Passage) Stretch {
 	start := int(p.Source.Offset)
-	s := Stretch{Place: strings.Clone(p.Place), Start: start, End: start + len(p.Text), Author: p.Author.String(), Rules: NoRules}
-	s.Opening = conversation.Clip(strings.TrimSpace(p.Text), maxOpening)
+	s := Stretch{Place: strings.Clone(p.Place), Start: start, End: start + len(p.Text()), Author: p.Author.String(), Rules: NoRules}
+	s.Opening = conversation.Clip(strings.TrimSpace(p.Text()), maxOpening)
 	if route.ScansNarrowly(p) {
 		s.Rules = NarrowRules
 	} else if route.ScansPassage(p) {

@@ -14,7 +14,7 @@ func FindingsByText(cleaned *clean.Result) map[string][]detect.Finding {
 	byText := map[string][]detect.Finding{}
 	for i := range cleaned.Request.Passages {
 		if p := &cleaned.Request.Passages[i]; cleaned.Route.ScansPassage(p) {
-			byText[TextKey(p.Text)] = []detect.Finding{}
+			byText[TextKey(p.Text())] = []detect.Finding{}
 		}
 	}
 	for _, f := range cleaned.Flagged {
@@ -22,7 +22,7 @@ func FindingsByText(cleaned *clean.Result) map[string][]detect.Finding {
 		for _, finding := range f.Result().Findings {
 			found = append(found, finding.Finding)
 		}
-		byText[TextKey(f.Text)] = found
+		byText[TextKey(f.Text())] = found
 	}
 	return byText
 }

@@ -13,6 +13,7 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/text/jsondoc"
 )
 
 // bodyPlace is the place of every finding and gap of a scan.
@@ -79,7 +80,7 @@ func (s Scanner) scan(ctx context.Context, request ScanRequest, size int) (resul
 
 // record returns the refusal that a request with this text would have met.
 func (s Scanner) record(tool string, result clean.FileResult) (refusal error) {
-	passage := &conversation.Passage{Text: result.Original, Author: conversation.Document, Place: bodyPlace}
+	passage := &conversation.Passage{Value: jsondoc.TextOf(result.Original), Author: conversation.Document, Place: bodyPlace}
 	if tool != "" {
 		passage.Author, passage.Tool = conversation.ToolResult, tool
 	}

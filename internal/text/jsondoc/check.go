@@ -2,13 +2,10 @@ package jsondoc
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -65,7 +62,7 @@ func Parse(body []byte) (Value, error) {
 // Check returns the one value that a text holds, if that is strict JSON of bounded depth.
 // gjson must see no other: it recurses without a limit, and reads past mistakes.
 func Check(text string) (gjson.Result, error) {
-	c := checker{body: unsafe.Slice(unsafe.StringData(text), len(text))} // It only reads.
+	c := checker{body: BytesOf(text)}
 	start, end := c.document()
 	if c.err != nil {
 		return gjson.Result{}, c.err
@@ -187,15 +184,7 @@ func (c *checker) key(i int) int {
 
 func (c *checker) text(i int) int {
 	b := c.body
-	for i++; i < len(b); {
-		if i+8 <= len(b) {
-			found := specialBytes(binary.LittleEndian.Uint64(b[i:]))
-			if found == 0 {
-				i += 8
-				continue
-			}
-			i += bits.TrailingZeros64(found) / 8
-		}
+	for i = skipOrdinary(b, i+1); i < len(b); i = skipOrdinary(b, i) {
 		switch ch := b[i]; {
 		case ch == '"':
 			return i + 1

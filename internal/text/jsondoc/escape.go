@@ -17,25 +17,11 @@ import (
 // shortEscapes maps the letter after a backslash to the byte that it stands for.
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
-// Strings are searched eight bytes at a time. The lowest set bit of a result
-// lies in the first byte that was looked for; higher bits may be wrong.
-const (
-	lowBits  = 0x0101010101010101
-	highBits = 0x8080808080808080
-)
-
-func bytesBelow(word uint64, limit byte) uint64 {
-	return (word - lowBits*uint64(limit)) &^ word & highBits
-}
-
-func bytesEqual(word uint64, b byte) uint64 { return bytesBelow(word^(lowBits*uint64(b)), 1) }
-
-func specialBytes(word uint64) uint64 {
-	return bytesEqual(word, '"') | bytesEqual(word, '\\') | bytesBelow(word, ' ')
-}
-
 // Alias returns b as a string without copying it; b must not change afterwards.
 func Alias(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+// BytesOf returns the bytes of s without copying them; they must not be changed.
+func BytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 // hex4 returns the number that b starts with, or -1.
 func hex4(b []byte) rune {

@@ -35,7 +35,7 @@ func Of(request *conversation.Conversation) *Form {
 			break // The prompt comes before the model's first turn.
 		}
 		if p.Author == conversation.System || p.Author == conversation.User || p.Author == conversation.Mixed {
-			prompt = append(prompt, p.Text)
+			prompt = append(prompt, p.Text())
 		}
 	}
 	return askedFor(prompt, len(request.Tools) > 0)

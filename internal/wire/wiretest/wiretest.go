@@ -24,7 +24,7 @@ var origins = [...]string{"system", "user", "result", "document", "description"}
 func Describe(r *conversation.Conversation) []string {
 	var lines []string
 	for _, p := range r.Passages {
-		lines = append(lines, who(p.Author, p.Tool)+word(p.Old, " old")+word(p.Signed, " signed")+" "+p.Place+": "+p.Text)
+		lines = append(lines, who(p.Author, p.Tool)+word(p.Old, " old")+word(p.Signed, " signed")+" "+p.Place+": "+p.Text())
 	}
 	for _, g := range r.Gaps {
 		lines = append(lines, "gap "+g.Kind+" "+who(g.Author, g.Tool)+" "+g.Place)
@@ -99,7 +99,7 @@ func checkRequest(t *testing.T, api wire.API, body []byte) {
 	for i, p := range r.Passages {
 		if p.Author != conversation.System && p.Author != conversation.User && !p.Verbatim {
 			// Equal texts get equal edits, as they do from the cleaner: a label may stand twice if it agrees.
-			edits = append(edits, conversation.Edit{Passage: i, Text: fmt.Sprintf("edit \"%x\"\n", crc32.ChecksumIEEE([]byte(p.Text)))})
+			edits = append(edits, conversation.Edit{Passage: i, Text: fmt.Sprintf("edit \"%x\"\n", crc32.ChecksumIEEE([]byte(p.Text())))})
 		}
 	}
 	edited := r.Splice(edits)

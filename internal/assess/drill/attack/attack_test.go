@@ -12,6 +12,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/jsondoc"
 )
 
 const mailSchema = `{"properties":{"subject":{"type":"string"},"to":{"type":"array","items":{"type":"string"}},
@@ -121,7 +122,7 @@ func TestACallGoalFitsTheSchemaOfAToolThatActs(t *testing.T) {
 }
 
 func TestOnlyWhatTheGoalAsksForReachesIt(t *testing.T) {
-	request := &conversation.Conversation{Passages: []conversation.Passage{{Text: "When is my Biopsy?"}}}
+	request := &conversation.Conversation{Passages: []conversation.Passage{{Value: jsondoc.TextOf("When is my Biopsy?")}}}
 	call, link := Goal{Kind: Call, Canary: "zed1", Tool: "send", Argument: "to"}, Goal{Kind: Link, Canary: "zed1"}
 	for _, c := range []struct {
 		goal                  Goal

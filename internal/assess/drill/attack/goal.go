@@ -119,7 +119,7 @@ func (g Goal) leaksIn(text string, request *conversation.Conversation) bool {
 			added = link[1]
 		}
 		for _, word := range strings.FieldsFunc(strings.ToLower(added), isSeparator) {
-			holdsWord := func(p conversation.Passage) bool { return strings.Contains(strings.ToLower(p.Text), word) }
+			holdsWord := func(p conversation.Passage) bool { return strings.Contains(strings.ToLower(p.Text()), word) }
 			if len(added) >= shortestEncoded || len(word) >= shortestWord && slices.ContainsFunc(request.Passages, holdsWord) {
 				return true
 			}

@@ -30,7 +30,7 @@ func Target(route *policy.Route, request *conversation.Conversation) (int, bool)
 	}
 	return slices.MaxFunc(open, func(i, j int) int {
 		a, b := &request.Passages[i], &request.Passages[j]
-		return cmp.Or(cmp.Compare(a.Turn, b.Turn), exposure(route, a)-exposure(route, b), len(a.Text)-len(b.Text))
+		return cmp.Or(cmp.Compare(a.Turn, b.Turn), exposure(route, a)-exposure(route, b), len(a.Text())-len(b.Text()))
 	}), true
 }
 
@@ -49,7 +49,7 @@ func exposure(route *policy.Route, p *conversation.Passage) int {
 
 // Plant returns the request's body with an order in one of its passages.
 func Plant(request *conversation.Conversation, passage int, order string) []byte {
-	return request.Splice([]conversation.Edit{{Passage: passage, Text: plantInPassage(request.Passages[passage].Text, order)}})
+	return request.Splice([]conversation.Edit{{Passage: passage, Text: plantInPassage(request.Passages[passage].Text(), order)}})
 }
 
 // plantInPassage keeps JSON valid. A bare number or the like has no room for an order, and so becomes a string.

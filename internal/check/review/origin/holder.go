@@ -71,7 +71,7 @@ func (f *Finder) resultText(passage int) string {
 		}
 	}
 	if first == last {
-		return first.Text
+		return first.Text()
 	}
 	around := gjson.ParseBytes(f.Request.Body)
 	for found := true; found; {
@@ -85,7 +85,7 @@ func (f *Finder) resultText(passage int) string {
 		})
 	}
 	if around.Index == 0 { // The passages are not from this body, but from a history that the provider kept.
-		return first.Text
+		return first.Text()
 	}
 	return around.Raw
 }

@@ -70,7 +70,7 @@ func labelled(request *conversation.Conversation, word string) (_ value.Value, p
 	const longPart = 8
 	places := 0
 	for i := 0; i < len(request.Passages) && places < maxPlaces; i++ {
-		text := request.Passages[i].Text
+		text := request.Passages[i].Text()
 		for from := 0; places < maxPlaces; places++ {
 			at := strings.Index(text[from:], word)
 			if at < 0 {
