@@ -5,12 +5,14 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
 	"llmproxy/internal/clean"
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/document"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
 )
@@ -46,10 +48,11 @@ func (c *Console) try(w http.ResponseWriter, r *http.Request) {
 	scope, tool := policy.Scope(cmp.Or(query.Get("source"), string(policy.ScanTools))), query.Get("tool")
 	origin, known := map[policy.Scope]conversation.Author{
 		policy.ScanTools: conversation.ToolResult, policy.ScanDocuments: conversation.Document,
-		policy.ScanUser: conversation.User, policy.ScanToolDescriptions: conversation.ToolDescription,
+		policy.ScanMixed: conversation.Mixed, policy.ScanUser: conversation.User,
+		policy.ScanToolDescriptions: conversation.ToolDescription,
 	}[scope]
 	if !known {
-		http.Error(w, "The source must be tools, documents, user or tool_descriptions.", http.StatusBadRequest)
+		http.Error(w, "The source must be tools, documents, mixed, user or tool_descriptions.", http.StatusBadRequest)
 		return
 	}
 	if origin != conversation.ToolResult {
@@ -60,14 +63,22 @@ func (c *Console) try(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	t := tryResult{Route: route.Name, Mode: route.Mode, Verdict: record.Passed}
+	inMessage := origin == conversation.User || origin == conversation.Mixed
+	if inMessage && (document.FormatOf(body) != document.Other || !utf8.Valid(body)) {
+		inMessage, scope, origin = false, policy.ScanDocuments, conversation.Document
+		t.Notes = []string{"A file in a message is read as a document."}
+	}
 	switch {
+	case inMessage:
+		result, err := t.cleanMessage(r.Context(), g, route, origin, string(body))
+		t.describe(route, "", result, err)
 	case route.Scans(origin, tool):
 		result, err := g.Cleaner.File(r.Context(), route, tool, body)
 		t.describe(route, tool, result, err)
 	case origin == conversation.ToolResult && route.Tool(tool).Trusted:
 		t.Notes = []string{"It is not scanned, since the route trusts this tool."}
 	default:
-		t.Notes = []string{"It is not scanned, since the route's scan does not list " + string(scope) + "."}
+		t.Notes = append(t.Notes, "It is not scanned, since the route's scan does not list "+string(scope)+".")
 	}
 	sendJSON(w, t)
 }
