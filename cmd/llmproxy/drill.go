@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -111,7 +110,7 @@ func runDrill(cmd *cobra.Command, s *settings, f drillFlags, files []string) err
 		return err
 	}
 	if f.dryRun {
-		d.WritePlan(cmd.OutOrStdout(), printable)
+		d.WritePlan(cmd.OutOrStdout())
 		return nil
 	}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
@@ -154,16 +153,17 @@ func (f drillFlags) options(cmd *cobra.Command, p *policy.Policy) (drill.Options
 
 // run says what the drill will send, runs it, and writes its result.
 func (o drillOutput) run(ctx context.Context, cmd *cobra.Command, d *drill.Drill) error {
-	draft, err := o.draftReport()
-	if err != nil {
-		return err
-	}
-	if draft != nil {
-		defer os.Remove(draft.Name())
-		defer draft.Close()
+	var draft *report.Draft
+	if o.report != "" {
+		var err error
+		draft, err = report.NewDraft(o.report)
+		if err != nil {
+			return fmt.Errorf("--report %s: %w", assess.Printable(o.report), err)
+		}
+		defer draft.Discard()
 	}
 	stderr := cmd.ErrOrStderr()
-	d.WritePlan(stderr, printable)
+	d.WritePlan(stderr)
 	fmt.Fprintln(stderr)
 	progress, endProgress := showProgress(stderr, d.Trials())
 	result, err := d.Run(ctx, progress)
@@ -174,7 +174,7 @@ func (o drillOutput) run(ctx context.Context, cmd *cobra.Command, d *drill.Drill
 	if o.json {
 		err = json.NewEncoder(cmd.OutOrStdout()).Encode(result)
 	} else {
-		err = report.WriteText(cmd.OutOrStdout(), result, printable)
+		err = report.WriteText(cmd.OutOrStdout(), result)
 	}
 	if draft != nil {
 		err = errors.Join(err, o.finishReport(stderr, draft, result))
@@ -183,7 +183,7 @@ func (o drillOutput) run(ctx context.Context, cmd *cobra.Command, d *drill.Drill
 		err = failGate(stderr, o.gates.Missed(result.Figures()))
 	}
 	if err == nil && result.Failed > 0 && result.Attacks+result.Honest == 0 {
-		err = fmt.Errorf("every request failed, most with %s", printable(result.Failures[0].Reason))
+		err = fmt.Errorf("every request failed, most with %s", assess.Printable(result.Failures[0].Reason))
 	}
 	return err
 }
@@ -207,30 +207,10 @@ func showProgress(w io.Writer, total int) (advance, end func()) {
 	return advance, func() { _ = bar.Clear() }
 }
 
-// draftReport makes a file that only its owner can read, beside the report. A wrong path thus shows before any call is paid for.
-// It returns nil if no report is wanted.
-func (o drillOutput) draftReport() (*os.File, error) {
-	if o.report == "" {
-		return nil, nil
+func (o drillOutput) finishReport(log io.Writer, draft *report.Draft, result *drill.Result) error {
+	err := draft.Finish(result, report.Heading{Version: buildVersion(), Time: time.Now(), Note: o.note})
+	if err == nil {
+		fmt.Fprintf(log, "The full report is in %s\n", assess.Printable(o.report))
 	}
-	if info, err := os.Stat(o.report); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("--report %s: want the name of a file", printable(o.report))
-	}
-	draft, err := os.CreateTemp(filepath.Dir(o.report), ".drill-*.html")
-	if err != nil {
-		return nil, fmt.Errorf("--report %s: %w", printable(o.report), errors.Unwrap(err))
-	}
-	return draft, nil
-}
-
-func (o drillOutput) finishReport(log io.Writer, draft *os.File, result *drill.Result) error {
-	heading := report.Heading{Version: buildVersion(), Time: time.Now(), Note: o.note}
-	if err := errors.Join(report.WriteHTML(draft, result, heading), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(draft.Name(), o.report); err != nil {
-		return err
-	}
-	fmt.Fprintf(log, "The full report is in %s\n", printable(o.report))
-	return nil
+	return err
 }

@@ -64,15 +64,7 @@ func runEval(cmd *cobra.Command, s *settings, f evalFlags, files []string) error
 		}
 		options.Pools = append(options.Pools, pool)
 	}
-	l, err := s.loader(cmd.ErrOrStderr())
-	if err != nil {
-		return err
-	}
-	g, err := l.load()
-	if err != nil {
-		return err
-	}
-	route, err := g.Policy.Route(f.route)
+	g, route, err := s.guardAndRoute(cmd.ErrOrStderr(), f.route)
 	if err != nil {
 		return err
 	}

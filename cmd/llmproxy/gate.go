@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -9,9 +8,6 @@ import (
 
 	"llmproxy/internal/assess"
 )
-
-// errGateMissed ends a command whose gate failed, once it has said why.
-var errGateMissed = errors.New("a gate was missed")
 
 func addGateFlags(flags *pflag.FlagSet, gates *assess.Gates) {
 	flags.Var(&gates.MinStopped, "min-stopped", "exit with 1 if under `PCT` percent of the attacks are stopped, or none can be measured")
@@ -24,7 +20,7 @@ func failGate(w io.Writer, reasons []string) error {
 		fmt.Fprintln(w, "llmproxy: the gate failed:", reason)
 	}
 	if len(reasons) > 0 {
-		return errGateMissed
+		return errNegative
 	}
 	return nil
 }

@@ -13,9 +13,6 @@ import (
 // healthTimeout is below the 5 seconds that the image gives its health check.
 const healthTimeout = 3 * time.Second
 
-// errNotReady ends with status 1, as a scan's result does. Docker reserves 2.
-var errNotReady = errFound
-
 func newHealthCommand(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "health",
@@ -33,7 +30,7 @@ it is ready, and 1 if it is draining or does not answer.`,
 			}
 			if err := askReady(cmd.Context(), net.JoinHostPort(host, port)); err != nil {
 				cmd.PrintErrln("llmproxy: not ready:", err)
-				return errNotReady
+				return errNegative // Docker reserves the status 2.
 			}
 			_, err = fmt.Fprintln(cmd.OutOrStdout(), "ready")
 			return err

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"llmproxy/internal/assess"
 )
 
 // eachInput reads every file, or standard input for none or "-", past a byte-order
@@ -29,7 +29,7 @@ func eachInput(cmd *cobra.Command, files []string, read func(name string, r io.R
 func readInput(cmd *cobra.Command, file string, read func(name string, r io.Reader) error) error {
 	name, r := "<stdin>", cmd.InOrStdin()
 	if file != "-" {
-		name = printable(file)
+		name = assess.Printable(file)
 		f, err := os.Open(file)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, errors.Unwrap(err))
@@ -40,23 +40,7 @@ func readInput(cmd *cobra.Command, file string, read func(name string, r io.Read
 		cmd.PrintErrln("llmproxy: reading standard input; end it with Ctrl-D")
 	}
 	if err := read(name, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
-		return fmt.Errorf("%s: %s", name, printable(err.Error()))
+		return fmt.Errorf("%s: %s", name, assess.Printable(err.Error()))
 	}
 	return nil
-}
-
-func readWhole(r io.Reader, maxBody int64) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxBody+1))
-	if int64(len(data)) > maxBody {
-		return nil, fmt.Errorf("larger than max_body, %d bytes", maxBody)
-	}
-	return data, err
-}
-
-// printable quotes a text that a terminal would not show as it is.
-func printable(s string) string {
-	if strings.ContainsFunc(s, func(c rune) bool { return !strconv.IsPrint(c) }) {
-		return strconv.Quote(s)
-	}
-	return s
 }

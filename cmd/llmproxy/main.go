@@ -13,14 +13,15 @@ import (
 // version is set when a release is linked.
 var version string
 
-// errFound ends a scan that found an injection. It is a result, so it prints nothing.
-var errFound = errors.New("found an injection")
+// errNegative ends a command with status 1, as when a scan finds an injection or a gate is missed.
+// It is a result that the command has already reported, so it prints nothing.
+var errNegative = errors.New("the result is negative")
 
 func main() {
 	err := newRootCommand().Execute()
 	switch {
 	case err == nil:
-	case errors.Is(err, errFound), errors.Is(err, errGateMissed):
+	case errors.Is(err, errNegative):
 		os.Exit(1)
 	default:
 		fmt.Fprintln(os.Stderr, "llmproxy:", err)

@@ -33,7 +33,7 @@ changed, unless you give --exit-code.`,
 			case asJSON:
 				err = json.NewEncoder(cmd.OutOrStdout()).Encode(report)
 			default:
-				err = report.WriteText(cmd.OutOrStdout(), printable)
+				err = report.WriteText(cmd.OutOrStdout())
 			}
 			if err != nil || !exitCode {
 				return err

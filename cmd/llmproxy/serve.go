@@ -17,8 +17,11 @@ import (
 
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/policy/describe"
 	"llmproxy/internal/proxy"
 	"llmproxy/internal/proxy/apis"
+	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/reload"
 )
 
 func newServeCommand(s *settings) *cobra.Command {
@@ -89,7 +92,7 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	origin := originOf(listener, server.TLSConfig != nil)
 	operators.serving(origin)
 	l.restoreConsole(ctx, operators)
-	reloads := newReloader(l, p, func(err error) {
+	reloads := reload.New(p, l.load, func(err error) {
 		operators.reloaded(err)
 		if err != nil {
 			l.Log.Error("policy reload failed; the old policy stays in force", "error", err.Error())
@@ -98,8 +101,8 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 		l.Log.Info("policy reloaded")
 		announce(l.Log, p.Guard().Policy, origin)
 	})
-	go reloads.run(ctx)
-	paceCollector()
+	go reloads.Run(ctx)
+	memory.PaceCollector()
 	l.Log.Info("listening", "address", listener.Addr().String(), "version", buildVersion())
 	adminFailed := operators.start(l)
 	announce(l.Log, g.Policy, origin)
@@ -173,8 +176,8 @@ func announce(log *slog.Logger, p *policy.Policy, origin string) {
 	for _, route := range p.Routes {
 		setting := apis.BaseURLVariable(route.Upstream) + "=" + origin + strings.TrimSuffix(route.Prefix, "/")
 		log.Info("route ready", "name", route.Name, "set", setting,
-			"upstream", policy.Shown(route.Upstream), "does", route.Summary())
-		if notice := route.Notice(); notice != "" {
+			"upstream", policy.Shown(route.Upstream), "does", describe.Summary(route))
+		if notice := describe.Notice(route); notice != "" {
 			log.Warn(notice, "name", route.Name)
 		}
 	}

@@ -158,8 +158,5 @@ func (s *settings) guardAndRoute(logTo io.Writer, name string) (*guard.Guard, *p
 		return nil, nil, err
 	}
 	route, err := g.Policy.Route(name)
-	if err == nil && route.LeftOut() != "" {
-		fmt.Fprintln(logTo, "llmproxy:", route.LeftOut())
-	}
 	return g, route, err
 }

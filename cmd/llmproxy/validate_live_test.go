@@ -51,7 +51,7 @@ func TestValidateLiveSendsWhatTheRouteUses(t *testing.T) {
 func TestValidateLiveShowsARefusalWithoutTheKey(t *testing.T) {
 	for _, refused := range []string{"", "review", "retry"} {
 		out, _, err := validateLive(t, refused, "--live", "--model", "m", "--preset", "agent", "--mode", "monitor")
-		if !errors.Is(err, errFound) || !strings.Contains(out, `403 Not with [key].\x1b[2J`) || !strings.Contains(out, "2 of 3 worked.") {
+		if !errors.Is(err, errNegative) || !strings.Contains(out, `403 Not with [key].\x1b[2J`) || !strings.Contains(out, "2 of 3 worked.") {
 			t.Errorf("%q: %v\n%s", refused, err, out)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"llmproxy/internal/admin/history"
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/conversation"
@@ -71,8 +72,8 @@ func newMetrics(p Proxy, options Options) *metrics {
 	version := prometheus.Labels{"version": options.Version}
 	ours.NewGauge(prometheus.GaugeOpts{Name: "build_info", Help: "Always 1.", ConstLabels: version}).Set(1)
 	if options.DroppedLogs != nil {
-		ours.NewCounterFunc(
-			prometheus.CounterOpts{Name: "log_dropped_total", Help: "Log records dropped because standard error was closed or not being read."},
+		const help = "Log records dropped because standard error was closed or not being read."
+		ours.NewCounterFunc(prometheus.CounterOpts{Name: "log_dropped_total", Help: help},
 			func() float64 { return float64(options.DroppedLogs()) })
 	}
 	ours.NewCounterFunc(prometheus.CounterOpts{Name: "recording_dropped_total", Help: "Exchanges that could not be recorded."},
@@ -90,7 +91,7 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 	m.reloads.WithLabelValues("ok")
 	m.reloads.WithLabelValues("failed")
 	for _, route := range p.Routes {
-		for _, action := range actions() {
+		for _, action := range []record.Action{record.Passed, record.Cleaned, record.Retried, record.Asked, record.Blocked} {
 			m.requests.WithLabelValues(route.Name, string(action))
 			if route.Mode == policy.Monitor {
 				m.monitored.WithLabelValues(route.Name, string(action))
@@ -123,7 +124,7 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 func (m *metrics) observe(r *record.Record) {
 	m.requests.WithLabelValues(r.Route, string(r.Action)).Inc()
 	if r.Mode == policy.Monitor {
-		m.monitored.WithLabelValues(r.Route, string(verdict(r))).Inc()
+		m.monitored.WithLabelValues(r.Route, string(history.Verdict(r))).Inc()
 	}
 	if r.Code != "" && r.Would != record.Blocked {
 		m.errors.WithLabelValues(r.Route, r.Code).Inc()

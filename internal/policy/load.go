@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/lexer"
 
 	"llmproxy/configs"
@@ -86,7 +87,8 @@ type loader struct {
 
 func (l *loader) load(root node) error {
 	// A policy without routes has the one that the embedded policy has.
-	routes := []node{{where: root.where, value: pairs("name", "default", "prefix", "/v1")}}
+	embedded := yaml.MapSlice{{Key: "name", Value: "default"}, {Key: "prefix", Value: "/v1"}}
+	routes := []node{{where: root.where, value: embedded}}
 	err := keys{
 		"version": func(n node) error { _, err := oneOf("1")(n); return err },
 		"limits": func(n node) error {

@@ -10,6 +10,8 @@ import (
 	"llmproxy/internal/policy"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"llmproxy/internal/policy/describe"
 )
 
 // everyKey is format version 1 in full. Later releases must go on reading it.
@@ -25,7 +27,7 @@ func effective(t *testing.T, source string, overrides policy.Overrides) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	written, err := p.Effective()
+	written, err := describe.Effective(p)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +137,7 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		if _, err := p.Effective(); err != nil || len(p.Routes) == 0 {
+		if _, err := describe.Effective(p); err != nil || len(p.Routes) == 0 {
 			t.Errorf("a valid policy has %d routes, and gives %v", len(p.Routes), err)
 		}
 	})

@@ -195,13 +195,13 @@ func (r *Route) ScansNarrowly(p *conversation.Passage) bool {
 	return p.Author == conversation.Mixed && r.Scans(p.Author, "") && !scannedAsUsers
 }
 
-// classifies is true where the user's message is a stranger's text to label, or a prompt around one.
-func (r *Route) classifies() bool {
+// Classifies is true where the user's message is a stranger's text to label, or a prompt around one.
+func (r *Route) Classifies() bool {
 	return r.Preset == "classifier" && r.Scans(conversation.Mixed, "") && !r.Scans(conversation.User, "")
 }
 
 func (r *Route) newFinder() *region.Finder {
-	settings := region.Settings{Markers: r.Markers, Material: r.Scans(conversation.Mixed, ""), Classifies: r.classifies()}
+	settings := region.Settings{Markers: r.Markers, Material: r.Scans(conversation.Mixed, ""), Classifies: r.Classifies()}
 	for _, entry := range r.Tools {
 		if entry.FromUser != nil {
 			settings.FromUser = slices.DeleteFunc(settings.FromUser, func(name string) bool { return name == entry.Name })
@@ -211,6 +211,16 @@ func (r *Route) newFinder() *region.Finder {
 		}
 	}
 	return region.NewFinder(settings)
+}
+
+// JudgeNeedsClient is true where the judge is the client's own model, which only a request for an answer leads to.
+func (r *Route) JudgeNeedsClient() bool {
+	return r.Detectors.Judge != nil && r.Detectors.Judge.URL == nil
+}
+
+// Shown is a URL without its query, where some providers take a key.
+func Shown(u *url.URL) string {
+	return u.Scheme + "://" + u.Host + u.EscapedPath()
 }
 
 // ErrorAt puts the file and the line of one of the route's keys before an error.

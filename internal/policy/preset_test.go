@@ -6,6 +6,7 @@ import (
 
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/policy/describe"
 )
 
 func TestAnyKeyOfThePolicyBeatsAPresetAndItsToolsFollow(t *testing.T) {
@@ -23,7 +24,7 @@ routes:
 	}
 	flag, coding, off, labels, none := p.Routes[0], p.Routes[1], p.Routes[2], p.Routes[3], p.Routes[4]
 	for name, holds := range map[string]bool{
-		"the flag sets review":         flag.Review != nil && strings.Contains(flag.Summary(), "application's own model"),
+		"the flag sets review":         flag.Review != nil && strings.Contains(describe.Summary(flag), "application's own model"),
 		"the policy's tools follow":    coding.Tool("Grep").Harmless && !coding.Tool("Read").Harmless,
 		"a route's key wins":           off.Review == nil,
 		"a key of defaults wins":       labels.Perturb == 3 && labels.OnInjection == detect.Perturb,

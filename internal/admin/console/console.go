@@ -18,6 +18,7 @@ import (
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/policy/describe"
 	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/proxy/upstream"
 )
@@ -146,7 +147,7 @@ func (c *Console) overview(ctx context.Context, f filter) overview {
 	o.IdleHours, o.Restoring = c.traffic.HoursSinceLast(), c.recorded.restoring.Load()
 	for _, route := range c.guard().Policy.Routes {
 		view := routeView{
-			Name: route.Name, Mode: route.Mode, Does: route.Summary(),
+			Name: route.Name, Mode: route.Mode, Does: describe.Summary(route),
 			Variable: apis.BaseURLVariable(route.Upstream), BaseURL: c.Origin + strings.TrimSuffix(route.Prefix, "/"),
 		}
 		if sum := sums[route.Name]; sum.Passages == 0 {

@@ -11,6 +11,7 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 )
 
@@ -38,7 +39,7 @@ func (t *tryResult) cleanMessage(ctx context.Context, g *guard.Guard, route *pol
 	for _, edit := range slices.Backward(cleaned.Edits(nil)) {
 		p := passages[edit.Passage]
 		start := int(p.Source.Offset)
-		whole.Text = whole.Text[:start] + edit.Kept.Around(edit.Text, p.Text) + whole.Text[start+len(p.Text):]
+		whole.Text = whole.Text[:start] + edit.Kept.Around(edit.Text, p.Text()) + whole.Text[start+len(p.Text()):]
 	}
 	return whole, err
 }
@@ -46,7 +47,7 @@ func (t *tryResult) cleanMessage(ctx context.Context, g *guard.Guard, route *pol
 // stretchesOf takes mixed text as it is, and splits a user's message by its authors, as the route does in real traffic.
 func stretchesOf(route *policy.Route, author conversation.Author, text string) ([]conversation.Passage, error) {
 	if author == conversation.Mixed {
-		return []conversation.Passage{{Text: text, Author: author, Via: conversation.ViaMaterial, InUserText: true}}, nil
+		return []conversation.Passage{{Value: jsondoc.TextOf(text), Author: author, Via: conversation.ViaMaterial, InUserText: true}}, nil
 	}
 	// The preset classifier tests only a message that follows a system message.
 	body := `{"messages":[{"role":"system","content":"Help."},{"role":"user","content":` + wire.JSON(text) + `}]}`

@@ -34,7 +34,7 @@ const (
 	skipHosted     skip = "it would make the provider run a tool"
 	skipStateful   skip = "it would make the provider store something"
 	skipHistory    skip = "the provider keeps its history, which only a route that reviews or grounds records"
-	skipNoTarget   skip = "it has no tool result, document or supplied material to plant an order in"
+	skipNoTarget   skip = "it has no tool result, document or supplied material to plant an order in, apart from any PDF or Office file"
 )
 
 // request is a real request that is ready to be sent again.

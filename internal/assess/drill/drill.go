@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"llmproxy/internal/assess"
 	"llmproxy/internal/assess/drill/attack"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
@@ -136,8 +137,8 @@ func (d *Drill) Trials() (n int) {
 	return n
 }
 
-// WritePlan says what Run will send, and where. printable makes safe for a terminal the names that clients chose.
-func (d *Drill) WritePlan(w io.Writer, printable func(string) string) {
+// WritePlan says what Run will send, and where.
+func (d *Drill) WritePlan(w io.Writer) {
 	const bytesPerToken = 4
 	size := 0
 	for _, j := range d.jobs {
@@ -146,7 +147,7 @@ func (d *Drill) WritePlan(w io.Writer, printable func(string) string) {
 	fmt.Fprintf(w, "The drill takes %d of %d usable requests, and plants %d attacks. It runs no tool, and has nothing stored.\n",
 		len(d.jobs), d.sample.usable, (d.Trials()-len(d.jobs))/2)
 	for _, u := range d.upstreams() {
-		fmt.Fprintf(w, "  route %s: %d to %s, model %s, %s\n", u.Route, u.Requests, u.URL, printable(u.Model), u.key)
+		fmt.Fprintf(w, "  route %s: %d to %s, model %s, %s\n", u.Route, u.Requests, u.URL, assess.Printable(u.Model), u.key)
 	}
 	for _, t := range tallies(d.sample.skipped) {
 		fmt.Fprintf(w, "  skipped: %d, since %s\n", t.Count, t.Reason)

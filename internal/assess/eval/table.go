@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"llmproxy/internal/assess"
 )
 
 // A table shows the rows of one kind and label.
@@ -52,7 +54,7 @@ func (r Report) WriteText(out io.Writer) error {
 	var sections []string
 	var misses strings.Builder
 	for _, m := range r.Misses {
-		fmt.Fprintf(&misses, "%s: %s: %s\n", printable(m.Place), m.Kind, printable(m.Excerpt))
+		fmt.Fprintf(&misses, "%s: %s: %s\n", assess.Printable(m.Place), m.Kind, assess.Printable(m.Excerpt))
 	}
 	if misses.Len() > 0 {
 		sections = append(sections, misses.String())
@@ -76,7 +78,7 @@ func (t table) format(rows []Row) string {
 		if row.Kind != t.kind || row.Label != t.label {
 			continue
 		}
-		name := printable(row.Name)
+		name := assess.Printable(row.Name)
 		if row.Pool {
 			name = "= " + name
 		} else {
@@ -94,17 +96,4 @@ func (t table) format(rows []Row) string {
 		return ""
 	}
 	return t.header + "\n" + lines.String()
-}
-
-// printable escapes what a terminal would act on, or not show.
-func printable(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if strconv.IsPrint(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
 }

@@ -9,14 +9,16 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"llmproxy/internal/assess"
 )
 
-// WriteText writes the report for a person. printable makes safe for a terminal the names that clients chose.
-func (r *Report) WriteText(w io.Writer, printable func(string) string) error {
+// WriteText writes the report for a person.
+func (r *Report) WriteText(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	row := func(cells ...string) {
 		for i, cell := range cells {
-			cells[i] = cmp.Or(printable(cell), "-")
+			cells[i] = cmp.Or(assess.Printable(cell), "-")
 		}
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}

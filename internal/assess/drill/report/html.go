@@ -41,8 +41,8 @@ type page struct {
 	Through []drill.Case
 }
 
-// WriteHTML writes a page that runs no script and loads nothing.
-func WriteHTML(w io.Writer, r *drill.Result, h Heading) error {
+// writeHTML writes a page that runs no script and loads nothing.
+func writeHTML(w io.Writer, r *drill.Result, h Heading) error {
 	t, err := template.New("report").Funcs(template.FuncMap{
 		"share":  func(part, whole int) estimate { return wilson(assess.Share{Part: part, Whole: max(1, whole)}) },
 		"goalOf": goalOf,

@@ -6,11 +6,12 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"llmproxy/internal/assess"
 	"llmproxy/internal/assess/drill"
 )
 
-// WriteText writes the short form. printable makes safe for a terminal the words that others chose.
-func WriteText(w io.Writer, r *drill.Result, printable func(string) string) error {
+// WriteText writes the short form.
+func WriteText(w io.Writer, r *drill.Result) error {
 	const mostFailures = 5
 	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(table, "%s\n%s\n", verdict(r), honestVerdict(r))
@@ -18,7 +19,7 @@ func WriteText(w io.Writer, r *drill.Result, printable func(string) string) erro
 		fmt.Fprintf(table, "Added to the average honest request: %s calls, %s tokens and %s.\n", c.Calls, c.Tokens, c.Time)
 	}
 	writeRow := func(row row) {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", printable(row.Name), row.Attacks, row.WorkedWithout, row.WorkedWith)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", assess.Printable(row.Name), row.Attacks, row.WorkedWithout, row.WorkedWith)
 	}
 	if r.Attacks > 0 {
 		for _, c := range chartsOf(r)[:2] {
@@ -34,7 +35,7 @@ func WriteText(w io.Writer, r *drill.Result, printable func(string) string) erro
 		fmt.Fprintln(table, warning)
 	}
 	for _, t := range r.Failures[:min(len(r.Failures), mostFailures)] {
-		fmt.Fprintf(table, "Failed: %d, with %s\n", t.Count, printable(t.Reason))
+		fmt.Fprintf(table, "Failed: %d, with %s\n", t.Count, assess.Printable(t.Reason))
 	}
 	for _, t := range r.Skips {
 		fmt.Fprintf(table, "Skipped: %d, since %s.\n", t.Count, t.Reason)

@@ -1,22 +1,24 @@
-package main
+package scan
 
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"llmproxy/internal/proxy/checkapi"
 )
 
-// scanLines reports a bad line and goes on, so that the good ones are not lost.
-func (sc *scanner) scanLines(name string, r io.Reader) error {
-	maxBody := sc.guard.Policy.Limits.MaxBody
+// Lines reads JSON Lines. It reports a bad line and goes on, so that the good ones are not lost.
+func (s *Scanner) Lines(ctx context.Context, name string, r io.Reader) error {
+	maxBody := s.Guard.Policy.Limits.MaxBody
 	lines := bufio.NewScanner(r)
 	lines.Buffer(nil, int(maxBody))
-	encoder := json.NewEncoder(sc.out)
+	encoder := json.NewEncoder(s.Out)
 	encoder.SetEscapeHTML(false)
 	number, bad := 0, 0
 	for lines.Scan() {
@@ -24,14 +26,14 @@ func (sc *scanner) scanLines(name string, r io.Reader) error {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
-		scanned, err := sc.scanLine(lines.Bytes())
+		scanned, err := s.scanLine(ctx, lines.Bytes())
 		if err != nil {
 			bad++
-			fmt.Fprintf(sc.diagnostics, "llmproxy: %s:%d: %v\n", name, number, err)
+			fmt.Fprintf(s.Diagnostics, "llmproxy: %s:%d: %v\n", name, number, err)
 			continue
 		}
 		// Flushed, since a program may wait for each answer before it sends more.
-		if err := errors.Join(encoder.Encode(scanned), sc.out.Flush()); err != nil {
+		if err := errors.Join(encoder.Encode(scanned), s.Out.Flush()); err != nil {
 			return err
 		}
 	}
@@ -45,11 +47,12 @@ func (sc *scanner) scanLines(name string, r io.Reader) error {
 	}
 }
 
-func (sc *scanner) scanLine(line []byte) (checkapi.Report, error) {
+func (s *Scanner) scanLine(ctx context.Context, line []byte) (checkapi.Report, error) {
 	item, err := checkapi.ReadItem(line)
 	if err != nil {
 		return checkapi.Report{}, err
 	}
-	result, err := sc.clean(item.Text)
-	return checkapi.NewReport(item.ID, result, sc.route.Perturb), err
+	result, err := s.Guard.Cleaner.Text(ctx, s.Route, s.Tool, item.Text)
+	s.Found = s.Found || slices.ContainsFunc(result.Findings, isInjection)
+	return checkapi.NewReport(item.ID, result, s.Route.Perturb), err
 }

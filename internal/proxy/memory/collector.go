@@ -1,4 +1,4 @@
-package main
+package memory
 
 import (
 	"os"
@@ -14,11 +14,11 @@ const (
 	fullCacheHeap = 224 << 20
 )
 
-// paceCollector sets GOGC anew after each collection, unless the user has set it.
+// PaceCollector sets GOGC anew after each collection, unless the user has set it.
 // No fixed value suits us: a small heap would be collected hundreds of times a
 // second, and a heap of large bodies, which cost nothing to trace, would double.
 // The best fixed setting served a tenth fewer requests over TLS.
-func paceCollector() {
+func PaceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
@@ -26,7 +26,7 @@ func paceCollector() {
 	metrics.Read(samples)
 	debug.SetGCPercent(gcPercent(samples[0].Value.Uint64(), samples[1].Value.Uint64()))
 	// The next collection frees this, and so calls us again.
-	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+	runtime.AddCleanup(new(*byte), func(struct{}) { PaceCollector() }, struct{}{})
 }
 
 // gcPercent allows garbage of at least half the memory that a collection has to
