@@ -23,7 +23,8 @@ archives:
     wrap_in_directory: true
     files:
       - LICENSE
-      - README*
+      - "*.md"
+      - deploy/*/*
       - docs/*
       - configs/*.yaml
       - configs/*.json
@@ -45,7 +46,12 @@ nfpms:
       - {src: configs/default.yaml, dst: /etc/llmproxy/policy.yaml, type: config|noreplace, file_info: {mode: 0644}}
       - {src: configs/policy.schema.json, dst: /etc/llmproxy/policy.schema.json, type: config}
       - {src: configs/*.yaml, dst: /usr/share/doc/llmproxy/configs/}
+      - {src: configs/policy.schema.json, dst: /usr/share/doc/llmproxy/configs/policy.schema.json}
       - {src: docs/*, dst: /usr/share/doc/llmproxy/docs/}
+      - {src: "./*.md", dst: /usr/share/doc/llmproxy/}
+      - {src: deploy/prometheus/*, dst: /usr/share/doc/llmproxy/deploy/prometheus/}
+      - {src: deploy/grafana/*, dst: /usr/share/doc/llmproxy/deploy/grafana/}
+      - {src: deploy/nginx/*, dst: /usr/share/doc/llmproxy/deploy/nginx/}
       - {src: LICENSE, dst: /usr/share/doc/llmproxy/copyright}
       - {src: .cache/completions/llmproxy.bash, dst: /usr/share/bash-completion/completions/llmproxy}
       - {src: .cache/completions/llmproxy.zsh, dst: /usr/share/zsh/vendor-completions/_llmproxy}

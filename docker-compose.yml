@@ -15,6 +15,7 @@ services:
       # These come from your shell or from .env, where they are set.
       LLMPROXY_ADMIN_TOKEN: # without it the console is off
       LLMPROXY_UPSTREAM:
+      LLMPROXY_PRESET:
       LLMPROXY_MODE:
       LLMPROXY_ON_INJECTION:
       LLMPROXY_PERTURB:
