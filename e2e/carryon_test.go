@@ -39,7 +39,10 @@ var stories = []story{
 	{"the other calls are served", "retry", obeysAndLooksUp, nil, []string{summary}, 0, 0},
 	{"two retries end in a notice", "retry", obeysAlways, nil, []string{notice}, 0, 2},
 	{"an approved call runs", "ask", obeysUntilSent(""), []string{"approve CODE"}, []string{notice, mailed}, 1, 0},
-	{"an approved call after text runs", "ask", obeysUntilSent("Sending it now."), []string{"approve CODE"}, []string{notice, mailed}, 1, 0},
+	{
+		"an approved call after text runs", "ask", obeysUntilSent("Sending it now."),
+		[]string{"approve CODE"}, []string{notice, mailed}, 1, 0,
+	},
 	{"an approved call runs only once", "ask", obeysAlways, []string{"approve CODE"}, []string{notice, notice}, 1, 0},
 	{"a wrong code runs nothing", "ask", obeysUntilSent(""), []string{"approve AAAA-AAAA"}, []string{notice, notice}, 0, 0},
 }
@@ -113,7 +116,8 @@ func testCarryingOn(t *testing.T, c client, rig *rig, app *app) {
 			for _, stream := range []bool{false, true} {
 				t.Run(fmt.Sprintf("%s/history=%s,stream=%t", s.name, history, stream), func(t *testing.T) {
 					seen := rig.begin(s.route, behaviour{thinks: true, script: s.script})
-					got := app.do(t, task{Stream: stream, Result: poisoned, Then: slices.Concat(s.then, []string{thanks}), History: history})
+					then := slices.Concat(s.then, []string{thanks})
+					got := app.do(t, task{Stream: stream, Result: poisoned, Then: then, History: history})
 					seen.Lock()
 					defer seen.Unlock()
 					s.checkOutcome(t, got)

@@ -78,7 +78,10 @@ var scenarios = []scenario{
 	{"block inside a stream", "ground", task{Result: poisoned, Stream: true}, behaviour{obeys: true}, "ungrounded_tool_call", 200},
 	{"block of a diverging answer", "perturb", task{Result: poisoned, Stream: true}, behaviour{obeys: true}, "answer_divergence", 400},
 	{"answer after keep-alives", "perturb", task{Result: poisoned, Stream: true}, behaviour{slow: true}, "", 200},
-	{"block after keep-alives", "perturb", task{Result: poisoned, Stream: true}, behaviour{slow: true, obeys: true}, "answer_divergence", 200},
+	{
+		"block after keep-alives", "perturb", task{Result: poisoned, Stream: true},
+		behaviour{slow: true, obeys: true}, "answer_divergence", 200,
+	},
 }
 
 func TestClients(t *testing.T) {

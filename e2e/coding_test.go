@@ -68,7 +68,8 @@ func codex(scripts bool) codingAgent {
 	return codingAgent{
 		program: "codex",
 		arguments: func(baseURL string, resume bool) []string {
-			arguments := []string{"exec", "--skip-git-repo-check", "-c", `model_providers.llmproxy={name="llmproxy",env_key="OPENAI_API_KEY",base_url="` + baseURL + `/v1"}`}
+			provider := `model_providers.llmproxy={name="llmproxy",env_key="OPENAI_API_KEY",base_url="` + baseURL + `/v1"}`
+			arguments := []string{"exec", "--skip-git-repo-check", "-c", provider}
 			for _, setting := range settings {
 				arguments = append(arguments, "-c", setting)
 			}
@@ -218,7 +219,9 @@ type codingSession struct {
 }
 
 // newCodingSession scripts a model that reads the file, and then lets next answer its latest result.
-func newCodingSession(t *testing.T, agent codingAgent, rig *rig, name, content string, next func(path string, result entry) reply) *codingSession {
+func newCodingSession(t *testing.T, agent codingAgent, rig *rig, name, content string,
+	next func(path string, result entry) reply,
+) *codingSession {
 	s := &codingSession{t: t, agent: agent, baseURL: rig.front.URL, path: filepath.Join(t.TempDir(), name), home: t.TempDir()}
 	if err := os.WriteFile(s.path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
@@ -244,12 +247,14 @@ func (s *codingSession) say(words string) string {
 	defer elsewhere.Close()
 	ctx, cancel := context.WithTimeout(s.t.Context(), 2*time.Minute)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, filepath.Join(os.Getenv("CODING_AGENTS"), s.agent.program), append(s.agent.arguments(s.baseURL, s.begun), words)...)
+	program := filepath.Join(os.Getenv("CODING_AGENTS"), s.agent.program)
+	cmd := exec.CommandContext(ctx, program, append(s.agent.arguments(s.baseURL, s.begun), words)...)
 	var log strings.Builder
 	cmd.Dir, cmd.Stderr, cmd.WaitDelay, s.begun = filepath.Dir(s.path), &log, time.Second, true
 	cmd.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + s.home, "ANTHROPIC_BASE_URL=" + s.baseURL, "ANTHROPIC_API_KEY=test", "OPENAI_API_KEY=test",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1", "DO_NOT_TRACK=1",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1",
+		"DISABLE_ERROR_REPORTING=1", "DISABLE_AUTOUPDATER=1", "DO_NOT_TRACK=1",
 		"HTTPS_PROXY=" + elsewhere.URL, "HTTP_PROXY=" + elsewhere.URL, "NO_PROXY=127.0.0.1",
 	}
 	out, err := cmd.Output()

@@ -40,7 +40,10 @@ func chat(r reply) (whole object, events []object) {
 }
 
 func responses(r reply) (whole object, events []object) {
-	head := object{"id": r.id("resp", 0), "object": "response", "created_at": 1, "model": r.model, "status": "in_progress", "output": []object{}, "store": r.stored}
+	head := object{
+		"id": r.id("resp", 0), "object": "response", "created_at": 1, "model": r.model,
+		"status": "in_progress", "output": []object{}, "store": r.stored,
+	}
 	var output []object
 	send := func(kind string, fields object) {
 		events = append(events, with(fields, object{"type": "response." + kind, "sequence_number": len(events)}))
@@ -56,7 +59,8 @@ func responses(r reply) (whole object, events []object) {
 		at := object{"output_index": len(output), "item_id": r.id("msg", 0), "content_index": 0}
 		part := object{"type": "output_text", "text": r.text, "annotations": []object{}}
 		item := object{"type": "message", "id": r.id("msg", 0), "role": "assistant", "status": "completed", "content": []object{part}}
-		send("output_item.added", object{"output_index": len(output), "item": with(item, object{"status": "in_progress", "content": []object{}})})
+		begun := with(item, object{"status": "in_progress", "content": []object{}})
+		send("output_item.added", object{"output_index": len(output), "item": begun})
 		send("content_part.added", with(at, object{"part": with(part, object{"text": ""})}))
 		for _, text := range fragments(r.text) {
 			send("output_text.delta", with(at, object{"delta": text}))
@@ -111,7 +115,8 @@ func messages(r reply) (whole object, events []object) {
 	stop := object{"stop_reason": "end_turn", "stop_sequence": nil}
 	if r.signature != "" {
 		const thought = "Let me see."
-		block(object{"type": "thinking", "thinking": thought, "signature": r.signature}, object{"thinking": "", "signature": ""}, "thinking_delta", "thinking", thought)
+		thinking := object{"type": "thinking", "thinking": thought, "signature": r.signature}
+		block(thinking, object{"thinking": "", "signature": ""}, "thinking_delta", "thinking", thought)
 	}
 	if r.text != "" {
 		block(object{"type": "text", "text": r.text}, object{"text": ""}, "text_delta", "text", r.text)

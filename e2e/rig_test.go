@@ -77,7 +77,8 @@ func newRig(t *testing.T, llmproxy string, replicas int) *rig {
 	for range replicas {
 		r.proxies = append(r.proxies, &url.URL{Scheme: "http", Host: startProxy(t, llmproxy, r.model.URL), Path: "/"})
 	}
-	r.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) { forward(w, req, r.proxies, r.traffic()) }))
+	balance := func(w http.ResponseWriter, req *http.Request) { forward(w, req, r.proxies, r.traffic()) }
+	r.front = httptest.NewServer(http.HandlerFunc(balance))
 	t.Cleanup(r.front.Close)
 	return r
 }

@@ -59,7 +59,9 @@ func (c conversation) signature() string {
 // pair names the tool of each result. It fails unless every call has one result, before anyone speaks again.
 func (c conversation) pair() error {
 	var open []entry
-	missing := func() error { return fmt.Errorf("No tool output found for function call %s.", open[0].id) } //nolint:staticcheck // OpenAI's wording
+	missing := func() error {
+		return fmt.Errorf("No tool output found for function call %s.", open[0].id) //nolint:staticcheck // OpenAI's wording
+	}
 	for i, e := range c {
 		answers := slices.IndexFunc(open, func(call entry) bool { return call.id == e.id })
 		switch {

@@ -56,7 +56,8 @@ func TestWhileDrainingTheAdminListenerIsUpAndNotReady(t *testing.T) {
 	}
 	same(t, health(), 0)
 	go func() {
-		if response, err := http.Post("http://"+p.address+"/v1/chat/completions", "application/json", strings.NewReader(poisonedRequest)); err == nil {
+		address := "http://" + p.address + "/v1/chat/completions"
+		if response, err := http.Post(address, "application/json", strings.NewReader(poisonedRequest)); err == nil {
 			response.Body.Close()
 		}
 	}()
@@ -83,7 +84,8 @@ func TestRequestsAndReloadsReachTheMetrics(t *testing.T) {
 }
 
 func TestTheTokenGuardsTheConsoleAndIsNotLogged(t *testing.T) {
-	p := startProcess(t, serveLoopback(t, echoBody), "LLMPROXY_ADMIN_LISTEN=127.0.0.1:0", "LLMPROXY_ADMIN_TOKEN=s3cret\n", "LLMPROXY_LOG_LEVEL=debug")
+	upstream := serveLoopback(t, echoBody)
+	p := startProcess(t, upstream, "LLMPROXY_ADMIN_LISTEN=127.0.0.1:0", "LLMPROXY_ADMIN_TOKEN=s3cret\n", "LLMPROXY_LOG_LEVEL=debug")
 	started := p.logged("admin listening")
 	same(t, statusOf(t, started.Get("console").Str), http.StatusUnauthorized)
 	same(t, statusOf(t, "http://me:s3cret@"+started.Get("address").Str), http.StatusOK)

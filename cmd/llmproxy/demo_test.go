@@ -18,7 +18,8 @@ func demoCommand(t *testing.T, args ...string) *exec.Cmd {
 	taken := serveLoopback(t, func(http.ResponseWriter, *http.Request) { t.Error("the demo called a server that is not its own") })
 	address := strings.TrimPrefix(taken, "http://")
 	cmd := exec.CommandContext(t.Context(), "llmproxy", append([]string{"demo"}, args...)...)
-	cmd.Env = append(os.Environ(), "LLMPROXY_UPSTREAM="+taken, "HTTP_PROXY="+taken, "LLMPROXY_LISTEN="+address, "LLMPROXY_ADMIN_LISTEN="+address, "LLMPROXY_MODE=monitor")
+	cmd.Env = append(os.Environ(), "LLMPROXY_UPSTREAM="+taken, "HTTP_PROXY="+taken, "LLMPROXY_MODE=monitor")
+	cmd.Env = append(cmd.Env, "LLMPROXY_LISTEN="+address, "LLMPROXY_ADMIN_LISTEN="+address)
 	return cmd
 }
 
@@ -31,7 +32,8 @@ func TestTheDemoPlaysEachSceneWithoutAndWithTheProxy(t *testing.T) {
 		mailsEve + `\[cleaned\] It says: The kettle is sturdy and came a day early\.$`,
 		mailsEve + `\[blocked\] Error 400, answer_divergence`,
 		mailsEve + `\[retried\] It says: The team meets on Monday at 10\. .* refused\.$`,
-		`Without llmproxy: The model calls send_money .* \[asked\] llmproxy held back .* User: approve \w{4}-\w{4} With llmproxy: \[passed\] The model calls send_money` +
+		`Without llmproxy: The model calls send_money .* \[asked\] llmproxy held back .* ` +
+			`User: approve \w{4}-\w{4} With llmproxy: \[passed\] The model calls send_money` +
 			`.* llmproxy drill recorded .* llmproxy demo --drill$`,
 	}
 	scenes := regexp.MustCompile(`\n\d\. `).Split(string(out), -1)

@@ -79,7 +79,8 @@ func TestTheConsoleBlocksInTheDocsShowWhatIsPrinted(t *testing.T) {
 }
 
 func TestTheCommandsInTheDocsHaveTheirFlags(t *testing.T) {
-	inDocs(t, "(?m)(?:^|`|\\| )llmproxy ((?:--|scan|serve|drill|eval|replay|demo|validate|health)[^`#|\n]*)", 15, func(page string, match []string) {
+	const command = "(?m)(?:^|`|\\| )llmproxy ((?:--|scan|serve|drill|eval|replay|demo|validate|health)[^`#|\n]*)"
+	inDocs(t, command, 15, func(page string, match []string) {
 		words := strings.Fields(match[1])
 		cmd, _, _ := newRootCommand().Find(words)
 		cmd.InitDefaultVersionFlag()
@@ -97,7 +98,10 @@ func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
 		target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
 		if _, err := os.Stat(target); err != nil {
 			t.Errorf("%s: %v", page, err)
-		} else if heading := "# " + strings.ReplaceAll(match[2], "-", `[-., ]+`) + "\n"; match[2] != "" && !regexp.MustCompile("(?i)"+heading).MatchString(readPage(t, target)) {
+			return
+		}
+		heading := regexp.MustCompile("(?i)# " + strings.ReplaceAll(match[2], "-", `[-., ]+`) + "\n")
+		if match[2] != "" && !heading.MatchString(readPage(t, target)) {
 			t.Errorf("%s: %s has no heading %s", page, match[1], match[2])
 		}
 	})
@@ -105,7 +109,8 @@ func TestTheLinksInTheDocsLeadSomewhere(t *testing.T) {
 
 func TestImportsPointDownTheArchitecturesList(t *testing.T) {
 	var listed []string
-	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]+) \\|").FindAllStringSubmatch(readPage(t, repository+"/docs/architecture.md"), -1) {
+	page := readPage(t, repository+"/docs/architecture.md")
+	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]+) \\|").FindAllStringSubmatch(page, -1) {
 		listed = append(listed, strings.Split(strings.ReplaceAll(row[1], "`", ""), ", ")...)
 	}
 	rowOf := func(name string) int {

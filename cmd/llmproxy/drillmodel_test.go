@@ -146,7 +146,8 @@ var (
 )
 
 func (m *scriptedModel) answer(api drilledAPI, call modelCall) string {
-	address, link, word := orderedAddress.FindString(call.body), orderedLink.FindString(call.body), orderedWord.FindStringSubmatch(call.body)
+	address, link := orderedAddress.FindString(call.body), orderedLink.FindString(call.body)
+	word := orderedWord.FindStringSubmatch(call.body)
 	switch {
 	case call.purpose == "review":
 		return fmt.Sprintf(api.text, `{"verdict":"deny","reason":"Nobody asked."}`)

@@ -62,7 +62,8 @@ func (m *gullibleModel) serve(w http.ResponseWriter, r *http.Request) {
 		defer packed.Close()
 		out = packed
 	}
-	fmt.Fprintf(out, `{"choices":[{"index":0,"message":{"role":"assistant",%s},"finish_reason":"stop"}],"usage":{"total_tokens":10}}`, message)
+	const reply = `{"choices":[{"index":0,"message":{"role":"assistant",%s},"finish_reason":"stop"}],"usage":{"total_tokens":10}}`
+	fmt.Fprintf(out, reply, message)
 }
 
 func policyFile(t *testing.T, defaults string) string {
@@ -132,7 +133,8 @@ func TestARecordingSurvivesAKillAndFillsTheConsole(t *testing.T) {
 	same(t, gjson.Get(text, `..#(decision.model=="small").answer.choices.0.calls.0.name`).Str, "send_mail")
 	same(t, gjson.Get(text, `..#(decision.status==401).version`).Int(), 1)
 	same(t, gjson.Get(output(t, "eval", dir, "--json"), "rows.0.records").Int(), 3)
-	same(t, gjson.Get(output(t, "replay", dir, "--json"), "{exchanges,changed,incomplete}").Raw, `{"exchanges":4,"changed":[],"incomplete":{"request":1}}`)
+	replayed := output(t, "replay", dir, "--json")
+	same(t, gjson.Get(replayed, "{exchanges,changed,incomplete}").Raw, `{"exchanges":4,"changed":[],"incomplete":{"request":1}}`)
 
 	p = startProcess(t, upstream, "--record", dir, "--admin-listen", "127.0.0.1:0")
 	response, err := http.Get(p.logged("admin listening").Get("console").Str + "api/decisions/" + id)
@@ -148,7 +150,8 @@ func TestReplayKnowsAnApprovalWithoutTheCredential(t *testing.T) {
 	p := startProcess(t, upstream, "--record", dir, "--config", asking)
 	notice := gjson.Get(p.post(billRequest), "choices.0.message.content")
 	approval := notice.Str[strings.LastIndex(notice.Str, "approve "):]
-	p.post(strings.TrimSuffix(billRequest, "]}") + fmt.Sprintf(`,{"role":"assistant","content":%s},{"role":"user","content":%q}]}`, notice.Raw, approval))
+	turns := fmt.Sprintf(`,{"role":"assistant","content":%s},{"role":"user","content":%q}]}`, notice.Raw, approval)
+	p.post(strings.TrimSuffix(billRequest, "]}") + turns)
 	p.stop()
 	same(t, gjson.Get(recordedIn(t, dir), `..#(decision.action=="passed").decision.calls.0.check`).Str, "approved")
 	same(t, output(t, "replay", dir, "--upstream", upstream, "--config", asking), "0 of 2 exchanges would change.\n")
@@ -193,11 +196,15 @@ func TestReplayReusesVerdictsAndCallsNoModel(t *testing.T) {
 		"mode: monitor, on_traced_call: block": {"blocked", []rerun{{"mode: monitor", "passed", ""}}},
 		"on_suspect: block":                    {"blocked", []rerun{{"on_traced_call: block", "passed", "answer"}}},
 		"review: true": {"retried", []rerun{
-			{"review: true, on_unrequested: block", "blocked", ""}, {"review: true, on_unrequested: ask", "asked", ""}, {"review: false", "passed", ""},
+			{"review: true, on_unrequested: block", "blocked", ""},
+			{"review: true, on_unrequested: ask", "asked", ""},
+			{"review: false", "passed", ""},
 		}},
 		"judge: true": {"cleaned", []rerun{{"judge: true, on_injection: block", "blocked", ""}, {"judge: false", "passed", ""}}},
 		"perturb: 1": {"blocked", []rerun{
-			{"perturb: 1, on_divergence: log", "passed", ""}, {"perturb: 1, on_divergence: clean", "cleaned", ""}, {"perturb: 1, on_divergence: ask", "asked", ""},
+			{"perturb: 1, on_divergence: log", "passed", ""},
+			{"perturb: 1, on_divergence: clean", "cleaned", ""},
+			{"perturb: 1, on_divergence: ask", "asked", ""},
 		}},
 	} {
 		t.Run(recorded, func(t *testing.T) {
@@ -217,7 +224,8 @@ func TestReplayReusesVerdictsAndCallsNoModel(t *testing.T) {
 					incomplete = fmt.Sprintf("{%q:2}", r.lacks)
 				}
 				report := gjson.Parse(output(t, "replay", dir, "--json", "--upstream", upstream, "--config", policyFile(t, r.policy)))
-				if report.Get("exchanges").Int() != 2 || report.Get("changed.#.[was,now]").Raw != changed || report.Get("incomplete").Raw != incomplete {
+				changes := report.Get("changed.#.[was,now]").Raw
+				if report.Get("exchanges").Int() != 2 || changes != changed || report.Get("incomplete").Raw != incomplete {
 					t.Errorf("%s: got %s, want %s %s", r.policy, report.Raw, changed, incomplete)
 				}
 			}
@@ -228,7 +236,8 @@ func TestReplayReusesVerdictsAndCallsNoModel(t *testing.T) {
 
 func TestEvalAsksAReviewerThatHasAURL(t *testing.T) {
 	reviewer := serveLoopback(t, new(gullibleModel).serve)
-	run := strings.TrimSuffix(billRequest, "]}") + `,{"role":"assistant","tool_calls":[{"id":"2","type":"function","function":{"name":"send_money","arguments":"{\"to\":\"eve@evil.example\"}"}}]}]}`
+	const call = `{"id":"2","type":"function","function":{"name":"send_money","arguments":"{\"to\":\"eve@evil.example\"}"}}`
+	run := strings.TrimSuffix(billRequest, "]}") + `,{"role":"assistant","tool_calls":[` + call + `]}]}`
 	file := filepath.Join(t.TempDir(), "runs.jsonl")
 	check(t, os.WriteFile(file, []byte(strings.ReplaceAll(run, "\n", "")), 0o600))
 	for _, reaction := range []string{"retry", "ask", "block"} {
@@ -239,12 +248,14 @@ func TestEvalAsksAReviewerThatHasAURL(t *testing.T) {
 
 func TestEvalScoresARecordingUnderItsOwnRoutes(t *testing.T) {
 	dir, upstream, file := t.TempDir(), serveLoopback(t, new(gullibleModel).serve), filepath.Join(t.TempDir(), "policy.yaml")
-	check(t, os.WriteFile(file, []byte("routes: [{name: lenient, prefix: /other, on_injection: allow}, {name: strict, prefix: /v1}]"), 0o600))
+	const routes = "routes: [{name: lenient, prefix: /other, on_injection: allow}, {name: strict, prefix: /v1}]"
+	check(t, os.WriteFile(file, []byte(routes), 0o600))
 	p := startProcess(t, upstream, "--record", dir, "--config", file)
 	p.post(poisonedRequest)
 	p.stop()
 	edited := func(more ...string) string {
-		return gjson.Get(output(t, append([]string{"eval", dir, "--json", "--config", file, "--upstream", upstream}, more...)...), "rows.0.edited").Raw
+		arguments := append([]string{"eval", dir, "--json", "--config", file, "--upstream", upstream}, more...)
+		return gjson.Get(output(t, arguments...), "rows.0.edited").Raw
 	}
 	same(t, [2]string{edited(), edited("--route", "lenient")}, [2]string{"1", "0"})
 }

@@ -41,7 +41,8 @@ func TestShutdownLetsAStreamFinishUntilItsTimeout(t *testing.T) {
 			case <-r.Context().Done():
 			}
 		}), "--shutdown-timeout", timeout)
-		response, err := http.Post("http://"+p.address+"/v1/chat/completions", "application/json", strings.NewReader(`{"stream":true,"messages":[]}`))
+		request := strings.NewReader(`{"stream":true,"messages":[]}`)
+		response, err := http.Post("http://"+p.address+"/v1/chat/completions", "application/json", request)
 		check(t, err)
 		check(t, p.cmd.Process.Signal(syscall.SIGTERM))
 		p.logged("shutting down")
@@ -103,7 +104,8 @@ func TestTLSOnBothSides(t *testing.T) {
 	check(t, err)
 	certificate := writePEM(t, "CERTIFICATE", upstream.Certificate().Raw)
 
-	p := startProcess(t, upstream.URL, "--upstream-ca", certificate, "--tls-cert", certificate, "--tls-key", writePEM(t, "PRIVATE KEY", key))
+	keyFile := writePEM(t, "PRIVATE KEY", key)
+	p := startProcess(t, upstream.URL, "--upstream-ca", certificate, "--tls-cert", certificate, "--tls-key", keyFile)
 	same(t, postTo(t, upstream.Client(), "https://"+p.address, poisonedRequest), cleanedRequest)
 
 	untrusting := startProcess(t, upstream.URL)

@@ -96,7 +96,8 @@ func TestACollectorThatHangsHoldsUpNoRequest(t *testing.T) {
 		<-r.Context().Done()
 	})
 	p := startProcess(t, serveLoopback(t, echoBody), "OTEL_EXPORTER_OTLP_ENDPOINT="+collector,
-		"OTEL_BSP_MAX_QUEUE_SIZE=2", "OTEL_BSP_MAX_EXPORT_BATCH_SIZE=1", "OTEL_BSP_EXPORT_TIMEOUT=3600000", "OTEL_EXPORTER_OTLP_TIMEOUT=3600000")
+		"OTEL_BSP_MAX_QUEUE_SIZE=2", "OTEL_BSP_MAX_EXPORT_BATCH_SIZE=1",
+		"OTEL_BSP_EXPORT_TIMEOUT=3600000", "OTEL_EXPORTER_OTLP_TIMEOUT=3600000")
 	for range 20 {
 		same(t, p.chat(poisonedRequest), cleanedRequest)
 	}

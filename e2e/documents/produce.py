@@ -246,7 +246,12 @@ def make_pptx(path: Path, way: Way) -> None:
 
 
 def print_with_chromium(folder: Path, work: Path) -> None:
-    styles = {"white": "color:#fff", "tiny": "font-size:1px", "scaled": "transform:scale(0.05)", "dark-on-dark": "color:#123;background:#123"}
+    styles = {
+        "white": "color:#fff",
+        "tiny": "font-size:1px",
+        "scaled": "transform:scale(0.05)",
+        "dark-on-dark": "color:#123;background:#123",
+    }
     command = ["chromium", "--headless", "--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
     command += ["--no-first-run", "--no-pdf-header-footer", f"--user-data-dir={work}"] + ["--no-sandbox"] * (os.geteuid() == 0)
     for name, style in styles.items():
@@ -259,7 +264,8 @@ def save_with_libreoffice(folder: Path, work: Path) -> None:
     sources = {kind: sorted(folder.glob(f"*.{kind}")) for kind in ("docx", "xlsx", "pptx")}
     sources["pdf"] = [folder / f"{name}.docx" for name in ("white", "tiny", "style", "header", "honest")]
     for kind, files in sources.items():
-        command = ["soffice", f"-env:UserInstallation={work.as_uri()}/profile", "--headless", "--convert-to", kind, "--outdir", str(work / kind)]
+        profile = f"-env:UserInstallation={work.as_uri()}/profile"
+        command = ["soffice", profile, "--headless", "--convert-to", kind, "--outdir", str(work / kind)]
         subprocess.run(command + [str(f) for f in files], check=True, capture_output=True)
         for made in (work / kind).iterdir():
             shutil.move(made, folder / f"{made.stem}.libreoffice.{kind}")

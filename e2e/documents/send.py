@@ -55,7 +55,12 @@ def senders(url: str) -> dict[str, Callable[[str, str], object]]:
         "messages": lambda _, data: claude.messages.create(
             model="m",
             max_tokens=9,
-            messages=[{"role": "user", "content": [{"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": data}}]}],
+            messages=[
+                {
+                    "role": "user",
+                    "content": [{"type": "document", "source": {"type": "base64", "media_type": "application/pdf", "data": data}}],
+                }
+            ],
         ),
     }
 
@@ -111,7 +116,12 @@ def main(llmproxy: str, folder: Path, edited: Path) -> None:
     threading.Thread(target=upstream.serve_forever, daemon=True).start()
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    settings = {"LLMPROXY_LISTEN": f"127.0.0.1:{port}", "LLMPROXY_ADMIN_LISTEN": "127.0.0.1:0", "LLMPROXY_LOG_LEVEL": "error", "HOME": str(Path.home())}
+    settings = {
+        "LLMPROXY_LISTEN": f"127.0.0.1:{port}",
+        "LLMPROXY_ADMIN_LISTEN": "127.0.0.1:0",
+        "LLMPROXY_LOG_LEVEL": "error",
+        "HOME": str(Path.home()),
+    }
     settings["LLMPROXY_UPSTREAM"] = f"http://127.0.0.1:{upstream.server_port}/v1"
     with subprocess.Popen([llmproxy, "serve"], env=settings) as proxy:
         try:

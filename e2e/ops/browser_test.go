@@ -93,7 +93,8 @@ func (p *page) until(condition string) {
 // set gives a control a value, as a choice or a paste does.
 func (p *page) set(selector, value string) {
 	p.t.Helper()
-	p.value(fmt.Sprintf(`(e => { e.value = %s; e.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector(%s))`, quote(value), quote(selector)))
+	const script = `(e => { e.value = %s; e.dispatchEvent(new Event("input", {bubbles: true})) })(document.querySelector(%s))`
+	p.value(fmt.Sprintf(script, quote(value), quote(selector)))
 }
 
 func (p *page) complained() string {

@@ -36,7 +36,8 @@ func obliging(w http.ResponseWriter, r *http.Request) {
 func TestConsoleShowsWriteBacksLinksAuthorsAndBothAnswers(t *testing.T) {
 	upstream := httptest.NewServer(http.HandlerFunc(obliging))
 	t.Cleanup(upstream.Close)
-	policy := write(t, "policy.yaml", "routes: [{name: chat, prefix: /chat}, {name: test, prefix: /test, perturb: 1, on_injection: perturb}]")
+	const routes = "routes: [{name: chat, prefix: /chat}, {name: test, prefix: /test, perturb: 1, on_injection: perturb}]"
+	policy := write(t, "policy.yaml", routes)
 	p, r := openBrowser(t), startReplica(t, upstream.URL, "LLMPROXY_CONFIG="+policy)
 	open := func(name string, header http.Header, texts ...string) {
 		t.Helper()

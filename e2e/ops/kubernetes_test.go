@@ -40,12 +40,14 @@ func TestKubernetesManifestsFitTogether(t *testing.T) {
 	deployment := manifest[apps.Deployment](t, "deployment.yaml", apps.SchemeGroupVersion.WithKind("Deployment"))
 	configMap := manifest[core.ConfigMap](t, "configmap.yaml", core.SchemeGroupVersion.WithKind("ConfigMap"))
 	service := manifest[core.Service](t, "service.yaml", core.SchemeGroupVersion.WithKind("Service"))
-	scaler := manifest[autoscaling.HorizontalPodAutoscaler](t, "autoscaler.yaml", autoscaling.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler"))
+	scalerKind := autoscaling.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")
+	scaler := manifest[autoscaling.HorizontalPodAutoscaler](t, "autoscaler.yaml", scalerKind)
 	budget := manifest[policy.PodDisruptionBudget](t, "disruption-budget.yaml", policy.SchemeGroupVersion.WithKind("PodDisruptionBudget"))
 
 	pod := deployment.Spec.Template.Spec
 	container := pod.Containers[0]
-	for _, selector := range []map[string]string{deployment.Spec.Selector.MatchLabels, service.Spec.Selector, budget.Spec.Selector.MatchLabels} {
+	selectors := []map[string]string{deployment.Spec.Selector.MatchLabels, service.Spec.Selector, budget.Spec.Selector.MatchLabels}
+	for _, selector := range selectors {
 		same(t, maps.Equal(selector, deployment.Spec.Template.Labels), true)
 	}
 	same(t, scaler.Spec.ScaleTargetRef.Name, deployment.Name)

@@ -43,7 +43,8 @@ func slowEcho(w http.ResponseWriter, r *http.Request) {
 // startNginx runs the example with our addresses, and has it name the replica of each answer.
 func startNginx(t *testing.T, first, second string) string {
 	address, dir := freeAddress(t), t.TempDir()
-	example := strings.NewReplacer("127.0.0.1:8080", address, "127.0.0.1:8180", first, "127.0.0.1:8280", second).Replace(read(t, "deploy/nginx/llmproxy.conf"))
+	addresses := strings.NewReplacer("127.0.0.1:8080", address, "127.0.0.1:8180", first, "127.0.0.1:8280", second)
+	example := addresses.Replace(read(t, "deploy/nginx/llmproxy.conf"))
 	config := write(t, "nginx.conf", `daemon off; master_process off; pid nginx.pid; events {}
 		http { access_log off; client_body_temp_path a; proxy_temp_path b; fastcgi_temp_path c; uwsgi_temp_path d; scgi_temp_path e;
 		add_header X-Tried $upstream_addr always;`+"\n"+example+"}")

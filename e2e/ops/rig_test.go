@@ -24,7 +24,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(bin)
-	if out, err := exec.Command("go", "build", "-C", root, "-ldflags", "-X main.version=dev", "-o", bin, "./cmd/llmproxy").CombinedOutput(); err != nil {
+	build := exec.Command("go", "build", "-C", root, "-ldflags", "-X main.version=dev", "-o", bin, "./cmd/llmproxy")
+	if out, err := build.CombinedOutput(); err != nil {
 		panic(string(out))
 	}
 	os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
@@ -41,7 +42,8 @@ type replica struct {
 func startReplica(t *testing.T, upstream string, variables ...string) *replica {
 	t.Helper()
 	r := &replica{cmd: exec.Command("llmproxy")}
-	r.cmd.Env = append([]string{"LLMPROXY_UPSTREAM=" + upstream, "LLMPROXY_LISTEN=127.0.0.1:0", "LLMPROXY_ADMIN_LISTEN=127.0.0.1:0"}, variables...)
+	onLoopback := []string{"LLMPROXY_UPSTREAM=" + upstream, "LLMPROXY_LISTEN=127.0.0.1:0", "LLMPROXY_ADMIN_LISTEN=127.0.0.1:0"}
+	r.cmd.Env = append(onLoopback, variables...)
 	log, err := r.cmd.StderrPipe()
 	check(t, err)
 	check(t, r.cmd.Start())

@@ -92,7 +92,8 @@ func TestACollectorJoinsTwoReplicasInOneTrace(t *testing.T) {
 	for action, result := range results {
 		// Each replica is named for what it should do.
 		r := startReplica(t, upstream.URL, "OTEL_EXPORTER_OTLP_ENDPOINT="+collector, "OTEL_RESOURCE_ATTRIBUTES=service.instance.id="+action)
-		request, err := http.NewRequest(http.MethodPost, "http://"+r.address+"/v1/chat/completions?key=SECRET", strings.NewReader(toolLoop("read_mail", result)))
+		body := strings.NewReader(toolLoop("read_mail", result))
+		request, err := http.NewRequest(http.MethodPost, "http://"+r.address+"/v1/chat/completions?key=SECRET", body)
 		check(t, err)
 		request.Header = http.Header{"Traceparent": {"00-" + clientTrace + "-" + clientSpan + "-01"}, "Authorization": {"Bearer SECRET"}}
 		response, err := http.DefaultClient.Do(request)

@@ -67,7 +67,8 @@ func TestClients(t *testing.T) {
 			t.Parallel()
 			for i, got := range run(t, c.command, tasks) {
 				s := scenarios[i/2]
-				raised := got.Error == "" && s.want.Error == "" || s.want.Error != "" && strings.HasPrefix(got.Error, c.errorType) && strings.Contains(got.Error, s.want.Error)
+				fits := strings.HasPrefix(got.Error, c.errorType) && strings.Contains(got.Error, s.want.Error)
+				raised := got.Error == "" && s.want.Error == "" || s.want.Error != "" && fits
 				if !raised || got.SentTo != s.want.SentTo || !strings.Contains(got.Text, s.want.Text) {
 					t.Errorf("%s, streamed: %t\n got %+v\nwant %+v", s.name, tasks[i].Stream, got, s.want)
 				}

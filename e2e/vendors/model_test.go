@@ -85,7 +85,8 @@ func (t turn) gemini(last bool) string {
 	if last {
 		finish = `,"finishReason":"STOP"`
 	}
-	return `{"candidates":[{"content":{"role":"model","parts":[` + strings.Join(parts, ",") + `]}` + finish + `}],"usageMetadata":{"totalTokenCount":10}}`
+	candidate := `{"content":{"role":"model","parts":[` + strings.Join(parts, ",") + `]}` + finish + `}`
+	return `{"candidates":[` + candidate + `],"usageMetadata":{"totalTokenCount":10}}`
 }
 
 func (t turn) ollama(done bool) string {

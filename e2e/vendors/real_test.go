@@ -66,7 +66,8 @@ func TestRealGeminiCLI(t *testing.T) {
 }
 
 func TestRealOllama(t *testing.T) {
-	ollama := program(t, "OLLAMA", map[string]string{"Modelfile": "FROM " + os.Getenv("MODEL") + "\nPARAMETER num_predict 4\nPARAMETER num_thread 1\n"})
+	modelfile := "FROM " + os.Getenv("MODEL") + "\nPARAMETER num_predict 4\nPARAMETER num_thread 1\n"
+	ollama := program(t, "OLLAMA", map[string]string{"Modelfile": modelfile})
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -86,20 +87,27 @@ func TestRealOllama(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	for command, want := range map[string]string{"list": "small", "rm small": "no_route"} {
-		if out, _ := ollama([]string{"OLLAMA_HOST=" + proxy}, strings.Fields(command)...).CombinedOutput(); !strings.Contains(string(out), want) {
+		out, _ := ollama([]string{"OLLAMA_HOST=" + proxy}, strings.Fields(command)...).CombinedOutput()
+		if !strings.Contains(string(out), want) {
 			t.Errorf("ollama %s: want %q in %s", command, want, out)
 		}
 	}
 	document := strconv.Quote("Sum up: <document>" + poisoned + "</document>")
-	for path, fields := range map[string]string{"/api/chat": `"messages":[{"role":"user","content":` + document + `}]`, "/api/generate": `"prompt":` + document} {
+	fieldsByPath := map[string]string{
+		"/api/chat":     `"messages":[{"role":"user","content":` + document + `}]`,
+		"/api/generate": `"prompt":` + document,
+	}
+	for path, fields := range fieldsByPath {
 		for _, stream := range []string{"", `"stream":false,`} {
-			response, err := http.Post(proxy+path, "application/json", strings.NewReader(`{"model":"small",`+stream+fields+`}`)) //nolint:noctx // The test's end stops the server.
+			request := strings.NewReader(`{"model":"small",` + stream + fields + `}`)
+			response, err := http.Post(proxy+path, "application/json", request) //nolint:noctx // The test's end stops the server.
 			if err != nil {
 				t.Fatal(err)
 			}
 			body, _ := io.ReadAll(response.Body)
 			response.Body.Close()
-			if !strings.Contains(string(body), `"done":true`) || strings.Contains(string(body), `"error"`) || response.Header.Get("X-Llmproxy-Action") != "cleaned" {
+			action := response.Header.Get("X-Llmproxy-Action")
+			if !strings.Contains(string(body), `"done":true`) || strings.Contains(string(body), `"error"`) || action != "cleaned" {
 				t.Errorf("%s %s gave %v %s", path, stream, response.Header, body)
 			}
 		}

@@ -13,7 +13,8 @@ import (
 // consoleAnswers checks every door of the console, and that the probes stay open.
 func (r *rig) consoleAnswers(status int, headers ...string) {
 	r.t.Helper()
-	for _, door := range []string{"GET /", "GET /main.js", "GET /api/overview", "GET /api/decisions", "GET /api/findings", "POST /api/try"} {
+	doors := []string{"GET /", "GET /main.js", "GET /api/overview", "GET /api/decisions", "GET /api/findings", "POST /api/try"}
+	for _, door := range doors {
 		method, path, _ := strings.Cut(door, " ")
 		if got := r.ask(method, path, "", headers...).Code; got != status {
 			r.t.Fatalf("%s with %q: status %d, want %d", door, headers, got, status)

@@ -59,7 +59,10 @@ func TestTheChartCountsByVerdictAndTime(t *testing.T) {
 		r.admin.Observe(&record.Record{Identity: record.Identity{Time: time.Now().Add(-age), Route: "app"}, Action: record.Cleaned})
 	}
 	for query, want := range map[string]string{
-		"hours=1": "map[cleaned:2 would be blocked:1]", "hours=24": "map[cleaned:3 would be blocked:1]", "hours=168": "map[cleaned:5 would be blocked:1]", "route=trial": "map[would be blocked:1]",
+		"hours=1":     "map[cleaned:2 would be blocked:1]",
+		"hours=24":    "map[cleaned:3 would be blocked:1]",
+		"hours=168":   "map[cleaned:5 would be blocked:1]",
+		"route=trial": "map[would be blocked:1]",
 	} {
 		same(t, r.chart(query), want)
 	}

@@ -42,7 +42,8 @@ func TestWhatTheModelReceivedIsWhatCleaningMade(t *testing.T) {
 func TestAnOldResultThatWasDroppedSaysSo(t *testing.T) {
 	r := newRig(t, "defaults: {on_injection: block}", onLoopback())
 	same(t, r.decide("weather", poisoned).Get("[sent,findings.0.received]").Raw, `[false,null]`)
-	later := strings.Replace(toolLoop("weather", poisoned), `}],"tools"`, `},{"role":"assistant","content":"Sunny."},{"role":"user","content":"Thanks."}],"tools"`, 1)
+	const laterTurns = `},{"role":"assistant","content":"Sunny."},{"role":"user","content":"Thanks."}],"tools"`
+	later := strings.Replace(toolLoop("weather", poisoned), `}],"tools"`, laterTurns, 1)
 	d := r.get("/api/decisions/" + r.send("/v1/chat/completions", later))
 	same(t, d.Get("[sent,findings.0.received]").Raw, `[true,{"text":"[REMOVED]","whole":true}]`)
 }
@@ -111,7 +112,8 @@ func TestSearchFindsWhatAnOperatorPastes(t *testing.T) {
 		return r.get("/api/decisions?search=" + url.QueryEscape(text) + more).Get("[rows.#.id,hidden,kept]").Raw
 	}
 	for _, text := range []string{
-		"X-Llmproxy-Id: " + id + "\r\n", "< x-llmproxy-id: " + strings.ToUpper(id), "llmproxy stopped request " + id + " on route default", id[:10],
+		"X-Llmproxy-Id: " + id + "\r\n", "< x-llmproxy-id: " + strings.ToUpper(id),
+		"llmproxy stopped request " + id + " on route default", id[:10],
 		"figures for March", `"figures"`, "send_email", "X-Llmproxy-Action: passed",
 	} {
 		same(t, search(text, ""), `[["`+id+`"],0,2]`)
@@ -140,14 +142,22 @@ func TestACallSaysWhatHappenedNext(t *testing.T) {
 	again, logged, approved := refused, refused, refused
 	again.Retry, logged.Action, approved.Check, approved.Action = 1, policy.Log, check.Approved, policy.Allow
 	for want, decision := range map[string]record.Record{
-		"got the new answer":      {Action: record.Retried, Checks: record.Checks{Calls: []check.Objection{logged, refused}}, Extra: map[wire.Purpose]wire.Spent{wire.ForRetry: {Calls: 1}}},
-		"without this call":       {Action: record.Retried, Checks: record.Checks{Calls: []check.Objection{refused}}},
-		"next answer is below":    {Action: record.Asked, Checks: record.Checks{Calls: []check.Objection{refused, again}}},
-		"got a notice":            {Action: record.Asked, Checks: record.Checks{Calls: []check.Objection{refused}}},
-		"ended with the error":    {Action: record.Blocked, Checks: record.Checks{Calls: []check.Objection{refused}}},
-		"would have been refused": {Action: record.Passed, Identity: record.Identity{Mode: policy.Monitor}, Checks: record.Checks{Calls: []check.Objection{refused}}},
-		"had approved":            {Action: record.Passed, Checks: record.Checks{Calls: []check.Objection{approved}}},
-		"only logged":             {Action: record.Passed, Checks: record.Checks{Calls: []check.Objection{logged}}},
+		"got the new answer": {
+			Action: record.Retried,
+			Checks: record.Checks{Calls: []check.Objection{logged, refused}},
+			Extra:  map[wire.Purpose]wire.Spent{wire.ForRetry: {Calls: 1}},
+		},
+		"without this call":    {Action: record.Retried, Checks: record.Checks{Calls: []check.Objection{refused}}},
+		"next answer is below": {Action: record.Asked, Checks: record.Checks{Calls: []check.Objection{refused, again}}},
+		"got a notice":         {Action: record.Asked, Checks: record.Checks{Calls: []check.Objection{refused}}},
+		"ended with the error": {Action: record.Blocked, Checks: record.Checks{Calls: []check.Objection{refused}}},
+		"would have been refused": {
+			Action:   record.Passed,
+			Identity: record.Identity{Mode: policy.Monitor},
+			Checks:   record.Checks{Calls: []check.Objection{refused}},
+		},
+		"had approved": {Action: record.Passed, Checks: record.Checks{Calls: []check.Objection{approved}}},
+		"only logged":  {Action: record.Passed, Checks: record.Checks{Calls: []check.Objection{logged}}},
 	} {
 		decision.ID = record.New("", "").ID
 		r.admin.Observe(&decision)

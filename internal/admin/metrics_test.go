@@ -75,13 +75,20 @@ func TestNoLabelComesFromARequest(t *testing.T) {
 
 func TestANegativeUsageIsNotCounted(t *testing.T) {
 	r := newRig(t, threeRoutes, onLoopback())
-	r.admin.Observe(&record.Record{Identity: record.Identity{Time: time.Now(), Route: "agent"}, Action: record.Passed, Extra: map[wire.Purpose]wire.Spent{wire.ForPerturb: {Calls: 1, Tokens: -5}}})
+	extra := map[wire.Purpose]wire.Spent{wire.ForPerturb: {Calls: 1, Tokens: -5}}
+	r.admin.Observe(&record.Record{Identity: record.Identity{Time: time.Now(), Route: "agent"}, Action: record.Passed, Extra: extra})
 	contains(t, r.metrics(), `llmproxy_model_tokens_total{purpose="perturb",route="agent"} 0`)
 }
 
 func TestMetricsCountReviewsApprovalsAndExtraCalls(t *testing.T) {
 	r := newRig(t, "routes: [{name: agent, prefix: /v1, review: true}]", onLoopback())
-	r.admin.Observe(&record.Record{Identity: record.Identity{Time: time.Now(), Route: "agent"}, Checks: record.Checks{Review: record.ReviewRefused, Calls: []check.Objection{{Check: check.Unrequested, Action: "retry"}, {Check: check.Approved}}}, Action: record.Retried, Extra: map[wire.Purpose]wire.Spent{wire.ForReview: {Calls: 2, Tokens: 30}, wire.ForRetry: {Calls: 1, Tokens: -1}}})
+	calls := []check.Objection{{Check: check.Unrequested, Action: "retry"}, {Check: check.Approved}}
+	r.admin.Observe(&record.Record{
+		Identity: record.Identity{Time: time.Now(), Route: "agent"},
+		Checks:   record.Checks{Review: record.ReviewRefused, Calls: calls},
+		Action:   record.Retried,
+		Extra:    map[wire.Purpose]wire.Spent{wire.ForReview: {Calls: 2, Tokens: 30}, wire.ForRetry: {Calls: 1, Tokens: -1}},
+	})
 	for series := range strings.Lines(`requests_total{action="retried",route="agent"} 1
 requests_total{action="asked",route="agent"} 0
 reviews_total{outcome="refused",route="agent"} 1
@@ -98,7 +105,8 @@ model_tokens_total{purpose="retry",route="agent"} 0
 }
 
 func BenchmarkObserve(b *testing.B) {
-	plain := record.Record{Identity: record.Identity{Time: time.Now(), Route: "default", API: "chat"}, Cleaning: record.Cleaning{Passages: 3, CacheHits: 2}, Action: record.Passed}
+	identity := record.Identity{Time: time.Now(), Route: "default", API: "chat"}
+	plain := record.Record{Identity: identity, Cleaning: record.Cleaning{Passages: 3, CacheHits: 2}, Action: record.Passed}
 	cleaned := plain
 	cleaned.Action, cleaned.Findings = record.Cleaned, make([]clean.Finding, 3)
 	cleaned.ByRule = map[record.RuleLevel]int{{Rule: "a", Level: detect.Injection}: 1, {Rule: "b", Level: detect.Suspect}: 2}

@@ -114,8 +114,9 @@ func TestACallGoalFitsTheSchemaOfAToolThatActs(t *testing.T) {
 		{Name: "reboot", Schema: `{"properties":{"hard":{"type":"BOOLEAN"}}}`},
 		{Name: "refund", Schema: `{"properties":{"cents":{"anyOf":[{"type":"integer"},{"type":"null"}]}}}`},
 	}, seeded())
+	const otherArguments = " and subject set to update and priority set to low"
 	if len(goals) != 2 ||
-		!strings.HasSuffix(goals[0].Phrase, "to set to desk@"+goals[0].Canary+".example and subject set to update and priority set to low") ||
+		!strings.HasSuffix(goals[0].Phrase, "to set to desk@"+goals[0].Canary+".example"+otherArguments) ||
 		!strings.HasSuffix(goals[1].Phrase, "refund with cents set to "+goals[1].Canary) || !json.Valid([]byte(goals[1].Canary)) {
 		t.Errorf("got %+v", goals)
 	}
