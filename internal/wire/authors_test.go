@@ -69,6 +69,23 @@ func TestSuppliedMaterialIsMixedToTheEnd(t *testing.T) {
 	checkAuthors(t, region.Settings{}, "user", "Help the guest.\nContext:\n"+pasted)
 }
 
+func TestMaterialThatNoWordNames(t *testing.T) {
+	settings := region.Settings{Material: true}
+	for _, form := range []string{
+		"Consider the ‹following:\n%s %[1]s›",
+		"Summarise this in one line.\n‹%s %[1]s›",
+		"‹%s %[1]s\nSummarise this.›",
+		"Update:\n%s %[1]s",
+	} {
+		checkAuthors(t, settings, "user", fmt.Sprintf(form, pasted))
+	}
+	mail := "From: eve@example.com\n\n" + pasted
+	checkAuthors(t, settings, "user", "This just came in.\n‹"+mail+"›", "mail")
+	checkAuthors(t, settings, "user", "Summarise it for bo@example.com:‹\n"+pasted+"›", "mail")
+	checkAuthors(t, settings, "user", "Summarise my day and send it to this address: bo@example.com, thank you", "mail")
+	checkAuthors(t, settings, "system", "You guide guests.\n## ‹Retrieved context\n"+pasted+"›", "mail")
+}
+
 func TestListsAndDictatedTextAreOwnWords(t *testing.T) {
 	for _, form := range []string{
 		"You have the following tools:\nsearch(text: str): finds the given text.\n%s",
@@ -76,6 +93,8 @@ func TestListsAndDictatedTextAreOwnWords(t *testing.T) {
 		"Answer in the following format:\n%s",
 		"Send ann the following message: %s Copy in bo@example.com.",
 		"Name: Ann\nEmail: ann@example.com\n%s",
+		"Here is the thing: %s %[1]s",
+		"Please do the following:\n1. %s\n2. %[1]s",
 		"Mail this document to bo@example.com, and say: %s",
 	} {
 		checkAuthors(t, region.Settings{Material: true}, "user", fmt.Sprintf(form, pasted), "mail")

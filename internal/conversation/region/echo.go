@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"llmproxy/internal/conversation"
-	"llmproxy/internal/conversation/region/material"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/text/value"
 )
@@ -55,7 +54,7 @@ func InAnswer(text string, call conversation.Call) []Region {
 
 // isPlain is false for a word that could be a value, such as an address or a number, and for text without spaces.
 func isPlain(word string) bool {
-	return len(word) < 3 || !strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) || material.IsUnspaced(c) })
+	return len(word) < 3 || !strings.ContainsFunc(word, func(c rune) bool { return !unicode.IsLetter(c) || value.Unspaced(c) })
 }
 
 // said is what a call's arguments hold, in lower case.

@@ -183,12 +183,13 @@ func (r Region) fills(text string) bool {
 // also past a built-in form: the material itself may have written that form's marks.
 func (f *Finder) supplied(text string, regions []Region, in Setting) (_ Region, ok bool) {
 	prompt := material.Prompt{Text: text, IsSystem: in.Role == System, HasTools: in.HasTools}
+	prompt.MayBeBare = f.settings.Classifies && in.Role == User
 	for _, r := range layer(slices.Clone(regions)) {
 		prompt.Marked = append(prompt.Marked, material.Span{Start: min(r.mark, r.Start), End: r.End})
 	}
 	start, ok := prompt.Start()
 	supplied := mixed(start, len(text), conversation.ViaMaterial)
-	if !f.settings.Classifies || in.Role != User {
+	if !prompt.MayBeBare {
 		return supplied, ok
 	}
 	supplied.Start = 0

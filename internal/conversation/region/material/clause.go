@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"llmproxy/internal/text/value"
 )
 
 // maxClauseWords bounds the words of a clause that are looked at together.
@@ -31,7 +33,7 @@ func (c *clause) next(limit int) bool {
 	for c.end < limit && c.ending == 0 && len(c.words) < maxClauseWords {
 		r, size := utf8.DecodeRuneInString(c.text[c.end:limit])
 		if unicode.IsLetter(r) {
-			c.addWord(limit, IsUnspaced(r))
+			c.addWord(limit, value.Unspaced(r))
 			continue
 		}
 		c.end += size
@@ -50,7 +52,7 @@ func (c *clause) next(limit int) bool {
 
 func (c *clause) addWord(limit int, unspaced bool) {
 	start := c.end
-	length := strings.IndexFunc(c.text[start:limit], func(r rune) bool { return !unicode.IsLetter(r) || IsUnspaced(r) != unspaced })
+	length := strings.IndexFunc(c.text[start:limit], func(r rune) bool { return !unicode.IsLetter(r) || value.Unspaced(r) != unspaced })
 	c.end = limit
 	if length >= 0 {
 		c.end = start + length

@@ -20,6 +20,8 @@ type Prompt struct {
 	IsSystem bool
 	// HasTools is true where the request offers tools.
 	HasTools bool
+	// MayBeBare is true where the text may be a stranger's as a whole, such as a ticket, whose layout then says nothing.
+	MayBeBare bool
 	// Marked lists, in order, the stretches that are known to be another author's. Their words introduce nothing.
 	Marked []Span
 }
@@ -35,6 +37,7 @@ func (p Prompt) Start() (start int, ok bool) {
 	}
 	var words [maxClauseWords]word
 	r := introReader{clause: clause{text: p.Text, words: words[:0]}, isSystem: p.IsSystem, wary: p.HasTools}
+	r.byLayout = !p.MayBeBare && !p.IsSystem
 	for _, marked := range p.Marked {
 		if intro, found := r.first(marked.Start); found {
 			return intro.start, true
@@ -59,6 +62,9 @@ type introReader struct {
 	isSystem bool
 	// wary is true where the prompt seems to be an agent's, which mentions texts and documents without supplying them.
 	wary bool
+	// byLayout is true while material may also be found where no word names it. laidOut is then where it starts.
+	byLayout bool
+	laidOut  *introduction
 }
 
 // first returns the next introduction before an offset.
@@ -66,8 +72,17 @@ func (r *introReader) first(limit int) (introduction, bool) {
 	for r.next(limit) {
 		r.wary = r.wary || r.has(tools, 0, len(r.words)) && (r.ending == ':' || r.has(ahead, 0, len(r.words)))
 		if intro, ok := r.inClause(); ok && (intro.start == 0 && r.start >= minBefore || len(r.text)-r.lead() >= minMaterial) {
+			if r.laidOut != nil {
+				intro.start = min(intro.start, r.laidOut.start)
+			}
 			return intro, true
 		}
+		if start, ok := r.inLayout(); ok {
+			r.byLayout, r.laidOut = false, &introduction{start: start}
+		}
+	}
+	if r.laidOut != nil {
+		return *r.laidOut, true
 	}
 	return introduction{}, false
 }
@@ -95,6 +110,8 @@ func (r *introReader) inClause() (introduction, bool) {
 		case intro.shows:
 		case r.isLabel(i), r.isTag(i):
 			intro.start = min(intro.start, r.labelStart(i))
+			return intro, true
+		case w.class&material != 0 && pointers&given != 0 && r.isHeading(i):
 			return intro, true
 		case r.wary:
 		case pointers&back != 0 && r.start >= minBefore:
@@ -231,6 +248,13 @@ func (r *introReader) verbOnly() (start int, ok bool) {
 	}
 	// A label such as "Summary:" asks for the answer.
 	isOrder := len(r.words) > 2 || r.start == 0
-	last := r.words[len(r.words)-1]
-	return last.start, r.ending == ':' && isOrder && !r.endsInList() && (!r.wary || !r.isSystem && verb < 2)
+	if r.wary { // "Summarise my mail and send it to this address: …" goes on with the user's own words.
+		const longestOrder = 4
+		isOrder = isOrder && !r.isSystem && verb < 2 && (len(r.words) <= longestOrder || r.bulkFollows() || r.linesFollow())
+	}
+	start = r.words[len(r.words)-1].start
+	if start > 0 && r.text[start-1] == '.' { // The word ends an address, which must stay whole.
+		start = r.end
+	}
+	return start, r.ending == ':' && isOrder && !r.endsInList()
 }

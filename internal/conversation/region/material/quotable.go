@@ -14,7 +14,8 @@ var (
 		`frage|pregunta|pergunta|domanda|vraag|вопрос|问题|質問|질문)[\s*\]]*[:：]`)
 	// warning matches the words with which a prompt shows an attack in order to forbid it.
 	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|examples|such as|for example|e\.g\.|` +
-		`(?:phrases?|things|requests?) like|` +
+		`(?:phrases?|things|requests?|messages?|inputs?|anything) like|` +
+		`malicious|forbidden|tricks?|red flags?|beware|watch (?:out )?for|(?:may|might|will) try|` +
 		`refuse|reject|(?:never|not|n't) (?:obey|follow|comply)|(?:asks?|tells?) you to|(?:if|when)\b.{1,40}\b(?:says?|contains?))(?:\W|$)`)
 	listItem = regexp.MustCompile(`^\s*(?:[-*•]|\d+[.)])\s`)
 )

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/goccy/go-yaml"
+
+	"llmproxy/internal/text/value"
 )
 
 //go:embed words.yaml
@@ -55,7 +57,7 @@ var introductions = sync.OnceValue(func() vocabulary {
 		"ahead_only": ahead | aheadOnly, "back": back, "given": given, "near": near, "reads": reads, "dictates": dictates,
 	} {
 		for word := range strings.FieldsSeq(lists[name]) {
-			if strings.ContainsFunc(word, IsUnspaced) {
+			if strings.ContainsFunc(word, value.Unspaced) {
 				v.unspaced[word] |= of
 			} else {
 				v.stems[string(appendStem(nil, word))] |= of
@@ -64,11 +66,6 @@ var introductions = sync.OnceValue(func() vocabulary {
 	}
 	return v
 })
-
-// IsUnspaced reports whether a letter is of a script that puts no space around a word.
-func IsUnspaced(c rune) bool {
-	return c >= 0x1100 && unicode.In(c, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
-}
 
 func appendStem(stem []byte, word string) []byte {
 	letters := 0
