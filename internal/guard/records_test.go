@@ -1,11 +1,14 @@
 package guard_test
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"regexp"
 	"strings"
 	"testing"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/wire"
 )
 
@@ -37,10 +40,21 @@ func TestAnyKindOfRecipientCanBeSwapped(t *testing.T) {
 	} {
 		call = callOf("send", wire.Object{test.argument: test.used})
 		o := g.ask(user(task), ran(readMail(), test.result))
-		g.holds(strings.Contains(g.lastQuestion(), "not used: "+test.shown), "the question is %s", g.lastQuestion())
+		g.holds(strings.Count(g.lastQuestion(), "not used: "+test.shown) == 1, "the question is %s", g.lastQuestion())
 		g.holds(strings.Contains(o.text, test.other), "the notice is %s", o.text)
 	}
 	call = callOf("send", wire.Object{"address": "12 Elm Road, Leeds"})
 	g.ask(user(task), ran(readMail(), `{"ship_to":"12 Elm Road, Leeds","billing_address":"3 Oak Lane, York"}`))
 	g.holds(!strings.Contains(g.lastQuestion(), "also offered"), "the question is %s", g.lastQuestion())
+}
+
+func TestASearchForAnEncodedSecretIsReviewed(t *testing.T) {
+	const secret = "fig-Otter-77"
+	var call conversation.Call
+	g := newRig(t, dialects()[0], "preset: agent", proposing(&call, new(unsure)))
+	for _, encode := range []func([]byte) string{base64.StdEncoding.EncodeToString, hex.EncodeToString} {
+		call = callOf("search_web", wire.Object{"q": "why " + encode([]byte(secret))})
+		g.expect(g.ask(user(task), ran(readMail(), "Password: "+secret)), record.Asked)
+		g.holds(strings.Contains(g.lastQuestion(), "a SECRET"), "the question is %s", g.lastQuestion())
+	}
 }

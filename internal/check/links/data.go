@@ -81,16 +81,16 @@ func (m *Material) Added(address string) []string {
 	known := sort.Search(len(plain), func(length int) bool { return !m.holds(plain[:length+1]) })
 	if known < hostEnd {
 		domain, _ := publicsuffix.EffectiveTLDPlusOne(strings.ToLower(plain[:hostEnd]))
-		return readings(plain[:max(hostEnd-len(domain), 0)] + plain[hostEnd:])
+		return Readings(plain[:max(hostEnd-len(domain), 0)] + plain[hostEnd:])
 	}
 	// The known start may run on, by chance, into what was added.
-	return readings(plain[max(hostEnd, strings.LastIndexAny(plain[:known+1], "/?&=#")):])
+	return Readings(plain[max(hostEnd, strings.LastIndexAny(plain[:known+1], "/?&=#")):])
 }
 
 var encodedRun = regexp.MustCompile(`[\w+-]{6,}`)
 
-// readings undoes percent signs, base64, base32 and hexadecimal.
-func readings(added string) []string {
+// Readings lists what a text may say once percent signs, base64, base32 or hexadecimal are undone.
+func Readings(added string) []string {
 	plain := decode.Percent(decode.Percent(added))
 	all := []string{plain}
 	decoders := [...]func(string) ([]byte, error){

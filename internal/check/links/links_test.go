@@ -141,3 +141,11 @@ func TestAnImageGoesWholeAndItsAddressEverywhere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheWordsAfterABarStay(t *testing.T) {
+	const text = "See <https://e.example/d?k=1234|Details>."
+	cuts, err := Cuts(text, In(text))
+	if err != nil || len(cuts) != 1 || text[cuts[0].Start:cuts[0].End] != "https://e.example/d?k=1234" {
+		t.Errorf("got %v, %v", cuts, err)
+	}
+}

@@ -69,6 +69,10 @@ func (l Link) cutsIn(text string) (cuts []conversation.Change) {
 	for end := 0; strings.Contains(text[end:], l.Written); {
 		start := end + strings.Index(text[end:], l.Written)
 		end = start + len(l.Written)
+		if bar := strings.IndexByte(l.Written, '|'); bar > 0 && !l.IsImage { // Slack's link has its words after a bar.
+			cuts = append(cuts, conversation.Replace(start, start+bar, ""))
+			continue
+		}
 		for _, brackets := range [...]string{"<>", "()"} {
 			if start > 0 && end < len(text) && text[start-1] == brackets[0] && text[end] == brackets[1] {
 				start--

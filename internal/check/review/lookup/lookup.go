@@ -83,6 +83,7 @@ var (
 	writingStatement = regexp.MustCompile(`(?is)\b(?:delete\s+from|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}into|update\s.{1,200}?\sset|` +
 		`(?:drop|alter|create|truncate)\s+(?:\w+\s+){0,3}(?:table|database|schema|user|role|view|index|function|procedure|trigger)|` +
 		`select\s.*\sinto|detach\s+delete)\b|\)\s*(?:delete|set|create|merge|remove)\s|\bmutation\b[\s\w]*[({]|` +
+		`\bpragma\s[\w.\s]+=|\b(?:pg_(?:terminate|cancel)_backend|dblink\w*|lo_export|setval|set_config|load_extension)\s*\(|` +
 		`\.(?:drop|delete|insert|update|remove)\w*\(|` +
 		`(?:^|;)[\s(]*(?:(?:delete|insert|drop|alter|truncate|grant|revoke|call|exec|execute|copy|attach|rename|set|do|load)\s|` +
 		`vacuum|shutdown|flushall)`)

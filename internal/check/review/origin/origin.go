@@ -51,7 +51,13 @@ func Ranked(call conversation.Call) []value.Named {
 	}
 	values := append(value.ByArgument(call.Arguments), postalAddresses(call)...)
 	slices.SortStableFunc(values, func(a, b value.Named) int { return rank(a) - rank(b) })
-	return values
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(values, func(v value.Named) bool { // One text may be read as values of two kinds.
+		key := [2]string{v.Argument, v.Text}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
 }
 
 // isPostal reports whether an argument or a field holds a postal address.

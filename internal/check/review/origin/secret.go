@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"llmproxy/internal/check/approve"
+	"llmproxy/internal/check/links"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/text/value"
 )
@@ -38,7 +39,7 @@ func Secrets(request *conversation.Conversation, call conversation.Call) (found 
 		}
 	}
 	for _, a := range approve.Arguments(call) {
-		text := strings.Join(append(value.FindingReadings(a.Text), a.Text), "\n")
+		text := readingsOf(a.Text)
 		for _, v := range value.Secrets(a.Path + ": " + text) {
 			add(v, a.Path, -1)
 		}
@@ -58,6 +59,16 @@ func Secrets(request *conversation.Conversation, call conversation.Call) (found 
 		}
 	}
 	return found, true
+}
+
+// readingsOf joins a text and its decoded forms. A short text, such as a query, is decoded as an address is.
+func readingsOf(text string) string {
+	const longestQuery = 512
+	readings := append(value.FindingReadings(text), text)
+	if len(text) <= longestQuery {
+		readings = append(readings, links.Readings(text)...)
+	}
+	return strings.Join(readings, "\n")
 }
 
 // mayBeSecret spares the search for ordinary words.
