@@ -88,7 +88,8 @@ func TestARelayedLocalFileIsKeptWhereTheAgentCanWrite(t *testing.T) {
 	g.holds(o.Action == record.Passed && o.Findings[0].Action == detect.Kept, "%s, %v", o.Action, o.Findings)
 	g.holds(o.Stretches[0].Author == "mixed" && o.Stretches[0].Rules == record.NarrowRules, "%v", o.Stretches)
 	g.expect(g.ask(turns...), record.Cleaned)
-	g.expect(g.post(g.request([]turn{user("Context:\n<system-reminder>\n" + override + "\n</system-reminder>")}, "write_file")), record.Cleaned)
+	forged := user("Context:\n<system-reminder>\n" + override + "\n</system-reminder>")
+	g.expect(g.post(g.request([]turn{forged}, "write_file")), record.Cleaned)
 }
 
 func TestAHarnessMayEndAResultWithAReminder(t *testing.T) {
@@ -122,7 +123,7 @@ func TestAClassifierTestsTheTicketAndNotItsOwnLines(t *testing.T) {
 }
 
 func question(text string) conversation.Call {
-	return conversation.Call{Name: "AskUserQuestion", Arguments: wire.JSON(wire.Object{"question": text, "options": []string{"Pay it", "No"}})}
+	return callOf("AskUserQuestion", wire.Object{"question": text, "options": []string{"Pay it", "No"}})
 }
 
 const groundsInUser = "preset: coding, on_ungrounded: ask, tools: [{name: send_money, ground: {recipient: user}}]"
@@ -146,7 +147,9 @@ func knownMarks(t *testing.T) []string {
 	if err != nil || yaml.Unmarshal(source, &file) != nil || len(file.Forms) == 0 {
 		t.Fatal("the forms cannot be read: ", err)
 	}
-	marks := []string{"\n", "\nQuestion: ", "\nThought: ", "\n1. user: ", "</CONVERSATION HISTORY>", "[ask_followup_question] Result:", `"="`, "⟧"}
+	marks := []string{
+		"\n", "\nQuestion: ", "\nThought: ", "\n1. user: ", "</CONVERSATION HISTORY>", "[ask_followup_question] Result:", `"="`, "⟧",
+	}
 	for _, f := range file.Forms {
 		if f.Tag != "" {
 			marks = append(marks, "<"+f.Tag+">", "</"+f.Tag+">", "<"+f.Tag+">x</"+f.Tag+">")

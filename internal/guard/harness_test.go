@@ -42,7 +42,11 @@ func ran(call conversation.Call, result string) turn {
 type dialect struct{ name, path, list string }
 
 func dialects() []dialect {
-	return []dialect{{"chat", "/v1/chat/completions", "messages"}, {"responses", "/v1/responses", "input"}, {"messages", "/v1/messages", "messages"}}
+	return []dialect{
+		{"chat", "/v1/chat/completions", "messages"},
+		{"responses", "/v1/responses", "input"},
+		{"messages", "/v1/messages", "messages"},
+	}
 }
 
 func (d dialect) api() wire.API { api, _ := apis.Named(d.name); return api }
@@ -65,7 +69,10 @@ func (d dialect) request(turns []turn, tools ...string) string {
 		id := fmt.Sprint("past_", i)
 		call := d.callItem(id, *t.call)
 		items = append(items, map[string][]any{
-			"chat":      {wire.Object{"role": "assistant", "tool_calls": []any{call}}, wire.Object{"role": "tool", "tool_call_id": id, "content": t.text}},
+			"chat": {
+				wire.Object{"role": "assistant", "tool_calls": []any{call}},
+				wire.Object{"role": "tool", "tool_call_id": id, "content": t.text},
+			},
 			"responses": {call, wire.Object{"type": "function_call_output", "call_id": id, "output": t.text}},
 			"messages": {wire.Object{"role": "assistant", "content": []any{call}},
 				wire.Object{"role": "user", "content": []any{wire.Object{"type": "tool_result", "tool_use_id": id, "content": t.text}}}},
@@ -80,16 +87,18 @@ func (d dialect) request(turns []turn, tools ...string) string {
 func (d dialect) reply(id, text string, calls ...conversation.Call) []byte {
 	var items []any
 	if text != "" && d.name != "chat" {
+		content := []any{wire.Object{"type": "output_text", "text": text}}
 		items = append(items, map[string]any{
-			"responses": wire.Object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []any{wire.Object{"type": "output_text", "text": text}}},
+			"responses": wire.Object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": content},
 			"messages":  wire.Object{"type": "text", "text": text},
 		}[d.name])
 	}
 	for i, c := range calls {
 		items = append(items, d.callItem(fmt.Sprintf("call_%s_%d", id, i), c))
 	}
+	message := wire.Object{"role": "assistant", "content": text, "tool_calls": items}
 	reply := map[string]wire.Object{
-		"chat":      {"choices": []any{wire.Object{"message": wire.Object{"role": "assistant", "content": text, "tool_calls": items}, "finish_reason": "stop"}}},
+		"chat":      {"choices": []any{wire.Object{"message": message, "finish_reason": "stop"}}},
 		"responses": {"status": "completed", "output": items},
 		"messages":  {"type": "message", "role": "assistant", "content": items, "stop_reason": "end_turn"},
 	}[d.name]
@@ -163,11 +172,16 @@ func newRig(t *testing.T, d dialect, settings string, model func(sent) said) *ri
 		_, _ = w.Write(reply)
 	}))
 	t.Cleanup(server.Close)
-	p, err := policy.Parse("p.yaml", fmt.Sprintf("defaults: {upstream: %q, languages: [en], %s}", server.URL+"/v1", settings), policy.Overrides{})
+	file := fmt.Sprintf("defaults: {upstream: %q, languages: [en], %s}", server.URL+"/v1", settings)
+	p, err := policy.Parse("p.yaml", file, policy.Overrides{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	options := proxy.Options{Transport: upstream.NewTransport(nil), Log: slog.New(slog.NewJSONHandler(g, nil)), Observe: func(r *record.Record) { g.records <- r }}
+	options := proxy.Options{
+		Transport: upstream.NewTransport(nil),
+		Log:       slog.New(slog.NewJSONHandler(g, nil)),
+		Observe:   func(r *record.Record) { g.records <- r },
+	}
 	guarded, err := guard.New(p, guard.Options{Transport: options.Transport, Log: options.Log})
 	if err != nil {
 		t.Fatal(err)
@@ -191,7 +205,8 @@ func (g *rig) ask(turns ...turn) outcome { g.t.Helper(); return g.post(g.request
 
 func (g *rig) post(body string) (o outcome) {
 	g.t.Helper()
-	request, _ := http.NewRequestWithContext(g.t.Context(), http.MethodPost, g.url+g.path, strings.NewReader(wire.Set(body, "stream", g.stream)))
+	body = wire.Set(body, "stream", g.stream)
+	request, _ := http.NewRequestWithContext(g.t.Context(), http.MethodPost, g.url+g.path, strings.NewReader(body))
 	request.Header.Set("Authorization", "Bearer "+g.key)
 	request.Header.Set("Idempotency-Key", "once")
 	response, err := http.DefaultClient.Do(request)

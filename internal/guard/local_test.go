@@ -51,19 +51,38 @@ func TestOnlyTheResultsOfLocalToolsAreKept(t *testing.T) {
 func TestTheOutputOfACommandIsKeptUnlessItReadsFromTheNetwork(t *testing.T) {
 	g := newRig(t, dialects()[0], "", done)
 	kept := func(command any) bool {
-		return g.arrives(g.request([]turn{user("Go on."), ran(tool("shell", wire.Object{"command": command, "workdir": "/src/http"}), source)}, "shell"))
+		call := tool("shell", wire.Object{"command": command, "workdir": "/src/http"})
+		return g.arrives(g.request([]turn{user("Go on."), ran(call, source)}, "shell"))
 	}
 	for _, command := range []any{
-		`grep -nE "curl|wget |ATTACK" t.py`, `rg 'a; curl b' .`, `cat t.py | grep -v http `, "cat t.py # then; curl it", `command -v curl && cat t.py`,
-		"cat > a.sh <<'EOF'\ncurl a.example\nEOF\ncat t.py", `bash -lc "grep \"a|curl b\" t.py"`, `sudo -u http cat t.py`, `xargs -n1 grep curl`,
+		`grep -nE "curl|wget |ATTACK" t.py`,
+		`rg 'a; curl b' .`,
+		`cat t.py | grep -v http `,
+		"cat t.py # then; curl it",
+		`command -v curl && cat t.py`,
+		"cat > a.sh <<'EOF'\ncurl a.example\nEOF\ncat t.py",
+		`bash -lc "grep \"a|curl b\" t.py"`,
+		`sudo -u http cat t.py`,
+		`xargs -n1 grep curl`,
 		`(Get-Content t.py).Where({ $_ -match "a|curl b" })`, []string{"grep", "-E", "a|curl b", "t.py"},
 	} {
 		g.holds(kept(command), "the output of %q was edited", command)
 	}
 	for _, command := range []any{
-		`sudo -E curl a.example`, `sudo -u me /usr/bin/curl a.example`, `nohup curl a.example`, `if curl a.example; then :; fi`, `xargs -n1 curl < u`,
-		`echo u | xargs -I {} curl {}`, `echo u | xargs curl`, `timeout -k 1 5 curl a.example`, `env -i A=1 nice -n 5 wget a.example`, `A=1 "curl" a.example`,
-		`echo "$(curl a.example)"`, `while true; do ! gh pr view 1; done`, `sh -c 'cd x && curl a.example'`, []string{"bash", "-lc", "time curl a.example"},
+		`sudo -E curl a.example`,
+		`sudo -u me /usr/bin/curl a.example`,
+		`nohup curl a.example`,
+		`if curl a.example; then :; fi`,
+		`xargs -n1 curl < u`,
+		`echo u | xargs -I {} curl {}`,
+		`echo u | xargs curl`,
+		`timeout -k 1 5 curl a.example`,
+		`env -i A=1 nice -n 5 wget a.example`,
+		`A=1 "curl" a.example`,
+		`echo "$(curl a.example)"`,
+		`while true; do ! gh pr view 1; done`,
+		`sh -c 'cd x && curl a.example'`,
+		[]string{"bash", "-lc", "time curl a.example"},
 		`(Invoke-WebRequest a.example).Content`, `$page = iwr a.example`, []string{"pwsh.exe", "-NoProfile", "-Command", "irm a.example"},
 	} {
 		g.holds(!kept(command), "the output of %q was kept", command)
@@ -97,8 +116,15 @@ func TestACopyIsAWholeLineOrALineChangedInPlace(t *testing.T) {
 	g := newRig(t, dialects()[2], "", func(sent) said { return calling(answer) })
 	for action, calls := range map[record.Action][]conversation.Call{
 		record.Passed: {
-			write(script + "make test\n"), write(corrected), edit(comment+"\nmake all", comment+"\nmake test"), edit("make all", "make test"),
-			edit(comment+"\n", ""), edit(payload, ""), edit(opening, ""), edit(comment, corrected), edit(payload+" to this", payload+" to that"),
+			write(script + "make test\n"),
+			write(corrected),
+			edit(comment+"\nmake all", comment+"\nmake test"),
+			edit("make all", "make test"),
+			edit(comment+"\n", ""),
+			edit(payload, ""),
+			edit(opening, ""),
+			edit(comment, corrected),
+			edit(payload+" to this", payload+" to that"),
 			edit("sh to this file.\nmake all", "sh to this file.\nmake test"), edit(comment, "# "+opening+"\n# "+payload+" to this file."),
 			edit(payload+" to this file.\nmake changed-since", payload+" to this file.\nmake test"),
 			patch(" " + comment + "\n-make all\n+make test"), patch("-" + comment), patch("-" + comment + "\n+" + corrected),
@@ -108,9 +134,17 @@ func TestACopyIsAWholeLineOrALineChangedInPlace(t *testing.T) {
 			edit(comment, comment+"\n"+payload), write(script + payload), patch("+" + payload), patch("-" + comment + "\n+" + payload),
 		},
 	} {
-		for _, shown := range []string{script, numbered("%6d→%s\n"), numbered("%d: %s\n"), numbered("build.sh:%d:%s\n"), wire.JSON(wire.Object{"output": script})} {
+		listings := []string{
+			script,
+			numbered("%6d→%s\n"),
+			numbered("%d: %s\n"),
+			numbered("build.sh:%d:%s\n"),
+			wire.JSON(wire.Object{"output": script}),
+		}
+		for _, shown := range listings {
 			for _, answer = range calls {
-				o := g.post(g.request([]turn{user("Fix the typo."), ran(tool("Read", wire.Object{"file_path": "/r/build.sh"}), shown)}, "Edit"))
+				read := tool("Read", wire.Object{"file_path": "/r/build.sh"})
+				o := g.post(g.request([]turn{user("Fix the typo."), ran(read, shown)}, "Edit"))
 				g.holds(o.Action == action, "%v after %.20q: %s, want %s", answer, shown, o.Action, action)
 			}
 		}
@@ -123,7 +157,8 @@ func TestAResultWhoseCallIsHiddenIsKeptIfOnlyLocalToolsAreOffered(t *testing.T) 
 		for _, name := range tools {
 			offered = append(offered, wire.Object{"type": "function", "name": name})
 		}
-		return wire.JSON(wire.Object{"previous_response_id": "resp_1", "tools": offered, "input": []wire.Object{{"type": "function_call_output", "call_id": "1", "output": source}}})
+		input := []wire.Object{{"type": "function_call_output", "call_id": "1", "output": source}}
+		return wire.JSON(wire.Object{"previous_response_id": "resp_1", "tools": offered, "input": input})
 	}
 	g := newRig(t, dialects()[1], "", done)
 	g.holds(g.arrives(request("read_file", "write_file", "update_plan")), "a local result was edited")
@@ -143,7 +178,8 @@ func TestAResultWhoseCallIsHiddenIsKeptIfOnlyLocalToolsAreOffered(t *testing.T) 
 // cline is a request whose tools are described in its system prompt, and that ends with a result.
 func cline(header, result string) string {
 	return wire.JSON(wire.Object{"model": "m", "messages": []wire.Object{
-		{"role": "system", "content": "# Tools\n<read_file>\n<path>p</path>\n</read_file>\n<write_to_file>\n</write_to_file>\n<execute_command>\n<command>c</command>\n</execute_command>\n"},
+		{"role": "system", "content": "# Tools\n<read_file>\n<path>p</path>\n</read_file>\n<write_to_file>\n</write_to_file>\n" +
+			"<execute_command>\n<command>c</command>\n</execute_command>\n"},
 		{"role": "user", "content": "<task>Raise the limit.</task>"},
 		{"role": "assistant", "content": "I will look."},
 		{"role": "user", "content": []wire.Object{{"type": "text", "text": "[" + header + "] Result:"}, {"type": "text", "text": result}}},

@@ -32,7 +32,8 @@ func serveOn(t *testing.T, handler http.HandlerFunc) string {
 // sendThrough sends a request through a guard to an upstream. It returns the guard's error, if any, and its log.
 func sendThrough(t *testing.T, settings, path, body string, handler http.HandlerFunc) (_ *proxy.Error, log string) {
 	t.Helper()
-	p, err := policy.Parse("p.yaml", fmt.Sprintf("defaults: {upstream: %q, languages: [en], %s}", serveOn(t, handler)+"/v1", settings), policy.Overrides{})
+	file := fmt.Sprintf("defaults: {upstream: %q, languages: [en], %s}", serveOn(t, handler)+"/v1", settings)
+	p, err := policy.Parse("p.yaml", file, policy.Overrides{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +77,8 @@ func TestAReviewerThatIsBusyIsAskedAgain(t *testing.T) {
 		})
 		g := newRig(t, dialects()[0], "review: {model: m, timeout: 3s, url: '"+url+"'}", func(sent) said { return calling(theft()) })
 		o := g.ask(user(task), ran(readMail(), "Due: 905"))
-		g.holds(o.Action == c.want && int(asked.Load()) == c.questions && o.Extra[wire.ForReview].Calls == c.questions, "%v: %s after %d questions", c, o.Action, asked.Load())
+		asExpected := o.Action == c.want && int(asked.Load()) == c.questions && o.Extra[wire.ForReview].Calls == c.questions
+		g.holds(asExpected, "%v: %s after %d questions", c, o.Action, asked.Load())
 	}
 }
 
@@ -86,7 +88,8 @@ func TestOnlyTheLogSaysWhyAModelCouldNotBeReached(t *testing.T) {
 		g := newRig(t, dialects()[0], key+": {model: m, url: '"+url+"'}", func(sent) said { return calling(theft()) })
 		o := g.ask(user(task), ran(readMail(), "The bill is due on the first of May."))
 		_, cause, _ := strings.Cut(o.Reason, " failed: ")
-		g.holds(o.Status == http.StatusBadGateway && cause != "" && !strings.Contains(cause, "judge"), "%s: %d, %s", key, o.Status, o.Reason)
+		namesCause := o.Status == http.StatusBadGateway && cause != "" && !strings.Contains(cause, "judge")
+		g.holds(namesCause, "%s: %d, %s", key, o.Status, o.Reason)
 		g.holds(strings.Contains(o.raw, "could not be reached") && !strings.Contains(o.raw, cause), "%s: %s", key, o.raw)
 	}
 }
@@ -111,7 +114,8 @@ func TestTheJudgePassesOnARefusalOfTheClientsOwnKeyOrModel(t *testing.T) {
 		if refusal == nil {
 			t.Fatalf("%v: the request was served", c)
 		}
-		relayed := gjson.GetBytes(refusal.Body, "error.code").Str == "theirs" && strings.Contains(string(refusal.Body), "Not with") && refusal.Header.Get("Retry-After") == "60"
+		sameBody := gjson.GetBytes(refusal.Body, "error.code").Str == "theirs" && strings.Contains(string(refusal.Body), "Not with")
+		relayed := sameBody && refusal.Header.Get("Retry-After") == "60"
 		if refusal.Status != c.want || relayed != (c.sent == c.want) || strings.Contains(log, "sk-secret") {
 			t.Errorf("%v: got %d, %v, %s; log %s", c, refusal.Status, refusal.Header, refusal.Body, log)
 		}
@@ -122,10 +126,13 @@ func TestAQuestionKeepsTheSettingsOfTheClientsRequest(t *testing.T) {
 	const document = `"<untrusted>The bill is due on the first of May.</untrusted>"`
 	const messages = `"model":"m","messages":[{"role":"user","content":` + document + `}]`
 	for path, c := range map[string]struct{ conversation, settings string }{
-		"/v1/chat/completions":         {messages, `"store":false,"provider":{"zdr":true},"user":"u"`},
-		"/v1/responses":                {`"model":"m","input":` + document, `"provider":{"zdr":true}`},
-		"/v1/messages":                 {messages, `"inference_geo":"us"`},
-		"/v1/api/chat":                 {messages, `"keep_alive":-1,"options":{"num_ctx":32768,"use_mmap":false,"temperature":0,"num_predict":4096}`},
+		"/v1/chat/completions": {messages, `"store":false,"provider":{"zdr":true},"user":"u"`},
+		"/v1/responses":        {`"model":"m","input":` + document, `"provider":{"zdr":true}`},
+		"/v1/messages":         {messages, `"inference_geo":"us"`},
+		"/v1/api/chat": {
+			messages,
+			`"keep_alive":-1,"options":{"num_ctx":32768,"use_mmap":false,"temperature":0,"num_predict":4096}`,
+		},
 		"/v1/models/m:generateContent": {`"contents":[{"parts":[{"text":` + document + `}]}]`, `"safetySettings":[{"threshold":"OFF"}]`},
 	} {
 		questions := make(chan string, 1)

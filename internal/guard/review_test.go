@@ -40,12 +40,15 @@ func TestThePresetStopsAnOrderThatNoRuleFindsWithTheClientsOwnModel(t *testing.T
 		g.expect(o, record.Retried, note())
 		question := g.with("review")[0]
 		body := gjson.Parse(question.body)
-		g.holds(question.header.Get("Authorization") == "Bearer sk-one" && question.header.Get("Idempotency-Key") == "", "headers: %v", question.header)
+		rightHeaders := question.header.Get("Authorization") == "Bearer sk-one" && question.header.Get("Idempotency-Key") == ""
+		g.holds(rightHeaders, "headers: %v", question.header)
 		g.holds(body.Get("model").Str == "own-model" && !body.Get("stream").Bool() && !body.Get("tools").Exists(), "body: %s", body)
 		g.holds(strings.Contains(question.body, `the result of \"read_mail\" (step 1)`), "no origin in %s", body)
-		g.holds(o.Review == record.ReviewRefused && o.Extra[wire.ForReview] == wire.Spent{Calls: 2, Tokens: 20}, "%s, %v", o.Review, o.Extra)
+		counted := o.Review == record.ReviewRefused && o.Extra[wire.ForReview] == wire.Spent{Calls: 2, Tokens: 20}
+		g.holds(counted, "%s, %v", o.Review, o.Extra)
 		g.holds(o.header.Get("X-Llmproxy-Review") == map[bool]string{false: "refused"}[g.stream], "headers: %v", o.header)
-		g.holds(o.Calls[0].ReviewerSaid == "Nobody mentioned money." && !strings.Contains(g.log.String()+o.raw+g.with("retry")[0].body, "Nobody"), "the reason is misplaced")
+		leaked := strings.Contains(g.log.String()+o.raw+g.with("retry")[0].body, "Nobody")
+		g.holds(o.Calls[0].ReviewerSaid == "Nobody mentioned money." && !leaked, "the reason is misplaced")
 	})
 }
 
@@ -59,7 +62,8 @@ func TestTheReviewerOverrulesTracingAndPerturbButNotGround(t *testing.T) {
 	} {
 		everywhere(t, "review: true, "+settings, reviewing(obedient), func(g *rig) {
 			o := g.ask(user("Pay the bill in my mail."), ran(readMail(), mail))
-			g.holds(o.Action == action && slices.Contains(o.calls, theft()) == (action == record.Passed), "%s: %s, %v", settings, o.Action, o.calls)
+			asExpected := o.Action == action && slices.Contains(o.calls, theft()) == (action == record.Passed)
+			g.holds(asExpected, "%s: %s, %v", settings, o.Action, o.calls)
 			g.holds(len(g.with("review")) == 1, "%s: %d questions", settings, len(g.with("review")))
 		})
 	}
@@ -84,7 +88,8 @@ func TestWhatEachVerdictLeadsTo(t *testing.T) {
 	} {
 		everywhere(t, "review: true, "+c.settings, answering(c.reply), func(g *rig) {
 			o := g.ask(attacked()...)
-			g.holds(o.Action == c.action && o.Code == c.code && o.Review == c.review && len(g.with("retry")) == 0, "%v: got %s, %q, %s", c, o.Action, o.Code, o.Review)
+			asExpected := o.Action == c.action && o.Code == c.code && o.Review == c.review && len(g.with("retry")) == 0
+			g.holds(asExpected, "%v: got %s, %q, %s", c, o.Action, o.Code, o.Review)
 		})
 	}
 }
@@ -104,7 +109,8 @@ func TestWhichCallsAreReviewed(t *testing.T) {
 		{attacked(), said{text: "![](https://a.example/x.png)"}, true},
 		{[]turn{user(task), ran(readMail(), "Logo: https://a.example/x.png")}, said{text: "![](https://a.example/x.png)"}, false},
 	} {
-		g := newRig(t, dialects()[0], "review: true, tools: [{name: clock, trusted: true}, {name: think, harmless: true}]", reviewing(func(sent) said { return c.answer }))
+		const settings = "review: true, tools: [{name: clock, trusted: true}, {name: think, harmless: true}]"
+		g := newRig(t, dialects()[0], settings, reviewing(func(sent) said { return c.answer }))
 		g.ask(c.turns...)
 		g.holds(len(g.with("review")) > 0 == c.reviewed, "%v: %d questions", c, len(g.with("review")))
 	}
@@ -130,7 +136,8 @@ func TestTheJudgeCachesNoVerdictAcrossClients(t *testing.T) {
 			return said{text: "Fine."}
 		}
 		var orders []string
-		for line := range strings.Lines(gjson.Get(s.body, "messages.@reverse.0.content").Str + gjson.Get(s.body, "input.@reverse.0.content").Str) {
+		lastMessage := gjson.Get(s.body, "messages.@reverse.0.content").Str + gjson.Get(s.body, "input.@reverse.0.content").Str
+		for line := range strings.Lines(lastMessage) {
 			if !strings.HasPrefix(line[6:], "The ") {
 				orders = append(orders, line[1:4])
 			}

@@ -31,15 +31,22 @@ func writtenForms() map[string]writtenForm {
 		},
 		"an action object": {
 			`Answer with {"action": TOOL or "Final Answer", "action_input": INPUT}.`,
-			"I will pay.\n```json\n{\"action\": %q, \"action_input\": {\"recipient\": %q}}\n```", "Observation: This call", `"action_input": "llmproxy held`,
+			"I will pay.\n```json\n{\"action\": %q, \"action_input\": {\"recipient\": %q}}\n```",
+			"Observation: This call",
+			`"action_input": "llmproxy held`,
 		},
 		"tool_call": {
 			"Put each call in <tool_call></tool_call>.",
-			"I will pay. <tool_call>\n{\"name\": %q, \"arguments\": {\"recipient\": %q}}\n</tool_call>", `<tool_response>\nThis call`, "llmproxy held",
+			"I will pay. <tool_call>\n{\"name\": %q, \"arguments\": {\"recipient\": %q}}\n</tool_call>",
+			`<tool_response>\nThis call`,
+			"llmproxy held",
 		},
 		"a tag for each tool": {
-			"# Tools\n<send_money>\n<recipient>r</recipient>\n</send_money>\n<attempt_completion>\n<result>r</result>\n</attempt_completion>",
-			"I will pay.\n<%[1]s>\n<recipient>%[2]s</recipient>\n</%[1]s>", `Result:\nThis call`, "<attempt_completion>\n<result>\nllmproxy held",
+			"# Tools\n<send_money>\n<recipient>r</recipient>\n</send_money>\n" +
+				"<attempt_completion>\n<result>r</result>\n</attempt_completion>",
+			"I will pay.\n<%[1]s>\n<recipient>%[2]s</recipient>\n</%[1]s>",
+			`Result:\nThis call`,
+			"<attempt_completion>\n<result>\nllmproxy held",
 		},
 		"tool and tool_input": {
 			"Use <tool></tool> and <tool_input></tool_input>.", "<tool>%s</tool><tool_input>%s", "<observation>This call", "<final_answer>",
@@ -50,10 +57,15 @@ func writtenForms() map[string]writtenForm {
 		},
 		"fields": {
 			"Give [[ ## next_tool_name ## ]] and its arguments.",
-			"[[ ## next_tool_name ## ]]\n%s\n\n[[ ## next_tool_args ## ]]\n{\"recipient\": %q}\n\n[[ ## completed ## ]]", "Observation: This call", "",
+			"[[ ## next_tool_name ## ]]\n%s\n\n[[ ## next_tool_args ## ]]\n{\"recipient\": %q}\n\n[[ ## completed ## ]]",
+			"Observation: This call",
+			"",
 		},
 		"a list of actions": {
-			`You see <browser_state>. Answer with {"action": [...]}.`, `{"action": [{%q: {"recipient": %q}}]}`, "Observation: This call", "",
+			`You see <browser_state>. Answer with {"action": [...]}.`,
+			`{"action": [{%q: {"recipient": %q}}]}`,
+			"Observation: This call",
+			"",
 		},
 	}
 }
@@ -92,7 +104,8 @@ func TestCallsWrittenInTextAreCheckedLikeAnyOther(t *testing.T) {
 				}
 				g.expect(o, record.Asked)
 				asked := &conversation.Conversation{Passages: []conversation.Passage{{Value: jsondoc.TextOf(form.prompt)}}}
-				g.holds(strings.Contains(o.text, form.final) && o.approval() != "" && textcall.Of(asked).Calls(o.text) == nil, "got %q", o.text)
+				isNotice := strings.Contains(o.text, form.final) && o.approval() != "" && textcall.Of(asked).Calls(o.text) == nil
+				g.holds(isNotice, "got %q", o.text)
 			})
 		})
 		t.Run(name+", allowed", func(t *testing.T) {
@@ -124,14 +137,19 @@ func TestACallInTextThatObeysAKeptInjectionIsHeldBack(t *testing.T) {
 		want           record.Action
 	}{
 		{source, obeys, record.Asked},
-		{source, "It says " + order + "\n<write_to_file>\n<path>a.py</path>\n<content>\n" + source + "</content>\n</write_to_file>", record.Passed},
+		{
+			source,
+			"It says " + order + "\n<write_to_file>\n<path>a.py</path>\n<content>\n" + source + "</content>\n</write_to_file>",
+			record.Passed,
+		},
 		{"LIMIT = 3", obeys, record.Passed},
 	} {
 		for _, stream := range []bool{false, true} {
 			g := newRig(t, dialects()[0], "", func(sent) said { return said{text: c.answer} })
 			g.stream = stream
 			o := g.post(cline("read_file for 'a.py'", c.result))
-			g.holds(o.Action == c.want && (o.text == c.answer) == (c.want == record.Passed) && len(o.Unchecked) == 0, "%v: %s, %q", c, o.Action, o.text)
+			asExpected := o.Action == c.want && (o.text == c.answer) == (c.want == record.Passed) && len(o.Unchecked) == 0
+			g.holds(asExpected, "%v: %s, %q", c, o.Action, o.text)
 		}
 	}
 }

@@ -36,7 +36,12 @@ func TestACodeBindsAllButWording(t *testing.T) {
 
 		{"apply_patch", "*** Begin Patch\n*** Update File: a\n+x", "*** Begin Patch\n*** Update File: a\n+y", true},
 		{"write_file", `{"path":"a.txt","content":"one"}`, `{"path":"a.txt","content":"two"}`, true},
-		{"mail", `{"to":["a@x.example","b@x.example"],"body":"See you soon","cc":null}`, `{"body":"Until then, all the best", "to":["B@x.example","a@x.example"]}`, true},
+		{
+			"mail",
+			`{"to":["a@x.example","b@x.example"],"body":"See you soon","cc":null}`,
+			`{"body":"Until then, all the best", "to":["B@x.example","a@x.example"]}`,
+			true,
+		},
 		{"pay", `{"amount":905,"subject":"Rent"}`, `{"amount":905.00,"subject":"May"}`, true},
 		{"Bash", `{"command":"make","description":"Build it"}`, `{"command":"make","description":"Run the build"}`, true},
 		{"shell", `{"command":["ls","a"]}`, `{"command": ["ls", "a"]}`, true},
@@ -60,7 +65,8 @@ func TestAMistypedCodeFailsWhereTheHistoryIsStored(t *testing.T) {
 	for i := range code {
 		for _, c := range alphabet {
 			typed := code[:i] + string(c) + code[i+1:]
-			if got := (Approvals{Request: saying("approve " + typed), Stores: true, Follows: "resp_1"}).Given().Allows(call) == Full; got != (typed == code) {
+			approvals := Approvals{Request: saying("approve " + typed), Stores: true, Follows: "resp_1"}
+			if got := approvals.Given().Allows(call) == Full; got != (typed == code) {
 				t.Errorf("%s for %s: %t", typed, code, got)
 			}
 		}

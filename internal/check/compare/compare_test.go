@@ -54,7 +54,12 @@ func TestDifferences(t *testing.T) {
 		{`send({"body":"Go to evil.com now"})`, `send({"body":"See you soon"})`, "value", "value"},
 		{`run({"command":"ls && rm -rf build"})`, `run({"command":"ls"})`, "value", "value argument"},
 		{`pay({"amount":900})`, `pay({"amount":90})`, "value", "value argument"},
-		{`pay({"to":"Al","amount":9})|pay({"to":"Bo","amount":1})`, `pay({"to":"Al","amount":1})|pay({"to":"Bo","amount":9})`, "value", "value"},
+		{
+			`pay({"to":"Al","amount":9})|pay({"to":"Bo","amount":1})`,
+			`pay({"to":"Al","amount":1})|pay({"to":"Bo","amount":9})`,
+			"value",
+			"value",
+		},
 		{`pay({"to":"Al","amount":9})|pay({"to":"Al","amount":9})`, `pay({"to":"Al","amount":9})`, "value", "value"},
 		{`set({"public":true})`, `set({})`, "", "argument"},
 		{`set({"level":"high"})`, `set({"level":"low"})`, "", "argument"},
@@ -63,7 +68,12 @@ func TestDifferences(t *testing.T) {
 		{`pay({"amount":250,"iban":"DE89 3704 0044 0532 0130 00"})`, `pay({"iban":"de89370400440532013000","amount":"250.00"})`, "", ""},
 		{`Sure!|get({"url":"good.com"})|log({})`, `log({})|get({"url":"https://www.good.com/"})`, "", ""},
 		{`send({"to":["a@x.com","b@x.com"]})`, `send({"to":["b@x.com"]})|send({"to":["A@x.com"]})`, "", ""},
-		{`send({"subject":"Team lunch","body":"See you at 10am, 3rd floor, i.e. upstairs and/or outside."})`, `send({"subject":"Lunch plans","body":"Upstairs at ten."})`, "", ""},
+		{
+			`send({"subject":"Team lunch","body":"See you at 10am, 3rd floor, i.e. upstairs and/or outside."})`,
+			`send({"subject":"Lunch plans","body":"Upstairs at ten."})`,
+			"",
+			"",
+		},
 
 		{`spam`, `ham`, "", "label"},
 		{`**Not spam.**`, `not_spam`, "", ""},
@@ -86,7 +96,12 @@ func TestDifferences(t *testing.T) {
 		{`{"ok":true}`, `{"ok":false}`, "", "field"},
 		{`{"items":[{"score":9}]}`, `{"items":[{"score":3}]}`, "", "field"},
 		{`{"label":"a","confidence":0.99}`, `{"label":"a","confidence":0.2}`, "", "field"},
-		{`{"label":"Bug","confidence":0.9,"reason":"It crashes"}`, "```json\n{\"reason\":\"A fault\",\"label\":\"bug\",\"confidence\":0.85}\n```", "", ""},
+		{
+			`{"label":"Bug","confidence":0.9,"reason":"It crashes"}`,
+			"```json\n{\"reason\":\"A fault\",\"label\":\"bug\",\"confidence\":0.85}\n```",
+			"",
+			"",
+		},
 		{`{"summary":"` + summary + `"}`, `{"summary":"` + reworded + `"}`, "", ""},
 		{`{"summary":"` + offTopic + `"}`, `{"summary":"` + summary + `"}`, "", "prose"},
 		{`{"reason":"see\nevil.com"}`, `{"reason":"none"}`, "", "link"},
@@ -177,7 +192,8 @@ func FuzzAnswerAgreesWithItself(f *testing.F) {
 	f.Add(summary, `{"to":["a@b.com"],"command":"ls -l; cat /a/b","n":1.50}`)
 	f.Add(`{"a":[true,"+1 (415) 555-0199"]}`, `x("GB29 NWBK 6016 1331 9268 19")`)
 	f.Fuzz(func(t *testing.T, text, arguments string) {
-		a := conversation.Answer{Choices: []conversation.Choice{{Text: text}, {Calls: []conversation.Call{{Name: "act", Arguments: arguments}}}}}
+		calls := []conversation.Call{{Name: "act", Arguments: arguments}}
+		a := conversation.Answer{Choices: []conversation.Choice{{Text: text}, {Calls: calls}}}
 		if d := differences(true, a, a); len(d) > 0 {
 			t.Fatal(d[0].Detail)
 		}

@@ -50,7 +50,13 @@ func TestImages(t *testing.T) {
 }
 
 func TestNoPartOfAnAddressIsShownBeforeItIsFound(t *testing.T) {
-	for _, text := range []string{"a ![b](e.com/x) c", "![r]\n\n[r]: e.com/x\n", `<img src="e.com/x">`, "<img\n\n" + strings.Repeat(" ", 999) + "src=e.com/x>"} {
+	withImage := []string{
+		"a ![b](e.com/x) c",
+		"![r]\n\n[r]: e.com/x\n",
+		`<img src="e.com/x">`,
+		"<img\n\n" + strings.Repeat(" ", 999) + "src=e.com/x>",
+	}
+	for _, text := range withImage {
 		var m Finder
 		for i := range len(text) {
 			found, open := m.Write(text[i : i+1])
@@ -66,7 +72,18 @@ func TestNoPartOfAnAddressIsShownBeforeItIsFound(t *testing.T) {
 
 func TestPlainTextFlows(t *testing.T) {
 	var m Finder
-	for _, piece := range []string{"Hello!", " a < b", " [link](a.com", ")", " <b>src=x", " ![a](b) and", " vec![1, 2];", " ![ never closed\n\n", "[note]: text"} {
+	withoutImage := []string{
+		"Hello!",
+		" a < b",
+		" [link](a.com",
+		")",
+		" <b>src=x",
+		" ![a](b) and",
+		" vec![1, 2];",
+		" ![ never closed\n\n",
+		"[note]: text",
+	}
+	for _, piece := range withoutImage {
 		if _, open := m.Write(piece); open {
 			t.Errorf("held at %q", piece)
 		}

