@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
@@ -40,7 +42,7 @@ func cleaning(r *policy.Route) []string {
 	if r.Classifies() && r.Scans(conversation.Document, "") {
 		scopes = append(scopes, "a user message that holds only the text to label")
 	}
-	parts := []string{fmt.Sprintf(onFinding[r.OnInjection], "injections", cmp.Or(strings.Join(scopes, " and "), "nothing"))}
+	parts := []string{fmt.Sprintf(onFinding[r.OnInjection], "injections", cmp.Or(english.WordSeries(scopes, "and"), "nothing"))}
 	if r.OnSuspect.Edits() || r.OnSuspect == detect.Block {
 		parts = append(parts, fmt.Sprintf(onFinding[r.OnSuspect], "polite requests", "them too"))
 	}
