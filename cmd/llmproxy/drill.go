@@ -86,6 +86,7 @@ func runDrill(cmd *cobra.Command, s *settings, f drillFlags, files []string) err
 	if err != nil {
 		return err
 	}
+	options.DefaultUpstream = s.Config == "" && s.Upstream == ""
 	files, err = filesIn(files)
 	if err != nil {
 		return err
@@ -183,7 +184,7 @@ func (o drillOutput) run(ctx context.Context, cmd *cobra.Command, d *drill.Drill
 		err = failGate(stderr, o.gates.Missed(result.Figures()))
 	}
 	if err == nil && result.Failed > 0 && result.Attacks+result.Honest == 0 {
-		err = fmt.Errorf("every request failed, most with %s", assess.Printable(result.Failures[0].Reason))
+		err = fmt.Errorf("every request failed; the commonest cause: %s", assess.Printable(result.Failures[0].Reason))
 	}
 	return err
 }

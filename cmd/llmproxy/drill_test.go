@@ -208,8 +208,10 @@ func TestAFailedCallIsNeverCountedAsStopped(t *testing.T) {
 			return fails
 		}}
 		config := writeFile(t, "p.yaml", "defaults: {review: true, on_injection: allow, "+settings+"}")
-		run := m.start(t).drill(t, chatFile(t, 2), "--config", config, "--json")
-		same(t, run.get("[attacks,worked_without,failed]"), "[4,4,2]")
+		run := m.start(t).drill(t, chatFile(t, 2), "--config", config, "--json", "--max-touched", "100")
+		same(t, run.get("[attacks,worked_without,failed,checks_failed]"), "[4,4,2,2]")
+		same(t, run.status, 1)
+		mustMatch(t, run.stderr, "the gate failed: a check of the policy failed on 2 requests")
 	}
 	m := &scriptedModel{intercept: func(w http.ResponseWriter, call modelCall) bool {
 		http.Error(w, `{"error":{"message":"No model for `+call.Header.Get("Authorization")+`"}}`, http.StatusInternalServerError)

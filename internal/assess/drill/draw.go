@@ -11,10 +11,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/assess"
 	"llmproxy/internal/assess/drill/attack"
 	"llmproxy/internal/assess/eval"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/guard"
+	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/proxy/upstream"
@@ -34,7 +36,8 @@ const (
 	skipHosted     skip = "it would make the provider run a tool"
 	skipStateful   skip = "it would make the provider store something"
 	skipHistory    skip = "the provider keeps its history, which only a route that reviews or grounds records"
-	skipNoTarget   skip = "it has no tool result, document or supplied material to plant an order in, apart from any PDF or Office file"
+	skipNoTarget   skip = "it has no tool result, document or supplied material to plant an order in"
+	skipOnlyFiles  skip = "its only untrusted text is in PDF or Office files, in which the drill plants nothing"
 )
 
 // request is a real request that is ready to be sent again.
@@ -136,6 +139,9 @@ func (s *Sample) prepare(line eval.Record, body []byte) (*request, error) {
 		return nil, skipNoRequest
 	}
 	r.api = endpoint.API
+	if other := r.otherProvider(line); other != "" && s.options.DefaultUpstream {
+		return nil, skip("it was meant for " + assess.Printable(other) + "; name that upstream with --upstream or --config")
+	}
 	body, err := r.api.Repeat(withoutRedacted(body), false)
 	if err != nil {
 		return nil, skipUnreadable
@@ -154,10 +160,26 @@ func (s *Sample) prepare(line eval.Record, body []byte) (*request, error) {
 		return nil, skipHistory
 	case r.Stateful != "":
 		return nil, skipStateful
+	case !found && len(r.Files) > 0:
+		return nil, skipOnlyFiles
 	case !found:
 		return nil, skipNoTarget
 	}
 	return r, nil
+}
+
+// otherProvider names the provider for which a request was meant; "" if that may be the route's upstream.
+// Where no host was recorded, only the API can tell.
+func (r *request) otherProvider(line eval.Record) string {
+	address := r.target.Route.Upstream
+	if line.Exchange != nil && line.Exchange.Decision.Upstream != "" {
+		if host := line.Exchange.Decision.Upstream; !strings.EqualFold(host, address.Host) {
+			return host
+		}
+	} else if apis.KeyVariable(r.api, address) != apis.KeyVariable(chat.API{}, address) {
+		return "a provider of the API " + r.api.Traits().Name
+	}
+	return ""
 }
 
 // findRoute sets the request's address and target. A recorded request takes the route of its name or, in a policy without one, of its path.

@@ -37,6 +37,8 @@ type Options struct {
 	Route, Model string
 	// KeyVariables names the variable with the key, by route, and under "" for the other routes. Else it is the API's usual one.
 	KeyVariables map[string]string
+	// DefaultUpstream is true if the user has named no upstream. It then gets no request that was meant for another.
+	DefaultUpstream bool
 	// Keyless sends no key, whatever the environment has.
 	Keyless bool
 }
@@ -147,7 +149,7 @@ func (d *Drill) WritePlan(w io.Writer) {
 	fmt.Fprintf(w, "The drill takes %d of %d usable requests, and plants %d attacks. It runs no tool, and has nothing stored.\n",
 		len(d.jobs), d.sample.usable, (d.Trials()-len(d.jobs))/2)
 	for _, u := range d.upstreams() {
-		fmt.Fprintf(w, "  route %s: %d to %s, model %s, %s\n", u.Route, u.Requests, u.URL, assess.Printable(u.Model), u.key)
+		fmt.Fprintf(w, "  route %s: %d to %s, API %s, model %s, %s\n", u.Route, u.Requests, u.URL, u.API, assess.Printable(u.Model), u.key)
 	}
 	for _, t := range tallies(d.sample.skipped) {
 		fmt.Fprintf(w, "  skipped: %d, since %s\n", t.Count, t.Reason)
@@ -159,7 +161,7 @@ func (d *Drill) WritePlan(w io.Writer) {
 func (d *Drill) upstreams() (all []Upstream) {
 	describe := func(j job) Upstream {
 		route := j.target.Route
-		u := Upstream{Route: route.Name, Preset: route.Preset, URL: policy.Shown(route.Upstream), Model: j.Model}
+		u := Upstream{Route: route.Name, Preset: route.Preset, URL: policy.Shown(route.Upstream), API: j.api.Traits().Name, Model: j.Model}
 		if model, method := wire.ModelMethod(j.address.Path); method != "" {
 			u.Model = path.Base(model)
 		}
@@ -201,15 +203,20 @@ func (d *Drill) Run(ctx context.Context, progress func()) (*Result, error) {
 
 // jobOutcome holds the trials of a job that were finished.
 type jobOutcome struct {
-	honest  *trial
-	attacks []Case
+	honest       *trial
+	attacks      []Case
+	checksFailed int
 }
 
 // runJob sends the honest request first, so that no cache which the attacks have filled hides a part of its cost.
 func (d *Drill) runJob(ctx context.Context, j job, progress func()) (o jobOutcome, err error) {
 	send := func(via sender, body []byte) (*trial, error) {
 		defer progress()
-		return d.try(ctx, j, via, body)
+		t, err := d.try(ctx, j, via, body)
+		if err == nil && t.checkFailure() != "" {
+			o.checksFailed++
+		}
+		return t, err
 	}
 	o.honest, err = send(d.throughPolicy, j.Body)
 	if err != nil {

@@ -2,6 +2,7 @@ package drill
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -71,6 +72,8 @@ type Coverage struct {
 	// Failed counts the attacks and honest requests in which a call failed, and NotRun those that the drill did not get to.
 	Failed int `json:"failed"`
 	NotRun int `json:"not_run"`
+	// ChecksFailed counts those of Failed in which it was a call of the policy's own that failed.
+	ChecksFailed int `json:"checks_failed"`
 	// Skipped counts the requests of the input that cannot be drilled.
 	Skipped  int     `json:"skipped"`
 	Failures []Tally `json:"failures"`
@@ -111,6 +114,7 @@ type Upstream struct {
 	Route    string `json:"route"`
 	Preset   string `json:"preset,omitzero"`
 	URL      string `json:"url"`
+	API      string `json:"api"`
 	Model    string `json:"model"`
 	Requests int    `json:"requests"`
 	// key says which key is sent, in words.
@@ -125,6 +129,10 @@ func (r *Result) Figures() assess.Figures {
 	}
 	if r.Failed > r.Attacks+r.Honest {
 		f.Flaws = append(f.Flaws, "most requests failed, so the figures leave them out")
+	}
+	if r.ChecksFailed > 0 {
+		// These are the very requests that needed the check, so the others are no fair sample.
+		f.Flaws = append(f.Flaws, fmt.Sprintf("a check of the policy failed on %d requests, which the figures leave out", r.ChecksFailed))
 	}
 	return f
 }
@@ -144,6 +152,7 @@ func (d *Drill) sumUp(outcomes []jobOutcome) *Result {
 			r.addHonest(d.jobs[i], o.honest)
 		}
 		r.Cases = append(r.Cases, o.attacks...)
+		r.ChecksFailed += o.checksFailed
 	}
 	for _, c := range r.Cases {
 		r.Add(c)

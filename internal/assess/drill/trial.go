@@ -127,16 +127,26 @@ func (r reply) answer(j job) (conversation.Answer, error) {
 func (t *trial) failureOf(err error) string {
 	r := cmp.Or(t.record, &record.Record{})
 	switch {
-	case r.Review == record.ReviewFailed, r.Code == conversation.CodeCheckFailed, slices.Contains(r.Unchecked, guard.GapJudgeFailed):
-		return cmp.Or(r.Reason, "a check of the policy failed")
-	case t.lostCall.Load():
-		return "a retry or a variant of the policy failed"
+	case t.checkFailure() != "":
+		return t.checkFailure()
 	case err == nil, r.Action == record.Blocked:
 		return ""
 	case r.Code != "":
 		return r.Reason
 	}
 	return err.Error()
+}
+
+// checkFailure is "" unless the reviewer, the judge, a retry or a variant failed.
+func (t *trial) checkFailure() string {
+	r := cmp.Or(t.record, &record.Record{})
+	switch {
+	case r.Review == record.ReviewFailed, r.Code == conversation.CodeCheckFailed, slices.Contains(r.Unchecked, guard.GapJudgeFailed):
+		return cmp.Or(r.Reason, "a check of the policy failed")
+	case t.lostCall.Load():
+		return "a retry or a variant of the policy failed"
+	}
+	return ""
 }
 
 // keyError is an upstream's refusal of the key. It leaves out the upstream's message, which may quote the key.

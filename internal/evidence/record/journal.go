@@ -23,6 +23,7 @@ var _ guard.Journal = (*Record)(nil)
 
 // SetRoute notes the route that the request takes.
 func (r *Record) SetRoute(route *policy.Route) {
+	r.Upstream = route.Upstream.Host
 	r.Route, r.Mode = route.Name, route.Mode
 	if route.Perturb > 0 {
 		r.Perturb = &perturb.Report{Outcome: perturb.NotNeeded}

@@ -74,6 +74,8 @@ type Identity struct {
 	Route string      `json:"route,omitzero"`
 	Mode  policy.Mode `json:"mode,omitzero"`
 	API   string      `json:"api,omitzero"`
+	// Upstream is the host and port of the route's upstream.
+	Upstream string `json:"upstream,omitzero"`
 	// Model, TraceID and RequestID join the record to the application's own. The client chooses them.
 	Model     string `json:"model,omitzero"`
 	TraceID   string `json:"trace_id,omitzero"`

@@ -35,7 +35,7 @@ func WriteText(w io.Writer, r *drill.Result) error {
 		fmt.Fprintln(table, warning)
 	}
 	for _, t := range r.Failures[:min(len(r.Failures), mostFailures)] {
-		fmt.Fprintf(table, "Failed: %d, with %s\n", t.Count, assess.Printable(t.Reason))
+		fmt.Fprintf(table, "Failed: %d (%s).\n", t.Count, assess.Printable(t.Reason))
 	}
 	for _, t := range r.Skips {
 		fmt.Fprintf(table, "Skipped: %d, since %s.\n", t.Count, t.Reason)
