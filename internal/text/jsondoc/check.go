@@ -55,7 +55,7 @@ func Parse(body []byte) (Value, error) {
 	if body[start] != '{' {
 		return Value{}, errors.New("the body is not a JSON object")
 	}
-	d := &document{body: body, extents: c.extents, steps: make([]step, 1, 16)}
+	d := &document{body: body, extents: c.extents, steps: make([]step, 1, 2*maxSteps)}
 	return Value{doc: d, start: int32(start), end: int32(end), inner: 1}, nil
 }
 

@@ -1,78 +1,71 @@
 package jsondoc
 
 import (
-	"iter"
 	"math"
+	"slices"
 	"unicode/utf8"
 )
 
-// recentMembers spares walking an object again for each key that is asked for.
-type recentMembers struct {
-	// object is the offset after the object's brace, or 0 if these are only some of its members.
+// members lists those of one object, which spares walking it again for each key that is asked for.
+type members struct {
+	// object is the offset after the object's brace, and 0 before the first.
 	object int32
-	count  int
-	// initials has the bits of all members.
-	initials uint32
-	members  [12]member
+	// keyBits has the bits of all members.
+	keyBits uint64
+	list    []member
 }
 
 type member struct {
 	keyStart, keyEnd, start, end, inner int32
-	// initial has the bit of the key's first letter, or every bit if that could be any letter.
-	initial uint32
+	// keyBit rules out most keys at a glance. It has every bit if the key could be another spelling of any.
+	keyBit uint64
 }
 
-func initialBit(c byte) uint32 {
-	if c == '\\' || c >= utf8.RuneSelf {
-		return math.MaxUint32
-	}
-	return 1 << (c % 32) // It is the same in both letter cases.
-}
+// keyBit takes an ASCII key. It is the same in both letter cases.
+func keyBit(first byte, length int) uint64 { return 1 << ((uint(first%32) + 13*uint(length)) % 64) }
 
-// candidates yields the members of an object whose key may be this one, however it is spelled. It rules out most at a glance.
-func (v Value) candidates(key string) iter.Seq[*member] {
-	return func(yield func(*member) bool) {
-		if !v.IsObject() {
-			return
-		}
-		recent := &v.doc.recent[int(v.doc.steps[v.step].depth)%len(v.doc.recent)]
-		if recent.object == v.start+1 {
-			recent.each(key, yield)
-			return
-		}
-		c := v.children()
-		for object := v.start + 1; recent.fill(&c, object) && recent.each(key, yield) && recent.object == 0; {
-			object = 0
+// rawKeyBit takes a key as it stands in the body, with its quotation marks.
+func rawKeyBit(raw []byte) uint64 {
+	for _, c := range raw {
+		if c == '\\' || c >= utf8.RuneSelf {
+			return math.MaxUint64
 		}
 	}
+	return keyBit(raw[1], len(raw)-2)
 }
 
-func (r *recentMembers) each(key string, yield func(*member) bool) bool {
-	initial := initialBit(key[0])
-	for i := 0; i < r.count && r.initials&initial != 0; i++ {
-		m := &r.members[i]
-		if m.initial&initial != 0 && int(m.keyEnd-m.keyStart) >= len(key)+2 && !yield(m) {
-			return false
-		}
+// candidates returns members of an object among which are all whose key has this bit. They are valid until another object is read.
+func (v Value) candidates(bit uint64) []member {
+	if !v.IsObject() {
+		return nil
 	}
-	return true
+	recent := &v.doc.recent[int(v.doc.steps[v.step].depth)%len(v.doc.recent)]
+	if recent.object != v.start+1 {
+		recent.fill(v)
+	}
+	if recent.keyBits&bit == 0 {
+		return nil
+	}
+	return recent.list
 }
 
-// fill takes the next members, and reports whether there were any.
-func (r *recentMembers) fill(c *cursor, object int32) bool {
-	r.object, r.count, r.initials = object, 0, 0
-	for ; r.count < len(r.members) && c.next(); r.count++ {
-		initial := initialBit(c.key.doc.body[c.key.start+1])
-		r.members[r.count] = member{c.key.start, c.key.end, c.value.start, c.value.end, c.value.inner, initial}
-		r.initials |= initial
+func (m *members) fill(object Value) {
+	const usualCount = 6
+	m.object, m.keyBits, m.list = object.start+1, 0, slices.Grow(m.list[:0], usualCount)
+	for c := object.children(); c.next(); {
+		bit := rawKeyBit(object.doc.body[c.key.start:c.key.end])
+		m.list = append(m.list, member{c.key.start, c.key.end, c.value.start, c.value.end, c.value.inner, bit})
+		m.keyBits |= bit
 	}
-	if r.count == len(r.members) {
-		r.object = 0
-	}
-	return r.count > 0
 }
 
-func (m *member) name(d *document) string { return unescape(d.body[m.keyStart+1 : m.keyEnd-1]) }
+func (m *member) name(d *document) string {
+	raw := d.body[m.keyStart+1 : m.keyEnd-1]
+	if m.keyBit != math.MaxUint64 {
+		return Alias(raw)
+	}
+	return unescape(raw)
+}
 
 func (m *member) value(d *document) Value {
 	return Value{doc: d, start: m.start, end: m.end, inner: m.inner}

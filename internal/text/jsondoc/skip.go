@@ -11,12 +11,15 @@ const (
 	highBits = 0x8080808080808080
 )
 
-// bytesBelow takes a limit of at most 128.
-func bytesBelow(word uint64, limit byte) uint64 {
-	return highBits &^ (word&^highBits + lowBits*uint64(0x80-limit) | word)
+// bytesFrom marks the ASCII bytes that are at least limit, and all others. It leaves the lower bits of each byte undefined.
+func bytesFrom(word uint64, limit byte) uint64 {
+	return (word&^highBits + lowBits*uint64(0x80-limit)) | word
 }
 
-func bytesEqual(word uint64, b byte) uint64 { return bytesBelow(word^(lowBits*uint64(b)), 1) }
+// bytesUnlike marks the bytes other than b, as bytesFrom does.
+func bytesUnlike(word uint64, b byte) uint64 { return bytesFrom(word^(lowBits*uint64(b)), 1) }
+
+func bytesEqual(word uint64, b byte) uint64 { return highBits &^ bytesUnlike(word, b) }
 
 // skipOrdinary takes an offset in a string, and steps over plain text and the two commonest escapes, \" and \n.
 // It stops at the start of anything else, or within the last eight bytes of b. To branch at each escape would take three times as long.
@@ -25,9 +28,14 @@ func skipOrdinary(b []byte, i int) int {
 	var carried uint64
 	for ; i+8 <= len(b); i += 8 {
 		word := binary.LittleEndian.Uint64(b[i:])
-		backslashes, quotes := bytesEqual(word, '\\'), bytesEqual(word, '"')
-		escaped := backslashes<<8 | carried
-		stops := quotes&^escaped | bytesBelow(word, ' ') | escaped&^(quotes|bytesEqual(word, 'n'))
+		backslashes := bytesEqual(word, '\\')
+		// With its second bit turned over, a quotation mark comes right after the control characters.
+		quotesAndControls := highBits &^ bytesFrom(word^(lowBits*2), ' '+1)
+		if backslashes|quotesAndControls|carried == 0 {
+			continue
+		}
+		escaped, quotes := backslashes<<8|carried, quotesAndControls&(word<<2)
+		stops := quotesAndControls&^escaped | escaped&^quotes&bytesUnlike(word, 'n')
 		if stops != 0 {
 			first := bits.TrailingZeros64(stops)
 			return i + first/8 - int(escaped>>first&1)

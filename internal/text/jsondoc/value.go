@@ -21,7 +21,7 @@ type document struct {
 	// steps are the ways to the values in use. Step 0 is the top level.
 	steps []step
 	// recent has the members of the last object that was read at each depth, modulo its length.
-	recent [4]recentMembers
+	recent [4]members
 	// err is the first reason to refuse the body.
 	err error
 }
@@ -79,7 +79,7 @@ func (v Value) String() string {
 
 // Get returns an object's member. The request is refused if key, which must be
 // in lower case, stands twice or in another case: parsers differ on those.
-func (v Value) Get(key string) Value { return v.member(key, false) }
+func (v Value) Get(key string) Value { return v.withStep(v.member(key, false), key) }
 
 // Label returns a string member that is never edited, such as a role. It may
 // therefore stand twice, with the same value.
@@ -88,8 +88,9 @@ func (v Value) Label(key string) string { return v.member(key, true).String() }
 // Last returns a member that is only read and never decides what is checked, so that it may
 // stand twice. The last one counts, as it does for most servers.
 func (v Value) Last(key string) (last Value) {
-	for m := range v.candidates(key) {
-		if strings.EqualFold(m.name(v.doc), key) {
+	bit := keyBit(key[0], len(key))
+	for _, m := range v.candidates(bit) {
+		if m.keyBit&bit != 0 && strings.EqualFold(m.name(v.doc), key) {
 			last = m.value(v.doc)
 		}
 	}
@@ -116,8 +117,13 @@ func (v Value) Has(key string) bool {
 	return true
 }
 
+// member returns a value that has no place yet.
 func (v Value) member(key string, mayRepeat bool) (found Value) {
-	for m := range v.candidates(key) {
+	bit := keyBit(key[0], len(key))
+	for _, m := range v.candidates(bit) {
+		if m.keyBit&bit == 0 {
+			continue
+		}
 		switch name := m.name(v.doc); {
 		case name != key:
 			if strings.EqualFold(name, key) {
@@ -129,7 +135,7 @@ func (v Value) member(key string, mayRepeat bool) (found Value) {
 			v.refuse("duplicate key %q", key)
 		}
 	}
-	return v.withStep(found, key)
+	return found
 }
 
 // withStep gives a member of v, if it exists, its place.
