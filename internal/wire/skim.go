@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -9,19 +10,20 @@ import (
 	"llmproxy/internal/wire/frame"
 )
 
-// Skim returns a Stream that does not parse an event which differs from the one before it only in its text.
-// Nearly all events of a long answer are such. Its Answer has no text, and a Progress is valid until the next Read.
-func Skim(stream Stream) Stream {
-	stream.DiscardText()
-	return &skimmer{Stream: stream}
+// Skimmer is a Stream that does not parse an event which differs from the one before it only in its text.
+// Nearly all events of a long answer are such. Its Answer has no text, and a Progress is valid until the next call.
+type Skimmer struct {
+	Stream
+	// shape is that of the last event's data, if it brought text and nothing else. last is that event, and progress what it added.
+	shape    []segment
+	last     frame.Event
+	progress Progress
 }
 
-type skimmer struct {
-	Stream
-	// shape is that of the last event, if it brought text and nothing else. name is that event's, and progress what it added.
-	shape    []segment
-	name     string
-	progress Progress
+// Skim takes a stream that has had no event yet.
+func Skim(stream Stream) *Skimmer {
+	stream.DiscardText()
+	return &Skimmer{Stream: stream}
 }
 
 // segment is some fixed bytes of an event, and the kind of value that follows them.
@@ -40,31 +42,53 @@ const (
 	numberSlot
 )
 
-func (s *skimmer) Read(e frame.Event) (Progress, error) {
-	if text := s.match(e); text != "" {
+// Read implements Stream.
+func (s *Skimmer) Read(e frame.Event) (Progress, error) {
+	if text, rest := s.match(e.Data); text != "" && len(rest) == 0 && e.Name == s.last.Name {
 		s.progress.Texts[0].Text = text
 		return s.progress, nil
 	}
 	p, err := s.Stream.Read(e)
-	s.shape = nil
+	s.shape, s.last = nil, frame.Event{}
 	if err == nil && len(p.Texts) == 1 && len(p.Calls) == 0 && !p.InCall && !p.Ping && p.Model == "" && len(e.Data) <= maxShape {
-		s.shape, s.name, s.progress = shapeOf(e.Data, p.Texts[0].Text), e.Name, p
+		s.shape, s.last, s.progress = shapeOf(e.Data, p.Texts[0].Text), e, p
 	}
 	return p, err
+}
+
+// ReadRun takes the events that are waiting, as long as they have the known shape and accepts their text.
+// It returns their bytes and what they add together, or no bytes. A proxy that has fallen behind catches up so.
+func (s *Skimmer) ReadRun(events frame.Reader, accepts func(text string) bool) (raw []byte, _ Progress) {
+	waiting := events.Waiting()
+	if s.shape == nil || len(waiting) == 0 {
+		return nil, Progress{}
+	}
+	before, after, _ := bytes.Cut(s.last.Raw, s.last.Data)
+	var texts strings.Builder
+	length := 0
+	for bytes.HasSuffix(after, []byte("\n")) && bytes.HasPrefix(waiting[length:], before) {
+		text, rest := s.match(waiting[length+len(before):])
+		if text == "" || !bytes.HasPrefix(rest, after) || !accepts(text) {
+			break
+		}
+		texts.WriteString(text)
+		length = len(waiting) - len(rest) + len(after)
+	}
+	raw = bytes.Clone(waiting[:length])
+	events.Skip(length)
+	s.progress.Texts[0].Text = texts.String()
+	return raw, s.progress
 }
 
 // maxShape bounds the event that an open stream keeps in memory.
 const maxShape = 2 << 10
 
-// match returns the text of an event that has the known shape, and else "".
-func (s *skimmer) match(e frame.Event) (text string) {
-	if s.shape == nil || e.Name != s.name {
-		return ""
-	}
-	rest := e.Data
+// match returns the text of the data that some bytes start with, and the bytes after that. The text is "" unless it has the known shape.
+func (s *Skimmer) match(data []byte) (text string, rest []byte) {
+	rest = data
 	for _, segment := range s.shape {
 		if !bytes.HasPrefix(rest, segment.fixed) {
-			return ""
+			return "", nil
 		}
 		rest = rest[len(segment.fixed):]
 		length := 0
@@ -77,17 +101,14 @@ func (s *skimmer) match(e frame.Event) (text string) {
 			length = jsondoc.StringLength(rest)
 		}
 		if length == 0 {
-			return ""
+			return "", nil
 		}
 		if segment.then == textSlot {
 			text = stringValue(rest[:length])
 		}
 		rest = rest[length:]
 	}
-	if len(rest) > 0 {
-		return ""
-	}
-	return text
+	return text, rest
 }
 
 // stringValue reads a valid JSON string as the streams' readers do.

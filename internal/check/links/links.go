@@ -84,6 +84,9 @@ func (f *Finder) endWord() {
 
 // take puts the images first. Their addresses look like links too, and count only as images.
 func (f *Finder) take(imageAddresses []string) (all []Link) {
+	if len(imageAddresses)+len(f.found) == 0 {
+		return nil
+	}
 	isImage := map[string]bool{}
 	for _, address := range imageAddresses {
 		all = append(all, Link{Address: withScheme(address), Written: address, IsImage: true})

@@ -5,8 +5,10 @@ import (
 	"html"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"llmproxy/internal/text/fold"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/text/value"
 )
 
@@ -62,12 +64,26 @@ func (w *word) mayBeAddress() bool {
 	if w.isTarget || hasHostOrScheme(w.text) {
 		return true
 	}
-	start := bytes.TrimLeft(w.text, "([*_")
-	return len(start) > 0 && (isStartOf(start, "https://") || isStartOf(start, "http://") || isStartOf(start, "www."))
+	return mayStartAddress(jsondoc.Alias(bytes.TrimLeft(w.text, "([*_")))
 }
 
-func isStartOf(text []byte, of string) bool {
-	return len(text) <= len(of) && strings.EqualFold(string(text), of[:len(text)])
+// IsWord reports whether text is a space and a word of prose, with which no link or image can begin.
+func IsWord(text string) bool {
+	word, ok := strings.CutPrefix(text, " ")
+	length := 0
+	for length < len(word) && (fold.IsLetter(word[length]) || word[length] >= utf8.RuneSelf) {
+		length++
+	}
+	return ok && (length == len(word) || word[length:] == ",") && !mayStartAddress(word)
+}
+
+func mayStartAddress(text string) bool {
+	hasInitial := text != "" && (text[0]|0x20 == 'h' || text[0]|0x20 == 'w')
+	return hasInitial && (isStartOf(text, "https://") || isStartOf(text, "http://") || isStartOf(text, "www."))
+}
+
+func isStartOf(text, of string) bool {
+	return len(text) <= len(of) && strings.EqualFold(text, of[:len(text)])
 }
 
 // hasHostOrScheme is a quick test that passes every text in which addressStart matches.

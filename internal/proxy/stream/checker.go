@@ -18,7 +18,7 @@ import (
 // checker reads the events of a stream, and has its calls and links judged as they become whole.
 type checker struct {
 	inspection *guard.Inspection
-	answer     wire.Stream
+	answer     *wire.Skimmer
 	// last is what the last event added to the answer.
 	last  wire.Progress
 	texts texts
@@ -50,9 +50,32 @@ func (c *checker) mustHold() bool {
 		c.texts.inLink > 0 && checks.MayRefuseLinks()
 }
 
+// incoming is an event, or a run of events that bring only text, and what it adds to the answer.
+type incoming struct {
+	frame.Event
+	progress wire.Progress
+	// fault is the upstream's own error, or says that the event cannot be read.
+	fault error
+}
+
+// next reads the stream. Its error is the one that ended it.
+func (c *checker) next(events frame.Reader) (in incoming, err error) {
+	if !c.mustHold() {
+		in.Raw, in.progress = c.answer.ReadRun(events, c.texts.opensNothing)
+	}
+	if len(in.Raw) > 0 {
+		return in, nil
+	}
+	in.Event, err = events.Next()
+	if err == nil {
+		in.progress, in.fault = c.answer.Read(in.Event)
+	}
+	return in, err
+}
+
 // read judges what an event completes. isPing is true if it only keeps the connection alive.
-func (c *checker) read(ctx context.Context, event frame.Event) (isPing bool, err error) {
-	progress, err := c.answer.Read(event)
+func (c *checker) read(ctx context.Context, in incoming) (isPing bool, err error) {
+	event, progress, err := in.Event, in.progress, in.fault
 	failed := errors.Is(err, wire.ErrUpstream)
 	c.situation.Failed = c.situation.Failed || failed
 	if !c.inspection.Checker.Needed() {

@@ -75,7 +75,7 @@ func Relay(ctx context.Context, response *http.Response, x Exchange) error {
 
 // watch is next for monitor. It passes each event on, whatever its checks say and however the stream ends.
 func (r *relay) watch() ([]byte, error) {
-	event, err := r.events.Next()
+	event, err := r.checker.next(r.events)
 	if err == nil {
 		_, _ = r.checker.read(r.ctx, event)
 		return event.Raw, nil
@@ -99,7 +99,7 @@ func (r *relay) next() ([]byte, error) {
 }
 
 func (r *relay) advance() ([]byte, error) {
-	event, err := r.events.Next()
+	event, err := r.checker.next(r.events)
 	r.body.endEvent()
 	if err != nil {
 		rest, err := r.conclude(err)

@@ -55,6 +55,11 @@ func (t *texts) write(deltas []wire.TextDelta) (found []links.Link, err error) {
 	return found, err
 }
 
+// opensNothing reports whether a delta can be read together with those before it, and not make them wait.
+func (t *texts) opensNothing(delta string) bool {
+	return t.checks.Form == nil && (!t.checks.ReadsLinks() || links.IsWord(delta))
+}
+
 // track sets a state, and keeps the count of the choices that are in it.
 func track(state *bool, now bool, count *int) {
 	if now && !*state {

@@ -28,6 +28,10 @@ type arrayReader struct {
 // Buffered does not look ahead: the next item would have to be scanned twice.
 func (*arrayReader) Buffered() bool { return false }
 
+func (*arrayReader) Waiting() []byte { return nil }
+
+func (*arrayReader) Skip(int) {}
+
 func (r *arrayReader) Next() (Event, error) {
 	var raw []byte
 	var item itemScanner

@@ -28,6 +28,10 @@ type Reader interface {
 	Next() (Event, error)
 	// Buffered is true only if Next will not wait for more bytes.
 	Buffered() bool
+	// Waiting returns the bytes that have come and that Next would start with, or none. They are valid until the next call.
+	Waiting() []byte
+	// Skip passes over some of the Waiting bytes, which must be whole events.
+	Skip(n int)
 }
 
 // SSE is the Format of server-sent events.
@@ -57,6 +61,16 @@ func (r *sseReader) Buffered() bool {
 	waiting, _ := r.in.Peek(r.in.Buffered())
 	return bytes.Contains(waiting, []byte("\n\n"))
 }
+
+func (r *sseReader) Waiting() []byte {
+	if r.err != nil || r.afterCR {
+		return nil
+	}
+	waiting, _ := r.in.Peek(r.in.Buffered())
+	return waiting
+}
+
+func (r *sseReader) Skip(n int) { _, _ = r.in.Discard(n) }
 
 // Next returns the next event as soon as it is whole, and a comment or blank
 // line between events at once. The Raws, joined, are the stream; they belong to
@@ -91,8 +105,8 @@ func (r *sseReader) Next() (Event, error) {
 // nextDataLine is a shortcut for the usual event: one line of data, which has come whole.
 func (r *sseReader) nextDataLine() (_ Event, ok bool) {
 	const field = "data: "
-	waiting, _ := r.in.Peek(r.in.Buffered())
-	if r.err != nil || r.afterCR || !bytes.HasPrefix(waiting, []byte(field)) {
+	waiting := r.Waiting()
+	if !bytes.HasPrefix(waiting, []byte(field)) {
 		return Event{}, false
 	}
 	length, end := splitLine(waiting)

@@ -24,10 +24,17 @@ type lineReader struct {
 	err      error
 }
 
-func (r *lineReader) Buffered() bool {
+func (r *lineReader) Buffered() bool { return bytes.IndexByte(r.Waiting(), '\n') >= 0 }
+
+func (r *lineReader) Waiting() []byte {
+	if r.err != nil {
+		return nil
+	}
 	waiting, _ := r.in.Peek(r.in.Buffered())
-	return bytes.IndexByte(waiting, '\n') >= 0
+	return waiting
 }
+
+func (r *lineReader) Skip(n int) { _, _ = r.in.Discard(n) }
 
 func (r *lineReader) Next() (Event, error) {
 	var raw []byte
