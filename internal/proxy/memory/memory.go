@@ -14,6 +14,8 @@ const (
 	MaxReply = 64 << 20
 	// firstBuffer is the most that a body is given before any of it has come.
 	firstBuffer = 32 << 10
+	// idleFirstBuffer takes its place while all requests together hold less than the idleShare of max_in_flight_bytes.
+	idleFirstBuffer, idleShare = 1 << 20, 32
 	// smallShare is the most that a request may hold to use the last sixteenth of
 	// max_in_flight_bytes. Large requests thus cannot shut out ordinary ones.
 	smallShare = 512 << 10
@@ -142,7 +144,7 @@ func (a *Account) ReadAll(r io.Reader, size, limit int64) ([]byte, error) {
 	b := Buffer{account: a, limit: limit}
 	for {
 		if len(b.data) == cap(b.data) {
-			if err := b.grow(nextCapacity(int64(len(b.data)), size, limit)); err != nil {
+			if err := b.grow(a.nextCapacity(int64(len(b.data)), size, limit)); err != nil {
 				return b.data, err
 			}
 		}
@@ -162,9 +164,12 @@ func (a *Account) ReadAll(r io.Reader, size, limit int64) ([]byte, error) {
 // promises take no one's memory. It works down from that size, which keeps the
 // outgrown buffers to a third of it. The spare byte lets the reader report its
 // end without another copy.
-func nextCapacity(have, size, limit int64) int64 {
+func (a *Account) nextCapacity(have, size, limit int64) int64 {
 	if size < have {
 		return min(max(2*have, 4<<10), limit) + 1
+	}
+	if size <= idleFirstBuffer && a.total.Load()+size < a.limit/idleShare {
+		return size + 1
 	}
 	for size > firstBuffer && size/4 > have {
 		size /= 4
