@@ -11,6 +11,8 @@ import (
 const (
 	// maxQueuedLog is some 10,000 records, which covers a reader's pause of seconds under full load.
 	maxQueuedLog = 4 << 20
+	// logDelay is how long records gather, since one write for each would cost more than making them.
+	logDelay = 2 * time.Millisecond
 	// logFlushTimeout is how long a process that is ending waits for the log's reader.
 	logFlushTimeout = 2 * time.Second
 )
@@ -46,20 +48,26 @@ func (q *logQueue) Write(record []byte) (int, error) {
 }
 
 func (q *logQueue) drain() {
-	for records := q.take(); len(records) > 0; records = q.take() {
+	var records []byte
+	for {
+		time.Sleep(logDelay)
+		records = q.take(records[:0])
+		if len(records) == 0 {
+			return
+		}
 		n, _ := q.out.Write(records)
 		q.dropped.Add(int64(bytes.Count(records[n:], []byte("\n"))))
 	}
 }
 
-// take returns the waiting records. With none, the writer's work is over.
-func (q *logQueue) take() (records []byte) {
+// take returns the waiting records, in exchange for an empty buffer. With none, the writer's work is over.
+func (q *logQueue) take(empty []byte) (records []byte) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	records, q.waiting = q.waiting, nil
+	records, q.waiting = q.waiting, empty
 	if len(records) == 0 {
 		close(q.writing)
-		q.writing = nil
+		q.writing, q.waiting = nil, nil
 	}
 	return records
 }

@@ -44,7 +44,10 @@ func (r *Record) Log(log *slog.Logger) {
 		attrs = append(attrs, slog.Any("extra_calls", loggedExtra(r.Extra)))
 	}
 	attrs = append(attrs, slog.Float64("added_ms", milliseconds(r.Added)), slog.Float64("duration_ms", milliseconds(r.Duration)))
-	log.LogAttrs(context.Background(), level, "request", attrs...)
+	// The logger's own methods would walk the stack for a source line, which we never write.
+	entry := slog.NewRecord(time.Now(), level, "request", 0)
+	entry.AddAttrs(attrs...)
+	_ = log.Handler().Handle(context.Background(), entry)
 }
 
 func withList[T any](attrs []slog.Attr, key string, list []T) []slog.Attr {
