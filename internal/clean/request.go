@@ -130,8 +130,8 @@ func (c *job) cleanInRequest(ctx context.Context, request *conversation.Conversa
 // Bytes is about the most memory that the result keeps, beside the request's body.
 func (r *Result) Bytes() (n int) {
 	const passageBytes = 128
-	for _, p := range r.Request.Passages {
-		n += passageBytes + p.Value.MaxLen() // A text with escapes is copied when it is read.
+	for i := range r.Request.Passages {
+		n += passageBytes + r.Request.Passages[i].Value.MaxLen() // A text with escapes is copied when it is read.
 	}
 	for _, f := range r.Flagged {
 		n += passageBytes + findingBytes*(cap(f.result.Findings)+cap(f.result.Left)) + 2*len(f.result.Text)*min(f.result.Passes, 1)

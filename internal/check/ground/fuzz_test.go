@@ -39,6 +39,7 @@ func FuzzHistory(f *testing.F) {
 func FuzzSkimAgainstIndex(f *testing.F) {
 	f.Add(`See WWW.Ex\u0061mple.com/Path, or NL91 ABNA 0417 1643 00.`, "https://example.com/Path")
 	f.Add("Pay NL91 ABNA 0417 1643 00 or call +31 6 1234 5678", "nl91abna0417164300")
+	f.Add("example\nSee example.com\n/Path 1234567\ncom", "https://example.com/Path")
 	f.Add("mail A\u200bnn@example.com", "ann@example.com")
 	f.Fuzz(func(t *testing.T, text, given string) {
 		sources := []Source{{Author: conversation.ToolResult, Text: jsondoc.TextOf(text)}}

@@ -162,8 +162,10 @@ func (s Source) findingEntries() [][]byte {
 // HistoryOf returns the request as the client sent it, for asking where a value came from.
 func HistoryOf(r *clean.Result) *History {
 	sources := make([]Source, len(r.Request.Passages))
-	for i, p := range r.Request.Passages {
-		trusted := p.Author == conversation.ToolResult && r.Route.Tool(p.Tool).Trusted && !r.Route.ScansPassage(&p)
+	for i := range r.Request.Passages {
+		p := &r.Request.Passages[i]
+		scanned := r.Memos[i] != nil || r.Route.ScansPassage(p)
+		trusted := p.Author == conversation.ToolResult && !scanned && r.Route.Tool(p.Tool).Trusted
 		sources[i] = Source{Author: p.Author, Tool: p.Tool, Trusted: trusted, Text: p.Value, Memo: r.Memos[i]}
 	}
 	for _, f := range r.Flagged {

@@ -142,12 +142,28 @@ func (h *History) firstInData(key string, before int) (source int, ok bool) {
 		p, ok := h.outsideFindings().first(key)
 		return p.source, ok && p.source < before
 	}
+	holds := func(s string) bool { return mayHold(s) && bytes.Contains(appendEntry(nil, []string{s}), []byte(key)) }
+	if len(words) > 0 && !strings.Contains(key, " ") {
+		holds = inSomeLine(holds)
+	}
 	for i, readings := range dataOf(h.sources[:min(before, len(h.sources))], words) {
-		if slices.ContainsFunc(readings, mayHold) && bytes.Contains(appendEntry(nil, readings), []byte(key)) {
+		if slices.ContainsFunc(readings, mayHold) && slices.ContainsFunc(readings, holds) {
 			return i, true
 		}
 	}
 	return 0, false
+}
+
+// inSomeLine applies a test to each line of a text, which spares it the work on most.
+func inSomeLine(test func(string) bool) func(string) bool {
+	return func(text string) bool {
+		for line := range strings.Lines(text) {
+			if test(line) {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 func (h *History) outsideFindings() *index {
