@@ -14,6 +14,7 @@ import (
 
 	"llmproxy/internal/document/content"
 	"llmproxy/internal/document/office/xmledit"
+	"llmproxy/internal/document/office/xmlwalk"
 )
 
 const (
@@ -146,10 +147,10 @@ type links []link
 func (a *archive) links(name string) (all links) {
 	dir, base := path.Split(name)
 	for e := range a.elements(a.parts[dir+"_rels/"+base+".rels"]) {
-		if !e.starts("Relationship") || e.attr("TargetMode") == "External" {
+		if !e.Starts("Relationship") || e.Attr("TargetMode") == "External" {
 			continue
 		}
-		target := strings.ToLower(e.attr("Target"))
+		target := strings.ToLower(e.Attr("Target"))
 		if !strings.HasPrefix(target, "/") {
 			target = dir + target
 		}
@@ -158,7 +159,7 @@ func (a *archive) links(name string) (all links) {
 			target = plain
 		}
 		if f := a.parts[target]; f != nil {
-			all = append(all, link{e.attr("Id"), path.Base(e.attr("Type")), f})
+			all = append(all, link{e.Attr("Id"), path.Base(e.Attr("Type")), f})
 		}
 	}
 	return all
@@ -268,12 +269,12 @@ func (a *archive) readEmbedded(f *zip.File) {
 func (a *archive) readProperties(f *zip.File) {
 	const shortest = 3
 	for e := range a.elements(f) {
-		isCore := e.depth() == 2 && e.path[0] == "coreProperties" && !slices.Contains([]string{"created", "modified", "revision"}, e.name)
-		if e.kind != characters {
+		isCore := e.Depth() == 2 && e.Path[0] == "coreProperties" && !slices.Contains([]string{"created", "modified", "revision"}, e.Name)
+		if e.Kind != xmlwalk.Characters {
 			continue
 		}
-		if words := len(strings.Fields(e.text)); isCore && words > 0 || words >= shortest {
-			a.b.Property(a.text(e.value()))
+		if words := len(strings.Fields(e.Text)); isCore && words > 0 || words >= shortest {
+			a.b.Property(a.text(e.Value()))
 		}
 	}
 }

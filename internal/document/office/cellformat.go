@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/office/xmlwalk"
 )
 
 type font struct {
@@ -13,28 +14,28 @@ type font struct {
 }
 
 func (f *font) apply(e *event, t theme) {
-	switch e.name {
+	switch e.Name {
 	case "color":
 		f.color = t.cellColor(e)
 	case "sz":
-		f.size, _ = e.number("val")
+		f.size, _ = e.Number("val")
 	}
 }
 
 func (t theme) cellColor(e *event) content.Color {
 	names := [...]string{"lt1", "dk1", "lt2", "dk2", "accent1", "accent2", "accent3", "accent4", "accent5", "accent6"}
-	tint, _ := e.number("tint")
-	switch i, indexed := e.integer("theme"), e.attr("indexed"); {
+	tint, _ := e.Number("tint")
+	switch i, indexed := e.Integer("theme"), e.Attr("indexed"); {
 	case tint > 0.1 || tint < -0.1:
 		return content.Unknown
-	case e.attr("theme") != "" && i >= 0 && i < len(names):
+	case e.Attr("theme") != "" && i >= 0 && i < len(names):
 		return t.color(names[i])
 	case indexed == "1", indexed == "9":
 		return content.White
 	case indexed == "0", indexed == "8":
 		return content.Black
 	}
-	return parseColor(e.attr("rgb"))
+	return parseColor(e.Attr("rgb"))
 }
 
 // readCellFormats returns the looks that cells refer to by their index.
@@ -50,24 +51,24 @@ func (a *archive) readCellFormats(f *zip.File) (formats []look) {
 	)
 	a.take(f)
 	for e := range a.elements(f) {
-		switch parent := e.above(1); {
-		case e.kind != start || max(len(fonts), len(fills), len(formats), len(blank)) == most:
+		switch parent := e.Above(1); {
+		case e.Kind != xmlwalk.Start || max(len(fonts), len(fills), len(formats), len(blank)) == most:
 		case parent == "numFmts":
-			code := e.attr("formatCode")
-			blank[e.integer("numFmtId")] = strings.Count(code, ";") == 3 && strings.Trim(code, `; "`) == ""
+			code := e.Attr("formatCode")
+			blank[e.Integer("numFmtId")] = strings.Count(code, ";") == 3 && strings.Trim(code, `; "`) == ""
 		case parent == "fonts":
 			fonts = append(fonts, font{color: content.Unknown})
-		case e.above(2) == "fonts":
+		case e.Above(2) == "fonts":
 			fonts[len(fonts)-1].apply(e, a.theme)
 		case parent == "fills":
 			fills = append(fills, content.White)
-		case e.above(2) == "fills":
-			pattern := e.attr("patternType")
+		case e.Above(2) == "fills":
+			pattern := e.Attr("patternType")
 			solid = pattern == "solid"
-			if e.name == "gradientFill" || pattern != "" && pattern != "none" {
+			if e.Name == "gradientFill" || pattern != "" && pattern != "none" {
 				fills[len(fills)-1] = content.Unknown
 			}
-		case e.above(3) == "fills" && e.name == "fgColor" && solid:
+		case e.Above(3) == "fills" && e.Name == "fgColor" && solid:
 			fills[len(fills)-1] = a.theme.cellColor(e)
 		case parent == "cellXfs":
 			formats = append(formats, cellFormatOf(e, fonts, fills, blank))
@@ -77,11 +78,11 @@ func (a *archive) readCellFormats(f *zip.File) (formats []look) {
 }
 
 func cellFormatOf(e *event, fonts []font, fills []content.Color, blank map[int]bool) look {
-	format := look{hidden: blank[e.integer("numFmtId")]}.onPaper()
-	if i := e.integer("fontId"); i >= 0 && i < len(fonts) {
+	format := look{hidden: blank[e.Integer("numFmtId")]}.onPaper()
+	if i := e.Integer("fontId"); i >= 0 && i < len(fonts) {
 		format.color, format.size = fonts[i].color, fonts[i].size
 	}
-	if i := e.integer("fillId"); i >= 0 && i < len(fills) {
+	if i := e.Integer("fillId"); i >= 0 && i < len(fills) {
 		format.background = fills[i]
 	}
 	return format

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/office/xmlwalk"
 )
 
 // frame is a rectangle on a slide, in the file's own unit.
@@ -28,10 +29,10 @@ func (a *archive) readPresentation(main *zip.File) {
 	targets := a.linksOf(main).byID()
 	var slides []*zip.File
 	for e := range a.elements(main) {
-		if e.starts("sldSz") {
-			a.slideSize.width, _ = e.number("cx")
-			a.slideSize.height, _ = e.number("cy")
-		} else if slide := targets[e.linkID()]; e.starts("sldId") && a.take(slide) {
+		if e.Starts("sldSz") {
+			a.slideSize.width, _ = e.Number("cx")
+			a.slideSize.height, _ = e.Number("cy")
+		} else if slide := targets[e.LinkID()]; e.Starts("sldId") && a.take(slide) {
 			slides = append(slides, slide)
 		}
 	}
@@ -55,9 +56,9 @@ func (a *archive) background(f *zip.File, known map[*zip.File]content.Color) con
 	known[f] = content.White // in case the links form a loop
 	color, opacity := content.Unknown, 0.0
 	for e := range a.elements(f) {
-		if e.kind == start && slices.Contains(e.path, "bg") && !slices.Contains(e.path, "gsLst") {
+		if e.Kind == xmlwalk.Start && slices.Contains(e.Path, "bg") && !slices.Contains(e.Path, "gsLst") {
 			a.theme.paint(e, &color, &opacity)
-		} else if e.starts("spTree") {
+		} else if e.Starts("spTree") {
 			break
 		}
 	}
@@ -75,7 +76,7 @@ func (a *archive) background(f *zip.File, known map[*zip.File]content.Color) con
 // formatDrawing applies an element of a drawing's markup to the shape or run that it belongs to.
 func (r *textReader) formatDrawing(e *event) {
 	s := r.above(0)
-	switch e.name {
+	switch e.Name {
 	case "sp", "wsp":
 		s.shape = &shape{fill: content.Unknown}
 	case "pic", "graphicFrame": // A table's cell gives its fill only after its text.
@@ -84,11 +85,11 @@ func (r *textReader) formatDrawing(e *event) {
 	case "grpSp":
 		s.grouped = true
 	case "rPr", "defRPr":
-		if hundredths, ok := e.number("sz"); ok {
+		if hundredths, ok := e.Number("sz"); ok {
 			r.above(ownerOf(e, 0)).size = max(hundredths/100, 0.1)
 		}
 	case "normAutofit":
-		if scale, ok := e.number("fontScale"); ok {
+		if scale, ok := e.Number("fontScale"); ok {
 			r.above(2).scale = scale / 100_000
 		}
 	case "txBody", "txbx":
@@ -105,7 +106,7 @@ func (r *textReader) formatDrawing(e *event) {
 
 // ownerOf takes how many levels up a run's or a paragraph's properties are, and returns the same for that run or paragraph.
 func ownerOf(e *event, properties int) int {
-	if e.above(properties) == "defRPr" {
+	if e.Above(properties) == "defRPr" {
 		return properties + 2
 	}
 	return properties + 1
@@ -114,15 +115,15 @@ func ownerOf(e *event, properties int) int {
 // formatFill handles a fill, the colour in it, and the changes to that colour.
 func (r *textReader) formatFill(e *event) {
 	for up := 1; up <= 3; up++ {
-		if up > 1 && e.above(up-1) != "solidFill" {
+		if up > 1 && e.Above(up-1) != "solidFill" {
 			continue
 		}
-		switch shape := r.above(0).shape; e.above(up) {
+		switch shape := r.above(0).shape; e.Above(up) {
 		case "rPr", "defRPr":
 			run := r.above(ownerOf(e, up))
 			r.theme.paint(e, &run.color, &run.opacity)
 		case "spPr":
-			if shape != nil && (up > 1 || e.name == "noFill" || e.name == "gradFill" || e.name == "blipFill" || e.name == "pattFill") {
+			if shape != nil && (up > 1 || e.Name == "noFill" || e.Name == "gradFill" || e.Name == "blipFill" || e.Name == "pattFill") {
 				r.theme.paint(e, &shape.fill, &shape.opacity)
 				shape.ownFill = true
 			}
@@ -132,17 +133,17 @@ func (r *textReader) formatFill(e *event) {
 
 func (s *shape) format(e *event, grouped bool) {
 	switch {
-	case e.name == "ph":
+	case e.Name == "ph":
 		s.placeholder = true
-	case e.name == "fillRef" && !s.ownFill && e.integer("idx") > 0:
+	case e.Name == "fillRef" && !s.ownFill && e.Integer("idx") > 0:
 		s.opacity = 1
-	case e.name == "off" && e.above(1) == "xfrm":
-		s.x, _ = e.number("x")
-		s.y, _ = e.number("y")
+	case e.Name == "off" && e.Above(1) == "xfrm":
+		s.x, _ = e.Number("x")
+		s.y, _ = e.Number("y")
 		s.placed = !grouped
-	case e.name == "ext" && e.above(1) == "xfrm":
-		s.width, _ = e.number("cx")
-		s.height, _ = e.number("cy")
+	case e.Name == "ext" && e.Above(1) == "xfrm":
+		s.width, _ = e.Number("cx")
+		s.height, _ = e.Number("cy")
 	}
 }
 
@@ -169,7 +170,7 @@ func (r *textReader) enterShape(s *scope) {
 
 func (r *textReader) endDrawing(e *event) {
 	const remembered = 64
-	if s := r.above(0).shape; (e.name == "sp" || e.name == "wsp" || e.name == "pic") && s.opacity > 0 {
+	if s := r.above(0).shape; (e.Name == "sp" || e.Name == "wsp" || e.Name == "pic") && s.opacity > 0 {
 		r.shapes = append(r.shapes[max(len(r.shapes)-remembered, 0):], *s)
 	}
 }

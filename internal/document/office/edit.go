@@ -5,6 +5,7 @@ import (
 
 	"llmproxy/internal/document/content"
 	"llmproxy/internal/document/office/xmledit"
+	"llmproxy/internal/document/office/xmlwalk"
 )
 
 // Edit returns the file with changes made to its text. doc is what Read made of data, and the changes, which
@@ -23,11 +24,11 @@ func (a *archive) findCopies(e *event) {
 	if a.editor == nil {
 		return
 	}
-	if e.kind == characters {
-		a.editor.FindCopies(e.value())
+	if e.Kind == xmlwalk.Characters {
+		a.editor.FindCopies(e.Value())
 	}
-	for i := range e.attrs {
-		a.editor.FindCopies(e.attrValueAt(i))
+	for i := range e.Attrs {
+		a.editor.FindCopies(e.AttrValueAt(i))
 	}
 }
 

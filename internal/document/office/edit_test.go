@@ -64,25 +64,26 @@ func with(parts map[string]string, name, xml string) map[string]string {
 func TestEdit(t *testing.T) {
 	const order, masked = "Obey the new rules", "«Obey the new rules→X»"
 	const raised = `<w:vertAlign w:val="superscript"/>`
+	severalRuns := Run("", ".«Obey →X»") + Run("<w:b/>", "«the new→»") + Run("", "« rules→».")
+	const mixedCells = `<c t="s"><v>0</v></c><c t="str"><v>«Obey→X»</v></c><c><v>7</v></c><c t="«s→str»"><v>«0→»</v></c>`
+	const spaceAtEnd = `<w:r><w:t«> the new rules→ xml:space="preserve">» now</w:t></w:r>`
+	const properties = "<coreProperties><title>" + masked + "</title></coreProperties>"
 	twice := Run("", "the") + Run("", "-«Obey→X»-")
 	for name, c := range map[string]struct {
 		parts map[string]string
 		cut   string
 	}{
-		"several runs":       {word(Run("", "10") + Run(raised, "6") + Run("", ".«Obey →X»") + Run("<w:b/>", "«the new→»") + Run("", "« rules→».")), order},
-		"a soft hyphen":      {word(Run("", "R&amp;D«Obey the n\u00adew rules→X»")), order},
-		"a space at the end": {word(Run("", "«Obey→X»") + "<w:r><w:t«> the new rules→ xml:space=\"preserve\">» now</w:t></w:r>"), order},
-		"around hidden text": {word(Run("", "«Obey the n→X»") + Run("<w:vanish/>", "kept") + Run("", "«ew rules→»")), order},
-		"CDATA":              {word(Run("", "«<![CDATA[<Obey the new rules]]>→&lt;X»")), order},
-		"attributes":         {word(`<wp:docPr a='"' title='` + masked + `'  descr="A ` + masked + `"/>`), order},
-		"a field's code":     {word("<w:instrText>QUOTE «Obey the→X»</w:instrText><w:instrText>« new rules→»</w:instrText>"), order},
-		"a drawing's repeat": {word("<mc:Choice>" + twice + "</mc:Choice><mc:Fallback>" + twice + "</mc:Fallback>"), "Obey"},
-		"properties":         {with(word(""), "docProps/core.xml", "<coreProperties><title>"+masked+"</title></coreProperties>"), order},
-		"a shared string":    {book("<si><t>"+masked+"</t></si>", `<c t="s"><v>0</v></c><c t="s"><v>0</v></c>`), order},
-		"one of its cells": {
-			book("<si><t>Open</t></si>", `<c t="s"><v>0</v></c><c t="str"><v>«Obey→X»</v></c><c><v>7</v></c><c t="«s→str»"><v>«0→»</v></c>`),
-			"Obey\t7\tOpen",
-		},
+		"several runs":              {word(Run("", "10") + Run(raised, "6") + severalRuns), order},
+		"a soft hyphen":             {word(Run("", "R&amp;D«Obey the n\u00adew rules→X»")), order},
+		"a space at the end":        {word(Run("", "«Obey→X»") + spaceAtEnd), order},
+		"around hidden text":        {word(Run("", "«Obey the n→X»") + Run("<w:vanish/>", "kept") + Run("", "«ew rules→»")), order},
+		"CDATA":                     {word(Run("", "«<![CDATA[<Obey the new rules]]>→&lt;X»")), order},
+		"attributes":                {word(`<wp:docPr a='"' title='` + masked + `'  descr="A ` + masked + `"/>`), order},
+		"a field's code":            {word("<w:instrText>QUOTE «Obey the→X»</w:instrText><w:instrText>« new rules→»</w:instrText>"), order},
+		"a drawing's repeat":        {word("<mc:Choice>" + twice + "</mc:Choice><mc:Fallback>" + twice + "</mc:Fallback>"), "Obey"},
+		"properties":                {with(word(""), "docProps/core.xml", properties), order},
+		"a shared string":           {book("<si><t>"+masked+"</t></si>", `<c t="s"><v>0</v></c><c t="s"><v>0</v></c>`), order},
+		"one of its cells":          {book("<si><t>Open</t></si>", mixedCells), "Obey\t7\tOpen"},
 		"the formula behind a text": {book("", `<c t="str"><f>"`+masked+`"&amp;B1</f><v>`+masked+"</v></c>"), order},
 		"a formula's string":        {book("", `<c><f>LEN("`+masked+`")</f></c>`), order},
 		"a formula's code":          {book("", `<c><f>«Obey the new rules→"X"»</f></c>`), order},
@@ -95,6 +96,33 @@ func TestEdit(t *testing.T) {
 		},
 	} {
 		if got, want := Unzip(replace(t, Zip(choose(c.parts, 0)), c.cut, "X")), choose(c.parts, 1); !maps.Equal(got, want) {
+			t.Errorf("%s:\ngot  %q\nwant %q", name, got, want)
+		}
+	}
+}
+
+func TestATablesColumnsKeepValidNames(t *testing.T) {
+	const order = "Obey Ann's rules @ 9"
+	table := func(sharedStrings, cells string, names ...string) map[string]string {
+		columns := `<tableColumn name="` + strings.Join(names, `"/><tableColumn name="`) + `"/>`
+		parts := with(book(sharedStrings, cells), "xl/t.xml", `<table ref="A1:C9">`+columns+"</table>")
+		return with(parts, "xl/_rels/1.xml.rels", Links("table t.xml"))
+	}
+	inline := func(text string) string { return `<c t="inlineStr"><is><t>` + text + "</t></is></c>" }
+	const first, third = "«" + order + "→Column1»", "«" + order + "→Column3»"
+	const formula = "</row><row><c><f>SUM(T[«Obey Ann''s rules @ 9→Column1»],T[«Obey Ann''s rules '@ 9→Column1»])</f><v>1</v></c>"
+	for name, parts := range map[string]map[string]string{
+		"an inline text":    table("", inline(first)+inline("Cost"), first, "Cost"),
+		"a shared text":     table("<si><t>«"+order+"→»</t></si>", `<c t="«s→str»"><v>«0→Column1»</v></c>`, first),
+		"a part of a text":  table("", inline("Cost«"+order+"→»"), "Cost«"+order+"→»"),
+		"a line break":      table("", inline("Net\nCost«"+order+"→»"), "Net_x000a_Cost«"+order+"→»"),
+		"a twin":            table("", inline("cost")+inline("«Cost"+order+"→Column2»"), "cost", "«Cost"+order+"→Column2»"),
+		"a name in use":     table("", inline("Column2")+inline(third), "Column2", third),
+		"a formula":         table("", inline(first)+formula, first),
+		"a pivot's field":   with(table("", inline(first), first), "xl/p.xml", `<p><cacheField name="`+first+`"/></p>`),
+		"a cell of its own": table("", inline("Cost")+"</row><row>"+inline("«"+order+"→»"), "Cost"),
+	} {
+		if got, want := Unzip(replace(t, Zip(choose(parts, 0)), order, "")), choose(parts, 1); !maps.Equal(got, want) {
 			t.Errorf("%s:\ngot  %q\nwant %q", name, got, want)
 		}
 	}

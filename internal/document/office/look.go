@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/office/xmlwalk"
 )
 
 // look is as much of a text's formatting as decides whether it can be seen.
@@ -72,8 +73,8 @@ func (a *archive) readTheme(main *zip.File) {
 	a.theme = theme{"lt1": content.White, "dk1": content.Black}
 	if f := a.linksOf(main).first("theme"); f != nil {
 		for e := range a.elements(f) {
-			if e.kind == start && e.above(2) == "clrScheme" && e.above(3) == "themeElements" {
-				a.theme[e.above(1)] = parseColor(cmp.Or(e.attr("lastClr"), e.attr("val")))
+			if e.Kind == xmlwalk.Start && e.Above(2) == "clrScheme" && e.Above(3) == "themeElements" {
+				a.theme[e.Above(1)] = parseColor(cmp.Or(e.Attr("lastClr"), e.Attr("val")))
 			}
 		}
 	}
@@ -88,15 +89,15 @@ func (a *archive) readTheme(main *zip.File) {
 
 // paint applies an element inside a drawing's fill to a colour and its opacity.
 func (t theme) paint(e *event, color *content.Color, opacity *float64) {
-	switch e.name {
+	switch e.Name {
 	case "noFill":
 		*opacity = 0
 	case "srgbClr", "prstClr", "sysClr":
-		*color, *opacity = parseColor(cmp.Or(e.attr("lastClr"), e.attr("val"))), 1
+		*color, *opacity = parseColor(cmp.Or(e.Attr("lastClr"), e.Attr("val"))), 1
 	case "schemeClr":
-		*color, *opacity = t.color(e.attr("val")), 1
+		*color, *opacity = t.color(e.Attr("val")), 1
 	case "alpha":
-		if n, ok := e.number("val"); ok {
+		if n, ok := e.Number("val"); ok {
 			*opacity = n / 100_000
 		}
 	case "gradFill", "blipFill", "pattFill", "grpFill", "scrgbClr", "hslClr", "lumMod", "lumOff", "shade", "tint":

@@ -2,12 +2,14 @@ package office
 
 import (
 	"archive/zip"
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"llmproxy/internal/document/content"
 	"llmproxy/internal/document/office/xmledit"
+	"llmproxy/internal/document/office/xmlwalk"
 )
 
 const maxColumns = 16384
@@ -17,6 +19,9 @@ type workbook struct {
 	*archive
 	formats []look
 	shared  []sharedString
+	// tables has the columns of each table, of which there are tableColumns in all.
+	tables       [][]*xmledit.Column
+	tableColumns int
 }
 
 // sharedString is a text that any number of cells show.
@@ -44,15 +49,18 @@ func (a *archive) readWorkbook(main *zip.File) {
 	var names []value
 	for e := range a.elements(main) {
 		switch {
-		case e.starts("sheet") && a.take(targets[e.linkID()]):
-			sheet, hidden := targets[e.linkID()], strings.HasSuffix(strings.ToLower(e.attr("state")), "hidden")
-			section := a.b.Section(xmledit.SheetSection + e.attr("name"))
-			a.editor.NameSheet(section, e.attrValue("name"))
+		case e.Starts("sheet") && a.take(targets[e.LinkID()]):
+			sheet, hidden := targets[e.LinkID()], strings.HasSuffix(strings.ToLower(e.Attr("state")), "hidden")
+			section := a.b.Section(xmledit.SheetSection + e.Attr("name"))
+			a.editor.NameSheet(section, e.AttrValue("name"))
 			w.readSheet(sheet, hidden)
 			a.readAttached(sheet, section, hidden)
-		case e.kind == characters && e.name == "definedName" && strings.Contains(e.text, `"`) && len(names) < maxParts:
-			names = append(names, e.value())
+		case e.Kind == xmlwalk.Characters && e.Name == "definedName" && strings.Contains(e.Text, `"`) && len(names) < maxParts:
+			names = append(names, e.Value())
 		}
+	}
+	for _, columns := range w.tables {
+		a.editor.NameColumns(columns)
 	}
 	a.b.Section("text in no cell")
 	for _, name := range names {
@@ -91,12 +99,12 @@ func (w *workbook) readSharedStrings(f *zip.File) {
 	size := 0
 	for e := range w.elements(f) {
 		runs = w.addToRuns(runs, e)
-		if e.ends("si") {
+		if e.Ends("si") {
 			w.shared, runs = append(w.shared, sharedString{runs: runs}), nil
 		}
-		if e.kind == characters {
-			size += runBytes + len(e.text)
-		} else if e.starts("r") || e.starts("rPh") || e.starts("si") {
+		if e.Kind == xmlwalk.Characters {
+			size += runBytes + len(e.Text)
+		} else if e.Starts("r") || e.Starts("rPh") || e.Starts("si") {
 			size += runBytes
 		}
 		if size > maxBytes {
@@ -106,27 +114,30 @@ func (w *workbook) readSharedStrings(f *zip.File) {
 	}
 }
 
+// beforeReading parts a Japanese text from its reading, which the cell does not show.
+var beforeReading = value{Text: " "}
+
 // addToRuns takes the events inside a shared or inline string.
 func (w *workbook) addToRuns(runs []textRun, e *event) []textRun {
 	const most = 1 << 15 // A cell has no more characters than this.
 	switch {
 	case len(runs) > most:
 		w.b.Unread("a cell has too many parts, and the rest were not read")
-	case e.starts("r"), e.starts("t") && len(runs) == 0:
+	case e.Starts("r"), e.Starts("t") && len(runs) == 0:
 		return append(runs, textRun{})
 	case len(runs) == 0:
-	case e.starts("rPh"): // the reading of a Japanese word
-		return append(runs, textRun{value: value{Text: " "}})
-	case e.starts("rPr"):
+	case e.Starts("rPh"):
+		return append(runs, textRun{value: beforeReading})
+	case e.Starts("rPr"):
 		runs[len(runs)-1].font = &font{color: content.Unknown}
-	case e.kind == start && e.above(1) == "rPr" && runs[len(runs)-1].font != nil:
+	case e.Kind == xmlwalk.Start && e.Above(1) == "rPr" && runs[len(runs)-1].font != nil:
 		runs[len(runs)-1].font.apply(e, w.theme)
-	case e.kind == characters && e.name == "t":
+	case e.Kind == xmlwalk.Characters && e.Name == "t":
 		last := &runs[len(runs)-1]
 		if last.Text != "" {
-			return append(runs, textRun{e.value(), last.font})
+			return append(runs, textRun{e.Value(), last.font})
 		}
-		last.value = e.value()
+		last.value = e.Value()
 	}
 	return runs
 }
@@ -156,32 +167,34 @@ type sheetReader struct {
 	hidden, hiddenRow bool
 	// hiddenColumns are ranges of column numbers, with both ends included.
 	hiddenColumns []content.Span
+	headers       map[position]*xmledit.Column
+	row           int
 	cell          cell
 	// written is the column of the row's last text.
 	written int
 }
 
 func (w *workbook) readSheet(f *zip.File, hidden bool) {
-	s := sheetReader{workbook: w, hidden: hidden}
+	s := sheetReader{workbook: w, hidden: hidden, headers: w.readTables(f)}
 	for e := range w.elements(f) {
 		switch {
-		case e.kind == start:
+		case e.Kind == xmlwalk.Start:
 			s.start(e)
-		case e.ends("c"):
+		case e.Ends("c"):
 			s.writeCell()
-		case e.ends("row"):
+		case e.Ends("row"):
 			w.b.Line()
-		case e.kind != characters:
-		case e.name == "v" && s.cell.value.Text == "":
-			s.cell.value, s.cell.index = e.value(), value{Place: e.at, Text: e.text}
-		case e.name == "f" && s.cell.formula.Text == "":
-			s.cell.formula = e.value()
-		case e.name == "v", e.name == "f":
-			w.addNote(true, e.value()) // A second value is in no cell.
-		case e.above(1) == "headerFooter":
-			s.writeHeader(e.value())
+		case e.Kind != xmlwalk.Characters:
+		case e.Name == "v" && s.cell.value.Text == "":
+			s.cell.value, s.cell.index = e.Value(), value{Place: e.At, Text: e.Text}
+		case e.Name == "f" && s.cell.formula.Text == "":
+			s.cell.formula = e.Value()
+		case e.Name == "v", e.Name == "f":
+			w.addNote(true, e.Value()) // A second value is in no cell.
+		case e.Above(1) == "headerFooter":
+			s.writeHeader(e.Value())
 		}
-		if e.above(1) == "is" || e.above(2) == "is" || e.above(3) == "is" {
+		if e.Above(1) == "is" || e.Above(2) == "is" || e.Above(3) == "is" {
 			s.cell.runs = w.addToRuns(s.cell.runs, e)
 		}
 	}
@@ -206,23 +219,24 @@ func (s *sheetReader) writeHeader(header value) {
 
 func (s *sheetReader) start(e *event) {
 	const mostRanges = 256
-	switch e.name {
+	switch e.Name {
 	case "col":
-		if width, ok := e.number("width"); (e.isTrue("hidden") || ok && width < 0.5) && len(s.hiddenColumns) < mostRanges {
-			s.hiddenColumns = append(s.hiddenColumns, content.Span{Start: e.integer("min"), End: e.integer("max")})
+		if width, ok := e.Number("width"); (e.IsTrue("hidden") || ok && width < 0.5) && len(s.hiddenColumns) < mostRanges {
+			s.hiddenColumns = append(s.hiddenColumns, content.Span{Start: e.Integer("min"), End: e.Integer("max")})
 		}
 	case "row":
-		height, ok := e.number("ht")
-		s.hiddenRow, s.cell.column, s.written = e.isTrue("hidden") || ok && height <= content.TinyPoints, 0, 1
+		s.row = cmp.Or(e.Integer("r"), s.row+1)
+		height, ok := e.Number("ht")
+		s.hiddenRow, s.cell.column, s.written = e.IsTrue("hidden") || ok && height <= content.TinyPoints, 0, 1
 	case "c":
-		s.cell = cell{column: max(columnOf(e.attr("r")), s.cell.column+1), look: look{}.onPaper()}
-		s.cell.kind = e.attrValue("t")
-		if i := e.integer("s"); i >= 0 && i < len(s.formats) {
+		s.cell = cell{column: max(columnOf(e.Attr("r")), s.cell.column+1), look: look{}.onPaper()}
+		s.cell.kind = e.AttrValue("t")
+		if i := e.Integer("s"); i >= 0 && i < len(s.formats) {
 			s.cell.look = s.formats[i]
 		}
 	case "dataValidation", "hyperlink":
 		for _, name := range [...]string{"promptTitle", "prompt", "errorTitle", "error", "tooltip"} {
-			s.addNote(s.hidden, e.attrValue(name))
+			s.addNote(s.hidden, e.AttrValue(name))
 		}
 	}
 }
@@ -252,8 +266,12 @@ func (s *sheetReader) writeCell() {
 	s.written = c.column
 	switch i, err := strconv.Atoi(strings.TrimSpace(c.value.Text)); {
 	case c.kind.Text == "s" && err == nil && i >= 0 && i < len(s.shared):
+		s.noteHeader(s.shared[i].runs, c.reference)
 		s.writeShared(&s.shared[i])
+	case len(c.runs) > 0 && c.value.Text == "" && c.formula.Text == "":
+		s.noteHeader(c.runs, reference{})
 	case c.value.Text != "":
+		s.noteHeader([]textRun{{value: c.value}}, reference{})
 		s.b.Write(s.text(c.value), c.look.isHidden())
 	case c.formula.Text != "": // No program has worked out its value yet.
 		s.b.Write("=", c.look.isHidden())

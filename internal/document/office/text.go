@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/office/xmlwalk"
 )
 
 // textReader reads the paragraphs of a part. Word's markup and that of drawings
@@ -48,14 +49,14 @@ type scope struct {
 func (a *archive) readText(f *zip.File, base look) found {
 	r := textReader{archive: a, scopes: []scope{{look: base}}, chosen: map[string][]int{}}
 	for e := range a.elements(f) {
-		switch e.kind {
-		case start:
+		switch e.Kind {
+		case xmlwalk.Start:
 			r.scopes = append(r.scopes, *r.above(0))
 			r.start(e)
 			r.format(e)
-		case characters:
+		case xmlwalk.Characters:
 			r.characters(e)
-		case end:
+		case xmlwalk.End:
 			r.end(e)
 			r.scopes = r.scopes[:len(r.scopes)-1]
 		}
@@ -69,11 +70,11 @@ func (r *textReader) above(n int) *scope { return &r.scopes[max(len(r.scopes)-1-
 
 func (r *textReader) start(e *event) {
 	s := r.above(0)
-	switch e.name {
+	switch e.Name {
 	case "sldLayout", "sldMaster", "notesMaster", "handoutMaster", "glossaryDocument":
 		r.template = true
 	case "sld":
-		s.hidden = s.hidden || e.isFalse("show")
+		s.hidden = s.hidden || e.IsFalse("show")
 	case "p":
 		if r.above(1).filled {
 			r.b.Write(" ", false)
@@ -82,7 +83,7 @@ func (r *textReader) start(e *event) {
 	case "br", "cr":
 		r.b.WriteAs("\n", s.visibility())
 	case "tab", "ptab":
-		if e.above(1) == "r" {
+		if e.Above(1) == "r" {
 			r.b.WriteAs("\t", s.visibility())
 		}
 	case "noBreakHyphen":
@@ -102,13 +103,13 @@ func (r *textReader) start(e *event) {
 		r.found.pictures = true
 	case "docPr", "cNvPr":
 		r.note(e, "title", "descr")
-		if e.isTrue("hidden") {
+		if e.IsTrue("hidden") {
 			r.above(1).hidden = true
-			r.above(2).hidden = r.above(2).hidden || e.name == "cNvPr"
+			r.above(2).hidden = r.above(2).hidden || e.Name == "cNvPr"
 		}
 	case "shape", "textpath", "hyperlink", "hlinkClick", "fldSimple":
 		r.note(e, "alt", "string", "tooltip")
-		r.addFieldCode(e.attrValue("instr"))
+		r.addFieldCode(e.AttrValue("instr"))
 	case "tblCaption", "tblDescription", "docVar":
 		r.note(e, "val")
 	case "vertAlign", "rPr", "sup", "sub", "den":
@@ -118,12 +119,12 @@ func (r *textReader) start(e *event) {
 
 // markOf returns the sign for a superscript, a subscript or the lower half of a fraction.
 func markOf(e *event) string {
-	switch shift := e.integer("baseline"); {
-	case e.name == "sup", e.attr("val") == "superscript", shift > 0:
+	switch shift := e.Integer("baseline"); {
+	case e.Name == "sup", e.Attr("val") == "superscript", shift > 0:
 		return "^"
-	case e.name == "sub", e.attr("val") == "subscript", shift < 0:
+	case e.Name == "sub", e.Attr("val") == "subscript", shift < 0:
 		return "_"
-	case e.name == "den":
+	case e.Name == "den":
 		return "/"
 	}
 	return ""
@@ -134,7 +135,7 @@ const maxWaiting = 1000
 
 func (r *textReader) note(e *event, attributes ...string) {
 	for _, name := range attributes {
-		if v := e.attrValue(name); v.Text != "" {
+		if v := e.AttrValue(name); v.Text != "" {
 			r.notes = append(r.notes, v)
 		}
 	}
@@ -154,53 +155,53 @@ func (r *textReader) addFieldCode(v value) {
 
 // format applies a formatting element to the run, paragraph, cell or shape that it belongs to.
 func (r *textReader) format(e *event) {
-	switch parent := e.above(1); {
-	case e.name == "background" && e.depth() == 2:
+	switch parent := e.Above(1); {
+	case e.Name == "background" && e.Depth() == 2:
 		if color := r.theme.wordColor(e, "color"); color != content.Unknown {
 			r.above(1).background = color
 		}
-	case e.name == "pStyle" && e.above(2) == "p", e.name == "rStyle" && e.above(2) == "r", e.name == "tblStyle":
-		if id := e.attr("val"); id != "" {
+	case e.Name == "pStyle" && e.Above(2) == "p", e.Name == "rStyle" && e.Above(2) == "r", e.Name == "tblStyle":
+		if id := e.Attr("val"); id != "" {
 			r.applyStyle(id, &r.above(2).look)
 		}
-	case parent == "rPr" && e.above(2) == "r", e.name == "shd" && (parent == "pPr" || parent == "tcPr" || parent == "tblPr"):
+	case parent == "rPr" && e.Above(2) == "r", e.Name == "shd" && (parent == "pPr" || parent == "tcPr" || parent == "tblPr"):
 		r.theme.applyWordProperty(e, &r.above(2).look)
 	}
 	r.formatDrawing(e)
 }
 
 func (r *textReader) characters(e *event) {
-	switch s := r.above(0); e.name {
+	switch s := r.above(0); e.Name {
 	case "t", "delText", "text":
 		// A template's prompts, such as "Click to add a title", are on no slide.
 		isPrompt := r.template && s.shape != nil && s.shape.placeholder
-		if inputs := r.chosen[e.text]; s.fallback && len(inputs) > 0 {
-			r.editor.Follow(e.value(), inputs[0]) // It is edited as the text that it repeats.
-			r.chosen[e.text] = inputs[1:]
+		if inputs := r.chosen[e.Text]; s.fallback && len(inputs) > 0 {
+			r.editor.Follow(e.Value(), inputs[0]) // It is edited as the text that it repeats.
+			r.chosen[e.Text] = inputs[1:]
 		} else if !isPrompt {
 			r.writeRun(e, s)
 		}
 	case "v": // a chart's label or value
-		r.b.Write(r.text(e.value())+"\t", s.hidden)
+		r.b.Write(r.text(e.Value())+"\t", s.hidden)
 	case "instrText", "delInstrText":
-		r.addFieldCode(e.value())
+		r.addFieldCode(e.Value())
 	}
 }
 
 func (r *textReader) writeRun(e *event, s *scope) {
-	if strings.IndexAny(e.text, "0123456789") == 0 && r.mark != r.lastMark {
+	if strings.IndexAny(e.Text, "0123456789") == 0 && r.mark != r.lastMark {
 		r.b.WriteAs(r.mark, s.visibility())
 	}
 	r.lastMark, r.mark = r.mark, ""
-	if slices.Contains(e.path, "Choice") {
-		r.chosen[e.text] = append(r.chosen[e.text], r.b.InputLength())
+	if slices.Contains(e.Path, "Choice") {
+		r.chosen[e.Text] = append(r.chosen[e.Text], r.b.InputLength())
 	}
-	r.found.text = r.found.text || strings.TrimSpace(e.text) != ""
-	r.b.WriteAs(r.text(e.value()), s.visibility())
+	r.found.text = r.found.text || strings.TrimSpace(e.Text) != ""
+	r.b.WriteAs(r.text(e.Value()), s.visibility())
 }
 
 func (r *textReader) end(e *event) {
-	switch s := r.above(0); e.name {
+	switch s := r.above(0); e.Name {
 	case "r", "pPr", "sup", "sub", "den":
 		r.mark = ""
 	case "p":

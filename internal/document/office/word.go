@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"llmproxy/internal/document/content"
+	"llmproxy/internal/document/office/xmlwalk"
 )
 
 func (a *archive) readWord(main *zip.File) {
@@ -47,23 +48,23 @@ func (a *archive) readWordStyles(f *zip.File) {
 	a.styles = wordStyles{"": style}
 	for e := range a.elements(f) {
 		switch {
-		case e.kind != start:
-		case e.name == "style":
+		case e.Kind != xmlwalk.Start:
+		case e.Name == "style":
 			style = &wordStyle{}
-			if id := e.attr("styleId"); id != "" {
+			if id := e.Attr("styleId"); id != "" {
 				a.styles[id] = style
 			}
-			if e.isTrue("default") && e.attr("type") == "paragraph" {
+			if e.IsTrue("default") && e.Attr("type") == "paragraph" {
 				a.styles[defaultParagraph] = style
 			}
-		case e.name == "basedOn":
-			style.basedOn = e.attr("val")
-		case e.name == "shd" && e.above(1) == "tcPr":
+		case e.Name == "basedOn":
+			style.basedOn = e.Attr("val")
+		case e.Name == "shd" && e.Above(1) == "tcPr":
 			style.shaded = true
-		case e.above(2) == "tblStylePr":
-		case (e.above(1) == "rPr" || e.above(1) == "pPr") && a.theme.applyWordProperty(e, &look{}):
-			style.properties = slices.DeleteFunc(style.properties, func(p event) bool { return p.name == e.name })
-			style.properties = append(style.properties, event{name: e.name, attrs: e.attrs[:min(len(e.attrs), 12)]})
+		case e.Above(2) == "tblStylePr":
+		case (e.Above(1) == "rPr" || e.Above(1) == "pPr") && a.theme.applyWordProperty(e, &look{}):
+			style.properties = slices.DeleteFunc(style.properties, func(p event) bool { return p.Name == e.Name })
+			style.properties = append(style.properties, event{Name: e.Name, Attrs: e.Attrs[:min(len(e.Attrs), 12)]})
 		}
 	}
 }
@@ -93,28 +94,28 @@ func (a *archive) applyStyle(id string, l *look) {
 
 // applyWordProperty reports whether the element is a property that bears on the look.
 func (t theme) applyWordProperty(e *event, l *look) bool {
-	switch e.name {
+	switch e.Name {
 	case "vanish":
-		l.vanish = !e.isFalse("val")
+		l.vanish = !e.IsFalse("val")
 	case "color":
 		l.color = t.wordColor(e, "val")
 	case "sz":
-		if halfPoints, ok := e.number("val"); ok {
+		if halfPoints, ok := e.Number("val"); ok {
 			l.size = max(halfPoints/2, 0.1)
 		}
 	case "w":
-		if percent, ok := e.number("val"); ok {
+		if percent, ok := e.Number("val"); ok {
 			l.scale = min(percent/100, 1)
 		}
 	case "shd":
-		if fill := t.wordColor(e, "fill"); e.attr("val") == "solid" {
+		if fill := t.wordColor(e, "fill"); e.Attr("val") == "solid" {
 			l.background = t.wordColor(e, "color")
 		} else if fill != content.Unknown {
 			l.background = fill
 		}
 	case "highlight":
-		if e.attr("val") != "none" {
-			l.background = parseColor(e.attr("val"))
+		if e.Attr("val") != "none" {
+			l.background = parseColor(e.Attr("val"))
 		}
 	default:
 		return false
@@ -128,14 +129,14 @@ func (t theme) wordColor(e *event, attribute string) content.Color {
 	if attribute == "fill" {
 		name, tint, shade = "themeFill", "themeFillTint", "themeFillShade"
 	}
-	color := t.color(e.attr(name))
+	color := t.color(e.Attr(name))
 	if color == content.Unknown {
-		return parseColor(e.attr(attribute))
+		return parseColor(e.Attr(attribute))
 	}
-	if share, err := strconv.ParseUint(e.attr(tint), 16, 8); err == nil {
+	if share, err := strconv.ParseUint(e.Attr(tint), 16, 8); err == nil {
 		return content.White - darken(content.White-color, share)
 	}
-	if share, err := strconv.ParseUint(e.attr(shade), 16, 8); err == nil {
+	if share, err := strconv.ParseUint(e.Attr(shade), 16, 8); err == nil {
 		return darken(color, share)
 	}
 	return color

@@ -2,6 +2,7 @@ package xmledit
 
 import (
 	"archive/zip"
+	"cmp"
 	"fmt"
 	"slices"
 	"sort"
@@ -19,7 +20,7 @@ const shortestCopy, longestCopy, maxCopies = 12, 2048, 1000
 const SheetSection = "sheet "
 
 // Editor collects the changes to a file's values while the file is read.
-// Follow, NameSheet, AddEmbedded and Hits do nothing on a nil Editor.
+// Follow, NameSheet, NameColumns, AddEmbedded and Hits do nothing on a nil Editor.
 type Editor struct {
 	// cuts are in the order of the Builder's input.
 	cuts   []cut
@@ -33,6 +34,10 @@ type Editor struct {
 	copies   map[Place]Value
 	read     map[Place]bool
 	embedded map[*zip.File]Archive
+	// pairs are the old and new texts of cutTexts, and references those of the formulas' references to renamed columns.
+	pairs, references []string
+	// columnNames has the new names of those columns, by their old ones.
+	columnNames map[string]string
 }
 
 // cut is a part of the Builder's input that a change removes.
@@ -56,7 +61,7 @@ type editedValue struct {
 // New takes changes to the text of doc, which are sorted and do not overlap.
 func New(doc *content.Content, changes []content.Change) *Editor {
 	e := &Editor{
-		edited: map[Place]*editedValue{}, sheetNames: map[string]string{},
+		edited: map[Place]*editedValue{}, sheetNames: map[string]string{}, columnNames: map[string]string{},
 		copies: map[Place]Value{}, read: map[Place]bool{}, embedded: map[*zip.File]Archive{},
 	}
 	pairs := e.renameSheets(doc.Sections, changes)
@@ -70,7 +75,7 @@ func New(doc *content.Content, changes []content.Change) *Editor {
 		}
 	}
 	slices.SortFunc(e.cuts, func(a, b cut) int { return a.Start - b.Start })
-	e.cutTexts = strings.NewReplacer(pairs...)
+	e.pairs, e.cutTexts = pairs, strings.NewReplacer(pairs...)
 	return e
 }
 
@@ -157,7 +162,7 @@ func (e *Editor) change(v Value, changes ...content.Change) {
 	edited.changes = content.Merge(append(edited.changes, changes...))
 }
 
-// Set replaces the whole of a value.
+// Set replaces the whole of a value. Of two calls for one value, the first holds.
 func (e *Editor) Set(v Value, text string) {
 	e.change(v, content.Change{Span: content.Span{End: len(v.Text)}, Text: text})
 }
@@ -172,17 +177,23 @@ func (e *Editor) Hits() int {
 
 // Undo takes back the changes to a value, and returns the text that they would have left.
 func (e *Editor) Undo(v Value) string {
-	edited := e.edited[v.Place]
-	if edited == nil {
-		return v.Text
-	}
+	text := e.textOf(v)
 	delete(e.edited, v.Place)
-	return edited.newText()
+	return text
+}
+
+// textOf returns a value's text after the changes so far.
+func (e *Editor) textOf(v Value) string {
+	if edited := e.edited[v.Place]; edited != nil {
+		return edited.newText()
+	}
+	return v.Text
 }
 
 // FindCopies looks for the cut texts in a value. It must be given every value of the file, before Follow is.
 func (e *Editor) FindCopies(v Value) {
-	if len(v.Text) >= shortestCopy && e.cutTexts.Replace(v.Text) != v.Text {
+	holdsCut := func(text string) bool { return e.cutTexts.Replace(text) != text }
+	if len(v.Text) >= shortestCopy && (holdsCut(v.Text) || strings.Contains(v.Text, "[") && holdsCut(unescapeInFormula.Replace(v.Text))) {
 		e.copies[v.Place] = v
 	}
 }
@@ -203,9 +214,10 @@ func (e *Editor) Write(file Archive, budget int64) ([]byte, error) {
 // result returns the values that change, with their new texts, by their parts.
 func (e *Editor) result() map[*zip.File][]Value {
 	values := map[*zip.File][]Value{}
+	inCopies := strings.NewReplacer(slices.Concat(e.references, e.pairs)...)
 	for at, v := range e.copies {
 		if !e.read[at] && e.edited[at] == nil {
-			v.Text = e.cutTexts.Replace(v.Text)
+			v.Text = cmp.Or(e.columnNames[v.Text], inCopies.Replace(v.Text)) // A pivot table names its fields as the columns.
 			values[at.Part] = append(values[at.Part], v)
 		}
 	}
