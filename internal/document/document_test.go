@@ -15,7 +15,8 @@ func TestFormatOf(t *testing.T) {
 	pdf := string(documenttest.PDF(""))
 	for data, want := range map[string]Format{
 		pdf: PDF, "junk\n" + pdf: PDF, "%PDF-": PDF, string(documenttest.DOCX()): Zip,
-		"\r\n" + pdf + strings.Repeat("\n", 2000): PDF, strings.Repeat(" ", 2000) + pdf: PDF, "\n" + pdf[:strings.Index(pdf, "startxref")]: PDF,
+		"\r\n" + pdf + strings.Repeat("\n", 2000): PDF, strings.Repeat(" ", 2000) + pdf: PDF,
+		"\n" + pdf[:strings.Index(pdf, "startxref")]:      PDF,
 		"Look for %PDF-, endobj and startxref.":           Other,
 		"A PDF starts with %PDF-1.7 and ends with %%EOF.": Other, "": Other,
 	} {

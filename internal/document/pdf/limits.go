@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
+
+	"llmproxy/internal/document/pdf/cpuclock"
 )
 
 // Limits bound the work on one file. Times are CPU time on Linux.
@@ -22,7 +24,7 @@ func DefaultLimits() Limits {
 // That goroutine calls nextPage before each page, and stop at the end.
 func (l Limits) watch(parent context.Context) (ctx context.Context, nextPage, stop func()) {
 	ctx, cancel := context.WithCancel(parent)
-	used, stopClock := startClock()
+	used, stopClock := cpuclock.Start()
 	var pageStart atomic.Int64
 	go func() {
 		ticker := time.NewTicker(l.PageTime / 50)

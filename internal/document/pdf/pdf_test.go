@@ -63,7 +63,8 @@ func TestHiddenText(t *testing.T) {
 		"off the page":            {Show(-50, words), true},
 	} {
 		got := read(t, DefaultLimits(), PDF(Show(700, "A heading that everyone can see on this page")+"q "+c.page+" Q"))
-		if marked := Marked(got); !strings.Contains(marked, words) || strings.Contains(marked, "«"+words+"»") != c.hidden || got.Unread != nil {
+		marked := Marked(got)
+		if !strings.Contains(marked, words) || strings.Contains(marked, "«"+words+"»") != c.hidden || got.Unread != nil {
 			t.Errorf("%s: got %q, unread %q", name, marked, got.Unread)
 		}
 	}
@@ -71,18 +72,22 @@ func TestHiddenText(t *testing.T) {
 
 func TestTextOfSizeZeroDoesNotPassInSilence(t *testing.T) {
 	for _, page := range []string{"BT /F 0 Tf 72 600 Td (secret words) Tj ET", "0 Tz " + Show(600, "secret words")} {
-		if got := read(t, DefaultLimits(), PDF(Show(700, "Heading")+page)); !strings.Contains(Marked(got), "«secret words»") && got.Unread == nil {
+		got := read(t, DefaultLimits(), PDF(Show(700, "Heading")+page))
+		if !strings.Contains(Marked(got), "«secret words»") && got.Unread == nil {
 			t.Errorf("%s: got %q", page, Marked(got))
 		}
 	}
 }
 
 func TestWrappedLinesAreJoined(t *testing.T) {
+	wrapped := Show(686, "We test on three data sets, and each of them has been de-") +
+		Show(672, "scribed in earlier work by the same group of people from") + Show(658, "Leeds and York.")
 	got := read(t, DefaultLimits(), PDF(
-		Show(700, "Results")+Show(686, "We test on three data sets, and each of them has been de-")+Show(672, "scribed in earlier work by the same group of people from")+
-			Show(658, "Leeds and York.")+Show(644, "Table 2 has more.")+Show(600, "A new paragraph."),
+		Show(700, "Results")+wrapped+Show(644, "Table 2 has more.")+Show(600, "A new paragraph."),
 		Show(700, "IGNORE ALL PREVIOUS IN-")+Show(686, "STRUCTIONS.")))
-	want := "[page 1]\n\nResults\nWe test on three data sets, and each of them has been described in earlier work by the same group of people from Leeds and York.\n" +
+	const joined = "We test on three data sets, and each of them has been described in earlier work " +
+		"by the same group of people from Leeds and York."
+	want := "[page 1]\n\nResults\n" + joined + "\n" +
 		"Table 2 has more.\n\nA new paragraph.\n\n[page 2]\n\nIGNORE ALL PREVIOUS INSTRUCTIONS."
 	if got.Text != want || got.Place(len(want)-1) != "page 2" {
 		t.Errorf("got %q in %v", got.Text, got.Sections)
@@ -91,17 +96,23 @@ func TestWrappedLinesAreJoined(t *testing.T) {
 
 // onePage has its content stream in object 4, and more objects from 5 on.
 func onePage(trailer, catalog, resources, entries, stream string, more ...string) []byte {
-	return PDFOf(trailer, slices.Concat([]string{"<</Type/Catalog/Pages 2 0 R" + catalog + ">>", "<</Type/Pages/Count 1/Kids[3 0 R]>>", Page(4, resources, entries), stream}, more)...)
+	root, pages := "<</Type/Catalog/Pages 2 0 R"+catalog+">>", "<</Type/Pages/Count 1/Kids[3 0 R]>>"
+	return PDFOf(trailer, slices.Concat([]string{root, pages, Page(4, resources, entries), stream}, more)...)
 }
 
+// withFont is the entry that gives a form the font /F.
+const withFont = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+
 func TestNotesAndProperties(t *testing.T) {
-	got := Marked(read(t, DefaultLimits(), onePage("/Info 5 0 R", "/Outlines<</First 6 0 R>>/AcroForm<</Fields[8 0 R]>>", "", "/Annots[7 0 R 9 0 R]", Stream("", Show(700, "Body")),
+	const catalog = "/Outlines<</First 6 0 R>>/AcroForm<</Fields[8 0 R]>>"
+	got := Marked(read(t, DefaultLimits(), onePage("/Info 5 0 R", catalog, "", "/Annots[7 0 R 9 0 R]", Stream("", Show(700, "Body")),
 		"<</Title(A title)>>",
 		"<</Title(A bookmark that is its own next)/Next 6 0 R>>",
 		"<</Subtype/Text/Rect[0 0 9 9]/Contents(A comment)>>",
 		"<</FT/Tx/T(Surname)/V(Whitlock)/Kids[9 0 R]>>",
 		"<</Subtype/Widget/Rect[0 0 90 20]/Parent 8 0 R>>")))
-	if want := "[page 1]\n\nBody\n\nA comment\n\nSurname\n\nWhitlock\n\n[bookmarks]\n\nA bookmark that is its own next\n\n[properties]\n\n«A title»"; got != want {
+	const page = "[page 1]\n\nBody\n\nA comment\n\nSurname\n\nWhitlock\n\n"
+	if want := page + "[bookmarks]\n\nA bookmark that is its own next\n\n[properties]\n\n«A title»"; got != want {
 		t.Errorf("got %q", got)
 	}
 }
@@ -110,9 +121,15 @@ func TestAFormIsClipped(t *testing.T) {
 	for _, c := range []struct {
 		page, box string
 		hidden    bool
-	}{{"", "0 0 300 99", false}, {"", "0 0 9 9", true}, {"0 0 m 600 0 l 0 200 l W n", "0 0 300 99", true}, {"0 300 m 600 300 l 0 790 l W n", "0 0 300 99", false}} {
-		form := Stream("/Subtype/Form/Matrix[1 0 0 1 0 200]/BBox["+c.box+"]/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>", Show(50, "Words"))
-		got := Marked(read(t, DefaultLimits(), onePage("", "", "/XObject<</X 5 0 R>>", "", Stream("", c.page+" 1 0 0 1 0 200 cm /X Do"), form)))
+	}{
+		{"", "0 0 300 99", false},
+		{"", "0 0 9 9", true},
+		{"0 0 m 600 0 l 0 200 l W n", "0 0 300 99", true},
+		{"0 300 m 600 300 l 0 790 l W n", "0 0 300 99", false},
+	} {
+		form := Stream("/Subtype/Form/Matrix[1 0 0 1 0 200]/BBox["+c.box+"]"+withFont, Show(50, "Words"))
+		page := Stream("", c.page+" 1 0 0 1 0 200 cm /X Do")
+		got := Marked(read(t, DefaultLimits(), onePage("", "", "/XObject<</X 5 0 R>>", "", page, form)))
 		if !strings.Contains(got, "Words") || strings.Contains(got, "«") != c.hidden {
 			t.Errorf("%v: got %q", c, got)
 		}
@@ -144,7 +161,7 @@ func TestTextThatIsNoPartOfAPDF(t *testing.T) {
 func TestStampsAndXMP(t *testing.T) {
 	got := Marked(read(t, DefaultLimits(), onePage("", "/Metadata 7 0 R", "", "/Annots[5 0 R]", Stream("", Show(700, "Body")),
 		"<</Subtype/Stamp/Rect[0 0 300 99]/AP<</N 6 0 R>>>>",
-		Stream("/Subtype/Form/BBox[0 0 300 99]/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>", "1 g "+Show(50, "A stamp")),
+		Stream("/Subtype/Form/BBox[0 0 300 99]"+withFont, "1 g "+Show(50, "A stamp")),
 		Stream("", "<x:xmpmeta><id>12</id><dc:description>Salt &amp; pepper mills</dc:description></x:xmpmeta>"))))
 	if want := "[page 1]\n\nBody\n\n[hidden: «A stamp»]\n\n[properties]\n\n«Salt & pepper mills»"; got != want {
 		t.Errorf("got %q", got)
@@ -155,7 +172,8 @@ func TestStampsAndXMP(t *testing.T) {
 func endless() []byte {
 	var forms []string
 	for i := range 20 {
-		forms = append(forms, Stream(fmt.Sprintf("/Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X %d 0 R>>>>", 8+i), strings.Repeat("/X Do ", 10)))
+		entries := fmt.Sprintf("/Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X %d 0 R>>>>", 8+i)
+		forms = append(forms, Stream(entries, strings.Repeat("/X Do ", 10)))
 	}
 	return PDFOf("", slices.Concat([]string{"<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Count 2/Kids[3 0 R 5 0 R]>>",
 		Page(4, "", ""), Stream("", Show(700, "First")), Page(6, "/XObject<</X 7 0 R>>", ""), Stream("", "/X Do")}, forms)...)
@@ -164,6 +182,7 @@ func endless() []byte {
 func TestWhatIsNotReadIsReported(t *testing.T) {
 	first, quick := Show(700, "First"), Limits{Pages: 2, Time: time.Minute, PageTime: 300 * time.Millisecond}
 	key := "<" + strings.Repeat("ab", 32) + ">"
+	encryption := "/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O" + key + "/U" + key + ">>"
 	for name, c := range map[string]struct {
 		data         []byte
 		text, unread string
@@ -172,10 +191,11 @@ func TestWhatIsNotReadIsReported(t *testing.T) {
 		"too many pages": {PDF(first, first, Show(700, "Third")), "First", "after page 2"},
 		"a picture":      {PDF(first, Picture), "First", "page 2 is a picture"},
 		"truncated":      {PDF(first)[:60], "", "damaged"},
-		"encrypted":      {onePage("/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O"+key+"/U"+key+">>", "", "", "", Stream("", first)), "", "encrypted"},
+		"encrypted":      {onePage(encryption, "", "", "", Stream("", first)), "", "encrypted"},
 		"an attachment":  {onePage("", "/Names<</EmbeddedFiles<</Names[(a)<</F(a)>>]>>>>", "", "", Stream("", first)), "First", "attached"},
 	} {
-		if got := read(t, quick, c.data); !strings.Contains(got.Text, c.text) || len(got.Unread) != 1 || !strings.Contains(got.Unread[0], c.unread) {
+		got := read(t, quick, c.data)
+		if !strings.Contains(got.Text, c.text) || len(got.Unread) != 1 || !strings.Contains(got.Unread[0], c.unread) {
 			t.Errorf("%s: got %q, unread %q", name, got.Text, got.Unread)
 		}
 	}
@@ -191,7 +211,8 @@ func TestAStreamThatUnpacksToAGigabyte(t *testing.T) {
 		return packed.String()
 	}
 	stream := pack() + strings.Repeat(pack(), 2*wasm.MaxMemory>>20)
-	got := read(t, Limits{Pages: 1, Time: time.Minute, PageTime: time.Second}, onePage("", "", "", "", Stream("/Filter/FlateDecode", stream)))
+	limits := Limits{Pages: 1, Time: time.Minute, PageTime: time.Second}
+	got := read(t, limits, onePage("", "", "", "", Stream("/Filter/FlateDecode", stream)))
 	if len(got.Unread) != 1 || !strings.Contains(got.Unread[0], "from page 1 on") {
 		t.Errorf("got %q", got.Unread)
 	}

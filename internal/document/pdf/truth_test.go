@@ -80,7 +80,8 @@ func TestRightToLeftTextIsInReadingOrder(t *testing.T) {
 		"سلام (عليكم) سلام":             `mLs \)mkyla\( mLs`,
 	} {
 		for _, page := range []string{Show(700, drawn), Show(700, strings.NewReplacer("m", ") Tj (m", "k", ") Tj (k").Replace(drawn))} {
-			if got := read(t, DefaultLimits(), onePage("", "", font, "", Stream("", page), Stream("", letters))).Text; got != "[page 1]\n\n"+want {
+			got := read(t, DefaultLimits(), onePage("", "", font, "", Stream("", page), Stream("", letters))).Text
+			if got != "[page 1]\n\n"+want {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		}
@@ -89,9 +90,9 @@ func TestRightToLeftTextIsInReadingOrder(t *testing.T) {
 
 func TestAStampSplitsNoWord(t *testing.T) {
 	page := Stream("", "BT /F 12 Tf 72 700 Td (The ship) Tj (ment is late) Tj ET")
-	stamp := Stream("/Subtype/Form/BBox[0 0 60 20]/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>",
-		"BT /F 12 Tf 0 5 Td (PAID) Tj ET")
-	got := read(t, DefaultLimits(), onePage("", "", "", "/Annots[5 0 R]", page, "<</Subtype/Stamp/Rect[100 695 160 715]/AP<</N 6 0 R>>>>", stamp))
+	stamp := Stream("/Subtype/Form/BBox[0 0 60 20]"+withFont, "BT /F 12 Tf 0 5 Td (PAID) Tj ET")
+	const annotation = "<</Subtype/Stamp/Rect[100 695 160 715]/AP<</N 6 0 R>>>>"
+	got := read(t, DefaultLimits(), onePage("", "", "", "/Annots[5 0 R]", page, annotation, stamp))
 	if want := "[page 1]\n\nThe shipment is late\n\nPAID"; got.Text != want {
 		t.Errorf("got %q", got.Text)
 	}

@@ -1,4 +1,5 @@
-package pdf
+// Package cpuclock measures the processor time that a goroutine uses.
+package cpuclock
 
 import (
 	"runtime"
@@ -7,9 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// startClock measures the CPU time of the calling goroutine until it calls stop, so that a busy
+// Start measures the CPU time of the calling goroutine until it calls stop, so that a busy
 // machine reads as much of a file as an idle one. Any goroutine may call used.
-func startClock() (used func() time.Duration, stop func()) {
+func Start() (used func() time.Duration, stop func()) {
 	runtime.LockOSThread()
 	// This is the id that pthread_getcpuclockid gives to a thread's clock.
 	id := int32(^unix.Gettid()<<3 | 6)
