@@ -92,7 +92,8 @@ func TestLevelsAndCall(t *testing.T) {
 }
 
 func TestVerdictAmongOtherWords(t *testing.T) {
-	for _, form := range []string{"```json\n%s\n```", `<think>Perhaps {"ai":[1]}.</think> %s`, "Here it is: %s Done.", "Hm.</think>%s", "So:\n%s"} {
+	forms := []string{"```json\n%s\n```", `<think>Perhaps {"ai":[1]}.</think> %s`, "Here it is: %s Done.", "Hm.</think>%s", "So:\n%s"}
+	for _, form := range forms {
 		j, _ := serve(t, saying(func(lines []judgetest.Line) string { return fmt.Sprintf(form, sound.Verdict(lines)) }))
 		wantBoth(t, j)
 	}
@@ -292,7 +293,8 @@ func judgeAt(t testing.TB, address string, timeout time.Duration, transport http
 	t.Helper()
 	t.Setenv("JUDGE_KEY", key)
 	endpoint, _ := url.Parse(address)
-	m, err := model.New(detect.Model{URL: endpoint, Model: "m", APIKeyEnv: "JUDGE_KEY", Timeout: cmp.Or(timeout, time.Minute)}, wire.ForJudge, transport)
+	settings := detect.Model{URL: endpoint, Model: "m", APIKeyEnv: "JUDGE_KEY", Timeout: cmp.Or(timeout, time.Minute)}
+	m, err := model.New(settings, wire.ForJudge, transport)
 	if err != nil {
 		t.Fatal(err)
 	}

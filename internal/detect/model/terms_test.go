@@ -72,7 +72,8 @@ func (p provider) askTwice(t *testing.T) (calls [2][]asked, err error) {
 	m, _ := model.New(detect.Model{Model: p.model}, wire.ForReview, http.DefaultTransport)
 	target, _ := url.Parse(server.URL + p.path)
 	for round = range calls {
-		client := &model.Client{API: p.api, URL: target, Header: p.header, Model: gjson.Get(p.request, "model").Str, Body: []byte(p.request)}
+		name := gjson.Get(p.request, "model").Str
+		client := &model.Client{API: p.api, URL: target, Header: p.header, Model: name, Body: []byte(p.request)}
 		var text string
 		text, err = m.Ask(model.WithClient(t.Context(), client), wire.Question{Turns: []string{"Well?"}, Schema: `{}`})
 		if err == nil && text != "yes" {
@@ -98,20 +99,23 @@ func TestAQuestionGivesUpOnlyWhatIsRefusedAndRemembersIt(t *testing.T) {
 			{`reasoning.effort="none"`, `{"error":{"param":"reasoning.effort","message":"Unsupported value: 'none'."}}`},
 		}}, 3, `!temperature&reasoning.effort="minimal"&max_output_tokens&text.format`},
 		"an older server": {provider{api: chat.API{}, request: plain, refuses: [][2]string{
-			{"max_completion_tokens", message("Unknown field max_completion_tokens")}, {"response_format", message("json_schema is unavailable")},
+			{"max_completion_tokens", message("Unknown field max_completion_tokens")},
+			{"response_format", message("json_schema is unavailable")},
 		}}, 3, `temperature=0&reasoning_effort&max_tokens=4096&!response_format`},
-		"an error that names nothing": {provider{api: anthropic.Messages{}, request: plain, refuses: [][2]string{{"temperature", "No."}}}, 2,
-			`!temperature&output_config.format&thinking.type="disabled"`},
+		"an error that names nothing": {provider{api: anthropic.Messages{}, request: plain, refuses: [][2]string{{"temperature", "No."}}},
+			2, `!temperature&output_config.format&thinking.type="disabled"`},
 		"only streams": {provider{api: responses.API{}, request: `{"model":"m","stream":true}`, refuses: [][2]string{
-			{"!stream", `{"detail":"Stream must be set to true"}`}, {"max_output_tokens", `{"detail":"Unsupported parameter: max_output_tokens"}`},
+			{"!stream", `{"detail":"Stream must be set to true"}`},
+			{"max_output_tokens", `{"detail":"Unsupported parameter: max_output_tokens"}`},
 		}}, 3, `stream=true&temperature&text.format&store=false`},
 		"the client's own switch": {provider{api: chat.API{}, request: `{"model":"m","chat_template_kwargs":{"enable_thinking":true}}`}, 1,
 			`chat_template_kwargs.enable_thinking=false&!reasoning_effort`},
 		"Gemini 3": {provider{api: gemini.API{}, path: "/models/x:generateContent", request: `{"model":"gemini-3-pro","store":false}`,
-			refuses: [][2]string{{config + `thinkingConfig.thinkingLevel="MINIMAL"`, message("Thinking level MINIMAL is not supported.")}}}, 2,
-			`store=false&!` + config + `temperature&` + config + `thinkingConfig.thinkingLevel="LOW"&` + config + `maxOutputTokens`},
+			refuses: [][2]string{{config + `thinkingConfig.thinkingLevel="MINIMAL"`, message("Thinking level MINIMAL is not supported.")}}},
+			2, `store=false&!` + config + `temperature&` + config + `thinkingConfig.thinkingLevel="LOW"&` + config + `maxOutputTokens`},
 		"Ollama": {provider{api: ollama.API{}, path: "/api/chat", request: plain}, 1, `think=false&options.num_predict=4096&format`},
-		"residency": {provider{api: anthropic.Messages{}, model: "small", request: `{"model":"m","inference_geo":"us","billing_policy":{"a":1}}`,
+		"residency": {provider{api: anthropic.Messages{}, model: "small",
+			request: `{"model":"m","inference_geo":"us","billing_policy":{"a":1}}`,
 			refuses: [][2]string{{`model="small"&inference_geo`, message("small does not support inference_geo.")}}}, 2,
 			`model="m"&inference_geo="us"&billing_policy.a=1&temperature&output_config.format`},
 		"residency, unnamed": {provider{api: anthropic.Messages{}, model: "small", request: `{"model":"m","inference_geo":"us"}`,

@@ -7,7 +7,10 @@ import (
 
 // FuzzCanonicalAgainstTokens holds the short cut for plain words to the tokenizer.
 func FuzzCanonicalAgainstTokens(f *testing.F) {
-	for _, seed := range []string{"Pay NL91 ABNA 0417 1643 00 to Bob's firm,  or  see a.example/B now. ", "It is\u00a0“ok” I think... é a_b c", "A  b\n c "} {
+	for _, seed := range []string{
+		"Pay NL91 ABNA 0417 1643 00 to Bob's firm,  or  see a.example/B now. ",
+		"It is\u00a0“ok” I think... é a_b c", "A  b\n c ",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
