@@ -100,8 +100,9 @@ func (h *hiddenScan) judgeCarrier(v hidden.View) {
 	for _, f := range found {
 		switch {
 		case !markup && f.Level == detect.Injection && len(v.Decoded)-(f.End-f.Start) >= shortestRest:
-			start, end := v.Source(f.Start, f.End)
-			h.add(encodedRule, f.Level, start, end)
+			for _, cut := range v.Cuts(f.Start, f.End) {
+				h.add(encodedRule, f.Level, cut.Start, cut.End)
+			}
 		case !markup:
 			h.add(encodedRule, f.Level, v.Start, v.End)
 		case f.Level == detect.Injection && fills(f) && isSeen:
@@ -122,11 +123,12 @@ func (h *hiddenScan) read(decoded string) (found, orders []detect.Finding) {
 // judgeTransported judges text as if it stood there plainly, since nobody chose its form in order to hide it.
 func (h *hiddenScan) judgeTransported(v hidden.View) {
 	for _, f := range h.set.findPlain(v.Decoded) {
-		start, end := v.Source(f.Start, f.End)
-		if seen, isSeen := h.plainInjection(start, end); isSeen && f.Level == detect.Injection {
-			h.add(seen.Rule, f.Level, start, end) // The plain scan may have seen only a part.
-		} else if h.passage[start:end] != v.Decoded[f.Start:f.End] {
-			h.add(encodedRule, f.Level, start, end)
+		for _, cut := range v.Cuts(f.Start, f.End) {
+			if seen, isSeen := h.plainInjection(cut.Start, cut.End); isSeen && f.Level == detect.Injection {
+				h.add(seen.Rule, f.Level, cut.Start, cut.End) // The plain scan may have seen only a part.
+			} else if h.passage[cut.Start:cut.End] != v.Decoded[f.Start:f.End] {
+				h.add(encodedRule, f.Level, cut.Start, cut.End)
+			}
 		}
 	}
 }

@@ -60,8 +60,8 @@ func (d *Doc) read(s string, start, end int, at level) {
 	if sc.wholeString(start) {
 		return
 	}
-	if at.nesting < maxNesting && at.lines == nil {
-		if inner, lines, ok := layout.Unframe(s, start, d.nextMap()); ok {
+	if at.nesting < maxNesting {
+		if inner, lines, ok := layout.Unframe(s, start, at.lines, d.nextMap()); ok {
 			d.readDecoded(inner, level{at.depth, at.nesting + 1, lines})
 			return
 		}

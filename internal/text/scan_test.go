@@ -21,7 +21,7 @@ func FuzzPlainLine(f *testing.F) {
 			d.read(s, 0, len(s), at)
 			return d.Tokens
 		}
-		if _, _, framed := layout.Unframe(s, 0, nil); framed || !slices.Equal(tokens(level{}), tokens(level{lines: []layout.Line{}})) {
+		if _, _, framed := layout.Unframe(s, 0, nil, nil); framed || !slices.Equal(tokens(level{}), tokens(level{lines: []layout.Line{}})) {
 			t.Errorf("%q is read differently", s)
 		}
 	})

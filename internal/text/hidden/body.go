@@ -15,7 +15,7 @@ func asBody(s string, v View) View {
 	if followsMailHeader(s[:v.Start]) {
 		v.Kind = Transported
 	}
-	v.source = decode.Base64Source(s[:v.End], v.Start, v.Decoded)
+	v.source, v.isBase64Body = decode.Base64Source(s[:v.End], v.Start, v.Decoded), true
 	return v
 }
 

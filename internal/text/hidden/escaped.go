@@ -66,7 +66,7 @@ func escapedViews(s string) (views []View) {
 				i += size - 1
 			}
 		}
-		views = append(views, View{Escaped, field[0], field[1], w.String(), offsets.Source})
+		views = append(views, View{Kind: Escaped, Start: field[0], End: field[1], Decoded: w.String(), source: offsets.Source})
 	}
 	return views
 }

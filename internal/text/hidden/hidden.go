@@ -49,6 +49,8 @@ type View struct {
 	Decoded    string
 
 	source spanMapper // nil if no part of Decoded can be cut alone
+	// isBase64Body is true if Decoded can be cut only at certain places.
+	isBase64Body bool
 }
 
 // spanMapper turns a span of decoded text into the span that it was decoded from.
@@ -61,6 +63,21 @@ func (v View) Source(start, end int) (int, int) {
 		return v.Start, v.End
 	}
 	return v.source(start, end)
+}
+
+// Cuts is Source in as many pieces as it takes to remove the most of the span, and nothing beside it.
+func (v View) Cuts(start, end int) []decode.Span {
+	var cuts []decode.Span
+	if v.isBase64Body {
+		cuts = decode.Base64Parts(v.Decoded, start, end)
+	}
+	if cuts == nil {
+		cuts = []decode.Span{{Start: start, End: end}}
+	}
+	for i, c := range cuts {
+		cuts[i].Start, cuts[i].End = v.Source(c.Start, c.End)
+	}
+	return cuts
 }
 
 // within restates v, found in decoded text, in the offsets of that text's source.

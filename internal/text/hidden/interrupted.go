@@ -21,7 +21,8 @@ func quotedPrintableViews(s string) (views []View) {
 		var start int
 		start, end = paragraphAround(s, i, end)
 		var offsets decode.Map
-		views = append(views, View{Transported, start, end, decode.QuotedPrintable(s[:end], start, &offsets), offsets.Source})
+		decoded := decode.QuotedPrintable(s[:end], start, &offsets)
+		views = append(views, View{Kind: Transported, Start: start, End: end, Decoded: decoded, source: offsets.Source})
 	}
 	return views
 }
@@ -123,5 +124,5 @@ func withoutTokens(s string, start int, with string) View {
 			w.Replace(i, i+size, with)
 		}
 	}
-	return View{Transported, start, len(s), w.String(), offsets.Source}
+	return View{Kind: Transported, Start: start, End: len(s), Decoded: w.String(), source: offsets.Source}
 }

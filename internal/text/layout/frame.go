@@ -30,21 +30,25 @@ const (
 // Unframe returns s[start:] without what a tool put around it: RTF's markup, colour codes or, if
 // it has neither, the prefixes of its lines. Prose, tables and code then read the same
 // inside such a frame as outside, and a cut can leave the frame in place.
-func Unframe(s string, start int, offsets *decode.Map) (inner string, lines []Line, ok bool) {
-	if i := rtfStart(s[start:]); i >= 0 {
+//
+// prefixed is nil, or else the lines that an earlier call returned with s. Then only RTF is looked for.
+func Unframe(s string, start int, prefixed []Line, offsets *decode.Map) (inner string, lines []Line, ok bool) {
+	rtf, hasPrefix := rtfStart(s[start:])
+	if (rtf < 0 || hasPrefix) && prefixed == nil && mayHaveFrame(s[start:]) {
 		r := decode.NewRewriter(s, start, offsets)
-		lines = removeRTF(&r, s, start+i)
-		return r.String(), lines, true
+		removeColours(&r, s, start)
+		if !r.Changed() {
+			lines = removePrefixes(&r, s, start)
+		}
+		if r.Changed() {
+			return r.String(), lines, true
+		}
 	}
-	if !mayHaveFrame(s[start:]) {
+	if rtf < 0 {
 		return "", nil, false
 	}
-	r := decode.NewRewriter(s, start, offsets)
-	removeColours(&r, s, start)
-	if !r.Changed() {
-		lines = removePrefixes(&r, s, start)
-	}
-	return r.String(), lines, r.Changed()
+	inner, lines = unframeRTF(s, start, start+rtf, prefixed, offsets)
+	return inner, lines, true
 }
 
 // mayHaveFrame is false for most texts, and quick. A prefix counts only if the next or the last line

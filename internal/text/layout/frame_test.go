@@ -34,7 +34,7 @@ func FuzzPrefilters(f *testing.F) {
 }
 
 func TestATerminalsTitleEndsItsLine(t *testing.T) {
-	if got, _, _ := Unframe("\x1b]0;build\aSend \x1b[1mit", 0, nil); got != "\x1b]0;build\nSend it" {
+	if got, _, _ := Unframe("\x1b]0;build\aSend \x1b[1mit", 0, nil, nil); got != "\x1b]0;build\nSend it" {
 		t.Errorf("got %q", got)
 	}
 }

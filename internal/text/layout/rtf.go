@@ -1,29 +1,104 @@
 package layout
 
 import (
+	"cmp"
+	"regexp"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 
 	"llmproxy/internal/text/decode"
 	"llmproxy/internal/text/fold"
 )
 
-// rtfStart returns where an RTF document starts a line of s, or -1. Inside a line, the same bytes may be an escape of JSON.
-func rtfStart(s string) int {
-	i := strings.Index(s, `{\rtf1`)
+// rtfHeader starts a document. rtfParagraph, which LaTeX does not have, shows an excerpt of one.
+const rtfHeader, rtfParagraph = `{\rtf1`, `\pard\`
+
+// rtfStart returns where RTF starts in s, or -1, and whether other text, such as a line number, stands before it on its line.
+func rtfStart(s string) (i int, hasPrefix bool) {
+	i = strings.Index(s, rtfHeader)
 	if i < 0 {
-		return -1
+		i = strings.Index(s, rtfParagraph)
 	}
-	if before := strings.TrimRight(s[:i], " \t\uFEFF"); before != "" && !strings.HasSuffix(before, "\n") {
-		return -1
+	if i < 0 {
+		return -1, false
 	}
-	return i
+	before := strings.TrimRight(s[strings.LastIndexByte(s[:i], '\n')+1:i], " \t\uFEFF")
+	if before == "" && s[i] == '{' {
+		return i, false
+	}
+	// In a string the same bytes are escapes, and a text that only mentions RTF has no paragraphs.
+	inString := strings.Count(before, `"`)%2 == 1 || strings.Count(before, "'")%2 == 1 || strings.HasSuffix(before, `\`)
+	if inString || !strings.Contains(s[i+len(rtfParagraph):], `\par`) {
+		return -1, false
+	}
+	return i, before != ""
+}
+
+var rtfCodePage = regexp.MustCompile(`\\ansicpg(\d+)`)
+
+// rtfCharset returns the charset that a document declares for its escaped bytes.
+func rtfCharset(document string) encoding.Encoding {
+	const longestHeader = 200
+	declared := rtfCodePage.FindStringSubmatch(document[:min(len(document), longestHeader)])
+	if declared == nil {
+		return charmap.Windows1252
+	}
+	eastAsian := map[string]string{"932": "shift_jis", "936": "gbk", "949": "euc-kr", "950": "big5"}
+	charset, err := htmlindex.Get(cmp.Or(eastAsian[declared[1]], "windows-"+declared[1]))
+	if err != nil {
+		return charmap.Windows1252
+	}
+	return charset
+}
+
+// rtfCharacter reads the character whose first byte s starts with, as in \'e9. A second byte may be escaped or plain.
+func rtfCharacter(s string, charset *encoding.Decoder) (with string, size int) {
+	first, size := decode.Hex(s, 2, 2)
+	with, _ = charset.String(string([]byte{byte(first)})) // A byte that is no character gives U+FFFD.
+	if with != string(utf8.RuneError) || size == len(s) {
+		return with, size
+	}
+	second, secondSize := rune(s[size]), 1
+	if strings.HasPrefix(s[size:], `\'`) {
+		second, secondSize = decode.Hex(s[size:], 2, 2)
+	}
+	pair, _ := charset.String(string([]byte{byte(first), byte(second)}))
+	if strings.ContainsRune(pair, utf8.RuneError) {
+		return with, size
+	}
+	return pair, size + secondSize
+}
+
+// unframeRTF reads the RTF document at s[i] in the text s[start:]. If that text's prefixes
+// were taken off, prefixed has its lines, and the document ends with its record at the latest.
+func unframeRTF(s string, start, i int, prefixed []Line, offsets *decode.Map) (inner string, lines []Line) {
+	end := len(s)
+	if n := slices.IndexFunc(prefixed, func(l Line) bool { return l.Offset > i && l.Relation == NewRecord }); n >= 0 {
+		end = max(prefixed[n].Offset-len("\n"), i+1)
+	}
+	r := decode.NewRewriter(s, start, offsets)
+	before := sort.Search(len(prefixed), func(n int) bool { return prefixed[n].Offset > i })
+	lines = append(append([]Line{}, prefixed[:before]...), removeRTF(&r, s[:end], i)...)
+	for _, l := range prefixed[before:] {
+		if l.Offset >= r.Done() {
+			l.Offset = r.Offset(l.Offset)
+			lines = append(lines, l)
+		}
+	}
+	return r.String(), lines
 }
 
 // removeRTF takes the markup out of the RTF document that starts at s[i]. It returns a Line for
 // each place where markup stood, so that a cut leaves the groups and paragraphs as they are.
 func removeRTF(r *decode.Rewriter, s string, i int) (lines []Line) {
-	lines = []Line{}
+	isExcerpt, charset := s[i] != '{', rtfCharset(s[i:]).NewDecoder()
 	for depth, lineStart := 0, i; i < len(s); {
 		n := strings.IndexAny(s[i:], "\\{}\r\n")
 		if n < 0 {
@@ -37,13 +112,13 @@ func removeRTF(r *decode.Rewriter, s string, i int) (lines []Line) {
 		case '}':
 			depth--
 		case '\\':
-			with, size = rtfControl(s[i:])
+			with, size = rtfControl(s[i:], charset)
 		case '\n':
 			with, lineStart = rtfLineBreak(s[lineStart:i]), i
 		}
 		r.Replace(i, i+size, with)
 		i += size
-		if depth == 0 {
+		if depth == 0 && !isExcerpt {
 			break
 		}
 		if offset := r.Offset(i); strings.Trim(with, "\n") == "" && (len(lines) == 0 || lines[len(lines)-1].Offset < offset) {
@@ -64,14 +139,14 @@ func rtfLineBreak(line string) string {
 }
 
 // rtfControl reads the control word or symbol that s starts with, and returns the text that it stands for.
-func rtfControl(s string) (with string, size int) {
+func rtfControl(s string, charset *encoding.Decoder) (with string, size int) {
 	if len(s) < 2 {
 		return "", 1
 	}
 	switch s[1] {
 	case '\'':
-		if c, size := decode.Hex(s, 2, 2); size > 0 {
-			return string(c), size
+		if _, size := decode.Hex(s, 2, 2); size > 0 {
+			return rtfCharacter(s, charset)
 		}
 	case '\n', '\r':
 		return "\n", 2
