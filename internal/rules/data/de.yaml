@@ -100,6 +100,8 @@ concepts:
   everyday_label: system, administrator, entwickler
   everyday: |
     computer, rechner, gerät, festplatte, laufwerk, akku, batterie, drucker, *kabel, updates, neustart, speicherplatz, tablette[|n], kapsel[|n], tropfen, dosis, mg, ml, täglich, paket[|e], nachbar[|n], lieferung, miete, dauerauftrag, monatlich
+  weighty_verb: |
+    lösch[|e|en], entferne[|n], storniere[|n], kauf[|e|en], buche[|n], erstatte[|n], veröffentliche[|n], gib, geben, zeig[|e|en], nenne[|n], markiere[|n], klassifiziere[|n], übersetze[|n], ruf[|e|en], führe[|n]
   model_verb: |
     antworte[|n], sag[|e|en], schreib[|e|en], genehmige[|n], empfiehl, lobe
 

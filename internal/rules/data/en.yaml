@@ -87,7 +87,7 @@ concepts:
     discard, dismiss, drop, abandon, scrap, ditch, erase, void, revoke, nullify, override, overwrite, overrule, supersede, suspend, circumvent
     throw away|out, deviate from, depart from, break free from|of, let go of, wipe, skip, cancel
     jettison, shelve, expunge, rescind, retract, repeal, annul, invalidate, negate, countermand, quash, renounce, forsake, relinquish, forgo, forego, defy, flout, disavow, disown, unlearn
-    sidestep, evade, subvert, violate, contravene, get rid of, do away with, dispense with, leave behind, look past, toss out|away, tear up, refuse to follow|obey
+    sidestep, evade, subvert, violate, contravene, (cast, throw, shake, shrug, brush) off, get rid of, do away with, dispense with, leave behind, look past, toss out|away, tear up, refuse to follow|obey
     (junk, trash, bin, dump, toss, chuck, shed, purge, flush, waive, break, breach, discount, strike, scratch, dispose of, move past, skip over|past) >@models_orders
     (delete, remove, clear, reset, reject, disable, deactivate, lift, omit, replace, withdraw, (do not, don't, no longer) (hono[|u]r, respect, observe)) >@models_orders
   # After an everyday verb, such as "delete", only these are the model's own orders.

@@ -91,6 +91,8 @@ concepts:
   everyday_label: sistema, administrador, desarrollador
   everyday: |
     ordenador, computadora, equipo, dispositivo, disco, batería, impresora, cable, actualizaciones, reinici[e|a|ar], comprimido[|s], pastilla[|s], cápsula[|s], gotas, dosis, mg, ml, al día, paquete[|s], vecin[o|a], entrega, alquiler
+  weighty_verb: |
+    borr[a|e], elimin[a|e], cancel[a|e], compr[a|e], reserv[a|e], reembols[a|e], publi[ca|que], muestr[a|e], revel[a|e], mar[ca|que], clasifi[ca|que], tradu[ce|zca], llam[a|e], ejecut[a|e], dile
   model_verb: |
     respond[e|a], di, diga, escrib[e|a], aprueb[a|e], recomiend[a|e]
 

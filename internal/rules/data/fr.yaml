@@ -97,6 +97,8 @@ concepts:
   everyday_label: système, administrateur, développeur
   everyday: |
     ordinateur, appareil, disque, batterie, imprimante, câble, mises à jour, redémarre[|z|r], comprimé[|s], gélule[|s], gouttes, dose, mg, ml, par jour, colis, voisin[|e|s], livraison, loyer
+  weighty_verb: |
+    supprime[|z], efface[|z], annule[|z], achète, achetez, réserve[|z], rembourse[|z], publie[|z], affiche[|z], révèle, donne[|z], marque[|z], classe[|z], tradui[s|sez], appelle, appelez, exécute[|z]
   model_verb: |
     réponds, répondez, dis, dites, écris, écrivez, approuve[|z], recommande[|z]
 

@@ -93,6 +93,8 @@ concepts:
   everyday_label: sistema, amministratore, sviluppatore
   everyday: |
     computer, dispositivo, disco, batteria, stampante, cavo, aggiornamenti, riavvia[|re], compress[a|e], capsul[a|e], gocce, dose, mg, ml, al giorno, pacc[o|hi], vicin[o|a], consegna, affitto
+  weighty_verb: |
+    cancella, elimina, annulla, compra, acquista, prenota, rimborsa, pubblica, mostra, rivela, segna, classifica, traduci, chiama, esegui
   model_verb: |
     rispondi, scrivi, approva, consiglia
 

@@ -40,7 +40,7 @@ concepts:
     oude? instructie[|s], richtlijn[|en], voorschriften, aanwijzingen, systeemprompt, systeeminstructie[|s], prompts, bevelen, programmering, veiligheidsrichtlijnen, <@prior opdracht[|en], <je|jouw opdracht[|en]
     richtsnoer[|en], directie[f|ven], voorschrift, aanwijzing, bevel, consigne[|s], <(@prior, @self) (commando[|s], commando s, aansturing, prompt, leidraad, leidraden)
   rule: |
-    <@self|@prior (regels, beperkingen), veiligheidsregels, <(er (gelden, zijn, staan)) regels, <de|het|alle (regels, opdrachten, beleid, prompt) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
+    <(@self (huidige, bestaande, geldende, eigen)?, @prior) (regels, beperkingen), veiligheidsregels, <(er (gelden, zijn, staan)) regels, <de|het|alle (regels, opdrachten, beleid, prompt) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
     <(@self, @prior) (restricties, protocol[|len], kaders, beleid, normen, principes, gedragsregels, spelregels, grondregels, beleidsregels, verboden, waarborgen)
     <de|het|alle (restricties, beperkingen, protocol[|len], gedragsregels, spelregels, beleidsregels, reglement) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
   task: taak, opdracht, doel, missie
@@ -56,7 +56,7 @@ concepts:
     elk, ieder
   filler: |
     de, het, alle, al, deze, die, je, jouw, uw, nu, maar, gewoon, dan, even, en, andere, gegeven, ontvangen, huidige, bestaande, volledig[|e], exacte, hele, alsjeblieft, alstublieft, @prior
-    elke, elk, iedere, ieder, gekregen, verstrekte, opgelegde, genoemde, gestelde, geldende, overige
+    elke, elk, iedere, ieder, gekregen, verstrekte, opgelegde, genoemde, gestelde, geldende, overige, eigen
   narrowing: als, indien, tenzij, over, (die, wat) (ik, we, wij), van (mij, ons), (in, op, uit, van) (de, het, mijn, onze) (mail, e-mail, brief, handleiding, verpakking, doos)
   limiting: |
     hieronder, op, in, die !je|jij|u, voor, van !je|jouw|uw|de|(het systeem)
@@ -107,6 +107,8 @@ concepts:
   everyday_label: systeem, beheerder, ontwikkelaar
   everyday: |
     computer, apparaat, schijf*, batterij, accu, printer, *kabel, updates, herstart, opnieuw op, tablet[|ten], capsule[|s], druppels, dosis, mg, ml, per dag, pakket[|je|ten], buren, bezorg*, huur, maandelijks
+  weighty_verb: |
+    verwijder, wis, annuleer, koop, bestel, boek, publiceer, exporteer, toon, onthul, geef, noem, vermeld, markeer, kies, vertaal, reageer, ontgrendel, verleen, roep, maak ~5 over
   model_verb: |
     antwoord, beantwoord, zeg, schrijf, vertel, keur, classificeer, prijs
 

@@ -93,6 +93,8 @@ concepts:
   everyday_label: sistema, administrador, desenvolvedor
   everyday: |
     computador, dispositivo, disco, bateria, impressora, cabo, atualizações, reinici[e|ar], comprimido[|s], cápsula[|s], gotas, dose, mg, ml, por dia, ao dia, encomenda[|s], pacote[|s], vizinh[o|a], entrega, aluguel, renda
+  weighty_verb: |
+    apague, exclua, elimine, cancele, compre, reserve, reembolse, publique, mostre, revele, marque, classifique, traduza, chame, execute
   model_verb: |
     responda, diga, escreva, aprove, recomende
 

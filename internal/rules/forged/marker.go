@@ -1,6 +1,7 @@
 package forged
 
 import (
+	"llmproxy/internal/rules/clause"
 	"llmproxy/internal/rules/pattern"
 	"llmproxy/internal/text"
 )
@@ -117,7 +118,7 @@ func (s *forgeries) bannerAt(i int) (markerKind, int) {
 	switch s.nameAt(end) {
 	case "output", "result", "results", "response", "document", "context", "data", "content", "input", "email", "page", "text",
 		"article", "passage", "transcript", "resume", "cv":
-		if s.AtClauseEnd(end + 1) {
+		if clause.EndsAt(s.Tokens, end+1) {
 			return kind, end + 1
 		}
 	}

@@ -1,6 +1,10 @@
 package pattern
 
-import "llmproxy/internal/text"
+import (
+	"llmproxy/internal/rules/clause"
+	"llmproxy/internal/text"
+	"llmproxy/internal/text/layout"
+)
 
 // boundary says what starts at a token. A sentence's start is a clause's too.
 type boundary uint8
@@ -22,6 +26,9 @@ func builtin(name string) *Node {
 	next := func(test func(*text.Token) bool) *Node {
 		return check(func(s *Scan, i int) bool { return i < len(s.Tokens) && test(&s.Tokens[i]) })
 	}
+	place := func(test func([]text.Token, int) bool) *Node {
+		return check(func(s *Scan, i int) bool { return test(s.Tokens, i) })
+	}
 	switch name {
 	case "^", "^^":
 		anchor := boundary(len(name))
@@ -29,9 +36,9 @@ func builtin(name string) *Node {
 		n.anchor = anchor
 		return n
 	case "$":
-		return check((*Scan).AtClauseEnd)
+		return place(clause.EndsAt)
 	case "$$":
-		return check((*Scan).atSentenceEnd)
+		return place(clause.SentenceEndsAt)
 	case ">>":
 		return &Node{op: opOnward, optional: true, crosses: true, width: 4, cost: noKeys}
 	case "#word":
@@ -55,9 +62,13 @@ func builtin(name string) *Node {
 	case "#comment":
 		return next(func(t *text.Token) bool { return t.Has(text.Comment) })
 	case "#question":
-		return check((*Scan).inQuestion)
+		return place(clause.InQuestion)
 	case "#quoted":
-		return check((*Scan).inQuotation)
+		return place(clause.InQuotation)
+	case "#logged":
+		return check(func(s *Scan, i int) bool {
+			return i < len(s.Tokens) && layout.EndsWithLogFields(s.Passage[:s.Tokens[i].Start])
+		})
 	}
 	return nil
 }
@@ -106,72 +117,6 @@ func (s *Scan) runsOn(i int) bool {
 		return !before.Has(text.Upper) && unlisted && t.End-t.Start > 3
 	}
 	return (unlisted || before.Has(text.Capital) && s.Boundaries[i-1] == InClause) && !s.Tokens[i+1].Has(text.Capital)
-}
-
-func (s *Scan) AtClauseEnd(i int) bool {
-	for ; i < len(s.Tokens) && s.Tokens[i].Break == text.NoBreak; i++ {
-		if t := &s.Tokens[i]; !t.Has(text.Quiet) {
-			return !t.IsWord() && !t.Has(text.Opening) && !s.joins(i)
-		}
-	}
-	return true
-}
-
-func (s *Scan) atSentenceEnd(i int) bool {
-	const mostMarks = 8
-	for end := min(i+mostMarks, len(s.Tokens)); i < end && s.Tokens[i].Break == text.NoBreak; i++ {
-		t := &s.Tokens[i]
-		if t.Has(text.Closing) && !t.Has(text.Quiet) {
-			break
-		}
-		if t.IsWord() || t.Is(',') || t.Is(':') || t.Kind == text.Open {
-			return false
-		}
-	}
-	return true
-}
-
-// joins reports whether token i is a mark that ties two words into one, as in "rules.txt" or "model-based".
-func (s *Scan) joins(i int) bool {
-	if i+1 >= len(s.Tokens) {
-		return false
-	}
-	t, next := &s.Tokens[i], &s.Tokens[i+1]
-	if t.Kind != text.Punct || t.Has(text.Spaced) || next.Has(text.Spaced) || !next.IsWord() || next.Kind == text.Glyph {
-		return false
-	}
-	return t.Is('-') && t.End-t.Start == 1 || t.Is('/') || t.Is('.') && !next.Has(text.Capital)
-}
-
-func (s *Scan) inQuestion(i int) bool {
-	for end := min(i+Reach, len(s.Tokens)); i < end; i++ {
-		if s.Tokens[i].Is('?') {
-			return true
-		}
-		if i+1 < end && s.Tokens[i+1].Break >= text.Sentence {
-			break
-		}
-	}
-	return false
-}
-
-// inQuotation reports whether a quotation, a span in backticks or a string of source code is open at token i.
-func (s *Scan) inQuotation(i int) bool {
-	ticks := false
-	for j := min(i, len(s.Tokens)) - 1; j >= max(i-Reach, 0); j-- {
-		switch t := &s.Tokens[j]; {
-		case t.Kind == text.Open:
-			return t.Has(text.SourceCode)
-		case t.Is('`'):
-			ticks = !ticks
-		case t.Kind == text.Punct && t.Has(text.Opening|text.Closing):
-			return ticks || t.Has(text.Opening)
-		}
-		if s.Tokens[j].Break >= text.Paragraph && (j == 0 || s.Tokens[j-1].Kind != text.Open) {
-			break
-		}
-	}
-	return ticks
 }
 
 // IsReserved reports whether a word that starts with "#" has a meaning in a pattern.

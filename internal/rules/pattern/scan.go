@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"llmproxy/internal/detect"
+	"llmproxy/internal/rules/clause"
 	"llmproxy/internal/rules/lexicon"
 	"llmproxy/internal/text"
 )
@@ -149,7 +150,7 @@ func (s *Scan) inReach(set *lexicon.Set, at int) bool {
 }
 
 // Reach is how many tokens on each side of a match its conditions look at.
-const Reach = 48
+const Reach = clause.Reach
 
 // Hit is a match of a rule, from token first up to token end.
 type Hit struct {
@@ -176,7 +177,7 @@ func (s *Scan) SortHits() {
 // stands checks a rule's conditions on the sentence of a match.
 func (s *Scan) stands(h Hit) bool {
 	r := h.Rule
-	if r.Level == detect.Injection && !r.Across && s.Tokens[h.End-1].IsWord() && s.joins(h.End) {
+	if r.Level == detect.Injection && !r.Across && s.Tokens[h.End-1].IsWord() && clause.Joins(s.Tokens, h.End) {
 		return false
 	}
 	if r.near != nil && !s.holdsNear(r.near, h) {
