@@ -24,6 +24,9 @@ var deltaFields = map[string][2]string{
 type streamedBlock struct {
 	start string
 	added map[string][]byte
+	// events are its events by their type, and unknown those of a type that we do not know.
+	events  map[string][]gjson.Result
+	unknown []frame.Event
 }
 
 // add takes a delta. One of a kind that we do not know sets the block's fields, as compaction_delta does.
@@ -32,6 +35,7 @@ func (b *streamedBlock) add(delta gjson.Result) {
 	switch citation := delta.Get("citation"); {
 	case addsText:
 		b.added[fields[1]] = append(b.added[fields[1]], delta.Get(fields[0]).Str...)
+		b.events["delta"] = append(b.events["delta"], delta)
 	case citation.IsObject():
 		b.start = wire.Append(b.start, "citations", citation.Raw)
 	default:
@@ -48,49 +52,80 @@ func (b *streamedBlock) whole() string {
 			block = wire.SetRaw(block, field, string(added))
 		}
 	}
-	return block
+	for kind, events := range b.events {
+		known := []string{"type", "index", "content_block", "delta", "text", "thinking", "signature", "partial_json"}
+		block = wire.KeepFields(block, kind, events, known...)
+	}
+	return wire.KeepEvents(block, b.unknown)
+}
+
+// assembler gathers the events of a stream.
+type assembler struct {
+	// fields are the objects that make up the message, and usage those that make up its usage.
+	fields, usage []gjson.Result
+	blocks        []*streamedBlock
+	byIndex       map[int64]*streamedBlock
+	// events and unknown are as in streamedBlock, for the events that belong to no block.
+	events  map[string][]gjson.Result
+	unknown []frame.Event
 }
 
 // Assemble implements wire.API.
 func (Messages) Assemble(events []frame.Event) []byte {
-	fields := []gjson.Result{gjson.Parse(`{"type":"message","role":"assistant","content":[]}`)}
-	var usage, ends, stops []gjson.Result
-	var blocks []*streamedBlock
-	byIndex := map[int64]*streamedBlock{}
+	a := assembler{byIndex: map[int64]*streamedBlock{}, events: map[string][]gjson.Result{}}
+	a.fields = []gjson.Result{gjson.Parse(`{"type":"message","role":"assistant","content":[]}`)}
 	for _, e := range events {
-		event, _ := wire.ParseEvent(e)
-		index := event.Get("index").Int()
-		switch cmp.Or(event.Get("type").Str, e.Name) {
-		case "message_start":
-			fields = append(fields, event.Get("message"))
-			usage = append(usage, event.Get("message.usage"))
-		case "content_block_start":
-			byIndex[index] = &streamedBlock{event.Get("content_block").Raw, map[string][]byte{}}
-			blocks = append(blocks, byIndex[index])
-		case "content_block_delta":
-			if b := byIndex[index]; b != nil {
-				b.add(event.Get("delta"))
-			}
-		case "content_block_stop":
-			if event.Get("incomplete").Bool() {
-				blocks = slices.DeleteFunc(blocks, func(b *streamedBlock) bool { return b == byIndex[index] })
-			}
-		case "message_delta":
-			fields = append(fields, event.Get("delta"))
-			usage = append(usage, event.Get("usage"))
-			ends = append(ends, event)
-		case "message_stop":
-			stops = append(stops, event)
-		}
+		a.add(e)
 	}
-	message := wire.SetRaw(wire.Merge(fields), "usage", wire.Merge(usage))
-	message = wire.KeepEventFields(message, "message_delta", ends, "type", "delta", "usage")
-	message = wire.KeepEventFields(message, "message_stop", stops, "type")
-	content := make([]string, len(blocks))
-	for i, b := range blocks {
+	message := wire.KeepEvents(wire.SetRaw(wire.Merge(a.fields), "usage", wire.Merge(a.usage)), a.unknown)
+	for kind, events := range a.events {
+		message = wire.KeepFields(message, kind, events, "type", "message", "delta", "usage")
+	}
+	content := make([]string, len(a.blocks))
+	for i, b := range a.blocks {
 		content[i] = b.whole()
 	}
 	return []byte(wire.Append(message, "content", content...))
+}
+
+func (a *assembler) add(e frame.Event) {
+	event, _ := wire.ParseEvent(e)
+	switch kind := cmp.Or(event.Get("type").Str, e.Name); {
+	case !event.Exists(), kind == "ping", kind == "error":
+	case kind == "message_start", kind == "message_delta", kind == "message_stop":
+		a.fields = append(a.fields, event.Get("message"), event.Get("delta"))
+		a.usage = append(a.usage, event.Get("message.usage"), event.Get("usage"))
+		a.events[kind] = append(a.events[kind], event)
+	case strings.HasPrefix(kind, "content_block_"), event.Get("index").Exists() && a.byIndex[event.Get("index").Int()] != nil:
+		a.addToBlock(e, kind, event)
+	default:
+		a.unknown = append(a.unknown, e)
+	}
+}
+
+func (a *assembler) addToBlock(e frame.Event, kind string, event gjson.Result) {
+	index := event.Get("index").Int()
+	if kind == "content_block_start" {
+		a.byIndex[index] = &streamedBlock{start: event.Get("content_block").Raw, added: map[string][]byte{}, events: map[string][]gjson.Result{}}
+		a.blocks = append(a.blocks, a.byIndex[index])
+	}
+	b := a.byIndex[index]
+	if b == nil {
+		return
+	}
+	switch kind {
+	case "content_block_start":
+	case "content_block_delta":
+		b.add(event.Get("delta"))
+	case "content_block_stop":
+		if event.Get("incomplete").Bool() {
+			a.blocks = slices.DeleteFunc(a.blocks, func(other *streamedBlock) bool { return other == b })
+		}
+	default:
+		b.unknown = append(b.unknown, e)
+		return
+	}
+	b.events[kind] = append(b.events[kind], event)
 }
 
 // WithResults implements wire.API. The thinking blocks stay, since all that comes before them is unchanged.
@@ -106,7 +141,7 @@ func (Messages) WithResults(request, reply []byte, result func(conversation.Call
 		case kind == "text" && strings.TrimSpace(block.Get("text").Str) == "":
 			return "" // The API sends such blocks, and refuses them when they come back.
 		}
-		return block.Raw
+		return wire.WithoutExtras(block.Raw)
 	})
 	body := inContainer(string(wire.TrimMark(request)), gjson.GetBytes(reply, "container.id").Str)
 	return []byte(wire.Append(body, "messages", turn, wire.Append(`{"role":"user"}`, "content", results...)))
@@ -124,41 +159,61 @@ func inContainer(request, id string) string {
 }
 
 // Continue implements wire.API.
-func (Messages) Continue(sent []frame.Event, reply []byte) (out []byte) {
-	whole, fields := wire.TakeEventFields(reply)
-	write := func(kind string, event wire.Object) {
-		event["type"] = kind
-		out = append(out, frame.Write(kind, []byte(wire.JSON(wire.WithMembers(event, fields.Get(kind)))))...)
-	}
+func (m Messages) Continue(sent []frame.Event, reply []byte) []byte {
+	whole, extras := wire.TakeExtras(string(reply))
+	var w eventWriter
 	started, next, open := streamSoFar(sent)
 	if !started {
 		empty := wire.SetRaw(wire.SetRaw(whole, "content", "[]"), "stop_reason", "null")
-		write("message_start", wire.Object{"message": json.RawMessage(empty)})
+		w.write("message_start", wire.Object{"message": json.RawMessage(empty)}, extras)
 	}
 	for _, index := range open {
-		write("content_block_stop", wire.Object{"index": index})
+		w.write("content_block_stop", wire.Object{"index": index}, wire.Extras{})
 	}
-	message, hadBlocks := gjson.Parse(whole), next > 0
+	message, had := gjson.Parse(whole), gjson.GetBytes(m.Assemble(sent), "content").Array()
 	for _, block := range message.Get("content").Array() {
-		if kindOf(block) == conversation.SignedReasoning && hadBlocks {
-			continue // The client has it.
+		if kindOf(block) != conversation.SignedReasoning || !slices.ContainsFunc(had, hasSignatureOf(block)) {
+			w.block(next, block.Raw)
+			next++
 		}
-		start, deltas := splitBlock(block)
-		write("content_block_start", wire.Object{"index": next, "content_block": json.RawMessage(start)})
-		for _, delta := range deltas {
-			write("content_block_delta", wire.Object{"index": next, "delta": delta})
-		}
-		write("content_block_stop", wire.Object{"index": next})
-		next++
+	}
+	for _, e := range extras.Events(sent) {
+		w.out = append(w.out, frame.Write(e.Name, e.Data)...)
 	}
 	reason := cmp.Or(message.Get("stop_reason").Str, "end_turn")
 	end := wire.Object{"stop_reason": reason, "stop_sequence": message.Get("stop_sequence").Value()}
-	write("message_delta", wire.Object{
+	w.write("message_delta", wire.Object{
 		"delta": wire.WithMembers(end, gjson.Parse(wire.Delete(whole, "id", "type", "role", "model", "content", "usage"))),
 		"usage": json.RawMessage(wire.Merge([]gjson.Result{gjson.Parse(`{"output_tokens":0}`), message.Get("usage")})),
-	})
-	write("message_stop", wire.Object{})
-	return out
+	}, extras)
+	w.write("message_stop", wire.Object{}, extras)
+	return w.out
+}
+
+// hasSignatureOf returns a test for the same block of reasoning. A redacted one has its signature in its data.
+func hasSignatureOf(block gjson.Result) func(gjson.Result) bool {
+	const identity = "[type,signature,data]"
+	return func(other gjson.Result) bool { return other.Get(identity).Raw == block.Get(identity).Raw }
+}
+
+type eventWriter struct{ out []byte }
+
+func (w *eventWriter) write(kind string, event wire.Object, extras wire.Extras) {
+	event["type"] = kind
+	w.out = append(w.out, frame.Write(kind, []byte(wire.JSON(wire.WithMembers(event, extras.Fields(kind)))))...)
+}
+
+func (w *eventWriter) block(index int64, block string) {
+	block, extras := wire.TakeExtras(block)
+	start, deltas := splitBlock(gjson.Parse(block))
+	w.write("content_block_start", wire.Object{"index": index, "content_block": json.RawMessage(start)}, extras)
+	for _, delta := range deltas {
+		w.write("content_block_delta", wire.Object{"index": index, "delta": wire.WithMembers(delta, extras.Fields("delta"))}, extras)
+	}
+	for _, e := range extras.Events(nil) {
+		w.out = append(w.out, frame.Write(e.Name, []byte(wire.Set(string(e.Data), "index", index)))...)
+	}
+	w.write("content_block_stop", wire.Object{"index": index}, extras)
 }
 
 // streamSoFar reports whether a message has begun, the index of its next block, and those of its open ones.

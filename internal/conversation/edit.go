@@ -23,6 +23,7 @@ func (r *Reply) Drop(goes func(*Part) bool) {
 		dropped := withDependents(parts, goes)
 		passOn(parts, dropped)
 		renumber(parts, dropped)
+		reposition(parts, dropped)
 		for part := range dropped {
 			for _, piece := range part.Pieces {
 				piece.set("")
@@ -83,6 +84,26 @@ func renumber(parts []*Part, dropped map[*Part]bool) {
 				below, _ := slices.BinarySearch(gaps, number)
 				piece.set(lower(piece.Raw, piece.Number, int64(below)))
 			}
+		}
+	}
+}
+
+// reposition keeps each of the Positions on its part, which moves up in its list when those before it go.
+func reposition(parts []*Part, dropped map[*Part]bool) {
+	var gaps []int
+	for part := range dropped {
+		for _, piece := range part.Pieces {
+			if piece.Item != NoItem {
+				gaps = append(gaps, piece.Item)
+			}
+		}
+	}
+	slices.Sort(gaps)
+	for _, part := range parts {
+		piece := part.Pieces[0]
+		for _, path := range piece.Positions {
+			below, _ := slices.BinarySearch(gaps, int(piece.get(path).Int()))
+			piece.set(lower(piece.Raw, path, int64(below)))
 		}
 	}
 }

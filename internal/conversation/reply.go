@@ -64,6 +64,8 @@ type Piece struct {
 	Raw string
 	// Number is the path in Raw of the number by which a stream refers to the part; "" if it has none.
 	Number string
+	// Positions are the paths in Raw of numbers that refer to another part by its Item, in an unstreamed reply.
+	Positions []string
 	// Texts are its texts for the user.
 	Texts []TextAt
 	// Citations are the values that hold offsets into a text, or addresses of its sources.

@@ -35,10 +35,11 @@ func (api API) Traits() wire.Traits {
 			Output: []string{"usageMetadata.candidatesTokenCount", "usageMetadata.thoughtsTokenCount"},
 			Total:  "usageMetadata.totalTokenCount",
 		},
-		Steps:     steps,
-		WithTexts: withTexts,
-		Claims:    claims,
-		OwnsPath:  ownsPath,
+		JoinsTexts: true,
+		Steps:      steps,
+		WithTexts:  withTexts,
+		Claims:     claims,
+		OwnsPath:   ownsPath,
 	}
 	if api.array {
 		traits.Framing = frame.Array{}

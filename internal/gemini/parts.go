@@ -72,23 +72,24 @@ func (f *partFinder) addCandidate(at conversation.Place, choice int, candidate g
 	first := append(texts, conversation.TextID{Choice: choice})[0]
 	for _, key := range [...]string{"groundingMetadata", "citationMetadata"} {
 		if metadata := candidate.Get(key); metadata.IsObject() {
-			citations := citationsIn(metadata, first, streamed)
-			f.reply.Add(other, conversation.Piece{Place: at.Member(key), Raw: metadata.Raw, Citations: citations})
+			f.reply.Add(other, citingPiece(at.Member(key), metadata, first, streamed))
 		}
 	}
 }
 
-// citationsIn lists what refers to a text. Offsets count from the start of the first, unless an unstreamed reply names another part.
-func citationsIn(metadata gjson.Result, first conversation.TextID, streamed bool) []conversation.TextAt {
-	citations := []conversation.TextAt{{Path: "groundingChunks"}, {Path: "citations", ID: first}, {Path: "citationSources", ID: first}}
+// citingPiece reads what refers to a text. Offsets count from the start of the first, unless an unstreamed reply names another part.
+func citingPiece(at conversation.Place, metadata gjson.Result, first conversation.TextID, streamed bool) conversation.Piece {
+	piece := conversation.Piece{Place: at, Raw: metadata.Raw}
+	piece.Citations = []conversation.TextAt{{Path: "groundingChunks"}, {Path: "citations", ID: first}, {Path: "citationSources", ID: first}}
 	for i, support := range metadata.Get("groundingSupports").Array() {
-		text := first
+		path, text := "groundingSupports."+strconv.Itoa(i), first
 		if part := support.Get("segment.partIndex"); part.Exists() && !streamed {
 			text.Part = int(part.Int())
+			piece.Positions = append(piece.Positions, path+".segment.partIndex")
 		}
-		citations = append(citations, conversation.TextAt{Path: "groundingSupports." + strconv.Itoa(i), ID: text})
+		piece.Citations = append(piece.Citations, conversation.TextAt{Path: path, ID: text})
 	}
-	return citations
+	return piece
 }
 
 // addToCall allows for only a turn's first call being signed. Gemini refuses a turn whose first call is not.

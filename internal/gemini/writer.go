@@ -64,6 +64,7 @@ func (API) Assemble(events []frame.Event) []byte {
 		}
 	}}
 	var chunks, candidates, contents, citations []gjson.Result
+	events, unknown := wire.SplitUnknown(events, "candidates", "usageMetadata", "promptFeedback")
 	for _, e := range events {
 		_, _ = s.Read(e)
 		chunk, _ := parseEvent(e)
@@ -82,7 +83,7 @@ func (API) Assemble(events []frame.Event) []byte {
 	if joined := wire.Join(citations); joined != "{}" {
 		candidate = wire.SetRaw(candidate, "citationMetadata", joined)
 	}
-	reply := wire.Append(wire.Merge(chunks, "candidates"), "candidates", candidate)
+	reply := wire.Append(wire.KeepEvents(wire.Merge(chunks, "candidates"), unknown), "candidates", candidate)
 	return []byte(withParts(reply, "["+strings.Join(whole, ",")+"]"))
 }
 
@@ -115,15 +116,16 @@ func (API) WithResults(request, reply []byte, result func(conversation.Call) str
 }
 
 // Continue implements wire.API. One event can hold a whole reply.
-func (api API) Continue(sent []frame.Event, reply []byte) []byte {
-	before := &stream{}
-	for _, e := range sent {
-		_, _ = before.Read(e)
+func (api API) Continue(sent []frame.Event, reply []byte) (out []byte) {
+	whole, extras := wire.TakeExtras(string(reply))
+	for _, e := range extras.Events(sent) {
+		if api.array {
+			out = append(append(out, ','), e.Data...)
+		} else {
+			out = append(out, frame.Write(e.Name, e.Data)...)
+		}
 	}
-	if had := before.Answer().Choices; len(had) > 0 {
-		reply = wire.Following(api, reply, had[0].Text)
-	}
-	out := api.lastEvent(wire.OneLine(string(reply)))
+	out = append(out, api.lastEvent(wire.OneLine(whole))...)
 	if api.array && !slices.ContainsFunc(sent, func(e frame.Event) bool { return len(e.Data) > 0 }) {
 		out[0] = '['
 	}

@@ -108,7 +108,7 @@ func (in *Inspection) drop(upstream Upstream, reply []byte, verdict Verdict) (_ 
 		_, err = links.TakeOut(new(conversation.TextEditor), parts, verdict.Links)
 	})
 	if note := verdict.Note(); note != "" {
-		reply = in.Endpoint.API.AddText(reply, note)
+		reply = wire.WithNote(in.Endpoint.API, reply, note)
 	}
 	return reply, err
 }

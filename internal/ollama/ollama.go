@@ -23,14 +23,15 @@ type API struct{}
 // Traits implements wire.API.
 func (API) Traits() wire.Traits {
 	return wire.Traits{
-		Name:      "ollama",
-		Framing:   frame.Lines{},
-		KeepAlive: " ", // A blank line makes the Python client fail.
-		Usage:     wire.Usage{Output: []string{"eval_count"}, Details: []string{"eval_duration", "total_duration"}},
-		Steps:     steps,
-		WithTexts: wire.WithMessages,
-		Claims:    claims,
-		OwnsPath:  ownsPath,
+		Name:       "ollama",
+		Framing:    frame.Lines{},
+		KeepAlive:  " ", // A blank line makes the Python client fail.
+		Usage:      wire.Usage{Output: []string{"eval_count"}, Details: []string{"eval_duration", "total_duration"}},
+		JoinsTexts: true,
+		Steps:      steps,
+		WithTexts:  wire.WithMessages,
+		Claims:     claims,
+		OwnsPath:   ownsPath,
 	}
 }
 

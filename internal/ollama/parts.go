@@ -36,7 +36,6 @@ func (API) AddText(reply []byte, text string) []byte {
 	if gjson.GetBytes(reply, "message").Exists() {
 		path = chatLayout.text
 	}
-	before := gjson.GetBytes(reply, path).Str
-	body := wire.Set(string(reply), path, before+wire.AfterText(before, text))
+	body := wire.Set(string(reply), path, gjson.GetBytes(reply, path).Str+text)
 	return []byte(wire.Set(wire.Set(body, "done", true), "done_reason", "stop"))
 }

@@ -1,7 +1,7 @@
 package ollama
 
 import (
-	"fmt"
+	"bytes"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,6 +17,7 @@ func (API) Assemble(events []frame.Event) []byte {
 	at := chatLayout
 	var text, thinking strings.Builder
 	var chunks, messages, calls []gjson.Result
+	events, unknown := wire.SplitUnknown(events, "message", "response", "done")
 	for _, e := range events {
 		chunk, _ := wire.ParseEvent(e)
 		if !chunk.Exists() {
@@ -29,7 +30,7 @@ func (API) Assemble(events []frame.Event) []byte {
 		thinking.WriteString(chunk.Get(at.thinking).Str)
 		calls = append(calls, chunk.Get(at.calls).Array()...)
 	}
-	reply := wire.Merge(chunks)
+	reply := wire.KeepEvents(wire.Merge(chunks), unknown)
 	if at == chatLayout {
 		reply = wire.SetRaw(reply, "message", wire.Set(wire.Merge(messages), "role", "assistant"))
 	}
@@ -67,11 +68,16 @@ func (API) WithResults(request, reply []byte, result func(conversation.Call) str
 }
 
 // Continue implements wire.API. As from the server, the content comes before the event that is done, since some clients stop at that.
-func (api API) Continue(sent []frame.Event, reply []byte) []byte {
-	at := layoutOf(gjson.ParseBytes(wire.TrimMark(reply)))
-	whole := gjson.ParseBytes(wire.Following(api, reply, gjson.GetBytes(api.Assemble(sent), at.text).Str))
+func (API) Continue(sent []frame.Event, reply []byte) []byte {
+	rest, extras := wire.TakeExtras(string(reply))
+	whole := gjson.Parse(rest)
 	content := wire.CopyFields(`{"done":false}`, whole, "model", "created_at", "message", "response", "thinking", "tool_calls")
-	return fmt.Appendf(nil, "%s\n%s\n", wire.OneLine(content), wire.OneLine(withoutContent(whole.Raw, at)))
+	lines := [][]byte{wire.OneLine(content)}
+	for _, e := range extras.Events(sent) {
+		lines = append(lines, e.Data)
+	}
+	lines = append(lines, wire.OneLine(withoutContent(rest, layoutOf(whole))), nil)
+	return bytes.Join(lines, []byte("\n"))
 }
 
 // allows refuses a retry to a prompt, which has no turns that one could be added to.

@@ -42,10 +42,10 @@ type API interface {
 	Parts(events []frame.Event) *conversation.Reply
 	// AddText adds text at the end of a reply. If that has no call, it then ends the turn.
 	AddText(reply []byte, text string) []byte
-	// Assemble returns the reply that the events of a whole stream add up to.
+	// Assemble returns the reply that the events of a whole stream add up to, with their Extras.
 	Assemble(events []frame.Event) []byte
 	// Continue returns the events that add the content of reply to a stream, and end it.
-	// The client has had the events in sent, which hold no call; there may be none.
+	// The client has had the events in sent, which hold no call; there may be none. Call it through EndWith or EndWithNote.
 	Continue(sent []frame.Event, reply []byte) []byte
 	WriteError(e Error) WrittenError
 }
@@ -61,6 +61,8 @@ type Traits struct {
 	// ID is the key of a reply's id, which a reply in its place takes over; "" if that keeps its own.
 	ID    string
 	Usage Usage
+	// JoinsTexts is true where all the text of a streamed choice is one text, from whose start its citations count.
+	JoinsTexts bool
 	// Steps splits a recorded conversation, given as a request, into the requests that led to it and the reply to each.
 	Steps func(transcript []byte) []Step
 	// WithTexts returns a request that has gained a text of the assistant's, and then one of the user's.

@@ -47,7 +47,7 @@ func Notice(api API, reply []byte, text string) []byte {
 
 // InPlaceOf returns fresh as it may be served in place of the refused replies that came before it, with their output added
 // to its usage. Its signed reasoning goes, since the client has not seen our turns. That of the first reply still holds.
-// It gains the hosted calls that the refused replies left open, since it has their results.
+// It gains the hosted calls that the refused replies left open, since it has their results, and their streams' unknown events.
 func InPlaceOf(api API, fresh []byte, refused [][]byte) []byte {
 	unsigned := EditReply(api, fresh, func(r *conversation.Reply) {
 		r.Drop(func(part *conversation.Part) bool { return part.Kind == conversation.SignedReasoning })
@@ -56,17 +56,14 @@ func InPlaceOf(api API, fresh []byte, refused [][]byte) []byte {
 	for _, earlier := range slices.Backward(refused) {
 		reply = conversation.Prepend(reply, partsOf(api, earlier).Unfinished())
 		reply = traits.Usage.add(reply, earlier)
+		_, extras := TakeExtras(string(earlier))
+		reply = KeepEvents(reply, extras.Events(nil))
 	}
 	reply = conversation.Prepend(reply, partsOf(api, refused[0]).SignedStart())
 	if traits.ID != "" {
 		reply = CopyFields(reply, gjson.ParseBytes(refused[0]), traits.ID)
 	}
 	return []byte(reply)
-}
-
-// Following returns a reply whose text and citations go on from a text that the client has had, which may be empty.
-func Following(api API, reply []byte, shown string) []byte {
-	return EditReply(api, reply, func(r *conversation.Reply) { r.Follow(shown) })
 }
 
 // NewParagraph sets text apart from other text that the client has had.

@@ -71,32 +71,6 @@ func combine(objects []gjson.Result, except []string, valueOf func([]gjson.Resul
 	return "{" + strings.Join(members, ",") + "}"
 }
 
-// eventFields is the member of an assembled reply that holds the fields of its last events which have no place in a reply.
-const eventFields = "llmproxy_event_fields"
-
-// KeepEventFields is for API.Assemble. It keeps in a reply what its events of one kind have besides the known fields.
-func KeepEventFields(reply, kind string, events []gjson.Result, known ...string) string {
-	if fields := Merge(events, known...); fields != "{}" {
-		return SetRaw(reply, eventFields+"."+kind, fields)
-	}
-	return reply
-}
-
-// TakeEventFields undoes KeepEventFields for API.Continue. fields has an object for each kind of event.
-func TakeEventFields(reply []byte) (rest string, fields gjson.Result) {
-	return Delete(string(reply), eventFields), gjson.GetBytes(reply, eventFields)
-}
-
-// WithMembers adds the members of an object to one of ours, which keeps its own.
-func WithMembers(ours Object, from gjson.Result) Object {
-	for key, value := range from.Map() {
-		if _, taken := ours[key]; !taken {
-			ours[key] = json.RawMessage(value.Raw)
-		}
-	}
-	return ours
-}
-
 // OneLine returns an event's data without the line breaks of indented JSON.
 func OneLine(data string) []byte {
 	var line bytes.Buffer

@@ -21,13 +21,14 @@ type API struct{}
 // Traits implements wire.API.
 func (API) Traits() wire.Traits {
 	return wire.Traits{
-		Name:      "chat",
-		Framing:   frame.SSE{},
-		KeepAlive: openai.KeepAlive,
-		ID:        "id",
-		Usage:     openai.Usage(),
-		Steps:     steps,
-		WithTexts: wire.WithMessages,
+		Name:       "chat",
+		Framing:    frame.SSE{},
+		KeepAlive:  openai.KeepAlive,
+		ID:         "id",
+		Usage:      openai.Usage(),
+		JoinsTexts: true,
+		Steps:      steps,
+		WithTexts:  wire.WithMessages,
 	}
 }
 

@@ -110,7 +110,7 @@ func (API) AddText(reply []byte, text string) []byte {
 	if content := gjson.Get(body, path); content.IsArray() {
 		body = wire.Append(body, path, wire.JSON(wire.Object{"type": "text", "text": text}))
 	} else {
-		body = wire.Set(body, path, content.Str+wire.AfterText(content.Str, text))
+		body = wire.Set(body, path, content.Str+text)
 	}
 	if message := gjson.Get(body, messagePath); !wire.IsSet(message.Get("tool_calls")) && !wire.IsSet(message.Get("function_call")) {
 		body = wire.Set(body, "choices.0.finish_reason", "stop")

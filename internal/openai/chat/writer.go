@@ -28,6 +28,7 @@ func (API) Assemble(events []frame.Event) []byte {
 		fragments[c] = append(fragments[c], fragment)
 	}}
 	var chunks, choices, deltas, logprobs []gjson.Result
+	events, unknown := wire.SplitUnknown(events, "choices", "usage.total_tokens", "usage.completion_tokens")
 	for _, e := range events {
 		_, _ = s.Read(e)
 		chunk, _ := wire.ParseEvent(e)
@@ -50,7 +51,7 @@ func (API) Assemble(events []frame.Event) []byte {
 	if joined := wire.Join(logprobs); joined != "{}" {
 		choice = wire.SetRaw(choice, "logprobs", joined)
 	}
-	reply := wire.Set(wire.Merge(chunks, "choices"), "object", "chat.completion")
+	reply := wire.KeepEvents(wire.Set(wire.Merge(chunks, "choices"), "object", "chat.completion"), unknown)
 	return []byte(wire.Append(reply, "choices", wire.Set(choice, "index", 0)))
 }
 
@@ -94,7 +95,8 @@ func (API) WithResults(request, reply []byte, result func(conversation.Call) str
 // Continue implements wire.API.
 func (api API) Continue(sent []frame.Event, reply []byte) []byte {
 	had := gjson.GetBytes(api.Assemble(sent), messagePath)
-	whole := gjson.ParseBytes(wire.Following(api, reply, had.Get("content").Str))
+	rest, extras := wire.TakeExtras(string(reply))
+	whole := gjson.Parse(rest)
 	delta := unsentDelta(whole.Get(messagePath), had)
 	// Some SDKs join every string of a delta, so the role must come only once.
 	if !slices.ContainsFunc(sent, func(e frame.Event) bool { return gjson.GetBytes(e.Data, "choices.0.delta.role").Str != "" }) {
@@ -105,17 +107,17 @@ func (api API) Continue(sent []frame.Event, reply []byte) []byte {
 	end = wire.Set(end, "finish_reason", cmp.Or(whole.Get("choices.0.finish_reason").Str, "stop"))
 
 	chunk := wire.Set(wire.Delete(whole.Raw, "choices", "usage"), "object", "chat.completion.chunk")
-	chunks := []string{
-		wire.Append(chunk, "choices", `{"index":0,"delta":`+delta+`,"finish_reason":null}`),
-		wire.Append(chunk, "choices", end),
-	}
-	if whole.Get("usage").IsObject() {
-		chunks = append(chunks, wire.SetRaw(wire.CopyFields(chunk, whole, "usage"), "choices", "[]"))
-	}
 	var out []byte
-	for _, data := range append(chunks, "[DONE]") {
-		out = append(out, frame.Write("", wire.OneLine(data))...)
+	write := func(name, data string) { out = append(out, frame.Write(name, wire.OneLine(data))...) }
+	write("", wire.Append(chunk, "choices", `{"index":0,"delta":`+delta+`,"finish_reason":null}`))
+	for _, e := range extras.Events(sent) {
+		write(e.Name, string(e.Data))
 	}
+	write("", wire.Append(chunk, "choices", end))
+	if whole.Get("usage").IsObject() {
+		write("", wire.SetRaw(wire.CopyFields(chunk, whole, "usage"), "choices", "[]"))
+	}
+	write("", "[DONE]")
 	return out
 }
 

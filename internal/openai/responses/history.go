@@ -37,6 +37,9 @@ func (Store) Turn(request, reply []byte) (_ wire.Items, ok bool) {
 	if !ok {
 		return wire.Items{}, false
 	}
+	for i, item := range output {
+		output[i] = gjson.Parse(wire.WithoutExtras(item.Raw))
+	}
 	turn := itemsOf(append(inputOf(request), output...))
 	turn.Last = itemsOf(output).Last // An id in the input is the client's word, and may belong to another history.
 	return turn, true

@@ -159,7 +159,7 @@ func TestCitationsCountFromTheTextThatTheClientHasHad(t *testing.T) {
 		"gemini": `{"candidates":[{"content":{"parts":[{"text":"Schön."}]}}]}`,
 	} {
 		api, sent, fresh := named(name), sse(first), citing()[name]
-		all := append(sent, frame.Split(frame.SSE{}, api.Continue(sent, []byte(fresh[0])))...)
+		all := append(sent, frame.Split(frame.SSE{}, wire.EndWith(api, sent, []byte(fresh[0])))...)
 		got := api.Assemble(all)
 		answer, _ := api.ReadAnswer(got)
 		if text := answer.Choices[0].Text; text != "Schön.\n\n"+cited || wordsAt(text, gjson.GetBytes(got, fresh[1])) != source {

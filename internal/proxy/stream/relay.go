@@ -152,7 +152,7 @@ func (r *relay) conclude(cause error) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.api.Continue(r.split(sent), reply), nil
+	return wire.EndWith(r.api, r.split(sent), reply), nil
 }
 
 func (r *relay) split(events []byte) []frame.Event {
@@ -166,7 +166,7 @@ func (r *relay) withoutCalls(sent, rest []frame.Event, verdict guard.Verdict) []
 	if note == "" {
 		return kept
 	}
-	return r.api.Continue(sent, r.api.AddText(wire.Unsent(r.api, sent, r.split(kept)), note))
+	return wire.EndWithNote(r.api, sent, r.split(kept), note)
 }
 
 // withoutLinks takes the refused links and images out of some events.

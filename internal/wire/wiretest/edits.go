@@ -106,7 +106,7 @@ func checkFields(t *testing.T, way, reply, got, prefix string) {
 			t.Errorf("%s: %s is lost in %s", way, field, got)
 		}
 	}
-	if strings.Contains(got, "llmproxy_event_fields") {
+	if strings.Contains(got, "llmproxy_extras") {
 		t.Errorf("%s: a field of our own is left in %s", way, got)
 	}
 }
