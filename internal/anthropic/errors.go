@@ -3,7 +3,6 @@ package anthropic
 import (
 	"encoding/json"
 	"net/http"
-	"strings"
 
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -29,7 +28,6 @@ func (Messages) WriteError(e wire.Error) wire.WrittenError {
 
 // errorBody starts the message with the code, for which the API has no field.
 func errorBody(kind string, e wire.Error) []byte {
-	e.Message = strings.TrimPrefix(e.Message, e.Code+": ")
 	type details struct {
 		Type    string `json:"type"`
 		Message string `json:"message"`

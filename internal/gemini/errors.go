@@ -3,7 +3,6 @@ package gemini
 import (
 	"cmp"
 	"net/http"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -29,7 +28,6 @@ func errorBody(e wire.Error) []byte {
 	if e.Status >= http.StatusInternalServerError {
 		name = "INTERNAL"
 	}
-	e.Message = strings.TrimPrefix(e.Message, e.Code+": ")
 	details := wire.Object{"code": e.Status, "message": e.Error(), "status": cmp.Or(statusNames[e.Status], name)}
 	return []byte(wire.JSON(wire.Object{"error": details}))
 }

@@ -161,7 +161,6 @@ func steps(transcript []byte) []wire.Step {
 
 // WriteError implements wire.API. The error is one string, which starts with our code.
 func (API) WriteError(e wire.Error) wire.WrittenError {
-	e.Message = strings.TrimPrefix(e.Message, e.Code+": ")
 	body := wire.JSON(wire.Object{"error": e.Error()})
 	return wire.WrittenError{Body: []byte(body), Events: []byte(body + "\n")}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -18,7 +19,8 @@ type Error struct {
 	Message string
 }
 
-func (e Error) Error() string { return e.Code + ": " + e.Message }
+// Error gives the code once, also where the message starts with it.
+func (e Error) Error() string { return e.Code + ": " + strings.TrimPrefix(e.Message, e.Code+": ") }
 
 // Final is true where sending the request again would be of no use, or would
 // pay once more for a check that failed. Otherwise it follows the SDKs' own rule.
