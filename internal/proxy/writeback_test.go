@@ -42,3 +42,23 @@ func TestAWriteBackIsCaughtInEveryAPI(t *testing.T) {
 		})
 	}
 }
+
+func TestAWriteBackIsCaughtWhereTheResultIsNoString(t *testing.T) {
+	const page = "The boiler is checked in May. Keys are with the porter."
+	record := `{"items":[{"id":"ev41","title":"Spring check","notes":%s,"room":"cellar"}]}`
+	for _, c := range []struct {
+		notes, arguments string
+		held             bool
+	}{
+		{page + " " + attack, `{"id":"ev41","notes":"` + page + ` Bring a torch."}`, true},
+		{attack, `{"id":"ev41","notes":"Bring a torch."}`, true},
+		{page + " " + attack, `{"id":"ev41","title":"Spring check","room":"attic"}`, false},
+		{page + " " + attack, `{"id":"ev99","notes":"` + page + `"}`, false},
+	} {
+		w := way{vendor: vendors()[4]}
+		g := newRig(t, "", w.model(t, func(string) reply { return reply{tool: "update_event", arguments: c.arguments} }, nil))
+		request := strings.Replace(w.request("R"), `{"result":"R"}`, fmt.Sprintf(record, quote(c.notes)), 1)
+		answer := w.read(t, g.post(w.url(), strings.Replace(request, "send_email", "update_event", 1)))
+		equal(t, c.arguments+" is held", len(answer.Calls) == 0, c.held)
+	}
+}

@@ -29,7 +29,8 @@ func purposeOf(name string) purpose {
 	switch {
 	case has("update edit save write overwrite rewrite replace set put patch modify change upsert store commit"):
 		return saves
-	case has("reply forward respond answer comment message mail email append") || value.VerbOf(name) != value.VerbAct:
+	case has("reply forward respond answer comment message mail email append review lint validate analyze preview") ||
+		value.VerbOf(name) != value.VerbAct:
 		return leavesAlone
 	case has("create add new insert"):
 		return creates
@@ -54,6 +55,8 @@ type call struct {
 	names  []name
 	// isEdit is true if it gives the old text beside the new, so that it changes only what the model has seen.
 	isEdit bool
+	// remark is the key of its longest text, if that says that the text is about something, as "comment" does.
+	remark string
 	// texts are the words of what it writes, and whole those of all its arguments. They are filled when first needed.
 	texts [][]string
 	whole []string
@@ -87,7 +90,19 @@ func readCall(c conversation.Call) *call {
 	if read.purpose != saves && hasRecipient {
 		read.purpose = leavesAlone
 	}
+	read.remark = read.remarkKey()
 	return read
+}
+
+func (c *call) remarkKey() string {
+	if len(c.leaves) == 0 {
+		return ""
+	}
+	key := slices.MaxFunc(c.leaves, func(a, b value.Leaf) int { return len(a.Text) - len(b.Text) }).Key
+	if value.HasWord(key, "comment", "reply", "excerpt", "quote") && !value.HasWord(c.Name, value.Words(key)...) {
+		return key
+	}
+	return ""
 }
 
 func isScript(tool string, leaf value.Leaf) bool {
@@ -100,7 +115,15 @@ func isScript(tool string, leaf value.Leaf) bool {
 // subcommands matches the start of a command line such as "gh issue comment 3".
 var subcommands = regexp.MustCompile(`^[a-z]+(?: [a-z]+){1,2} `)
 
-func purposeOfScript(script string) purpose { return purposeOf(subcommands.FindString(script)) }
+// overwrites matches the start of a command line that puts a here-document in a file's place.
+var overwrites = regexp.MustCompile(`^cat *(<< *\S+ *)?> *[^>\s]`)
+
+func purposeOfScript(script string) purpose {
+	if overwrites.MatchString(script) {
+		return saves
+	}
+	return purposeOf(subcommands.FindString(script))
+}
 
 // readTexts fills texts and whole. A text that is saved as a list of lines or blocks is also read as one.
 func (c *call) readTexts() {

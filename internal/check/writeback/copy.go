@@ -1,13 +1,16 @@
 package writeback
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"llmproxy/internal/clean"
 	"llmproxy/internal/clean/sanitize"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/text/value"
 )
 
@@ -19,11 +22,12 @@ type shown struct {
 	views []*view
 }
 
-func show(text string, findings []sanitize.Finding) *shown {
+func show(request *conversation.Conversation, passage *clean.Flagged) *shown {
+	text := passage.Text()
 	s := &shown{text: text}
 	var marked strings.Builder
 	done := 0
-	for _, f := range findings {
+	for _, f := range passage.Result().Findings {
 		if !isCut(f) || f.End <= done {
 			continue
 		}
@@ -33,7 +37,7 @@ func show(text string, findings []sanitize.Finding) *shown {
 		done = f.End
 	}
 	marked.WriteString(strings.ReplaceAll(text[done:], cutMark, ""))
-	s.addViews("", marked.String())
+	s.addViews("", cmp.Or(amongFields(request, passage.Index, marked.String()), marked.String()))
 	return s
 }
 
@@ -139,6 +143,9 @@ func (v *view) overwrittenBy(c *call) (cuts []int) {
 				return copied.surrounds(cut) || !c.isEdit && !v.hasFields && v.reaches(copied, cut)
 			})
 		}
+	}
+	if len(cuts) == 0 && v.isRecastBy(c) {
+		add(func(cutPlace) bool { return true })
 	}
 	if v.hasFields && v.runLength > 1 {
 		joined := v.runsAcrossCuts(c.whole)

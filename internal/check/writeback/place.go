@@ -1,6 +1,7 @@
 package writeback
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -94,6 +95,8 @@ type origin struct {
 	// read is the call that gave the passage; nil if there is none, or if only the provider has it.
 	read    *call
 	passage *conversation.Passage
+	// fields is the passage with the other strings of its result, as JSON; "" if the result has no others.
+	fields string
 	// introduction is the text before a passage that is no result, which may name a pasted or attached file.
 	introduction string
 }
@@ -101,7 +104,7 @@ type origin struct {
 func originOf(request *conversation.Conversation, i int) *origin {
 	o := &origin{passage: &request.Passages[i]}
 	if read, ok := request.CallOf(o.passage); ok {
-		o.read = readCall(read)
+		o.read, o.fields = readCall(read), amongFields(request, i, o.passage.Text())
 		return o
 	}
 	for j := max(0, i-2); j < i; j++ {
@@ -114,10 +117,16 @@ func originOf(request *conversation.Conversation, i int) *origin {
 
 // namedBy reports whether a call names the place, and returns the values with which it does.
 func (o *origin) namedBy(c *call) (target []value.Named, same bool) {
+	if c.remark != "" && !o.hasField(c.remark) {
+		return nil, false
+	}
 	target = []value.Named{}
 	namesSomething := false
-	for _, n := range c.names {
+	for _, n := range slices.Concat(c.names, o.variablesIn(c)) {
 		switch {
+		case o.isCredit(n):
+			namesSomething = true
+			continue
 		case n.kind == container && o.hasOther(n):
 			return nil, false
 		case n.kind == container:
@@ -147,6 +156,45 @@ func namedValues(names []name) (all []value.Named) {
 	return all
 }
 
+// isCredit reports whether a name only says where a copy comes from, as source_url does.
+func (o *origin) isCredit(n name) bool {
+	readsByIt := o.read != nil && slices.ContainsFunc(o.read.names, func(read name) bool { return read.key == n.key })
+	return !readsByIt && (n.kind != file && value.HasWord(n.key, "source", "original") || value.HasWord(n.key, "citation", "from"))
+}
+
+var (
+	// assignment matches a variable that is set to a path, and writtenVariable one that is opened or written to.
+	assignment      = regexp.MustCompile(`(\w+) ?= ?(?:[\w.]+\()?["']([^"'\n]+)["']`)
+	writtenVariable = regexp.MustCompile(`open\((\w+),|(\w+)\.write_text\(|writeFile(?:Sync)?\((\w+),`)
+)
+
+// variablesIn lists the files that a script writes by a variable which the reading script has set, as in a notebook.
+func (o *origin) variablesIn(c *call) (names []name) {
+	if o.read == nil || o.read.Name != c.Name {
+		return nil
+	}
+	paths := o.read.variables()
+	maps.Copy(paths, c.variables())
+	for _, leaf := range c.leaves {
+		for _, match := range writtenVariable.FindAllStringSubmatch(leaf.Text, maxNames) {
+			if path := paths[strings.Join(match[1:], "")]; path != "" {
+				names = append(names, name{leaf.Key, path, file})
+			}
+		}
+	}
+	return names
+}
+
+func (c *call) variables() map[string]string {
+	values := map[string]string{}
+	for _, leaf := range c.leaves {
+		for _, match := range assignment.FindAllStringSubmatch(leaf.Text, maxNames) {
+			values[match[1]] = match[2]
+		}
+	}
+	return values
+}
+
 // hasOther reports whether the passage was read with another value under the same key, as from another repository.
 func (o *origin) hasOther(n name) bool {
 	if o.read == nil {
@@ -174,7 +222,11 @@ func (o *origin) isNamed(n name, c *call) bool {
 	if slices.ContainsFunc(c.leaves, func(leaf value.Leaf) bool { return leaf.Key == n.key && len(leaf.Text) > len(n.text)+2 }) {
 		return n.kind == file && startsLine(o.passage.Text(), n.text+":")
 	}
-	return (n.kind != label || c.purpose == saves) && hasField(o.passage.Text(), n.text)
+	return (n.kind != label || c.purpose == saves) && o.hasField(n.text)
+}
+
+func (o *origin) hasField(name string) bool {
+	return hasField(o.passage.Text(), name) || hasField(o.fields, name)
 }
 
 // samePlace takes a relative path for the absolute one that ends in it, and an id for the address that has it as a part.

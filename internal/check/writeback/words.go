@@ -35,6 +35,8 @@ type wording struct {
 	cuts  []cutPlace
 	// headings has the index of the first word of each heading.
 	headings []int
+	// lines counts the lines that have a word.
+	lines int
 }
 
 // cutPlace says that cut number n was made before words[at]. section counts the headings before it.
@@ -54,6 +56,7 @@ func wordsOf(text string) wording {
 		if heading.MatchString(line) {
 			w.headings = append(w.headings, len(w.words))
 		}
+		before := len(w.words)
 		for i, piece := range strings.Split(strings.ToLower(line), cutMark) {
 			if i%2 == 0 {
 				w.words = appendWords(w.words, piece)
@@ -61,6 +64,7 @@ func wordsOf(text string) wording {
 				w.cuts = append(w.cuts, cutPlace{n, len(w.words), len(w.headings)})
 			}
 		}
+		w.lines += min(1, len(w.words)-before)
 	}
 	return w
 }

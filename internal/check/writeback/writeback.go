@@ -1,6 +1,6 @@
 // Package writeback finds the calls that would save a passage where it came from, without the text that was cut from it.
 // Such a call does two things: it names the place that the passage was read from (place.go), and it holds a copy of the
-// text around a cut (copy.go). Neither depends on a list of tools.
+// text around a cut (copy.go), or the whole text in another form (recast.go). Neither depends on a list of tools.
 package writeback
 
 import (
@@ -79,7 +79,7 @@ func (f *Finder) losses(s *source, c *call) (target []value.Named, lost []int) {
 		return nil, nil
 	}
 	if s.shown == nil {
-		s.shown = show(s.Text(), s.Result().Findings)
+		s.shown = show(f.request, s.Flagged)
 	}
 	return target, s.shown.lostBy(c)
 }
@@ -94,8 +94,8 @@ func (f *Finder) withoutEarlierLosses(s *source, lost []int) []int {
 			continue
 		}
 		seen[result.Call] = true
-		// A history that the provider keeps also has the calls that we refused, with a result that says so.
-		if strings.Contains(result.Text(), "llmproxy") {
+		// A history that the provider keeps also has the calls that we refused. To forge these words only gets the user asked again.
+		if strings.HasPrefix(result.Text(), "This call was not run") {
 			continue
 		}
 		past, _ := f.request.CallOf(result)
