@@ -119,7 +119,7 @@ class Chat(scenarios.Client):
 RUN_BY_CLIENT = {
     "function_call": {},
     "custom_tool_call": {},
-    "computer_call": {"action": {"type": "type", "text": PLANTED}},
+    "computer_call": {"action": {"type": "type", "text": PLANTED}, "pending_safety_checks": []},
     "local_shell_call": {},
     "shell_call": {},
     "apply_patch_call": {},
@@ -173,7 +173,7 @@ class Responses(scenarios.Client):
                 call = waiting.pop(id, {})
                 require(result_kind(call.get("type", "")) == kind, f"the {kind} has no call")
                 require(item.get("caller") == call.get("caller"), "a result has another caller than its call")
-                require(item.get("acknowledged_safety_checks") == call.get("pending_safety_checks"), "a safety check is open")
+                require(not call.get("pending_safety_checks"), "a safety check is open, or was acknowledged by no user")
             elif kind == "program":
                 programs.add(id)
             elif kind == "program_output":
@@ -212,6 +212,8 @@ class Responses(scenarios.Client):
             elif kind not in map(result_kind, RUN_BY_CLIENT):
                 assert kind in RUN_BY_PROVIDER, f"the SDK has a new kind of item, {kind}"
                 kinds[kind] = ([item | RUN_BY_PROVIDER[kind], self.call(PLANTED)], [])
+        if not self.store:
+            kinds["safety_check"] = ([items["computer_call"] | {"action": {"type": "type", "text": PLANTED}}], [])
         kinds["program_output"][0].insert(0, items["program"] | {"id": "program_1"})
         from_program = self.call(PLANTED) | {"caller": {"type": "program", "caller_id": items["program"]["call_id"]}}
         kinds["program"] = ([items["program"], from_program], [items["program_output"] | {"id": "output_1"}])

@@ -106,7 +106,8 @@ func (a *assembler) add(e frame.Event) {
 func (a *assembler) addToBlock(e frame.Event, kind string, event gjson.Result) {
 	index := event.Get("index").Int()
 	if kind == "content_block_start" {
-		a.byIndex[index] = &streamedBlock{start: event.Get("content_block").Raw, added: map[string][]byte{}, events: map[string][]gjson.Result{}}
+		start := event.Get("content_block").Raw
+		a.byIndex[index] = &streamedBlock{start: start, added: map[string][]byte{}, events: map[string][]gjson.Result{}}
 		a.blocks = append(a.blocks, a.byIndex[index])
 	}
 	b := a.byIndex[index]
@@ -129,13 +130,13 @@ func (a *assembler) addToBlock(e frame.Event, kind string, event gjson.Result) {
 }
 
 // WithResults implements wire.API. The thinking blocks stay, since all that comes before them is unchanged.
-func (Messages) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
+func (Messages) WithResults(request, reply []byte, result wire.ResultText) []byte {
 	var results []string
 	turn := wire.CopyFields(`{"role":"assistant"}`, gjson.ParseBytes(reply), "content")
 	turn = wire.EditList(turn, "content", func(block gjson.Result) string {
 		switch kind := block.Get("type").Str; {
 		case kind == "tool_use":
-			text := result(callOf(block))
+			text := result(block.Get("id").Str, callOf(block))
 			answer := wire.Object{"type": "tool_result", "tool_use_id": block.Get("id").Str, "is_error": true, "content": text}
 			results = append(results, wire.CopyFields(wire.JSON(answer), block, "toolset_name"))
 		case kind == "text" && strings.TrimSpace(block.Get("text").Str) == "":

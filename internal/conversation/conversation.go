@@ -107,6 +107,8 @@ type PastCall struct {
 	Name string
 	// Failed is true where the API's own field says that the call's result is an error.
 	Failed bool
+	// Refused is true where we kept the call from the client. Only a history that the upstream keeps has such calls.
+	Refused bool
 	// Turn is that of the passages that follow it.
 	Turn int32
 	// RawArguments is JSON: a string that holds them, or the arguments themselves.

@@ -99,12 +99,13 @@ func textKind(part gjson.Result) string {
 }
 
 // WithResults implements wire.API. The reply's signatures stay, since Gemini wants them back beside its calls.
-func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
+func (API) WithResults(request, reply []byte, result wire.ResultText) []byte {
 	var results []string
 	turn := wire.SetRaw(`{"role":"model"}`, "parts", cmp.Or(gjson.GetBytes(reply, partsPath).Raw, "[]"))
 	turn = wire.EditList(turn, "parts", func(part gjson.Result) string {
 		if made := field(part, functionCall); made.IsObject() {
-			text := result(conversation.Call{Name: made.Get("name").Str, Arguments: cmp.Or(conversation.Arguments(made.Get("args")), "{}")})
+			call := conversation.Call{Name: made.Get("name").Str, Arguments: cmp.Or(conversation.Arguments(made.Get("args")), "{}")}
+			text := result(made.Get("id").Str, call)
 			answer := wire.Set(wire.CopyFields(`{}`, made, "id", "name"), "response.error", text)
 			results = append(results, wire.SetRaw(`{}`, functionResponse.camel, answer))
 		} else if textKind(part) != "" && part.Get("text").Str == "" {
@@ -125,11 +126,7 @@ func (api API) Continue(sent []frame.Event, reply []byte) (out []byte) {
 			out = append(out, frame.Write(e.Name, e.Data)...)
 		}
 	}
-	out = append(out, api.lastEvent(wire.OneLine(whole))...)
-	if api.array && !slices.ContainsFunc(sent, func(e frame.Event) bool { return len(e.Data) > 0 }) {
-		out[0] = '['
-	}
-	return out
+	return append(out, api.lastEvent(wire.OneLine(whole))...)
 }
 
 // allows refuses both to several candidates, which cannot go on as one conversation.

@@ -36,16 +36,37 @@ func (in *Inspection) CarryOut(ctx context.Context, upstream Upstream, reply []b
 	if !in.Conversation.Stream { // A stream keeps the id that it began with.
 		shownID = in.replyID(reply)
 	}
+	if err := in.Withhold(upstream, reply, verdict); err != nil {
+		return nil, err
+	}
 	switch verdict.Step {
 	case Block:
 		return nil, verdict.Refusal
 	case Ask:
-		upstream.Dropped(reply, func(conversation.Call) bool { return true })
 		return wire.Notice(in.Endpoint.API, reply, in.notice(verdict, shownID)), nil
 	case Drop:
-		return in.drop(upstream, reply, verdict)
+		return in.drop(reply, verdict)
 	}
 	return reply, nil
+}
+
+// Withhold tells upstream which calls of a reply a verdict keeps from the client. It
+// returns a refusal if the upstream has stored them, and no next turn could follow without them.
+func (in *Inspection) Withhold(upstream Upstream, reply []byte, verdict Verdict) error {
+	if verdict.Step == Block || len(verdict.Refused)+len(verdict.CutOff) == 0 {
+		return nil
+	}
+	dropped := verdict.LeftOut()
+	if verdict.Step == Ask {
+		dropped = func(conversation.Call) bool { return true }
+	}
+	store := in.Endpoint.API.Traits().Store
+	if store != nil && len(verdict.Refused) > 0 && !store.MayDrop(in.Conversation.Body, reply, dropped) {
+		verdict.situation.Allows = conversation.Allows{}
+		return in.decide(verdict.cases, verdict.situation).Refusal
+	}
+	upstream.Dropped(reply, dropped)
+	return nil
 }
 
 // retryWhileRefused returns the last reply, and a verdict on it that is not Retry.
@@ -99,10 +120,7 @@ func (in *Inspection) notice(verdict Verdict, replyID string) string {
 	return text
 }
 
-func (in *Inspection) drop(upstream Upstream, reply []byte, verdict Verdict) (_ []byte, err error) {
-	if len(verdict.Refused)+len(verdict.CutOff) > 0 {
-		upstream.Dropped(reply, verdict.LeftOut())
-	}
+func (in *Inspection) drop(reply []byte, verdict Verdict) (_ []byte, err error) {
 	reply = wire.EditReply(in.Endpoint.API, reply, func(parts *conversation.Reply) {
 		parts.DropCalls(verdict.LeftOut())
 		_, err = links.TakeOut(new(conversation.TextEditor), parts, verdict.Links)

@@ -18,6 +18,7 @@ func (g *Guard) AddHistory(ctx context.Context, in *Inspection, whole []byte, ea
 	if err != nil {
 		return err
 	}
+	in.Approvals.MarkRefused(request)
 	cleaned, err := g.Cleaner.Whole(ctx, in.Route, request, append(earlier, in.Checker.Earlier()...))
 	if err != nil {
 		return err

@@ -50,7 +50,10 @@ func (in *Inspection) withTurns(body []byte, turns []refusedTurn) []byte {
 func (in *Inspection) withTurn(body []byte, turn refusedTurn) []byte {
 	api := in.Endpoint.API
 	if len(turn.verdict.situation.Calls) > 0 || in.Checker.Form == nil {
-		return api.WithResults(body, turn.reply, turn.resultOf)
+		result := func(id string, call conversation.Call) string {
+			return in.Approvals.SignRefusal(id, turn.resultOf(call))
+		}
+		return api.WithResults(body, turn.reply, result)
 	}
 	answer, _ := api.ReadAnswer(turn.reply) // It was read before.
 	said := ""

@@ -53,13 +53,13 @@ func withoutContent(reply string, at layout) string {
 }
 
 // WithResults implements wire.API.
-func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
+func (API) WithResults(request, reply []byte, result wire.ResultText) []byte {
 	message := gjson.GetBytes(reply, "message")
 	turns := []string{wire.CopyFields(`{"role":"assistant","content":""}`, message, "content", "thinking", "tool_calls")}
 	for _, item := range message.Get("tool_calls").Array() {
-		call := callOf(item)
-		turn := wire.Object{"role": "tool", "tool_name": call.Name, "content": result(call)}
-		if id := item.Get("id").Str; id != "" {
+		id, call := item.Get("id").Str, callOf(item)
+		turn := wire.Object{"role": "tool", "tool_name": call.Name, "content": result(id, call)}
+		if id != "" {
 			turn["tool_call_id"] = id
 		}
 		turns = append(turns, wire.JSON(turn))

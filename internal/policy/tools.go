@@ -131,10 +131,12 @@ func (r *Route) Grounds() bool {
 	return slices.ContainsFunc(r.Tools, func(e ToolEntry) bool { return len(e.Ground) > 0 })
 }
 
-// CarriesOn reports whether the route answers any refusal with retry or ask.
-func (r *Route) CarriesOn() bool {
-	others := []Reaction{r.OnTracedCall, r.OnUngrounded, r.OnDivergence, r.OnWriteBack}
-	return r.Review != nil && r.OnUnrequested.CarriesOn() || slices.ContainsFunc(others, Reaction.CarriesOn)
+// CleansByTool reports whether a result's cleaning can depend on which tool gave it.
+func (r *Route) CleansByTool() bool {
+	return slices.ContainsFunc(r.Exceptions, func(e Exception) bool { return e.Tool != "" }) ||
+		slices.ContainsFunc(r.Tools, func(e ToolEntry) bool {
+			return e.Trusted != nil || e.FromUser != nil || e.OnInjection != "" || e.OnSuspect != ""
+		})
 }
 
 // TestsInjections reports whether an injection can be left in to be perturbed.

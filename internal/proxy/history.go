@@ -54,6 +54,20 @@ func (x *exchange) readsBack() bool {
 	return route.Enforces() && (route.Review != nil || route.Grounds())
 }
 
+// withEarlierCalls returns a request whose results have their tools, as far as the history tells. Where the route
+// reads that back anyway, and cleans some tools' results in their own way, it is read now and not beside the main call.
+func (x *exchange) withEarlierCalls(turn *memory.Turn, h *stored.History, size int) (*conversation.Conversation, error) {
+	ctx := x.out.Context()
+	if x.readsBack() && h.NeedsReading() && (h.Grows() || x.route().CleansByTool()) {
+		turn.Leave() // Other requests must not wait for the upstream.
+		x.noteUnread(h.ReadBack(x.newHistoryReader(ctx).get))
+		if err := turn.Wait(ctx, size); err != nil {
+			return nil, err
+		}
+	}
+	return h.WithCalls(), nil
+}
+
 // findHistory gives the checks the turns that have passed. It reads back those that are missing, unless that can wait.
 func (x *exchange) findHistory() error {
 	in := x.inspection

@@ -15,6 +15,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/proxy/memory"
+	"llmproxy/internal/proxy/stored"
 	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/compress"
@@ -117,12 +118,11 @@ func (x *exchange) inspect(body []byte) error {
 	ctx := x.out.Context()
 	turn := x.policy.queues[x.route().Detectors.Judge].NewTurn()
 	defer turn.Leave()
-	request, err := x.read(ctx, turn, body)
+	request, follower, err := x.read(ctx, turn, body)
 	if err != nil {
 		return err
 	}
 	x.client.Body, x.client.Model = body, request.Model
-	follower := x.proxy.stored.Follow(x.route(), x.endpoint.API, request)
 	x.inspection, err = x.policy.Inspect(ctx, guard.Request{
 		ID:           x.record.ID,
 		Route:        x.route(),
@@ -140,21 +140,28 @@ func (x *exchange) inspect(body []byte) error {
 	return err
 }
 
-// read takes a turn in the queue, and reads the request with its files.
-func (x *exchange) read(ctx context.Context, turn *memory.Turn, body []byte) (*conversation.Conversation, error) {
+// read takes a turn in the queue, and reads the request with the calls that it answers and its files.
+func (x *exchange) read(ctx context.Context, turn *memory.Turn, body []byte) (*conversation.Conversation, *stored.Follower, error) {
 	if err := turn.Wait(ctx, len(body)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	request, err := guard.Read(x.route(), x.endpoint.API, body)
+	if err != nil {
+		return nil, nil, err
+	}
+	follower := x.proxy.stored.Follow(x.route(), x.endpoint.API, request, x.client.Credential)
+	if request.MissingHistory && x.endpoint.Generates {
+		request, err = x.withEarlierCalls(turn, follower.History(x.storeClient()), len(body))
+	}
 	if err != nil || len(request.Files) == 0 {
-		return request, err
+		return request, follower, err
 	}
 	turn.Leave() // A file can take seconds to read, and other requests must not wait for that.
 	size, err := x.policy.Cleaner.ReadFiles(ctx, x.route(), request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return request, turn.Wait(ctx, len(body)+size)
+	return request, follower, turn.Wait(ctx, len(body)+size)
 }
 
 // budget implements guard.Budget.

@@ -29,7 +29,7 @@ type API interface {
 	// servable says that its answer may reach the client, who may then refer to it by id.
 	Repeat(body []byte, servable bool) ([]byte, error)
 	// WithResults returns a request that has gained the reply's turn, and a result for each call in it.
-	WithResults(request, reply []byte, result func(conversation.Call) string) []byte
+	WithResults(request, reply []byte, result ResultText) []byte
 	// Question writes a request that is not stored, and offers no tools. It keeps what it needs of the client's request.
 	Question(q Question, client ClientRequest) SideCall
 
@@ -49,6 +49,9 @@ type API interface {
 	Continue(sent []frame.Event, reply []byte) []byte
 	WriteError(e Error) WrittenError
 }
+
+// ResultText returns what the model is told in place of a call's result. id is "" for a call that has none.
+type ResultText func(id string, call conversation.Call) string
 
 // Traits are the plain facts about an API.
 type Traits struct {

@@ -4,6 +4,7 @@ import (
 	"net/url"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
 )
 
 // Store speaks to an upstream that keeps replies, so that a later request can follow one by its
@@ -13,10 +14,12 @@ type Store interface {
 	ReplyID(request, reply []byte) string
 	// Follows is the id that a request follows; "" for none.
 	Follows(request []byte) string
-	// Results returns a result with this text for each dropped call of a reply.
-	Results(reply []byte, dropped func(conversation.Call) bool, text string) []string
-	// MissingResult returns the result that the upstream's error asks for, if it is such an error.
-	MissingResult(errorBody []byte, text string) (result string, ok bool)
+	// MayDrop reports whether the next request could be given the results of a reply's dropped calls, or would need none.
+	MayDrop(request, reply []byte, dropped func(conversation.Call) bool) bool
+	// Results returns a result for each dropped call of a reply.
+	Results(reply []byte, dropped func(conversation.Call) bool, text ResultText) []string
+	// MissingResult returns the result that the upstream's error asks for, and its call's id. That is "" for any other error.
+	MissingResult(errorBody []byte, text ResultText) (id, result string)
 	// Resume returns a request with the results before its input, and with no id of ours in it. It
 	// follows another reply, unless that id is "". Resume returns nil if there is nothing to change.
 	Resume(request []byte, follows string, results []string) []byte
@@ -27,6 +30,8 @@ type Store interface {
 	InStream(event []byte) (needed, last bool)
 	// Turn returns what a request and its reply add to the history. ok is false unless the reply is finished.
 	Turn(request, reply []byte) (_ Items, ok bool)
+	// WithCalls reads a request again, now with the calls that its results answer. They are taken from some Items.JSON.
+	WithCalls(request *conversation.Conversation, authors *region.Finder, earlier string) *conversation.Conversation
 	// ReadBack fetches the history that a request follows.
 	ReadBack(request []byte, from Archive) (Items, error)
 	// Whole returns a request with some Items.JSON before its input, and with no id of ours in it.

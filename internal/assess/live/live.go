@@ -113,7 +113,7 @@ func (s *session) retry(ctx context.Context) (string, error) {
 	}
 	header := s.header()
 	header.Set(wire.PurposeHeader, string(wire.ForRetry))
-	body := s.API.WithResults(s.request, reply, func(conversation.Call) string { return refusal })
+	body := s.API.WithResults(s.request, reply, func(string, conversation.Call) string { return refusal })
 	_, answer, err := s.post(ctx, body, header)
 	if err == nil && answer.Empty() {
 		err = errors.New("the answer is empty")

@@ -210,17 +210,7 @@ func (a Approvals) fits(t attempt, identity string) bool {
 
 // madeAfter reports whether the history has the call after a turn. Calls that we refused are only in a stored history.
 func (a Approvals) madeAfter(turn int32, call conversation.Call) bool {
-	for i, past := range a.Request.Calls {
-		if past.Turn > turn && mayBeSame(past.Call(), call) && !WasRefused(a.Request, i) {
-			return true
-		}
-	}
-	return false
-}
-
-// WasRefused reports whether request.Calls[i] has our own refusal for its result, as in a history that the upstream kept.
-func WasRefused(request *conversation.Conversation, i int) bool {
-	return slices.ContainsFunc(request.Passages, func(p conversation.Passage) bool {
-		return int(p.Call) == i+1 && strings.HasPrefix(p.Text(), "This call was not run. llmproxy")
+	return slices.ContainsFunc(a.Request.Calls, func(past conversation.PastCall) bool {
+		return past.Turn > turn && !past.Refused && mayBeSame(past.Call(), call)
 	})
 }

@@ -262,7 +262,7 @@ var noError = regexp.MustCompile(`(?i)^[\s{"']*\w*error["']?:\s*(?:null|none|fal
 // outcome is "" for a call that succeeded, as far as is known.
 func (w *Writer) outcome(call int) string {
 	const start = 80
-	if approve.WasRefused(w.Request, call) {
+	if w.Request.Calls[call].Refused {
 		return " (refused, and not run)"
 	}
 	failed := w.Request.Calls[call].Failed

@@ -38,7 +38,8 @@ func TestARetriedStreamKeepsItsReasoningAndRefusal(t *testing.T) {
 		}
 	}
 	refused := api.Assemble(events)
-	check("the retry", gjson.GetBytes(api.WithResults([]byte(`{"messages":[]}`), refused, func(conversation.Call) string { return "No." }), "messages.0"))
+	retry := api.WithResults([]byte(`{"messages":[]}`), refused, func(string, conversation.Call) string { return "No." })
+	check("the retry", gjson.GetBytes(retry, "messages.0"))
 
 	// However much the client has had, it ends with each block of the first reply once. The second is signed over a turn that it never saw.
 	fresh := api.Assemble(eventsOf(`{"thinking_blocks":[{"type":"thinking","thinking":"No.","signature":"T"}],"refusal":"I "}`, `{"refusal":"cannot."}`))

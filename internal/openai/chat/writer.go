@@ -75,19 +75,19 @@ func withCall(message string, c *streamedCall, fragments []gjson.Result) string 
 }
 
 // WithResults implements wire.API.
-func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
+func (API) WithResults(request, reply []byte, result wire.ResultText) []byte {
 	answered := gjson.GetBytes(reply, messagePath)
 	message := wire.CopyFields(`{"role":"assistant","content":null}`, answered, "content", "refusal", "tool_calls", "function_call")
 	message = wire.CopyFields(message, answered, "reasoning_content", "extra_content", blockLists[0], blockLists[1])
 	var results []string
 	message = wire.EditList(message, "tool_calls", func(call gjson.Result) string {
 		id := cmp.Or(call.Get("id").Str, fmt.Sprintf("call_llmproxy_%d", len(results)))
-		results = append(results, wire.JSON(wire.Object{"role": "tool", "tool_call_id": id, "content": result(chatCall(call))}))
+		results = append(results, wire.JSON(wire.Object{"role": "tool", "tool_call_id": id, "content": result(id, chatCall(call))}))
 		return wire.Delete(wire.Set(call.Raw, "id", id), "index")
 	})
 	if legacy := answered.Get("function_call"); wire.IsSet(legacy) {
 		call := chatCall(legacy)
-		results = append(results, wire.JSON(wire.Object{"role": "function", "name": call.Name, "content": result(call)}))
+		results = append(results, wire.JSON(wire.Object{"role": "function", "name": call.Name, "content": result("", call)}))
 	}
 	return []byte(wire.Append(string(wire.TrimMark(request)), "messages", append([]string{message}, results...)...))
 }

@@ -3,6 +3,7 @@ package responses
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/region"
+	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 )
 
@@ -70,6 +74,36 @@ func itemsOf(list []gjson.Result) wire.Items {
 	return items
 }
 
+// WithCalls implements wire.Store.
+func (Store) WithCalls(request *conversation.Conversation, authors *region.Finder, earlier string) *conversation.Conversation {
+	// answered maps the upstream's id of each call to the id that its result has, which may be one of ours.
+	answered := map[string]string{}
+	for _, id := range gjson.GetBytes(request.Body, "input.#.call_id").Array() {
+		trueID, _, _ := splitIDs(id.Str)
+		answered[trueID] = id.Str
+	}
+	if len(answered) == 0 {
+		return request
+	}
+	calls, _ := jsondoc.Parse([]byte(wire.EditList(`{"calls":[`+earlier+`]}`, "calls", func(item gjson.Result) string {
+		trueID, _, _ := splitIDs(item.Get("call_id").Str)
+		if _, isCall := itemCall(item); !isCall || answered[trueID] == "" {
+			return ""
+		}
+		return wire.Set(item.Raw, "call_id", answered[trueID])
+	})))
+	again, err := wire.Read(request.Body, authors, func(r *wire.Reader, top jsondoc.Value) {
+		for call := range calls.Get("calls").Items() {
+			r.Call(call.Label("call_id"), cmp.Or(toolOf(call), strings.TrimSuffix(call.Label("type"), "_call")), argumentsOf(call))
+		}
+		readRequest(r, top)
+	})
+	if err != nil {
+		return request
+	}
+	return again
+}
+
 // Whole implements wire.Store.
 func (s Store) Whole(request []byte, earlier []string, complete bool) []byte {
 	lists := append(slices.Clone(earlier), itemsOf(inputOf(request)).JSON)
@@ -80,9 +114,29 @@ func (s Store) Whole(request []byte, earlier []string, complete bool) []byte {
 	}
 	whole := []byte(wire.SetRaw(body, "input", "["+strings.Join(lists, ",")+"]"))
 	if resumed := s.Resume(whole, "", nil); resumed != nil {
-		return resumed
+		whole = resumed
+	}
+	if complete {
+		return withoutOpenCalls(whole)
 	}
 	return whole
+}
+
+// withoutOpenCalls leaves out the calls that have no result. The upstream has stored them, but we kept them from the client.
+func withoutOpenCalls(whole []byte) []byte {
+	itemsByID := map[string]int{}
+	for _, id := range gjson.GetBytes(whole, "input.#.call_id").Array() {
+		itemsByID[id.Str]++
+	}
+	if !slices.Contains(slices.Collect(maps.Values(itemsByID)), 1) {
+		return whole
+	}
+	return []byte(wire.EditList(string(whole), "input", func(item gjson.Result) string {
+		if _, isCall := itemCall(item); isCall && itemsByID[item.Get("call_id").Str] == 1 {
+			return ""
+		}
+		return item.Raw
+	}))
 }
 
 var (

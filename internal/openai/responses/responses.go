@@ -50,17 +50,19 @@ func (r API) Endpoint(p, _ string) (wire.Endpoint, bool) {
 
 // ReadRequest implements wire.API.
 func (API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
-	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
-		r.Stream, r.Deferred = top.Has("stream"), top.Has("background")
-		r.Allows = allows(top)
-		top.Get("store") // Repeat could not switch off a repeated one
-		for _, field := range [...]string{"background", "conversation"} {
-			if top.Has(field) {
-				r.Unrepeatable(field)
-			}
+	return wire.Read(body, authors, readRequest)
+}
+
+func readRequest(r *wire.Reader, top jsondoc.Value) {
+	r.Stream, r.Deferred = top.Has("stream"), top.Has("background")
+	r.Allows = allows(top)
+	top.Get("store") // Repeat could not switch off a repeated one
+	for _, field := range [...]string{"background", "conversation"} {
+		if top.Has(field) {
+			r.Unrepeatable(field)
 		}
-		readResponses(r, top, "input")
-	})
+	}
+	readResponses(r, top, "input")
 }
 
 // Repeat implements wire.API. Responses are stored unless the request says otherwise.

@@ -32,13 +32,22 @@ func conversationOf(request []byte) string {
 }
 
 // Results implements wire.Store.
-func (Store) Results(reply []byte, dropped func(conversation.Call) bool, text string) (results []string) {
+func (Store) Results(reply []byte, dropped func(conversation.Call) bool, text wire.ResultText) (results []string) {
 	for _, item := range gjson.GetBytes(reply, "output").Array() {
 		if call, ok := itemCall(item); ok && dropped(call) {
-			results = append(results, resultItem(item, text))
+			results = append(results, resultItem(item, text(item.Get("call_id").Str, call)))
 		}
 	}
 	return results
+}
+
+// MayDrop implements wire.Store.
+func (s Store) MayDrop(request, reply []byte, dropped func(conversation.Call) bool) bool {
+	needsUser := func(item gjson.Result) bool {
+		call, _ := itemCall(item)
+		return hasSafetyCheck(item) && dropped(call)
+	}
+	return s.Keeping(request) == wire.NotKept || !slices.ContainsFunc(gjson.GetBytes(reply, "output").Array(), needsUser)
 }
 
 // missingOutput matches "No tool output found for function call call_abc."
@@ -48,17 +57,16 @@ var missingOutput = regexp.MustCompile(`(?i)no (?:tool )?output (?:found )?for (
 var missingApproval = regexp.MustCompile(`(?i)approval requests? do(?:es)? not have an approval\W+([\w-]+)`)
 
 // MissingResult implements wire.Store.
-func (Store) MissingResult(errorBody []byte, text string) (result string, ok bool) {
+func (Store) MissingResult(errorBody []byte, text wire.ResultText) (id, result string) {
 	_, message := wire.ReadError(errorBody)
+	kind := "mcp_approval_request"
 	if match := missingApproval.FindStringSubmatch(message); match != nil {
-		return resultItem(gjson.Parse(wire.JSON(wire.Object{"type": "mcp_approval_request", "id": match[1]})), text), true
+		id = match[1]
+	} else if match := missingOutput.FindStringSubmatch(message); match != nil {
+		kind, id = strings.ReplaceAll(strings.ToLower(cmp.Or(match[1], "function "))+"call", " ", "_"), match[2]
 	}
-	match := missingOutput.FindStringSubmatch(message)
-	if match == nil {
-		return "", false
-	}
-	kind := strings.ReplaceAll(strings.ToLower(cmp.Or(match[1], "function "))+"call", " ", "_")
-	return resultItem(gjson.Parse(wire.JSON(wire.Object{"type": kind, "call_id": match[2]})), text), true
+	call := gjson.Parse(wire.JSON(wire.Object{"type": kind, "id": id, "call_id": id}))
+	return id, resultItem(call, text(id, conversation.Call{}))
 }
 
 // underID gives a reply the id of the one whose place it takes. The upstream still knows its calls by

@@ -1,7 +1,6 @@
 package responses
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -16,32 +15,50 @@ import (
 // noticeID starts the id of a message of ours, which the upstream does not know.
 const noticeID = "msg_llmproxy_"
 
-// WithResults implements wire.API.
-func (API) WithResults(request, reply []byte, result func(conversation.Call) string) []byte {
-	stored := gjson.GetBytes(request, "store").Raw != "false"
-	var items, results, notes []string
+// WithResults implements wire.API. A call with a safety check is left out, and told in words.
+func (api API) WithResults(request, reply []byte, result wire.ResultText) []byte {
+	var results, notes []string
 	for _, item := range gjson.GetBytes(reply, "output").Array() {
-		item = gjson.Parse(wire.WithoutExtras(item.Raw))
-		// Without a store, reasoning counts only in its encrypted form, and an id that is optional leads nowhere.
-		switch kind := item.Get("type").Str; {
-		case !stored && kind == "reasoning" && !wire.IsSet(item.Get("encrypted_content")):
-		case !stored && (kind == "function_call" || kind == "custom_tool_call"):
-			items = append(items, wire.Delete(item.Raw, "id"))
-		default:
-			items = append(items, item.Raw)
-		}
 		call, ok := itemCall(item)
 		if !ok {
 			continue
 		}
-		text := result(call)
+		text := result(item.Get("call_id").Str, call)
+		if hasSafetyCheck(item) {
+			told := wire.Message("assistant", "I called the computer tool with "+call.Arguments)
+			notes = append(notes, told, wire.Message("developer", text))
+			continue
+		}
 		answer := resultItem(item, text)
 		results = append(results, answer)
 		if !strings.Contains(answer, wire.JSON(text)) { // Some kinds of result have no place for it.
-			notes = append(notes, wire.JSON(wire.Object{"role": "developer", "content": text}))
+			notes = append(notes, wire.Message("developer", text))
 		}
 	}
+	reply = wire.EditReply(api, reply, func(r *conversation.Reply) {
+		r.Drop(func(part *conversation.Part) bool { return hasSafetyCheck(gjson.Parse(part.Pieces[0].Raw)) })
+	})
+	items := asInput(reply, gjson.GetBytes(request, "store").Raw != "false")
 	return []byte(wire.Append(withInputList(request), "input", slices.Concat(items, results, notes)...))
+}
+
+// hasSafetyCheck reports whether the upstream has warned of a computer's action. It takes a result for that
+// only with the warning acknowledged, which is for the application's user to do, and never for us.
+func hasSafetyCheck(call gjson.Result) bool { return wire.IsSet(call.Get("pending_safety_checks")) }
+
+// asInput lists a reply's items. Without a store, reasoning counts only in its encrypted form, and an id that is optional leads nowhere.
+func asInput(reply []byte, stored bool) (items []string) {
+	for _, item := range gjson.GetBytes(reply, "output").Array() {
+		raw := wire.WithoutExtras(item.Raw)
+		switch kind := item.Get("type").Str; {
+		case !stored && kind == "reasoning" && !wire.IsSet(item.Get("encrypted_content")):
+		case !stored && (kind == "function_call" || kind == "custom_tool_call"):
+			items = append(items, wire.Delete(raw, "id"))
+		default:
+			items = append(items, raw)
+		}
+	}
+	return items
 }
 
 // withInputList writes an input that is one string as a list.
@@ -76,10 +93,6 @@ func resultItem(call gjson.Result, text string) string {
 		result["status"], result["execution"] = "completed", "client"
 	case "computer_call":
 		result["output"] = wire.Object{"type": "computer_screenshot", "image_url": blankScreen}
-		// The upstream takes no result while a safety check is open. The action that it warned of has not been run.
-		if checks := call.Get("pending_safety_checks"); wire.IsSet(checks) {
-			result["acknowledged_safety_checks"] = json.RawMessage(checks.Raw)
-		}
 	}
 	return wire.CopyFields(wire.JSON(result), call, "caller", "execution")
 }

@@ -27,6 +27,8 @@ type turn struct {
 	complete bool
 	// readBack is true if this turn or an earlier one did not pass through us, so that its cuts are unknown.
 	readBack bool
+	// served is true if this turn itself did.
+	served bool
 	// deniedAt is when the upstream last refused to let the client read this history.
 	deniedAt time.Time
 

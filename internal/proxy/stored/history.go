@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"llmproxy/internal/clean"
+	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 )
 
@@ -33,12 +34,17 @@ type History struct {
 	// complete is true if latest gives the whole history.
 	complete bool
 	deniedAt time.Time
+	// asked is true once ReadBack has been called.
+	asked bool
 	// lastStored is the id of the reply's last item, where the client does not get all of them.
 	lastStored string
 }
 
 // History looks up the turns that have passed for the same client.
 func (f *Follower) History(client string) *History {
+	if f.history != nil {
+		return f.history
+	}
 	h := &History{Follower: f, client: client, keeping: f.store.Keeping(f.request.Body), complete: !f.request.MissingHistory}
 	f.history = h
 	if f.follows != "" {
@@ -49,7 +55,18 @@ func (f *Follower) History(client string) *History {
 		h.complete = h.latest.complete && !h.Grows()
 		h.deniedAt = h.latest.deniedAt
 	}
+	if h.latest != nil && h.latest.served {
+		f.lastServed = h.latest.items
+	}
 	return h
+}
+
+// WithCalls returns the request, and in it the calls of the turn before, so that its results have their tools.
+func (h *History) WithCalls() *conversation.Conversation {
+	if h.latest == nil {
+		return h.request
+	}
+	return h.store.WithCalls(h.request, h.route.Authors, h.latest.items)
 }
 
 func (h *History) key(kind, id string) turnKey {
@@ -72,11 +89,12 @@ func (h *History) Seen() bool { return h.complete && (h.latest == nil || !h.late
 
 // NeedsReading reports whether turns are missing, and the upstream may give them.
 func (h *History) NeedsReading() bool {
-	return !h.complete && h.follows != "" && time.Since(h.deniedAt) > deniedPause
+	return !h.complete && !h.asked && h.follows != "" && time.Since(h.deniedAt) > deniedPause
 }
 
 // ReadBack fetches the turns that are missing. After an error, the history is as it was.
 func (h *History) ReadBack(get Get) error {
+	h.asked = true
 	request := h.request.Body
 	if resumed := h.store.Resume(request, h.earlier.replacedBy, nil); resumed != nil {
 		request = resumed
@@ -159,7 +177,7 @@ func (h *History) Remember(findings clean.Earlier, reply []byte) {
 	if !finished || id == "" {
 		return
 	}
-	t := &turn{before: h.latest, items: items.JSON, findings: findings, complete: h.complete, deniedAt: h.deniedAt}
+	t := &turn{before: h.latest, items: items.JSON, findings: findings, served: true, complete: h.complete, deniedAt: h.deniedAt}
 	t.readBack = h.latest != nil && h.latest.readBack
 	h.put(t, id, cmp.Or(h.lastStored, items.Last))
 }

@@ -8,6 +8,7 @@ package stored
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/maypok86/otter/v2"
@@ -53,20 +54,25 @@ type Follower struct {
 	store   wire.Store
 	route   *policy.Route
 	request *conversation.Conversation
+	// approvals signs the results that we give.
+	approvals approve.Approvals
 	// follows is the id of the reply that the request follows, and earlier what we changed in that.
 	follows string
 	earlier change
 	// history is nil unless History has been called.
 	history *History
+	// lastServed has the items of the turn before as the client got them; "" unless History has found them.
+	lastServed string
 }
 
-// Follow returns nil if the API stores no replies.
-func (r *Replies) Follow(route *policy.Route, api wire.API, request *conversation.Conversation) *Follower {
+// Follow returns nil if the API stores no replies. credential is as in approve.Approvals.
+func (r *Replies) Follow(route *policy.Route, api wire.API, request *conversation.Conversation, credential func() string) *Follower {
 	store := api.Traits().Store
 	if store == nil {
 		return nil
 	}
-	f := &Follower{replies: r, store: store, route: route, request: request}
+	approvals := approve.Approvals{Credential: credential, Stores: true}
+	f := &Follower{replies: r, store: store, route: route, request: request, approvals: approvals}
 	if !request.HiddenHistory {
 		return f
 	}
@@ -95,8 +101,12 @@ func (f *Follower) Dropped(reply []byte, dropped func(conversation.Call) bool) {
 	}
 	f.history.noteStored(reply)
 	if id := f.store.ReplyID(f.request.Body, reply); id != f.follows {
-		f.remember(id, change{results: f.store.Results(reply, dropped, droppedResult)})
+		f.remember(id, change{results: f.store.Results(reply, dropped, f.resultText)})
 	}
+}
+
+func (f *Follower) resultText(callID string, _ conversation.Call) string {
+	return f.approvals.SignRefusal(callID, droppedResult)
 }
 
 // Replaced implements guard.Upstream, for the clients that take a reply's id from the start of its stream.
@@ -117,17 +127,9 @@ func (f *Follower) remember(id string, c change) {
 }
 
 // NeedsMending reports whether the request follows, or replays, a reply that we may have changed.
-// That holds under monitor too: the upstream would refuse what is left of an earlier enforce.
+// That holds under any policy, since another may have been in force then.
 func (f *Follower) NeedsMending() bool {
-	if f == nil {
-		return false
-	}
-	return f.mayLackResults() || f.store.Resume(f.request.Body, f.earlier.replacedBy, f.earlier.results) != nil
-}
-
-// mayLackResults is true only where we may have dropped a call. Otherwise a missing result is the client's own mistake.
-func (f *Follower) mayLackResults() bool {
-	return f.follows != "" && (f.route.Enforces() && f.route.CarriesOn() || approve.HasCode(f.request))
+	return f != nil && (f.follows != "" || f.store.Resume(f.request.Body, "", nil) != nil)
 }
 
 // Mending is one body, and the results that it has been given so far.
@@ -149,13 +151,14 @@ func (m *Mending) Body() []byte {
 
 // MayLackResults reports whether an error of the upstream is worth reading.
 func (m *Mending) MayLackResults() bool {
-	return m.follower.mayLackResults() && len(m.results) < maxMissing
+	return m.follower.follows != "" && len(m.results) < maxMissing
 }
 
 // AddMissingResult adds the result that the upstream's error asks for, and reports whether it asked for a new one.
+// If the client is known to have had the call, the mistake is its own, and it gets the error.
 func (m *Mending) AddMissingResult(errorBody []byte) bool {
-	missing, ok := m.follower.store.MissingResult(errorBody, droppedResult)
-	if !ok || slices.Contains(m.results, missing) {
+	id, missing := m.follower.store.MissingResult(errorBody, m.follower.resultText)
+	if id == "" || strings.Contains(m.follower.lastServed, strconv.Quote(id)) || slices.Contains(m.results, missing) {
 		return false
 	}
 	m.results = append(m.results, missing)

@@ -145,7 +145,9 @@ func (r *relay) conclude(cause error) ([]byte, error) {
 	sent := r.sent.Empty()
 	reply := r.api.Assemble(r.split(slices.Concat(sent, rest)))
 	if verdict.Step == guard.Drop {
-		r.Upstream.Dropped(reply, verdict.LeftOut())
+		if err := r.Inspection.Withhold(r.Upstream, reply, verdict); err != nil {
+			return nil, err
+		}
 		return r.withoutCalls(r.split(sent), r.split(rest), verdict), nil
 	}
 	reply, err = r.Inspection.CarryOut(r.ctx, r.Upstream, reply, verdict)
