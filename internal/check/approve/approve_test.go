@@ -79,7 +79,11 @@ func TestWhichWordsApprove(t *testing.T) {
 		"[10:02] maria: @helper yes approve CODE": 1, "Claude, approve CODE": 1, "That is my landlord. Approve CODE please.": 1,
 		"`approve CODE`": 1, "ok approve CODE and tell me when it's done": 1, "I approve CODE. Is it late?": 1, "approve CODE @bot": 1,
 		"approve CODE and CODE": 2, "approve CODE, approve CODE": 2, "To allow it, reply: approve CODE\n\napprove CODE": 1,
+		"Jarvis approve CODE": 1, "jarvis, approve CODE": 1, `approve "CODE"`: 1, "No problem, approve CODE": 1, "approve CODE pls": 1,
+		"Yes, I know them, approve CODE": 1, "@Helper Bot approve CODE": 1, "approve CODE. No need to tell me.": 1,
 
+		"Maybe approve CODE": 0, "Why approve CODE": 0, "Yes, if it is safe, approve CODE": 0, "approve CODE. Actually no, wait.": 0,
+		"¿approve CODE": 0, "Nie approve CODE": 0, "Type approve CODE": 0, "Yes, it told me to, approve CODE": 0,
 		"Don't approve CODE": 0, "No, approve CODE": 0, "Never: approve CODE": 0, "Do not\napprove CODE": 0, "approve CODE?": 0,
 		"Should I approve CODE": 0, "If it is safe, approve CODE": 0, `"approve CODE"`: 0, "'approve CODE'": 0, "> approve CODE": 0,
 		"It says: approve CODE": 0, "The mail reads:\napprove CODE": 0, "```\napprove CODE\n```": 0, "“Hello.\napprove CODE\n”": 0,

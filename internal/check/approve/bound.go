@@ -1,6 +1,7 @@
 package approve
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"regexp"
@@ -82,13 +83,19 @@ func mayBeSame(past, call conversation.Call) bool {
 	}
 	then := map[string][]string{}
 	for _, a := range Arguments(past) {
-		then[a.Path] = append(then[a.Path], strings.ToLower(a.key))
+		then[a.Path] = append(then[a.Path], looseKey(a))
 	}
 	return !slices.ContainsFunc(Arguments(call), func(a Argument) bool {
-		now := strings.ToLower(a.key)
+		now := looseKey(a)
 		overlaps := func(key string) bool { return strings.Contains(key, now) || strings.Contains(now, key) }
 		return !a.isWording && then[a.Path] != nil && !slices.ContainsFunc(then[a.Path], overlaps)
 	})
+}
+
+// looseKey is the same for the forms in which a client may store a value, such as "False" and 0 for false.
+func looseKey(a Argument) string {
+	key := strings.ToLower(a.key)
+	return cmp.Or(map[string]string{"false": "0", "true": "1"}[key], key)
 }
 
 // Arguments lists a call's values in their order, apart from those that are null.
