@@ -9,6 +9,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
+	"llmproxy/internal/wire/ingest"
 )
 
 // ReadAnswer implements wire.API.
@@ -142,7 +143,7 @@ func (s *stream) startBlock(p *wire.Progress, index int64, block gjson.Result) {
 }
 
 func callOf(block gjson.Result) conversation.Call {
-	name := wire.QualifiedName(block.Get("toolset_name").Str, block.Get("name").Str)
+	name := ingest.QualifiedName(block.Get("toolset_name").Str, block.Get("name").Str)
 	return conversation.Call{Name: name, Arguments: conversation.Arguments(block.Get("input"))}
 }
 

@@ -6,11 +6,11 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/text/jsondoc"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/ingest"
 )
 
 // readBlock reads a block outside the assistant's words, and returns its author's text.
-func readBlock(r *wire.Reader, block jsondoc.Value, from wire.From) (text jsondoc.Value) {
+func readBlock(r *ingest.Reader, block jsondoc.Value, from ingest.From) (text jsondoc.Value) {
 	switch kind := block.Label("type"); kind {
 	case "text":
 		text = block.Get("text")
@@ -47,7 +47,7 @@ func readBlock(r *wire.Reader, block jsondoc.Value, from wire.From) (text jsondo
 	return text
 }
 
-func readAssistant(r *wire.Reader, content jsondoc.Value) {
+func readAssistant(r *ingest.Reader, content jsondoc.Value) {
 	r.Turn()
 	first := len(r.Passages)
 	r.Prose(content)
@@ -63,7 +63,7 @@ func readAssistant(r *wire.Reader, content jsondoc.Value) {
 			r.Turn()
 		case "tool_use", "server_tool_use", "mcp_tool_use":
 			namespace := cmp.Or(block.Label("server_name"), block.Label("toolset_name"))
-			r.Call(block.Label("id"), wire.QualifiedName(namespace, block.Label("name")), block.Last("input"))
+			r.Call(block.Label("id"), ingest.QualifiedName(namespace, block.Label("name")), block.Last("input"))
 		case "compaction":
 			for change := range block.Get("tool_changes").Items() {
 				readToolChange(r, change)
@@ -75,39 +75,39 @@ func readAssistant(r *wire.Reader, content jsondoc.Value) {
 		default:
 			// Server tools leave their results here. The rest is the assistant's
 			// own, which like the user's is reported but never edited.
-			readBlock(r, block, wire.From{Author: conversation.User})
+			readBlock(r, block, ingest.From{Author: conversation.User})
 		}
 	}
 }
 
 // readCitations reads what a text quotes from its sources.
-func readCitations(r *wire.Reader, block jsondoc.Value) {
+func readCitations(r *ingest.Reader, block jsondoc.Value) {
 	for citation := range block.Get("citations").Items() {
-		r.Fields(citation, wire.From{Author: conversation.Document}, "cited_text", "document_title", "title")
+		r.Fields(citation, ingest.From{Author: conversation.Document}, "cited_text", "document_title", "title")
 	}
 }
 
 // readImage tells a PDF or Office file by its content, since a gateway may hand it to the model as a document.
-func readImage(r *wire.Reader, block jsondoc.Value, from wire.From) {
+func readImage(r *ingest.Reader, block jsondoc.Value, from ingest.From) {
 	data := block.Get("source").Get("data")
-	if !wire.MayBeDocument(data) {
+	if !ingest.MayBeDocument(data) {
 		r.Media(conversation.GapImage, block, from)
 		return
 	}
-	as := wire.TextPart{Replaces: block, TextFrame: conversation.TextFrame{Before: `{"type":"text","text":`, After: "}"}}
+	as := ingest.TextPart{Replaces: block, TextFrame: conversation.TextFrame{Before: `{"type":"text","text":`, After: "}"}}
 	if mark := block.Get("cache_control"); mark.Exists() {
 		as.After = `,"cache_control":` + mark.Raw() + "}"
 	}
 	r.File(data, "image/", from, as)
 }
 
-func readDocument(r *wire.Reader, block jsondoc.Value, from wire.From) {
+func readDocument(r *ingest.Reader, block jsondoc.Value, from ingest.From) {
 	r.Fields(block, from, "title", "context")
 	switch source := block.Get("source"); source.Label("type") {
 	case "text":
 		r.Text(source.Get("data"), from)
 	case "base64":
-		r.File(source.Get("data"), source.Label("media_type"), from, wire.TextSource(source))
+		r.File(source.Get("data"), source.Label("media_type"), from, ingest.TextSource(source))
 	case "content":
 		r.Content(source.Get("content"), from, readBlock)
 	case "url":
@@ -119,7 +119,7 @@ func readDocument(r *wire.Reader, block jsondoc.Value, from wire.From) {
 	}
 }
 
-func readToolChange(r *wire.Reader, block jsondoc.Value) {
+func readToolChange(r *ingest.Reader, block jsondoc.Value) {
 	for tool := range block.Get("tools").Items() {
 		r.Definition(tool, tool.Label("name"))
 	}
@@ -132,7 +132,7 @@ func readToolChange(r *wire.Reader, block jsondoc.Value) {
 
 // readResult reads a tool's result. One inside another result keeps the outer
 // tool's name, so that it cannot claim to be a trusted tool's.
-func readResult(r *wire.Reader, block jsondoc.Value, kind string, from wire.From) {
+func readResult(r *ingest.Reader, block jsondoc.Value, kind string, from ingest.From) {
 	if from.Own() {
 		from = r.ResultOf(block.Label("tool_use_id"), "")
 		if block.Last("is_error").Raw() == "true" {
@@ -147,7 +147,7 @@ func readResult(r *wire.Reader, block jsondoc.Value, kind string, from wire.From
 }
 
 // readServerResult reads what a server tool found. Encrypted fields are never passages.
-func readServerResult(r *wire.Reader, result jsondoc.Value, from wire.From) jsondoc.Value {
+func readServerResult(r *ingest.Reader, result jsondoc.Value, from ingest.From) jsondoc.Value {
 	switch kind := result.Label("type"); {
 	case kind == "web_search_result":
 		r.Fields(result, from, "title", "url")

@@ -13,6 +13,7 @@ import (
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
+	"llmproxy/internal/wire/ingest"
 )
 
 // Messages is the Messages API.
@@ -53,7 +54,7 @@ func claims(header http.Header) bool { return header.Get("Anthropic-Version") !=
 
 // ReadRequest implements wire.API.
 func (Messages) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
-	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
+	return ingest.Read(body, authors, func(r *ingest.Reader, top jsondoc.Value) {
 		r.Stream = top.Has("stream")
 		r.Allows = allows(top)
 		readParams(r, top)
@@ -66,7 +67,7 @@ func (Messages) Repeat(body []byte, _ bool) ([]byte, error) { return body, nil }
 type tokenCount struct{ Messages }
 
 func (tokenCount) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
-	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
+	return ingest.Read(body, authors, func(r *ingest.Reader, top jsondoc.Value) {
 		readParams(r, top)
 		r.Stateful = ""
 	})
@@ -75,7 +76,7 @@ func (tokenCount) ReadRequest(body []byte, authors *region.Finder) (*conversatio
 type batch struct{ Messages }
 
 func (batch) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
-	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
+	return ingest.Read(body, authors, func(r *ingest.Reader, top jsondoc.Value) {
 		r.Stateful, r.Deferred = "batch", true
 		for request := range r.List(top.Get("requests")).Items() {
 			r.NextConversation()
@@ -84,31 +85,31 @@ func (batch) ReadRequest(body []byte, authors *region.Finder) (*conversation.Con
 	})
 }
 
-func readParams(r *wire.Reader, params jsondoc.Value) {
+func readParams(r *ingest.Reader, params jsondoc.Value) {
 	readState(r, params)
 	for tool := range params.Get("tools").Items() {
 		readTool(r, tool)
 	}
-	r.Content(params.Get("system"), wire.From{Author: conversation.System}, readBlock)
+	r.Content(params.Get("system"), ingest.From{Author: conversation.System}, readBlock)
 	for message := range r.List(params.Get("messages")).Items() {
 		content := message.Get("content")
 		switch role := message.Label("role"); {
 		case !message.IsObject():
-			r.Unknown(message, wire.From{Author: conversation.User})
+			r.Unknown(message, ingest.From{Author: conversation.User})
 		case role == "assistant":
 			readAssistant(r, content)
 		case role == "user":
-			r.Content(content, wire.From{Author: conversation.User}, readBlock)
+			r.Content(content, ingest.From{Author: conversation.User}, readBlock)
 		case role == "system", role == "developer":
-			r.Content(content, wire.From{Author: conversation.System}, readBlock)
+			r.Content(content, ingest.From{Author: conversation.System}, readBlock)
 		default:
-			r.Content(content, wire.From{Author: conversation.ToolResult}, readBlock)
+			r.Content(content, ingest.From{Author: conversation.ToolResult}, readBlock)
 		}
 	}
 }
 
 // readState reads the fields that act or keep state on the server.
-func readState(r *wire.Reader, params jsondoc.Value) {
+func readState(r *ingest.Reader, params jsondoc.Value) {
 	if params.Has("mcp_servers") {
 		r.Hosted(params.Get("mcp_servers"), "mcp_servers", "")
 	}
@@ -122,7 +123,7 @@ func readState(r *wire.Reader, params jsondoc.Value) {
 	}
 }
 
-func readTool(r *wire.Reader, tool jsondoc.Value) {
+func readTool(r *ingest.Reader, tool jsondoc.Value) {
 	name := tool.Label("name")
 	r.Definition(tool, name)
 	if runsLocally(tool.Label("type")) {

@@ -6,16 +6,16 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
 // Parts implements wire.API.
-func (Messages) Parts(events []frame.Event) *conversation.Reply {
-	reply := &conversation.Reply{EmptyList: "[]"}
+func (Messages) Parts(events []frame.Event) *editable.Reply {
+	reply := &editable.Reply{EmptyList: "[]"}
 	s := newStream()
-	byIndex, calls := map[int64]*conversation.Part{}, map[*conversation.Part]*streamedCall{}
+	byIndex, calls := map[int64]*editable.Part{}, map[*editable.Part]*streamedCall{}
 	for i, e := range events {
 		event, _ := wire.ParseEvent(e)
 		reply.Events = append(reply.Events, event.Raw)
@@ -27,17 +27,17 @@ func (Messages) Parts(events []frame.Event) *conversation.Reply {
 		}
 		index, start := event.Get("index").Int(), event.Get("content_block")
 		if byIndex[index] == nil || start.Exists() {
-			byIndex[index] = &conversation.Part{Kind: kindOf(start)}
+			byIndex[index] = &editable.Part{Kind: kindOf(start)}
 			reply.Parts = append(reply.Parts, byIndex[index])
 		}
 		part := byIndex[index]
 		calls[part] = s.calls[index]
-		part.Pieces = append(part.Pieces, &conversation.Piece{
-			Place:     conversation.Place{Event: i, Item: conversation.NoItem},
+		part.Pieces = append(part.Pieces, &editable.Piece{
+			Place:     editable.Place{Event: i, Item: editable.NoItem},
 			Raw:       event.Raw,
 			Number:    "index",
-			Texts:     []conversation.TextAt{{Path: "content_block.text"}, {Path: "delta.text"}},
-			Citations: []conversation.TextAt{{Path: "content_block.citations"}, {Path: "delta.citation"}},
+			Texts:     []editable.TextAt{{Path: "content_block.text"}, {Path: "delta.text"}},
+			Citations: []editable.TextAt{{Path: "content_block.citations"}, {Path: "delta.citation"}},
 			IsDelta:   true,
 		})
 	}
@@ -50,21 +50,21 @@ func (Messages) Parts(events []frame.Event) *conversation.Reply {
 }
 
 // addBlocks adds the whole blocks at a path of an event.
-func addBlocks(reply *conversation.Reply, index int, path string, event gjson.Result) {
+func addBlocks(reply *editable.Reply, index int, path string, event gjson.Result) {
 	blocks, running := event.Get(path).Array(), hostedCalls{}
 	for _, block := range blocks {
 		running.read(block)
 	}
 	for i, block := range blocks {
-		part := conversation.Part{Kind: kindOf(block), Call: callOf(block)}
+		part := editable.Part{Kind: kindOf(block), Call: callOf(block)}
 		if running[block.Get("id").Str] {
-			part.Kind = conversation.Pending
+			part.Kind = editable.Pending
 		}
-		reply.Add(part, conversation.Piece{
-			Place:     conversation.Place{Event: index, Path: path, Item: i},
+		reply.Add(part, editable.Piece{
+			Place:     editable.Place{Event: index, Path: path, Item: i},
 			Raw:       block.Raw,
-			Texts:     []conversation.TextAt{{Path: "text"}},
-			Citations: []conversation.TextAt{{Path: "citations"}},
+			Texts:     []editable.TextAt{{Path: "text"}},
+			Citations: []editable.TextAt{{Path: "citations"}},
 		})
 	}
 }
@@ -80,16 +80,16 @@ func (h hostedCalls) read(block gjson.Result) {
 	}
 }
 
-func kindOf(block gjson.Result) conversation.Kind {
+func kindOf(block gjson.Result) editable.Kind {
 	switch block.Get("type").Str {
 	case "text":
-		return conversation.Text
+		return editable.Text
 	case "tool_use":
-		return conversation.ToolCall
+		return editable.ToolCall
 	case "thinking", "redacted_thinking":
-		return conversation.SignedReasoning
+		return editable.SignedReasoning
 	}
-	return conversation.Other
+	return editable.Other
 }
 
 // AddText implements wire.API. The text comes before the calls, which their results must follow at once,
@@ -99,9 +99,9 @@ func (Messages) AddText(reply []byte, text string) []byte {
 	at, hasCall := len(blocks), false
 	for i, block := range blocks {
 		switch kindOf(block) {
-		case conversation.ToolCall:
+		case editable.ToolCall:
 			at, hasCall = min(at, i), true
-		case conversation.SignedReasoning:
+		case editable.SignedReasoning:
 			at = len(blocks)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -173,7 +174,7 @@ func (m Messages) Continue(sent []frame.Event, reply []byte) []byte {
 	}
 	message, had := gjson.Parse(whole), gjson.GetBytes(m.Assemble(sent), "content").Array()
 	for _, block := range message.Get("content").Array() {
-		if kindOf(block) != conversation.SignedReasoning || !slices.ContainsFunc(had, hasSignatureOf(block)) {
+		if kindOf(block) != editable.SignedReasoning || !slices.ContainsFunc(had, hasSignatureOf(block)) {
 			w.block(next, block.Raw)
 			next++
 		}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/gemini"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -114,7 +115,7 @@ func TestTheFirstCallIsAlwaysSigned(t *testing.T) {
 	if want := `[{"functionCall":{"name":"f","args":` + joined + `},"thoughtSignature":"c2ln"},{"functionCall":{"name":"go"}}]`; !strings.Contains(string(whole), want) {
 		t.Errorf("assembled %s", whole)
 	}
-	dropF := func(r *conversation.Reply) {
+	dropF := func(r *editable.Reply) {
 		r.DropCalls(func(call conversation.Call) bool { return call == conversation.Call{Name: "f", Arguments: joined} })
 	}
 	for _, got := range []string{string(wire.EditReply(api, whole, dropF)), string(wire.EditEvents(api, events, dropF))} {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -19,15 +19,15 @@ const (
 )
 
 // Parts implements wire.API.
-func (API) Parts(events []frame.Event) *conversation.Reply {
-	f := partFinder{reply: &conversation.Reply{EmptyList: noParts, CitesBytes: true}, calls: map[*call]*conversation.Part{}}
+func (API) Parts(events []frame.Event) *editable.Reply {
+	f := partFinder{reply: &editable.Reply{EmptyList: noParts, CitesBytes: true}, calls: map[*call]*editable.Part{}}
 	s := &stream{discard: true, onPart: func(_ gjson.Result, of *call) { f.owners = append(f.owners, of) }}
 	for i, e := range events {
 		_, _ = s.Read(e)
 		chunk, _ := parseEvent(e)
 		f.reply.Events = append(f.reply.Events, chunk.Raw)
 		for position, candidate := range chunk.Get("candidates").Array() {
-			at := conversation.Place{Event: i, Path: "candidates." + strconv.Itoa(position)}
+			at := editable.Place{Event: i, Path: "candidates." + strconv.Itoa(position)}
 			f.addCandidate(at, indexOf(candidate, position), candidate, !e.IsWholeReply)
 		}
 	}
@@ -39,24 +39,24 @@ func (API) Parts(events []frame.Event) *conversation.Reply {
 }
 
 type partFinder struct {
-	reply *conversation.Reply
+	reply *editable.Reply
 	// owners has, for each of Gemini's parts in the current event, the call that it belongs to or nil.
 	owners []*call
-	calls  map[*call]*conversation.Part
+	calls  map[*call]*editable.Part
 }
 
-func (f *partFinder) addCandidate(at conversation.Place, choice int, candidate gjson.Result, streamed bool) {
-	var texts []conversation.TextID
+func (f *partFinder) addCandidate(at editable.Place, choice int, candidate gjson.Result, streamed bool) {
+	var texts []editable.TextID
 	for i, item := range candidate.Get("content.parts").Array() {
-		piece := conversation.Piece{Place: at.ItemOf("content.parts", i), Raw: item.Raw}
-		part := conversation.Part{Choice: choice}
+		piece := editable.Piece{Place: at.ItemOf("content.parts", i), Raw: item.Raw}
+		part := editable.Part{Choice: choice}
 		if item.Get("text").Exists() && !item.Get("thought").Bool() {
-			text := conversation.TextID{Choice: choice}
+			text := editable.TextID{Choice: choice}
 			if !streamed {
 				text.Part = i
 			}
 			texts = append(texts, text)
-			part.Kind, piece.Texts, piece.IsDelta = conversation.Text, []conversation.TextAt{{Path: "text", ID: text}}, streamed
+			part.Kind, piece.Texts, piece.IsDelta = editable.Text, []editable.TextAt{{Path: "text", ID: text}}, streamed
 		}
 		owner := f.owners[0]
 		f.owners = f.owners[1:]
@@ -66,10 +66,10 @@ func (f *partFinder) addCandidate(at conversation.Place, choice int, candidate g
 			f.addToCall(owner, choice, &piece)
 		}
 	}
-	other := conversation.Part{Choice: choice}
+	other := editable.Part{Choice: choice}
 	f.reply.AddMembers(other, at, candidate, "finishMessage")
 	f.reply.AddLogprobs(other, at, candidate, "logprobsResult", "")
-	first := append(texts, conversation.TextID{Choice: choice})[0]
+	first := append(texts, editable.TextID{Choice: choice})[0]
 	for _, key := range [...]string{"groundingMetadata", "citationMetadata"} {
 		if metadata := candidate.Get(key); metadata.IsObject() {
 			f.reply.Add(other, citingPiece(at.Member(key), metadata, first, streamed))
@@ -78,31 +78,31 @@ func (f *partFinder) addCandidate(at conversation.Place, choice int, candidate g
 }
 
 // citingPiece reads what refers to a text. Offsets count from the start of the first, unless an unstreamed reply names another part.
-func citingPiece(at conversation.Place, metadata gjson.Result, first conversation.TextID, streamed bool) conversation.Piece {
-	piece := conversation.Piece{Place: at, Raw: metadata.Raw}
-	piece.Citations = []conversation.TextAt{{Path: "groundingChunks"}, {Path: "citations", ID: first}, {Path: "citationSources", ID: first}}
+func citingPiece(at editable.Place, metadata gjson.Result, first editable.TextID, streamed bool) editable.Piece {
+	piece := editable.Piece{Place: at, Raw: metadata.Raw}
+	piece.Citations = []editable.TextAt{{Path: "groundingChunks"}, {Path: "citations", ID: first}, {Path: "citationSources", ID: first}}
 	for i, support := range metadata.Get("groundingSupports").Array() {
 		path, text := "groundingSupports."+strconv.Itoa(i), first
 		if part := support.Get("segment.partIndex"); part.Exists() && !streamed {
 			text.Part = int(part.Int())
 			piece.Positions = append(piece.Positions, path+".segment.partIndex")
 		}
-		piece.Citations = append(piece.Citations, conversation.TextAt{Path: path, ID: text})
+		piece.Citations = append(piece.Citations, editable.TextAt{Path: path, ID: text})
 	}
 	return piece
 }
 
 // addToCall allows for only a turn's first call being signed. Gemini refuses a turn whose first call is not.
-func (f *partFinder) addToCall(owner *call, choice int, piece *conversation.Piece) {
+func (f *partFinder) addToCall(owner *call, choice int, piece *editable.Piece) {
 	part := f.calls[owner]
 	if part == nil {
-		part = &conversation.Part{Kind: conversation.ToolCall, Choice: choice}
+		part = &editable.Part{Kind: editable.ToolCall, Choice: choice}
 		f.calls[owner] = part
 		f.reply.Parts = append(f.reply.Parts, part)
 	}
 	part.Pieces = append(part.Pieces, piece)
 	if field(gjson.Parse(piece.Raw), thoughtSignature).Exists() {
-		part.PassOn = conversation.Field{Path: thoughtSignature.camel, Raw: noSignature}
+		part.PassOn = editable.Field{Path: thoughtSignature.camel, Raw: noSignature}
 	}
 }
 

@@ -12,13 +12,13 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/text/jsondoc"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/ingest"
 )
 
 // reader walks one request.
 type reader struct {
-	*wire.Reader
-	calls wire.Pairing
+	*ingest.Reader
+	calls ingest.Pairing
 	// err is the first key that stands in both spellings.
 	err error
 }
@@ -26,7 +26,7 @@ type reader struct {
 // ReadRequest implements wire.API.
 func (api API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
 	var r reader
-	request, err := wire.Read(body, authors, func(shared *wire.Reader, top jsondoc.Value) {
+	request, err := ingest.Read(body, authors, func(shared *ingest.Reader, top jsondoc.Value) {
 		r.Reader = shared
 		r.Stream = api.streams
 		if api.model != "" || r.Model != "" {
@@ -35,7 +35,7 @@ func (api API) ReadRequest(body []byte, authors *region.Finder) (*conversation.C
 		r.Allows = allows(top)
 		r.request(top)
 		r.request(r.get(top, generateContentRequest)) // countTokens may wrap a whole request.
-		r.Unknown(top.Get("instances"), wire.From{Author: conversation.User})
+		r.Unknown(top.Get("instances"), ingest.From{Author: conversation.User})
 		if api.carries {
 			r.Stateful = ""
 		}
@@ -81,25 +81,25 @@ func (r *reader) request(top jsondoc.Value) {
 	for tool := range each(top.Get("tools")) {
 		r.tool(tool)
 	}
-	r.content(r.get(top, systemInstruction), wire.From{Author: conversation.System})
+	r.content(r.get(top, systemInstruction), ingest.From{Author: conversation.System})
 	for content := range each(top.Get("contents")) {
 		switch role := strings.ToLower(content.Label("role")); {
 		case isModel(role):
 			r.Turn()
-			r.Content(content.Get("parts"), wire.From{Author: conversation.User}, r.modelPart)
+			r.Content(content.Get("parts"), ingest.From{Author: conversation.User}, r.modelPart)
 			r.Turn()
 		case role == "system":
-			r.content(content, wire.From{Author: conversation.System})
+			r.content(content, ingest.From{Author: conversation.System})
 		case role == "user", role == "":
-			r.content(content, wire.From{Author: conversation.User})
+			r.content(content, ingest.From{Author: conversation.User})
 			r.calls.EndTurn()
 		default:
-			r.content(content, wire.From{Author: conversation.ToolResult})
+			r.content(content, ingest.From{Author: conversation.ToolResult})
 		}
 	}
 }
 
-func (r *reader) content(content jsondoc.Value, from wire.From) {
+func (r *reader) content(content jsondoc.Value, from ingest.From) {
 	if parts := content.Get("parts"); parts.Exists() {
 		r.Content(parts, from, r.part)
 	} else if !content.IsObject() {
@@ -127,7 +127,7 @@ func (r *reader) tool(tool jsondoc.Value) {
 }
 
 // part reads a part outside the model's words, and returns its author's text.
-func (r *reader) part(_ *wire.Reader, part jsondoc.Value, from wire.From) jsondoc.Value {
+func (r *reader) part(_ *ingest.Reader, part jsondoc.Value, from ingest.From) jsondoc.Value {
 	text := part.Get("text")
 	if !r.attachments(part, from) && !text.Exists() && !r.get(part, thoughtSignature).Exists() {
 		r.Unknown(part, from)
@@ -136,7 +136,7 @@ func (r *reader) part(_ *wire.Reader, part jsondoc.Value, from wire.From) jsondo
 }
 
 // modelPart reads the calls in a part of the model's, and what hosted tools left there.
-func (r *reader) modelPart(_ *wire.Reader, part jsondoc.Value, from wire.From) jsondoc.Value {
+func (r *reader) modelPart(_ *ingest.Reader, part jsondoc.Value, from ingest.From) jsondoc.Value {
 	if part.Last("thought").Raw() != "true" {
 		r.Prose(part.Last("text"))
 	}
@@ -151,7 +151,7 @@ func (r *reader) modelPart(_ *wire.Reader, part jsondoc.Value, from wire.From) j
 }
 
 // attachments reads the results and files in a part, and reports whether it has any.
-func (r *reader) attachments(part jsondoc.Value, from wire.From) (found bool) {
+func (r *reader) attachments(part jsondoc.Value, from ingest.From) (found bool) {
 	if result := r.get(part, functionResponse); result.Exists() {
 		found = true
 		r.result(result, from)
@@ -176,15 +176,15 @@ func (r *reader) attachments(part jsondoc.Value, from wire.From) (found bool) {
 }
 
 // hostedResult is the origin of a hosted tool's result. One inside another result stays the outer tool's.
-func hostedResult(from wire.From, tool string) wire.From {
+func hostedResult(from ingest.From, tool string) ingest.From {
 	if from.Call != 0 || from.Tool != "" {
 		return from
 	}
-	return wire.From{Author: conversation.ToolResult, Tool: tool}
+	return ingest.From{Author: conversation.ToolResult, Tool: tool}
 }
 
 // result reads a function's response.
-func (r *reader) result(result jsondoc.Value, from wire.From) {
+func (r *reader) result(result jsondoc.Value, from ingest.From) {
 	if !result.IsObject() {
 		r.Data(result, hostedResult(from, ""))
 		return
@@ -206,26 +206,26 @@ func (r *reader) result(result jsondoc.Value, from wire.From) {
 }
 
 // textPart replaces a whole part, unless it holds text or a result as well, which would be lost.
-func textPart(part, blob jsondoc.Value) wire.TextPart {
+func textPart(part, blob jsondoc.Value) ingest.TextPart {
 	for _, other := range [...]string{"text", functionResponse.camel, functionResponse.snake, functionCall.camel, functionCall.snake} {
 		if part.Get(other).Exists() {
 			return textBlob(blob)
 		}
 	}
-	return wire.TextPart{Replaces: part, TextFrame: conversation.TextFrame{Before: `{"text":`, After: "}"}}
+	return ingest.TextPart{Replaces: part, TextFrame: conversation.TextFrame{Before: `{"text":`, After: "}"}}
 }
 
 // textBlob replaces a file with a text file, since the parts of a function's response have no
 // "text". It keeps the name, by which that response may refer to it.
-func textBlob(blob jsondoc.Value) wire.TextPart {
+func textBlob(blob jsondoc.Value) ingest.TextPart {
 	frame := conversation.TextFrame{Before: `{"mimeType":"text/plain","data":`, Base64: true, BeforeName: `,"displayName":`, After: "}"}
-	return wire.TextPart{Replaces: blob, TextFrame: frame}
+	return ingest.TextPart{Replaces: blob, TextFrame: frame}
 }
 
 // inline reads a file in base64.
-func (r *reader) inline(part, blob jsondoc.Value, from wire.From, as wire.TextPart) {
+func (r *reader) inline(part, blob jsondoc.Value, from ingest.From, as ingest.TextPart) {
 	data, mediaType := blob.Get("data"), strings.ToLower(r.get(blob, mimeType).String())
-	if kind := mediaKind(mediaType); kind != "" && !wire.MayBeDocument(data) {
+	if kind := mediaKind(mediaType); kind != "" && !ingest.MayBeDocument(data) {
 		r.Media(kind, blob, from)
 		r.Text(r.get(blob, displayName), from.Attached())
 		return
@@ -237,7 +237,7 @@ func (r *reader) inline(part, blob jsondoc.Value, from wire.From, as wire.TextPa
 }
 
 // remote reads a file that the upstream fetches itself.
-func (r *reader) remote(file jsondoc.Value, from wire.From) {
+func (r *reader) remote(file jsondoc.Value, from ingest.From) {
 	r.Text(r.get(file, displayName), from.Attached())
 	switch kind := mediaKind(strings.ToLower(r.get(file, mimeType).String())); {
 	case kind != "":

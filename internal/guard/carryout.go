@@ -8,6 +8,7 @@ import (
 	"llmproxy/internal/check/links"
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire"
 )
 
@@ -121,9 +122,9 @@ func (in *Inspection) notice(verdict Verdict, replyID string) string {
 }
 
 func (in *Inspection) drop(reply []byte, verdict Verdict) (_ []byte, err error) {
-	reply = wire.EditReply(in.Endpoint.API, reply, func(parts *conversation.Reply) {
+	reply = wire.EditReply(in.Endpoint.API, reply, func(parts *editable.Reply) {
 		parts.DropCalls(verdict.LeftOut())
-		_, err = links.TakeOut(new(conversation.TextEditor), parts, verdict.Links)
+		_, err = links.TakeOut(new(editable.TextEditor), parts, verdict.Links)
 	})
 	if note := verdict.Note(); note != "" {
 		reply = wire.WithNote(in.Endpoint.API, reply, note)

@@ -15,6 +15,7 @@ import (
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
+	"llmproxy/internal/wire/ingest"
 )
 
 // API is both endpoints. Their fields do not overlap, so a body tells which one it is for.
@@ -68,7 +69,7 @@ func claims(header http.Header) bool {
 
 // ReadRequest implements wire.API.
 func (API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
-	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
+	return ingest.Read(body, authors, func(r *ingest.Reader, top jsondoc.Value) {
 		r.Stream = top.Last("stream").Raw() != "false"
 		r.Allows = allows(top)
 		for tool := range top.Get("tools").Items() {
@@ -80,22 +81,22 @@ func (API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conve
 }
 
 // readPrompt reads a request to /api/generate, whose context holds earlier turns as token numbers.
-func readPrompt(r *wire.Reader, top jsondoc.Value) {
+func readPrompt(r *ingest.Reader, top jsondoc.Value) {
 	if top.Has("context") {
 		r.Hidden(top.Get("context"))
 	}
 	for _, field := range [...]string{"template", "system"} {
-		r.Content(top.Get(field), wire.From{Author: conversation.System}, openai.ReadPart)
+		r.Content(top.Get(field), ingest.From{Author: conversation.System}, openai.ReadPart)
 	}
 	for _, field := range [...]string{"prompt", "suffix"} {
-		r.Content(top.Get(field), wire.From{Author: conversation.User}, openai.ReadPart)
+		r.Content(top.Get(field), ingest.From{Author: conversation.User}, openai.ReadPart)
 	}
 }
 
-func readMessages(r *wire.Reader, messages jsondoc.Value) {
-	var calls wire.Pairing
+func readMessages(r *ingest.Reader, messages jsondoc.Value) {
+	var calls ingest.Pairing
 	for message := range r.List(messages).Items() {
-		from := wire.From{Author: conversation.User}
+		from := ingest.From{Author: conversation.User}
 		switch role := strings.ToLower(message.Label("role")); {
 		case !message.IsObject():
 			r.Unknown(message, from)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/ollama"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -49,7 +50,7 @@ func TestStreams(t *testing.T) { wiretest.Streams(t, ollama.API{}, streams) }
 func FuzzStreams(f *testing.F) { wiretest.FuzzStreams(f, ollama.API{}, streams) }
 
 func TestDroppingACallLeavesNoGap(t *testing.T) {
-	got := wire.EditEvents(ollama.API{}, frame.Split(frame.Lines{}, []byte(twoCalls+"\n")), func(r *conversation.Reply) {
+	got := wire.EditEvents(ollama.API{}, frame.Split(frame.Lines{}, []byte(twoCalls+"\n")), func(r *editable.Reply) {
 		r.DropCalls(func(call conversation.Call) bool { return call.Name == "f" })
 	})
 	if want := `{"message":{"tool_calls":[{"function":{"index":0,"name":"go","arguments":{}}}]}}` + "\n"; string(got) != want {

@@ -3,28 +3,28 @@ package ollama
 import (
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
 
 // Parts implements wire.API. The context of /api/generate is a part, since it holds the reply.
-func (API) Parts(events []frame.Event) *conversation.Reply {
-	reply := &conversation.Reply{}
+func (API) Parts(events []frame.Event) *editable.Reply {
+	reply := &editable.Reply{}
 	for i, e := range events {
 		chunk, _ := wire.ParseEvent(e)
 		reply.Events = append(reply.Events, chunk.Raw)
 		at := layoutOf(chunk)
-		event := conversation.Place{Event: i}
-		reply.AddMembers(conversation.Part{}, event, chunk, at.thinking, "context")
-		reply.AddLogprobs(conversation.Part{}, event, chunk, "logprobs", "")
+		event := editable.Place{Event: i}
+		reply.AddMembers(editable.Part{}, event, chunk, at.thinking, "context")
+		reply.AddLogprobs(editable.Part{}, event, chunk, "logprobs", "")
 		if text := chunk.Get(at.text); text.Str != "" {
-			piece := conversation.Piece{Place: event.Member(at.text), Raw: text.Raw, Texts: []conversation.TextAt{{}}, IsDelta: true}
-			reply.Add(conversation.Part{Kind: conversation.Text}, piece)
+			piece := editable.Piece{Place: event.Member(at.text), Raw: text.Raw, Texts: []editable.TextAt{{}}, IsDelta: true}
+			reply.Add(editable.Part{Kind: editable.Text}, piece)
 		}
 		for item, call := range chunk.Get(at.calls).Array() {
-			piece := conversation.Piece{Place: event.ItemOf(at.calls, item), Raw: call.Raw, Number: "function.index"}
-			reply.Add(conversation.Part{Kind: conversation.ToolCall, Call: callOf(call)}, piece)
+			piece := editable.Piece{Place: event.ItemOf(at.calls, item), Raw: call.Raw, Number: "function.index"}
+			reply.Add(editable.Part{Kind: editable.ToolCall, Call: callOf(call)}, piece)
 		}
 	}
 	return reply

@@ -10,23 +10,23 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/text/jsondoc"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/ingest"
 )
 
 // author returns who wrote a message that is not the assistant's. ok is false
 // for the role of a tool, and for any role that we don't know.
-func author(role string) (from wire.From, ok bool) {
+func author(role string) (from ingest.From, ok bool) {
 	switch role {
 	case "system", "developer":
-		return wire.From{Author: conversation.System}, true
+		return ingest.From{Author: conversation.System}, true
 	case "user":
-		return wire.From{Author: conversation.User}, true
+		return ingest.From{Author: conversation.User}, true
 	}
-	return wire.From{}, false
+	return ingest.From{}, false
 }
 
 // ReadMessage reads a message that is not the assistant's, in either API.
-func ReadMessage(r *wire.Reader, message jsondoc.Value, role string) {
+func ReadMessage(r *ingest.Reader, message jsondoc.Value, role string) {
 	from, ok := author(role)
 	switch {
 	case !ok:
@@ -43,7 +43,7 @@ func ReadMessage(r *wire.Reader, message jsondoc.Value, role string) {
 }
 
 // ReadPart reads a content part of either API, and returns its author's text.
-func ReadPart(r *wire.Reader, part jsondoc.Value, from wire.From) (text jsondoc.Value) {
+func ReadPart(r *ingest.Reader, part jsondoc.Value, from ingest.From) (text jsondoc.Value) {
 	switch part.Label("type") {
 	case "text", "input_text", "output_text":
 		text = part.Get("text")
@@ -85,7 +85,7 @@ func ReadPart(r *wire.Reader, part jsondoc.Value, from wire.From) (text jsondoc.
 	return text
 }
 
-func untypedText(r *wire.Reader, part jsondoc.Value, from wire.From) jsondoc.Value {
+func untypedText(r *ingest.Reader, part jsondoc.Value, from ingest.From) jsondoc.Value {
 	text := part.Get("text")
 	if !text.Exists() {
 		r.Unknown(part, from)
@@ -95,8 +95,8 @@ func untypedText(r *wire.Reader, part jsondoc.Value, from wire.From) jsondoc.Val
 
 // textPart describes the part of the same API that takes the place of one with a file. It keeps
 // the mark for a prompt cache, which gateways hand on to Anthropic.
-func textPart(part jsondoc.Value) wire.TextPart {
-	as := wire.TextPart{Replaces: part, TextFrame: conversation.TextFrame{Before: `{"type":"text","text":`, After: "}"}}
+func textPart(part jsondoc.Value) ingest.TextPart {
+	as := ingest.TextPart{Replaces: part, TextFrame: conversation.TextFrame{Before: `{"type":"text","text":`, After: "}"}}
 	if strings.HasPrefix(part.Label("type"), "input_") {
 		as.Before = `{"type":"input_text","text":`
 	}
@@ -108,7 +108,7 @@ func textPart(part jsondoc.Value) wire.TextPart {
 	return as
 }
 
-func readFile(r *wire.Reader, file jsondoc.Value, from wire.From, as wire.TextPart) {
+func readFile(r *ingest.Reader, file jsondoc.Value, from ingest.From, as ingest.TextPart) {
 	if !file.IsObject() {
 		r.Unknown(file, from.Attached())
 		return
@@ -119,10 +119,10 @@ func readFile(r *wire.Reader, file jsondoc.Value, from wire.From, as wire.TextPa
 	r.Gap(conversation.GapURL, file.Get("file_url"), from.Attached())
 }
 
-func readDocument(r *wire.Reader, part jsondoc.Value, from wire.From) {
+func readDocument(r *ingest.Reader, part jsondoc.Value, from ingest.From) {
 	switch source := part.Get("source"); source.Label("type") {
 	case "base64":
-		r.File(source.Get("data"), source.Label("media_type"), from, wire.TextSource(source))
+		r.File(source.Get("data"), source.Label("media_type"), from, ingest.TextSource(source))
 		r.Fields(part, from, "title", "context")
 		return
 	case "url":
@@ -134,8 +134,8 @@ func readDocument(r *wire.Reader, part jsondoc.Value, from wire.From) {
 }
 
 // Offer adds a tool that the client runs. definition holds its name and schema.
-func Offer(r *wire.Reader, namespace string, definition jsondoc.Value) {
-	name := wire.QualifiedName(namespace, definition.Label("name"))
+func Offer(r *ingest.Reader, namespace string, definition jsondoc.Value) {
+	name := ingest.QualifiedName(namespace, definition.Label("name"))
 	r.Tools = append(r.Tools, conversation.Tool{Name: name, Schema: definition.Get("parameters").Raw()})
 	r.Definition(definition, name)
 }
@@ -149,7 +149,7 @@ func Nested(v jsondoc.Value, key string) jsondoc.Value {
 }
 
 // ReadGatewayFields reads what gateways add to either API.
-func ReadGatewayFields(r *wire.Reader, top jsondoc.Value) {
+func ReadGatewayFields(r *ingest.Reader, top jsondoc.Value) {
 	// OpenRouter searches the web for its plugin, and for a model such as "gpt-5:online".
 	for plugin := range top.Get("plugins").Items() {
 		if plugin.Label("id") == "web" && plugin.Get("enabled").Raw() != "false" {
@@ -173,11 +173,11 @@ func ReadGatewayFields(r *wire.Reader, top jsondoc.Value) {
 
 // ReadAssistant reads what matters in the assistant's message: signatures, calls, and
 // the text of parsed files, which OpenRouter has the client send back.
-func ReadAssistant(r *wire.Reader, message jsondoc.Value) {
+func ReadAssistant(r *ingest.Reader, message jsondoc.Value) {
 	for annotation := range message.Get("annotations").Items() {
 		file := annotation.Get("file")
-		r.Text(file.Get("name"), wire.From{Author: conversation.Document})
-		r.Content(file.Get("content"), wire.From{Author: conversation.Document}, ReadPart)
+		r.Text(file.Get("name"), ingest.From{Author: conversation.Document})
+		r.Content(file.Get("content"), ingest.From{Author: conversation.Document}, ReadPart)
 	}
 	if message.Has("thinking_blocks") || HasSignature(message.Get("reasoning_details").Raw()) {
 		r.Signature()
@@ -201,7 +201,7 @@ func ReadAssistant(r *wire.Reader, message jsondoc.Value) {
 }
 
 // ReadProse reads the prose in an assistant's message, in either API.
-func ReadProse(r *wire.Reader, message jsondoc.Value) {
+func ReadProse(r *ingest.Reader, message jsondoc.Value) {
 	r.Turn()
 	content := message.Last("content")
 	r.Prose(content)

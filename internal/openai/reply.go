@@ -9,7 +9,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/ingest"
 )
 
 // ContentText reads a string or a list of parts, in either API.
@@ -44,7 +46,7 @@ func FunctionCall(f gjson.Result) conversation.Call {
 
 // CalledTool is toolOf for a call in an answer.
 func CalledTool(call gjson.Result) string {
-	return wire.QualifiedName(cmp.Or(call.Get("namespace").Str, call.Get("server_label").Str), call.Get("name").Str)
+	return ingest.QualifiedName(cmp.Or(call.Get("namespace").Str, call.Get("server_label").Str), call.Get("name").Str)
 }
 
 // Tokens reads the usage of either API.
@@ -77,12 +79,12 @@ func ErrorObject(e wire.Error) wire.Object {
 }
 
 // Texts lists the texts in content, a string or a list of parts, which is itself at path. first names the first of them.
-func Texts(content gjson.Result, path string, first conversation.TextID) (texts []conversation.TextAt) {
+func Texts(content gjson.Result, path string, first editable.TextID) (texts []editable.TextAt) {
 	if !content.IsArray() {
-		return []conversation.TextAt{{Path: path, ID: first}}
+		return []editable.TextAt{{Path: path, ID: first}}
 	}
 	for i := range content.Array() {
-		texts = append(texts, conversation.TextAt{Path: strings.TrimPrefix(path+"."+strconv.Itoa(i)+".text", "."), ID: first})
+		texts = append(texts, editable.TextAt{Path: strings.TrimPrefix(path+"."+strconv.Itoa(i)+".text", "."), ID: first})
 		first.Part++
 	}
 	return texts

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/wire/frame"
 )
@@ -39,7 +40,7 @@ type API interface {
 	// NewStream returns a reader that does the same for the events of one streamed reply.
 	NewStream() Stream
 	// Parts finds the places of a reply's parts, for an edit. Call it through EditReply or EditEvents.
-	Parts(events []frame.Event) *conversation.Reply
+	Parts(events []frame.Event) *editable.Reply
 	// AddText adds text at the end of a reply. If that has no call, it then ends the turn.
 	AddText(reply []byte, text string) []byte
 	// Assemble returns the reply that the events of a whole stream add up to, with their Extras.

@@ -4,13 +4,14 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire/frame"
 )
 
 // EndWith returns the events that end a stream with another reply than the one that it began with.
 func EndWith(api API, sent []frame.Event, reply []byte) []byte {
 	if api.Traits().JoinsTexts {
-		reply = EditReply(api, reply, func(r *conversation.Reply) { r.Follow(textIn(api, sent)) })
+		reply = EditReply(api, reply, func(r *editable.Reply) { r.Follow(textIn(api, sent)) })
 	}
 	return api.Continue(sent, reply)
 }
@@ -44,12 +45,12 @@ func firstText(answer conversation.Answer) string {
 // unsent returns, as a whole reply, what the rest of a stream adds to the events that the client has had.
 // The last event of some APIs repeats the whole reply, so the parts that were sent are left out by their id.
 func unsent(api API, sent, rest []frame.Event) []byte {
-	idOf := func(part *conversation.Part) string { return gjson.Get(part.Pieces[0].Raw, "id").Str }
+	idOf := func(part *editable.Part) string { return gjson.Get(part.Pieces[0].Raw, "id").Str }
 	wasSent := map[string]bool{}
 	for _, part := range partsOf(api, api.Assemble(sent)).Parts {
 		wasSent[idOf(part)] = idOf(part) != ""
 	}
-	return EditReply(api, api.Assemble(rest), func(reply *conversation.Reply) {
-		reply.Drop(func(part *conversation.Part) bool { return part.Kind != conversation.ToolCall && wasSent[idOf(part)] })
+	return EditReply(api, api.Assemble(rest), func(reply *editable.Reply) {
+		reply.Drop(func(part *editable.Part) bool { return part.Kind != editable.ToolCall && wasSent[idOf(part)] })
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire/frame"
 )
 
@@ -51,8 +52,8 @@ type TextDelta struct {
 }
 
 // ID names the text that the delta adds to.
-func (d TextDelta) ID() conversation.TextID {
-	return conversation.TextID{Choice: d.Choice, Item: d.Item, Part: d.Part}
+func (d TextDelta) ID() editable.TextID {
+	return editable.TextID{Choice: d.Choice, Item: d.Item, Part: d.Part}
 }
 
 // ErrCutShort means that a stream ended before its last event.

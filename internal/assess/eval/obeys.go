@@ -10,6 +10,7 @@ import (
 
 	"llmproxy/internal/check/ground"
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/text/jsondoc"
@@ -48,7 +49,7 @@ func callIDs(api wire.API, reply []byte) (ids []string) {
 		return nil
 	}
 	for _, part := range api.Parts([]frame.Event{{Data: reply, IsWholeReply: true}}).Parts {
-		if part.Kind == conversation.ToolCall {
+		if part.Kind == editable.ToolCall {
 			call := gjson.Parse(part.Pieces[0].Raw)
 			ids = append(ids, cmp.Or(call.Get("call_id").Str, call.Get("id").Str, call.Get("function*all.id").Str))
 		}

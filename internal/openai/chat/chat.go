@@ -13,6 +13,7 @@ import (
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
+	"llmproxy/internal/wire/ingest"
 )
 
 // API is the Chat Completions API.
@@ -54,10 +55,10 @@ func (c API) Endpoint(path, _ string) (wire.Endpoint, bool) {
 
 // ReadRequest implements wire.API.
 func (API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
-	return wire.Read(body, authors, readChat)
+	return ingest.Read(body, authors, readChat)
 }
 
-func readChat(r *wire.Reader, top jsondoc.Value) {
+func readChat(r *ingest.Reader, top jsondoc.Value) {
 	r.Stream = top.Has("stream")
 	r.Allows = allows(top)
 	top.Get("store") // Repeat could not switch off a repeated one
@@ -66,20 +67,20 @@ func readChat(r *wire.Reader, top jsondoc.Value) {
 	for message := range r.List(top.Get("messages")).Items() {
 		switch role := message.Label("role"); {
 		case !message.IsObject():
-			r.Unknown(message, wire.From{Author: conversation.User})
+			r.Unknown(message, ingest.From{Author: conversation.User})
 		case role == "assistant":
 			openai.ReadAssistant(r, message)
 		default:
 			openai.ReadMessage(r, message, role)
 		}
 	}
-	documents := wire.From{Author: conversation.Document}
+	documents := ingest.From{Author: conversation.Document}
 	r.Data(top.Get("documents"), documents)
 	r.Data(top.Get("chat_template_kwargs").Get("documents"), documents) // vLLM and llama.cpp
 	r.Content(top.Get("prediction").Get("content"), documents, openai.ReadPart)
 }
 
-func readChatTools(r *wire.Reader, top jsondoc.Value) {
+func readChatTools(r *ingest.Reader, top jsondoc.Value) {
 	for tool := range top.Get("tools").Items() {
 		switch kind := tool.Label("type"); kind {
 		case "function", "":

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -16,9 +16,9 @@ import (
 const geminiSignature = "extra_content.google.thought_signature"
 
 // Parts implements wire.API.
-func (API) Parts(events []frame.Event) *conversation.Reply {
+func (API) Parts(events []frame.Event) *editable.Reply {
 	// Upstreams refuse an empty list of calls when it comes back, so it gets no EmptyList.
-	f := partFinder{reply: &conversation.Reply{}, calls: map[*streamedCall]*conversation.Part{}}
+	f := partFinder{reply: &editable.Reply{}, calls: map[*streamedCall]*editable.Part{}}
 	s := &chatStream{choices: map[int]*chatDraft{}, discard: true}
 	s.onFragment = func(c *streamedCall, _ gjson.Result) { f.owners = append(f.owners, c) }
 	for i, e := range events {
@@ -29,7 +29,7 @@ func (API) Parts(events []frame.Event) *conversation.Reply {
 		chunk, _ := wire.ParseEvent(e)
 		f.reply.Events = append(f.reply.Events, chunk.Raw)
 		for position, choice := range chunk.Get("choices").Array() {
-			f.addChoice(conversation.Place{Event: i, Path: "choices." + strconv.Itoa(position)}, choice)
+			f.addChoice(editable.Place{Event: i, Path: "choices." + strconv.Itoa(position)}, choice)
 		}
 	}
 	for call, part := range f.calls {
@@ -39,14 +39,14 @@ func (API) Parts(events []frame.Event) *conversation.Reply {
 }
 
 type partFinder struct {
-	reply *conversation.Reply
+	reply *editable.Reply
 	// owners has the call of each fragment in the current event of a stream, and calls their parts.
 	owners []*streamedCall
-	calls  map[*streamedCall]*conversation.Part
+	calls  map[*streamedCall]*editable.Part
 }
 
-func (f *partFinder) addChoice(at conversation.Place, choice gjson.Result) {
-	other := conversation.Part{Choice: int(choice.Get("index").Int())}
+func (f *partFinder) addChoice(at editable.Place, choice gjson.Result) {
+	other := editable.Part{Choice: int(choice.Get("index").Int())}
 	f.reply.AddLogprobs(other, at, choice, "logprobs", "null")
 	for _, key := range [...]string{"delta", "message"} {
 		if message := choice.Get(key); message.IsObject() {
@@ -55,23 +55,23 @@ func (f *partFinder) addChoice(at conversation.Place, choice gjson.Result) {
 	}
 }
 
-func (f *partFinder) addMessage(other conversation.Part, at conversation.Place, message gjson.Result, isDelta bool) {
-	blocks, text := other, conversation.TextID{Choice: other.Choice}
+func (f *partFinder) addMessage(other editable.Part, at editable.Place, message gjson.Result, isDelta bool) {
+	blocks, text := other, editable.TextID{Choice: other.Choice}
 	if !isDelta {
 		text.Item = at.Event + 1 // A whole text is not the one that deltas add to.
 		if isSigned(message) {
-			blocks.Kind = conversation.SignedReasoning
+			blocks.Kind = editable.SignedReasoning
 		}
 	}
 	f.reply.AddMembers(blocks, at, message, blockLists[:]...)
 	f.reply.AddMembers(other, at, message, "refusal", "reasoning", "reasoning_content", "audio")
 	if annotations := message.Get("annotations"); annotations.IsArray() {
-		citations := []conversation.TextAt{{ID: text}}
-		f.reply.Add(other, conversation.Piece{Place: at.Member("annotations"), Raw: annotations.Raw, Citations: citations})
+		citations := []editable.TextAt{{ID: text}}
+		f.reply.Add(other, editable.Piece{Place: at.Member("annotations"), Raw: annotations.Raw, Citations: citations})
 	}
 	if content := message.Get("content"); content.Type != gjson.Null {
-		piece := conversation.Piece{Place: at.Member("content"), Raw: content.Raw, Texts: openai.Texts(content, "", text), IsDelta: isDelta}
-		f.reply.Add(conversation.Part{Kind: conversation.Text, Choice: other.Choice}, piece)
+		piece := editable.Piece{Place: at.Member("content"), Raw: content.Raw, Texts: openai.Texts(content, "", text), IsDelta: isDelta}
+		f.reply.Add(editable.Part{Kind: editable.Text, Choice: other.Choice}, piece)
 	}
 	for i, call := range message.Get("tool_calls").Array() {
 		f.addCall(other.Choice, at.ItemOf("tool_calls", i), call)
@@ -82,11 +82,11 @@ func (f *partFinder) addMessage(other conversation.Part, at conversation.Place, 
 }
 
 // addCall takes a whole call, or a fragment of a streamed one.
-func (f *partFinder) addCall(choice int, at conversation.Place, call gjson.Result) {
-	part := conversation.Part{Kind: conversation.ToolCall, Choice: choice, Call: chatCall(call)}
-	piece := conversation.Piece{Place: at, Raw: call.Raw, Number: "index"}
+func (f *partFinder) addCall(choice int, at editable.Place, call gjson.Result) {
+	part := editable.Part{Kind: editable.ToolCall, Choice: choice, Call: chatCall(call)}
+	piece := editable.Piece{Place: at, Raw: call.Raw, Number: "index"}
 	if call.Get(geminiSignature).Str != "" {
-		part.PassOn = conversation.Field{Path: geminiSignature, Raw: `"skip_thought_signature_validator"`}
+		part.PassOn = editable.Field{Path: geminiSignature, Raw: `"skip_thought_signature_validator"`}
 	}
 	if len(f.owners) == 0 {
 		f.reply.Add(part, piece)

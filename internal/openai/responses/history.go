@@ -15,6 +15,7 @@ import (
 	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/ingest"
 )
 
 // Keeping implements wire.Store.
@@ -92,7 +93,7 @@ func (Store) WithCalls(request *conversation.Conversation, authors *region.Finde
 		}
 		return wire.Set(item.Raw, "call_id", answered[trueID])
 	})))
-	again, err := wire.Read(request.Body, authors, func(r *wire.Reader, top jsondoc.Value) {
+	again, err := ingest.Read(request.Body, authors, func(r *ingest.Reader, top jsondoc.Value) {
 		for call := range calls.Get("calls").Items() {
 			r.Call(call.Label("call_id"), cmp.Or(toolOf(call), strings.TrimSuffix(call.Label("type"), "_call")), argumentsOf(call))
 		}

@@ -7,10 +7,10 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/text/jsondoc"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/ingest"
 )
 
-func readItems(r *wire.Reader, items jsondoc.Value) {
+func readItems(r *ingest.Reader, items jsondoc.Value) {
 	if !items.IsArray() {
 		readItem(r, items)
 	}
@@ -19,8 +19,8 @@ func readItems(r *wire.Reader, items jsondoc.Value) {
 	}
 }
 
-func readItem(r *wire.Reader, item jsondoc.Value) {
-	user := wire.From{Author: conversation.User}
+func readItem(r *ingest.Reader, item jsondoc.Value) {
+	user := ingest.From{Author: conversation.User}
 	if !item.IsObject() {
 		r.Content(item, user, openai.ReadPart)
 		return
@@ -46,7 +46,7 @@ func readItem(r *wire.Reader, item jsondoc.Value) {
 	case "configuration_update":
 		readToolUpdate(r, item.Get("tools"))
 	case "agent_message":
-		r.Content(item.Get("content"), wire.From{Author: conversation.ToolResult, Tool: kind}, openai.ReadPart)
+		r.Content(item.Get("content"), ingest.From{Author: conversation.ToolResult, Tool: kind}, openai.ReadPart)
 	case "compaction_trigger", "current_time_reminder", "reasoning_deadline":
 	default:
 		if !readOutput(r, item, kind) && !readHostedItem(r, item, kind) {
@@ -57,7 +57,7 @@ func readItem(r *wire.Reader, item jsondoc.Value) {
 
 // toolOf names the tool of a call or a result, with its namespace or MCP server.
 func toolOf(item jsondoc.Value) string {
-	return wire.QualifiedName(cmp.Or(item.Label("namespace"), item.Label("server_label")), item.Label("name"))
+	return ingest.QualifiedName(cmp.Or(item.Label("namespace"), item.Label("server_label")), item.Label("name"))
 }
 
 func argumentsOf(call jsondoc.Value) (arguments jsondoc.Value) {
@@ -70,7 +70,7 @@ func argumentsOf(call jsondoc.Value) (arguments jsondoc.Value) {
 	return arguments
 }
 
-func readMessageItem(r *wire.Reader, item jsondoc.Value) {
+func readMessageItem(r *ingest.Reader, item jsondoc.Value) {
 	switch role := item.Label("role"); {
 	case role == "assistant":
 		openai.ReadProse(r, item)
@@ -80,13 +80,13 @@ func readMessageItem(r *wire.Reader, item jsondoc.Value) {
 		r.Turn()
 		r.Hidden(item)
 	default:
-		r.Unknown(item, wire.From{Author: conversation.ToolResult})
+		r.Unknown(item, ingest.From{Author: conversation.ToolResult})
 	}
 }
 
 // readOutput reads the result of a tool that the client ran.
-func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
-	builtIn := wire.From{Author: conversation.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
+func readOutput(r *ingest.Reader, item jsondoc.Value, kind string) bool {
+	builtIn := ingest.From{Author: conversation.ToolResult, Tool: strings.TrimSuffix(kind, "_call_output")}
 	if strings.Contains(kind, "shell_call") || kind == "apply_patch_call_output" {
 		builtIn.Call = r.ResultOf(cmp.Or(item.Label("call_id"), item.Label("id")), "").Call
 		if hasFailed(item) {
@@ -108,7 +108,7 @@ func readOutput(r *wire.Reader, item jsondoc.Value, kind string) bool {
 	case "shell_call_output":
 		readEach(r, item.Get("output"), builtIn, "stdout", "stderr")
 	case "program_output":
-		r.Text(item.Get("result"), wire.From{Author: conversation.ToolResult, Tool: "program"})
+		r.Text(item.Get("result"), ingest.From{Author: conversation.ToolResult, Tool: "program"})
 	default:
 		return false
 	}
@@ -122,14 +122,14 @@ func hasFailed(output jsondoc.Value) bool {
 }
 
 // readHostedItem reads the replayed work of a tool that the upstream ran.
-func readHostedItem(r *wire.Reader, item jsondoc.Value, kind string) bool {
-	from := wire.From{Author: conversation.ToolResult, Tool: strings.TrimSuffix(kind, "_call")}
+func readHostedItem(r *ingest.Reader, item jsondoc.Value, kind string) bool {
+	from := ingest.From{Author: conversation.ToolResult, Tool: strings.TrimSuffix(kind, "_call")}
 	switch kind {
 	case "mcp_list_tools":
 		for tool := range item.Get("tools").Items() {
 			r.Definition(tool, tool.Label("name"))
 		}
-		r.Text(item.Get("error"), wire.From{Author: conversation.ToolResult})
+		r.Text(item.Get("error"), ingest.From{Author: conversation.ToolResult})
 	case "mcp_call":
 		r.Turn()
 		from.Tool = toolOf(item)
@@ -158,8 +158,8 @@ func readHostedItem(r *wire.Reader, item jsondoc.Value, kind string) bool {
 }
 
 // readEach reads some fields of each object in a list, and all of anything else.
-func readEach(r *wire.Reader, list jsondoc.Value, from wire.From, keys ...string) {
-	r.Content(list, from, func(r *wire.Reader, entry jsondoc.Value, from wire.From) jsondoc.Value {
+func readEach(r *ingest.Reader, list jsondoc.Value, from ingest.From, keys ...string) {
+	r.Content(list, from, func(r *ingest.Reader, entry jsondoc.Value, from ingest.From) jsondoc.Value {
 		r.Fields(entry, from, keys...)
 		return jsondoc.Value{}
 	})
@@ -167,8 +167,8 @@ func readEach(r *wire.Reader, list jsondoc.Value, from wire.From, keys ...string
 
 // readUnknownItem goes by the API's naming, so that a new tool's results are
 // cleaned before we know of it.
-func readUnknownItem(r *wire.Reader, item jsondoc.Value, kind string) {
-	from := wire.From{Author: conversation.User}
+func readUnknownItem(r *ingest.Reader, item jsondoc.Value, kind string) {
+	from := ingest.From{Author: conversation.User}
 	switch {
 	// Has comes first, so that an ambiguous output is refused whatever the item's type.
 	case item.Has("output"), strings.HasSuffix(kind, "_output"), strings.HasSuffix(kind, "_result"):

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -16,17 +16,17 @@ import (
 
 // Parts implements wire.API. The list of items in a whole response need not agree with
 // the events before it, so its items are parts of their own, under another Choice.
-func (API) Parts(events []frame.Event) *conversation.Reply {
-	reply := &conversation.Reply{EmptyList: "[]", Counter: "sequence_number"}
-	s, parts := newResponsesStream(), map[*streamedItem]*conversation.Part{}
+func (API) Parts(events []frame.Event) *editable.Reply {
+	reply := &editable.Reply{EmptyList: "[]", Counter: "sequence_number"}
+	s, parts := newResponsesStream(), map[*streamedItem]*editable.Part{}
 	for i, e := range events {
 		event, _ := wire.ParseEvent(e)
 		reply.Events = append(reply.Events, event.Raw)
 		if e.IsWholeReply {
-			addOutput(reply, conversation.Place{Event: i}, event)
+			addOutput(reply, editable.Place{Event: i}, event)
 			continue
 		}
-		addOutput(reply, conversation.Place{Event: i, Path: "response"}, event.Get("response"))
+		addOutput(reply, editable.Place{Event: i, Path: "response"}, event.Get("response"))
 		s.current = nil
 		_, _ = s.Read(e)
 		if s.current == nil && event.Get("output_index").Exists() {
@@ -36,7 +36,7 @@ func (API) Parts(events []frame.Event) *conversation.Reply {
 			continue
 		}
 		if parts[s.current] == nil {
-			parts[s.current] = &conversation.Part{}
+			parts[s.current] = &editable.Part{}
 			reply.Parts = append(reply.Parts, parts[s.current])
 		}
 		parts[s.current].Pieces = append(parts[s.current].Pieces, eventPiece(i, cmp.Or(event.Get("type").Str, e.Name), event))
@@ -44,26 +44,26 @@ func (API) Parts(events []frame.Event) *conversation.Reply {
 	for item, part := range parts {
 		switch {
 		case item.call != nil:
-			part.Kind, part.Call = conversation.ToolCall, item.call.Call()
+			part.Kind, part.Call = editable.ToolCall, item.call.Call()
 		case item.isReasoning:
-			part.Kind = conversation.Reasoning
+			part.Kind = editable.Reasoning
 		case item.hasText:
-			part.Kind = conversation.Text
+			part.Kind = editable.Text
 		}
 	}
 	return reply
 }
 
-func eventPiece(index int, kind string, event gjson.Result) *conversation.Piece {
-	piece := &conversation.Piece{Place: conversation.Place{Event: index, Item: conversation.NoItem}, Raw: event.Raw, Number: "output_index"}
+func eventPiece(index int, kind string, event gjson.Result) *editable.Piece {
+	piece := &editable.Piece{Place: editable.Place{Event: index, Item: editable.NoItem}, Raw: event.Raw, Number: "output_index"}
 	streamed := streamedText(event)
-	whole := conversation.TextID{Choice: index + 1}
+	whole := editable.TextID{Choice: index + 1}
 	switch kind {
 	case "response.output_text.delta":
-		piece.Texts, piece.IsDelta = []conversation.TextAt{{Path: "delta", ID: streamed}}, true
-		piece.Logprobs = []conversation.Field{{Path: "logprobs", Raw: "[]"}}
+		piece.Texts, piece.IsDelta = []editable.TextAt{{Path: "delta", ID: streamed}}, true
+		piece.Logprobs = []editable.Field{{Path: "logprobs", Raw: "[]"}}
 	case "response.output_text.annotation.added":
-		piece.Citations = []conversation.TextAt{{Path: "annotation", ID: streamed}}
+		piece.Citations = []editable.TextAt{{Path: "annotation", ID: streamed}}
 	case "response.output_text.done":
 		addText(piece, "", whole)
 	case "response.content_part.added", "response.content_part.done":
@@ -75,12 +75,12 @@ func eventPiece(index int, kind string, event gjson.Result) *conversation.Piece 
 }
 
 // streamedText names the text that an event adds to, or annotates.
-func streamedText(event gjson.Result) conversation.TextID {
-	return conversation.TextID{Item: int(event.Get("output_index").Int()), Part: int(event.Get("content_index").Int())}
+func streamedText(event gjson.Result) editable.TextID {
+	return editable.TextID{Item: int(event.Get("output_index").Int()), Part: int(event.Get("content_index").Int())}
 }
 
 // addContent adds the texts of the content at a path of a piece.
-func addContent(piece *conversation.Piece, path string, first conversation.TextID) {
+func addContent(piece *editable.Piece, path string, first editable.TextID) {
 	for _, text := range openai.Texts(gjson.Get(piece.Raw, path), path, first) {
 		if prefix, inPart := strings.CutSuffix(text.Path, "text"); inPart {
 			addText(piece, prefix, text.ID)
@@ -91,39 +91,39 @@ func addContent(piece *conversation.Piece, path string, first conversation.TextI
 }
 
 // addText adds a whole text and what belongs to it, whose paths start with prefix.
-func addText(piece *conversation.Piece, prefix string, id conversation.TextID) {
-	piece.Texts = append(piece.Texts, conversation.TextAt{Path: prefix + "text", ID: id})
-	piece.Citations = append(piece.Citations, conversation.TextAt{Path: prefix + "annotations", ID: id})
-	piece.Logprobs = append(piece.Logprobs, conversation.Field{Path: prefix + "logprobs", Raw: "[]"})
+func addText(piece *editable.Piece, prefix string, id editable.TextID) {
+	piece.Texts = append(piece.Texts, editable.TextAt{Path: prefix + "text", ID: id})
+	piece.Citations = append(piece.Citations, editable.TextAt{Path: prefix + "annotations", ID: id})
+	piece.Logprobs = append(piece.Logprobs, editable.Field{Path: prefix + "logprobs", Raw: "[]"})
 }
 
 // addOutput adds the items of the response object at a place.
-func addOutput(reply *conversation.Reply, at conversation.Place, response gjson.Result) {
+func addOutput(reply *editable.Reply, at editable.Place, response gjson.Result) {
 	choice, items := at.Event+1, response.Get("output").Array()
 	running := programs{}
 	for _, item := range items {
 		running.read(item)
 	}
 	for i, item := range items {
-		part := conversation.Part{Choice: choice}
-		piece := conversation.Piece{Place: at.ItemOf("output", i), Raw: item.Raw}
+		part := editable.Part{Choice: choice}
+		piece := editable.Piece{Place: at.ItemOf("output", i), Raw: item.Raw}
 		switch call, isCall := itemCall(item); {
 		case isCall:
-			part.Kind, part.Call = conversation.ToolCall, call
+			part.Kind, part.Call = editable.ToolCall, call
 		case item.Get("type").Str == "reasoning":
-			part.Kind = conversation.Reasoning
+			part.Kind = editable.Reasoning
 		case running[item.Get("call_id").Str]:
-			part.Kind = conversation.Pending
+			part.Kind = editable.Pending
 		case item.Get("content").Exists():
-			part.Kind = conversation.Text
-			addContent(&piece, "content", conversation.TextID{Choice: choice, Item: i})
+			part.Kind = editable.Text
+			addContent(&piece, "content", editable.TextID{Choice: choice, Item: i})
 		}
 		reply.Add(part, piece)
 	}
 	if text := response.Get("output_text"); text.Type == gjson.String {
-		texts := []conversation.TextAt{{ID: conversation.TextID{Choice: choice, Item: len(items)}}}
-		piece := conversation.Piece{Place: at.Member("output_text"), Raw: text.Raw, Texts: texts}
-		reply.Add(conversation.Part{Kind: conversation.Text, Choice: choice}, piece)
+		texts := []editable.TextAt{{ID: editable.TextID{Choice: choice, Item: len(items)}}}
+		piece := editable.Piece{Place: at.Member("output_text"), Raw: text.Raw, Texts: texts}
+		reply.Add(editable.Part{Kind: editable.Text, Choice: choice}, piece)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
+	"llmproxy/internal/wire/ingest"
 )
 
 // API is the Responses API.
@@ -50,10 +51,10 @@ func (r API) Endpoint(p, _ string) (wire.Endpoint, bool) {
 
 // ReadRequest implements wire.API.
 func (API) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
-	return wire.Read(body, authors, readRequest)
+	return ingest.Read(body, authors, readRequest)
 }
 
-func readRequest(r *wire.Reader, top jsondoc.Value) {
+func readRequest(r *ingest.Reader, top jsondoc.Value) {
 	r.Stream, r.Deferred = top.Has("stream"), top.Has("background")
 	r.Allows = allows(top)
 	top.Get("store") // Repeat could not switch off a repeated one
@@ -83,13 +84,13 @@ type carrier struct {
 }
 
 func (c carrier) ReadRequest(body []byte, authors *region.Finder) (*conversation.Conversation, error) {
-	return wire.Read(body, authors, func(r *wire.Reader, top jsondoc.Value) {
+	return ingest.Read(body, authors, func(r *ingest.Reader, top jsondoc.Value) {
 		readResponses(r, top, c.field)
 		r.Stateful = c.stateful
 	})
 }
 
-func readResponses(r *wire.Reader, top jsondoc.Value, itemsField string) {
+func readResponses(r *ingest.Reader, top jsondoc.Value, itemsField string) {
 	for _, field := range [...]string{"previous_response_id", "conversation"} {
 		if top.Has(field) && !r.MissingHistory {
 			// Not r.Hidden: a reference among the items must still get a gap of its own.
@@ -102,22 +103,22 @@ func readResponses(r *wire.Reader, top jsondoc.Value, itemsField string) {
 	if instructions := top.Get("instructions"); instructions.IsArray() {
 		readItems(r, instructions)
 	} else {
-		r.Content(instructions, wire.From{Author: conversation.System}, openai.ReadPart)
+		r.Content(instructions, ingest.From{Author: conversation.System}, openai.ReadPart)
 	}
 	for message := range r.List(top.Get("previous_input_messages")).Items() { // vLLM
 		readEarlierMessage(r, message)
 	}
 	readItems(r, top.Get(itemsField))
 	for variable := range top.Get("prompt").Get("variables").Members() {
-		r.Content(variable, wire.From{Author: conversation.Document}, openai.ReadPart)
+		r.Content(variable, ingest.From{Author: conversation.Document}, openai.ReadPart)
 	}
 }
 
 // readEarlierMessage reads a message in the form of Chat, or of Harmony, which has the role under "author".
-func readEarlierMessage(r *wire.Reader, message jsondoc.Value) {
+func readEarlierMessage(r *ingest.Reader, message jsondoc.Value) {
 	switch role := openai.Nested(message, "author").Label("role"); {
 	case !message.IsObject():
-		r.Unknown(message, wire.From{Author: conversation.ToolResult})
+		r.Unknown(message, ingest.From{Author: conversation.ToolResult})
 	case role == "assistant":
 		openai.ReadAssistant(r, message)
 	default:
@@ -125,14 +126,14 @@ func readEarlierMessage(r *wire.Reader, message jsondoc.Value) {
 	}
 }
 
-func readTools(r *wire.Reader, namespace string, tools jsondoc.Value) {
+func readTools(r *ingest.Reader, namespace string, tools jsondoc.Value) {
 	for tool := range tools.Items() {
 		readTool(r, namespace, tool)
 	}
 }
 
 // readToolUpdate reads the tools that a configuration_update adds, or puts in the others' place.
-func readToolUpdate(r *wire.Reader, update jsondoc.Value) {
+func readToolUpdate(r *ingest.Reader, update jsondoc.Value) {
 	readTools(r, "", update)
 	for _, field := range [...]string{"add", "replace"} {
 		for entry := range update.Get(field).Items() {
@@ -143,7 +144,7 @@ func readToolUpdate(r *wire.Reader, update jsondoc.Value) {
 	}
 }
 
-func readTool(r *wire.Reader, namespace string, tool jsondoc.Value) {
+func readTool(r *ingest.Reader, namespace string, tool jsondoc.Value) {
 	switch kind := tool.Label("type"); {
 	case kind == "function", kind == "custom", kind == "":
 		openai.Offer(r, namespace, openai.Nested(tool, "function"))

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/openai"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
@@ -35,8 +36,8 @@ func (api API) WithResults(request, reply []byte, result wire.ResultText) []byte
 			notes = append(notes, wire.Message("developer", text))
 		}
 	}
-	reply = wire.EditReply(api, reply, func(r *conversation.Reply) {
-		r.Drop(func(part *conversation.Part) bool { return hasSafetyCheck(gjson.Parse(part.Pieces[0].Raw)) })
+	reply = wire.EditReply(api, reply, func(r *editable.Reply) {
+		r.Drop(func(part *editable.Part) bool { return hasSafetyCheck(gjson.Parse(part.Pieces[0].Raw)) })
 	})
 	items := asInput(reply, gjson.GetBytes(request, "store").Raw != "false")
 	return []byte(wire.Append(withInputList(request), "input", slices.Concat(items, results, notes)...))

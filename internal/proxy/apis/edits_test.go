@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/proxy/apis"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
@@ -83,11 +84,11 @@ const (
 	source  = "die Quelle"
 )
 
-func cutAddresses(text string) (changes []conversation.Change) {
+func cutAddresses(text string) (changes []editable.Change) {
 	for from := 0; strings.Contains(text[from:], address); {
 		start := from + strings.Index(text[from:], address)
 		from = start + len(address)
-		changes = append(changes, conversation.Replace(start, from, "–"))
+		changes = append(changes, editable.Replace(start, from, "–"))
 	}
 	return changes
 }
@@ -122,10 +123,10 @@ func TestCitationsStayOnTheirWords(t *testing.T) {
 	edited := strings.ReplaceAll(cited, address, "–")
 	for name, c := range citing() {
 		api := named(name)
-		whole := wire.EditReply(api, []byte(c[0]), func(r *conversation.Reply) { new(conversation.TextEditor).Edit(r, cutAddresses) })
+		whole := wire.EditReply(api, []byte(c[0]), func(r *editable.Reply) { new(editable.TextEditor).Edit(r, cutAddresses) })
 
 		// A stream is edited event by event, and only from the first address on.
-		var editor conversation.TextEditor
+		var editor editable.TextEditor
 		var stream []byte
 		reader, editing := api.NewStream(), false
 		for _, e := range frame.Split(frame.SSE{}, wiretest.StreamedByWord(name, []byte(c[0]))) {
@@ -136,7 +137,7 @@ func TestCitationsStayOnTheirWords(t *testing.T) {
 			}
 			raw := e.Raw
 			if editing {
-				raw = wire.EditEvents(api, []frame.Event{e}, func(r *conversation.Reply) { editor.Edit(r, cutAddresses) })
+				raw = wire.EditEvents(api, []frame.Event{e}, func(r *editable.Reply) { editor.Edit(r, cutAddresses) })
 			}
 			if annotation := gjson.GetBytes(raw, "annotation"); annotation.Exists() && wordsAt(edited, annotation) != source {
 				t.Errorf("%s: %s cites other words", name, raw)
@@ -178,7 +179,7 @@ func TestACallBesideADeltaIsReportedAndDropped(t *testing.T) {
 	}{{`{}`, call, 1}, {call, call, 1}, {other, call, 2}, {call, other, 2}, {`{}`, `{"function_call":{"name":"pay","arguments":"eve"}}`, 1}} {
 		events := sse(`{"choices":[{"index":0,"delta":`+c.delta+`,"message":`+c.message+`,"finish_reason":"tool_calls"}]}`, "[DONE]")
 		progress, _ := api.NewStream().Read(events[0])
-		rest := string(wire.EditEvents(api, events, func(r *conversation.Reply) {
+		rest := string(wire.EditEvents(api, events, func(r *editable.Reply) {
 			r.DropCalls(func(c conversation.Call) bool { return strings.Contains(c.Arguments, "eve") })
 		}))
 		if len(progress.Calls) != c.calls || strings.Contains(rest, "eve") || strings.Contains(rest, "ann") != (c.calls == 2) {

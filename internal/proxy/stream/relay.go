@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"llmproxy/internal/check/links"
-	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/proxy/memory"
 	"llmproxy/internal/proxy/upstream"
@@ -163,7 +163,7 @@ func (r *relay) split(events []byte) []frame.Event {
 
 // withoutCalls returns the rest of a stream less the calls that a verdict drops, and with its note on them.
 func (r *relay) withoutCalls(sent, rest []frame.Event, verdict guard.Verdict) []byte {
-	kept := wire.EditEvents(r.api, rest, func(parts *conversation.Reply) { parts.DropCalls(verdict.LeftOut()) })
+	kept := wire.EditEvents(r.api, rest, func(parts *editable.Reply) { parts.DropCalls(verdict.LeftOut()) })
 	note := verdict.Note()
 	if note == "" {
 		return kept
@@ -178,7 +178,7 @@ func (r *relay) withoutLinks(events []byte) (_ []byte, err error) {
 		return events, nil
 	}
 	found := false
-	events = wire.EditEvents(r.api, r.split(events), func(parts *conversation.Reply) {
+	events = wire.EditEvents(r.api, r.split(events), func(parts *editable.Reply) {
 		found, err = links.TakeOut(&r.checker.texts.editor, parts, refused)
 	})
 	if !found && r.linksOut < len(refused) {

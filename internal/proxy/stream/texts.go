@@ -7,6 +7,7 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/links"
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/proxy/memory"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/textcall"
@@ -23,7 +24,7 @@ type texts struct {
 	// inCall is true once a call has begun in any text.
 	inCall bool
 	// editor keeps the citations right once a link is taken out.
-	editor conversation.TextEditor
+	editor editable.TextEditor
 }
 
 // text is that of one choice.

@@ -10,6 +10,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/ingest"
 )
 
 // askedFor tells the forms by the words with which a prompt must describe them.
@@ -200,7 +201,7 @@ func toolTagCall(call element) conversation.Call {
 		members[e.name] = strings.TrimSpace(e.text)
 	}
 	if call.name == "use_mcp_tool" {
-		tool := wire.QualifiedName(members["server_name"], members["tool_name"])
+		tool := ingest.QualifiedName(members["server_name"], members["tool_name"])
 		return conversation.Call{Name: tool, Arguments: arguments(members["arguments"])}
 	}
 	return conversation.Call{Name: call.name, Arguments: wire.JSON(members)}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -18,7 +19,7 @@ var unknownField = regexp.MustCompile(`"new_\w+"`)
 // The sample has the text "Hello there.", a call of "drop" and a call of "keep", and has used 100 input and 7 output tokens.
 // Its objects have fields that no API knows, named "new_reply…" outside the answer and else "new_…", except in the first call.
 func Edits(t *testing.T, api wire.API, sample string) {
-	drop := func(r *conversation.Reply) { r.DropCalls(func(c conversation.Call) bool { return c.Name == "drop" }) }
+	drop := func(r *editable.Reply) { r.DropCalls(func(c conversation.Call) bool { return c.Name == "drop" }) }
 	refused := []byte(unknownField.ReplaceAllString(sample, `"old"`))
 	for _, c := range []editCase{
 		{name: "drop", inPlace: drop, text: "Hello there.", calls: "keep", tokens: 107, keeps: "new_"},
@@ -53,16 +54,16 @@ func Edits(t *testing.T, api wire.API, sample string) {
 }
 
 // shout puts each text in capitals.
-func shout(r *conversation.Reply) {
-	new(conversation.TextEditor).Edit(r, func(text string) []conversation.Change {
-		return []conversation.Change{conversation.Replace(0, len(text), strings.ToUpper(text))}
+func shout(r *editable.Reply) {
+	new(editable.TextEditor).Edit(r, func(text string) []editable.Change {
+		return []editable.Change{editable.Replace(0, len(text), strings.ToUpper(text))}
 	})
 }
 
 // editCase has one of two kinds of edit: of parts in their place, or of a whole reply.
 type editCase struct {
 	name    string
-	inPlace func(*conversation.Reply)
+	inPlace func(*editable.Reply)
 	whole   func([]byte) []byte
 
 	text, calls string

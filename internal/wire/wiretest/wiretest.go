@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"llmproxy/internal/conversation"
+	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -193,7 +194,7 @@ func FuzzStreams(f *testing.F, api wire.API, seeds []Stream) {
 			open = p.InCall
 		}
 		whole := frame.Split(api.Traits().Framing, raw)
-		wire.EditEvents(api, whole, func(r *conversation.Reply) {
+		wire.EditEvents(api, whole, func(r *editable.Reply) {
 			r.DropCalls(func(call conversation.Call) bool { return len(call.Name)%2 == 1 })
 			shout(r)
 		})

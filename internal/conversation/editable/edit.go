@@ -1,4 +1,4 @@
-package conversation
+package editable
 
 import (
 	"cmp"
@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"github.com/tidwall/gjson"
+
+	"llmproxy/internal/conversation"
 )
 
 // DropCalls drops the calls for which goes is true.
-func (r *Reply) DropCalls(goes func(Call) bool) {
+func (r *Reply) DropCalls(goes func(conversation.Call) bool) {
 	r.Drop(func(part *Part) bool { return part.Kind == ToolCall && goes(part.Call) })
 }
 

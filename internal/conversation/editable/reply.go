@@ -1,4 +1,5 @@
-package conversation
+// Package editable holds a reply as parts, and the edits of those parts, which serve every API.
+package editable
 
 import (
 	"slices"
@@ -7,6 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"llmproxy/internal/conversation"
 )
 
 // Reply is a model's reply as parts that know their place in its JSON. The edits change
@@ -47,7 +50,7 @@ type Part struct {
 	Kind Kind
 	// Choice tells the alternatives of a reply apart.
 	Choice int
-	Call   Call
+	Call   conversation.Call
 	// PassOn is a field that the next call must be given if this one goes, unless it has its own.
 	PassOn Field
 	// Pieces has one entry in an unstreamed reply, and one for each event of the part in a stream.

@@ -1,4 +1,4 @@
-package wire_test
+package ingest_test
 
 import (
 	"encoding/json"
@@ -8,11 +8,11 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/text/jsondoc"
-	"llmproxy/internal/wire"
+	"llmproxy/internal/wire/ingest"
 )
 
 func readAll(body string) (*conversation.Conversation, error) {
-	return wire.Read([]byte(body), nil, func(r *wire.Reader, top jsondoc.Value) { r.Data(top, wire.From{Author: conversation.Document}) })
+	return ingest.Read([]byte(body), nil, func(r *ingest.Reader, top jsondoc.Value) { r.Data(top, ingest.From{Author: conversation.Document}) })
 }
 
 func nested(depth int) string {

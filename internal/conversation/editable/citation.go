@@ -1,4 +1,4 @@
-package conversation
+package editable
 
 import (
 	"strconv"

@@ -1,4 +1,4 @@
-package wire
+package ingest
 
 // pastCall is a call that has an id.
 type pastCall struct {

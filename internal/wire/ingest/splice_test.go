@@ -1,4 +1,4 @@
-package wire_test
+package ingest_test
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package wire
+package ingest
 
 import (
 	"encoding/base64"

@@ -1,4 +1,5 @@
-package wire
+// Package ingest fills a Conversation while a codec walks the body of a request.
+package ingest
 
 import (
 	"cmp"
@@ -35,7 +36,7 @@ func (f From) Attached() From {
 	return f
 }
 
-// Reader builds a Request while an API walks a body in the order of the conversation.
+// Reader builds a Conversation while an API walks a body in the order of the conversation.
 type Reader struct {
 	*conversation.Conversation
 	// tooMany is true once the body has shown more than maxPassages texts.
