@@ -101,3 +101,31 @@ func Usage() wire.Usage {
 
 // ErrorBody is the body of an error response in either API.
 func ErrorBody(e wire.Error) []byte { return []byte(wire.JSON(wire.Object{"error": ErrorObject(e)})) }
+
+// ItemCall reads an output item of Responses that asks the client to run, or to approve, a
+// call. A built-in tool is named by its type.
+func ItemCall(item gjson.Result) (call conversation.Call, ok bool) {
+	kind := item.Get("type").Str
+	switch kind {
+	case "function_call", "mcp_approval_request":
+		return FunctionCall(item), true
+	case "custom_tool_call":
+		return conversation.Call{Name: CalledTool(item), Arguments: conversation.Arguments(item.Get("input"))}, true
+	case "clock_call", "multi_agent_call": // the upstream answers these
+		return call, false
+	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call":
+	default:
+		// Only a call that the client answers has a call_id.
+		if !strings.HasSuffix(kind, "_call") || !wire.IsSet(item.Get("call_id")) || item.Get("execution").Str == "server" {
+			return call, false
+		}
+	}
+	call = conversation.Call{Name: strings.TrimSuffix(kind, "_call"), Arguments: item.Raw}
+	for _, key := range [...]string{"actions", "action", "operation", "arguments"} {
+		if v := item.Get(key); wire.IsSet(v) {
+			call.Arguments = conversation.Arguments(v)
+			break
+		}
+	}
+	return call, true
+}

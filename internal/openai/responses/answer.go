@@ -28,7 +28,7 @@ func (API) ReadAnswer(body []byte) (conversation.Answer, error) {
 	var choice conversation.Choice
 	var text strings.Builder
 	for _, item := range output.Array() {
-		if call, ok := itemCall(item); ok {
+		if call, ok := openai.ItemCall(item); ok {
 			if err != nil || status == "incomplete" {
 				call = call.Stopped()
 			}
@@ -48,34 +48,6 @@ func itemText(item gjson.Result) (text string, refused bool) {
 		return "", false
 	}
 	return openai.ContentText(item.Get("content"))
-}
-
-// itemCall reads an output item that asks the client to run, or to approve, a
-// call. A built-in tool is named by its type.
-func itemCall(item gjson.Result) (call conversation.Call, ok bool) {
-	kind := item.Get("type").Str
-	switch kind {
-	case "function_call", "mcp_approval_request":
-		return openai.FunctionCall(item), true
-	case "custom_tool_call":
-		return conversation.Call{Name: openai.CalledTool(item), Arguments: conversation.Arguments(item.Get("input"))}, true
-	case "clock_call", "multi_agent_call": // the upstream answers these
-		return call, false
-	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call":
-	default:
-		// Only a call that the client answers has a call_id.
-		if !strings.HasSuffix(kind, "_call") || !wire.IsSet(item.Get("call_id")) || item.Get("execution").Str == "server" {
-			return call, false
-		}
-	}
-	call = conversation.Call{Name: strings.TrimSuffix(kind, "_call"), Arguments: item.Raw}
-	for _, key := range [...]string{"actions", "action", "operation", "arguments"} {
-		if v := item.Get(key); wire.IsSet(v) {
-			call.Arguments = conversation.Arguments(v)
-			break
-		}
-	}
-	return call, true
 }
 
 // WriteError implements wire.API. A stream gets two events.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"llmproxy/internal/openai/responses/store"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -16,7 +17,7 @@ import (
 func (API) Continue(sent []frame.Event, reply []byte) []byte {
 	had := streamSoFar(sent)
 	if had.id != "" {
-		reply = underID(reply, had.id)
+		reply = store.UnderID(reply, had.id)
 	}
 	response, extras := wire.TakeExtras(string(reply))
 	w := eventWriter{sequence: had.sequence}

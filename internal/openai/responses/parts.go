@@ -10,6 +10,7 @@ import (
 
 	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/responses/input"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -107,7 +108,7 @@ func addOutput(reply *editable.Reply, at editable.Place, response gjson.Result) 
 	for i, item := range items {
 		part := editable.Part{Choice: choice}
 		piece := editable.Piece{Place: at.ItemOf("output", i), Raw: item.Raw}
-		switch call, isCall := itemCall(item); {
+		switch call, isCall := openai.ItemCall(item); {
 		case isCall:
 			part.Kind, part.Call = editable.ToolCall, call
 		case item.Get("type").Str == "reasoning":
@@ -143,7 +144,7 @@ func (p programs) read(item gjson.Result) {
 func (API) AddText(reply []byte, text string) []byte {
 	id := sha256.Sum256([]byte(gjson.GetBytes(reply, "id").Str + text))
 	message := wire.Object{
-		"type": "message", "id": fmt.Sprintf("%s%x", noticeID, id[:12]), "role": "assistant", "status": "completed",
+		"type": "message", "id": fmt.Sprintf("%s%x", input.NoticeID, id[:12]), "role": "assistant", "status": "completed",
 		"content": []any{wire.Object{"type": "output_text", "text": text, "annotations": []any{}}},
 	}
 	return []byte(wire.Set(wire.Append(string(reply), "output", wire.JSON(message)), "status", "completed"))

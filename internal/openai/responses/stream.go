@@ -150,7 +150,7 @@ func (s *responsesStream) readResponse(p *wire.Progress, kind string, response g
 	// Positions and ids in this list need not be those of the events.
 	hadText := s.hasText
 	for _, item := range output {
-		call, isCall := itemCall(item)
+		call, isCall := openai.ItemCall(item)
 		if s.draft.Stopped {
 			call = call.Stopped()
 		}
@@ -173,7 +173,7 @@ func (s *responsesStream) readResponse(p *wire.Progress, kind string, response g
 }
 
 func (s *responsesStream) readItem(p *wire.Progress, state *streamedItem, item gjson.Result, done bool) {
-	if call, ok := itemCall(item); ok {
+	if call, ok := openai.ItemCall(item); ok {
 		s.setCall(p, state, call)
 		if done {
 			s.draft.Close(p, state.call)

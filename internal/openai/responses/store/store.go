@@ -1,4 +1,6 @@
-package responses
+// Package store speaks to an upstream that keeps the replies of the Responses API. It reads a history back,
+// and mends the request that follows a reply which we have changed.
+package store
 
 import (
 	"cmp"
@@ -10,6 +12,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/responses/input"
 	"llmproxy/internal/wire"
 )
 
@@ -34,8 +37,8 @@ func conversationOf(request []byte) string {
 // Results implements wire.Store.
 func (Store) Results(reply []byte, dropped func(conversation.Call) bool, text wire.ResultText) (results []string) {
 	for _, item := range gjson.GetBytes(reply, "output").Array() {
-		if call, ok := itemCall(item); ok && dropped(call) {
-			results = append(results, resultItem(item, text(item.Get("call_id").Str, call)))
+		if call, ok := openai.ItemCall(item); ok && dropped(call) {
+			results = append(results, input.Result(item, text(item.Get("call_id").Str, call)))
 		}
 	}
 	return results
@@ -44,8 +47,8 @@ func (Store) Results(reply []byte, dropped func(conversation.Call) bool, text wi
 // MayDrop implements wire.Store.
 func (s Store) MayDrop(request, reply []byte, dropped func(conversation.Call) bool) bool {
 	needsUser := func(item gjson.Result) bool {
-		call, _ := itemCall(item)
-		return hasSafetyCheck(item) && dropped(call)
+		call, _ := openai.ItemCall(item)
+		return input.HasSafetyCheck(item) && dropped(call)
 	}
 	return s.Keeping(request) == wire.NotKept || !slices.ContainsFunc(gjson.GetBytes(reply, "output").Array(), needsUser)
 }
@@ -66,12 +69,12 @@ func (Store) MissingResult(errorBody []byte, text wire.ResultText) (id, result s
 		kind, id = strings.ReplaceAll(strings.ToLower(cmp.Or(match[1], "function "))+"call", " ", "_"), match[2]
 	}
 	call := gjson.Parse(wire.JSON(wire.Object{"type": kind, "id": id, "call_id": id}))
-	return id, resultItem(call, text(id, conversation.Call{}))
+	return id, input.Result(call, text(id, conversation.Call{}))
 }
 
-// underID gives a reply the id of the one whose place it takes. The upstream still knows its calls by
+// UnderID gives a reply the id of the one whose place it takes. The upstream still knows its calls by
 // the true id, so each call's id carries that, and any replica can send the results to the right response.
-func underID(reply []byte, id string) []byte {
+func UnderID(reply []byte, id string) []byte {
 	trueID := gjson.GetBytes(reply, "id").Str
 	if trueID == id {
 		return reply
@@ -85,7 +88,7 @@ func underID(reply []byte, id string) []byte {
 	}))
 }
 
-// withTrueIDs undoes underID in a request.
+// withTrueIDs undoes UnderID in a request.
 func withTrueIDs(body string) string {
 	replayed, follows := map[string]bool{}, ""
 	body = wire.EditList(body, "input", func(item gjson.Result) string {
@@ -114,13 +117,13 @@ func (Store) Resume(request []byte, follows string, results []string) []byte {
 	if follows == "" && len(results) == 0 && !mayHaveOurID(request) {
 		return nil
 	}
-	listed := withInputList(request)
+	listed := input.AsList(request)
 	body := withTrueIDs(listed)
 	if follows != "" {
 		body = wire.Set(body, "previous_response_id", follows)
 	}
 	body = wire.EditList(body, "input", func(item gjson.Result) string {
-		if !strings.HasPrefix(item.Get("id").Str, noticeID) {
+		if !strings.HasPrefix(item.Get("id").Str, input.NoticeID) {
 			return item.Raw
 		}
 		// A message without an id may not have the parts of an output. A mere reference to it has no text.

@@ -1,4 +1,4 @@
-package responses
+package store
 
 import (
 	"cmp"
@@ -13,6 +13,8 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/conversation/region"
+	"llmproxy/internal/openai"
+	"llmproxy/internal/openai/responses/input"
 	"llmproxy/internal/text/jsondoc"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/ingest"
@@ -56,18 +58,14 @@ func finishedOutput(response []byte) (_ []gjson.Result, ok bool) {
 }
 
 func inputOf(request []byte) []gjson.Result {
-	input := gjson.GetBytes(request, "input")
-	if input.Type == gjson.String {
-		return []gjson.Result{{Raw: `{"role":"user","content":` + input.Raw + `}`}}
-	}
-	return input.Array()
+	return gjson.Get(input.AsList(request), "input").Array()
 }
 
 func itemsOf(list []gjson.Result) wire.Items {
 	array := wire.List(list)
 	items := wire.Items{JSON: array[1 : len(array)-1]}
 	for _, item := range slices.Backward(list) {
-		if id := item.Get("id").Str; !strings.HasPrefix(id, noticeID) {
+		if id := item.Get("id").Str; !strings.HasPrefix(id, input.NoticeID) {
 			items.Last = strings.Clone(id)
 			break
 		}
@@ -88,16 +86,16 @@ func (Store) WithCalls(request *conversation.Conversation, authors *region.Finde
 	}
 	calls, _ := jsondoc.Parse([]byte(wire.EditList(`{"calls":[`+earlier+`]}`, "calls", func(item gjson.Result) string {
 		trueID, _, _ := splitIDs(item.Get("call_id").Str)
-		if _, isCall := itemCall(item); !isCall || answered[trueID] == "" {
+		if _, isCall := openai.ItemCall(item); !isCall || answered[trueID] == "" {
 			return ""
 		}
 		return wire.Set(item.Raw, "call_id", answered[trueID])
 	})))
 	again, err := ingest.Read(request.Body, authors, func(r *ingest.Reader, top jsondoc.Value) {
 		for call := range calls.Get("calls").Items() {
-			r.Call(call.Label("call_id"), cmp.Or(toolOf(call), strings.TrimSuffix(call.Label("type"), "_call")), argumentsOf(call))
+			input.ReadCall(r, call)
 		}
-		readRequest(r, top)
+		input.ReadRequest(r, top)
 	})
 	if err != nil {
 		return request
@@ -133,7 +131,7 @@ func withoutOpenCalls(whole []byte) []byte {
 		return whole
 	}
 	return []byte(wire.EditList(string(whole), "input", func(item gjson.Result) string {
-		if _, isCall := itemCall(item); isCall && itemsByID[item.Get("call_id").Str] == 1 {
+		if _, isCall := openai.ItemCall(item); isCall && itemsByID[item.Get("call_id").Str] == 1 {
 			return ""
 		}
 		return item.Raw
@@ -203,9 +201,9 @@ func (r *backwardReader) readChain(id string) error {
 		}
 		slices.Reverse(output)
 		r.add(output)
-		input := len(r.items)
+		outputs := len(r.items)
 		err = r.readList("responses/" + id + "/input_items")
-		if err != nil || r.done || slices.ContainsFunc(r.items[input:], isStoredOutput) {
+		if err != nil || r.done || slices.ContainsFunc(r.items[outputs:], isStoredOutput) {
 			return err
 		}
 		id = gjson.GetBytes(response, "previous_response_id").Str
@@ -214,7 +212,7 @@ func (r *backwardReader) readChain(id string) error {
 }
 
 func isStoredOutput(item gjson.Result) bool {
-	_, isCall := itemCall(item)
+	_, isCall := openai.ItemCall(item)
 	return isCall || wire.ByAssistant(item)
 }
 

@@ -1,10 +1,12 @@
-package responses
+package store
 
 import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
 	"strings"
+
+	"llmproxy/internal/openai/responses/input"
 )
 
 // A call id of ours holds the call's own id, and that of the stored response which has the call.
@@ -48,5 +50,5 @@ func splitIDs(id string) (call, response string, ok bool) {
 func mayHaveOurID(request []byte) bool {
 	has := func(part string) bool { return bytes.Contains(request, []byte(part)) }
 	// All three share the first text, so most requests are read once.
-	return has("llmp") && (has(noticeID) || has(storedIn) || has(packedStart))
+	return has("llmp") && (has(input.NoticeID) || has(storedIn) || has(packedStart))
 }

@@ -1,4 +1,4 @@
-package responses_test
+package store_test
 
 import (
 	"strings"
@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/openai/responses"
+	"llmproxy/internal/openai/responses/store"
 	"llmproxy/internal/wire/frame"
 )
 
@@ -32,8 +33,8 @@ func TestAFreshReplyKeepsTheIDOfItsStreamAndCanStillBeFollowed(t *testing.T) {
 		`{"input":[` + call.Raw + `,` + result + `]}`:                                       "",
 		`{"input":[{"type":"item_reference","id":"fc_1"},` + result + `]}`:                  "",
 	} {
-		resumed := (responses.Store{}).Resume([]byte(request), "", nil)
-		if (responses.Store{}).Follows(resumed) != follows || !strings.Contains(string(resumed), `"call_id":"call_1"`) || strings.Contains(string(resumed), "llmproxy") {
+		resumed := (store.Store{}).Resume([]byte(request), "", nil)
+		if (store.Store{}).Follows(resumed) != follows || !strings.Contains(string(resumed), `"call_id":"call_1"`) || strings.Contains(string(resumed), "llmproxy") {
 			t.Errorf("%s\nwas resumed as %s", request, resumed)
 		}
 	}

@@ -1,4 +1,4 @@
-package responses
+package store
 
 import (
 	"testing"

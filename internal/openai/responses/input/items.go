@@ -1,4 +1,4 @@
-package responses
+package input
 
 import (
 	"cmp"
@@ -28,11 +28,9 @@ func readItem(r *ingest.Reader, item jsondoc.Value) {
 	switch kind := item.Label("type"); kind {
 	case "message", "":
 		readMessageItem(r, item)
-	case "function_call", "custom_tool_call":
-		r.Call(item.Label("call_id"), toolOf(item), argumentsOf(item))
-	case "local_shell_call", "shell_call", "apply_patch_call", "computer_call",
+	case "function_call", "custom_tool_call", "local_shell_call", "shell_call", "apply_patch_call", "computer_call",
 		"tool_search_call", "video_metadata_call", "video_read_call", "multi_agent_call":
-		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"), argumentsOf(item))
+		ReadCall(r, item)
 	case "reasoning", "mcp_approval_request", "program", "clock_call":
 		r.Turn()
 	case "item_reference", "compaction":
@@ -53,6 +51,15 @@ func readItem(r *ingest.Reader, item jsondoc.Value) {
 			readUnknownItem(r, item, kind)
 		}
 	}
+}
+
+// ReadCall reads a call of any kind. A built-in tool is named by its type.
+func ReadCall(r *ingest.Reader, call jsondoc.Value) {
+	tool := strings.TrimSuffix(call.Label("type"), "_call")
+	if tool == "function" || tool == "custom_tool" {
+		tool = toolOf(call)
+	}
+	r.Call(call.Label("call_id"), tool, argumentsOf(call))
 }
 
 // toolOf names the tool of a call or a result, with its namespace or MCP server.
@@ -174,7 +181,7 @@ func readUnknownItem(r *ingest.Reader, item jsondoc.Value, kind string) {
 	case item.Has("output"), strings.HasSuffix(kind, "_output"), strings.HasSuffix(kind, "_result"):
 		from = r.ResultOf(item.Label("call_id"), "")
 	case strings.HasSuffix(kind, "_call"):
-		r.Call(item.Label("call_id"), strings.TrimSuffix(kind, "_call"), argumentsOf(item))
+		ReadCall(r, item)
 	}
 	r.Unknown(item, from)
 }
