@@ -9,6 +9,7 @@ import (
 	"llmproxy/internal/admin"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/proxy"
+	"llmproxy/internal/proxy/downstream"
 )
 
 // adminReadTimeout is how long a client of the admin listener may take to send its request.
@@ -43,7 +44,7 @@ func listenAdmin(l loader, p *proxy.Proxy, logs *logQueue) (*adminServer, error)
 		Version:     buildVersion(),
 		DroppedLogs: logs.dropped.Load,
 	})
-	server := proxy.NewServer(handler, l.Log)
+	server := downstream.NewServer(handler, l.Log)
 	server.ReadTimeout = adminReadTimeout
 	return &adminServer{handler, server, listener}, nil
 }

@@ -20,6 +20,7 @@ import (
 	"llmproxy/internal/policy/describe"
 	"llmproxy/internal/proxy"
 	"llmproxy/internal/proxy/apis"
+	"llmproxy/internal/proxy/downstream"
 	"llmproxy/internal/proxy/memory"
 	"llmproxy/internal/proxy/reload"
 )
@@ -73,7 +74,7 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 		return err
 	}
 	p := proxy.New(g, l.Options)
-	server := proxy.NewServer(p, l.Log)
+	server := downstream.NewServer(p, l.Log)
 	server.TLSConfig, err = s.listenerTLS()
 	if err != nil {
 		return err
@@ -137,7 +138,7 @@ func drain(log *slog.Logger, server *http.Server, listener net.Listener, patienc
 	log.Info("shutting down; open requests may finish", "timeout", patience.String())
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	if proxy.Drain(ctx, server, listener) != nil {
+	if downstream.Drain(ctx, server, listener) != nil {
 		log.Warn("the shutdown timeout has passed; open requests were cut off")
 	}
 }

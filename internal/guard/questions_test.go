@@ -17,6 +17,7 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
+	"llmproxy/internal/proxy/downstream"
 	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/wiretest"
@@ -30,7 +31,7 @@ func serveOn(t *testing.T, handler http.HandlerFunc) string {
 }
 
 // sendThrough sends a request through a guard to an upstream. It returns the guard's error, if any, and its log.
-func sendThrough(t *testing.T, settings, path, body string, handler http.HandlerFunc) (_ *proxy.Error, log string) {
+func sendThrough(t *testing.T, settings, path, body string, handler http.HandlerFunc) (_ *downstream.Error, log string) {
 	t.Helper()
 	file := fmt.Sprintf("defaults: {upstream: %q, languages: [en], %s}", serveOn(t, handler)+"/v1", settings)
 	p, err := policy.Parse("p.yaml", file, policy.Overrides{})
@@ -50,7 +51,7 @@ func sendThrough(t *testing.T, settings, path, body string, handler http.Handler
 		_, _ = io.Copy(io.Discard, response.Body)
 		response.Body.Close()
 	}
-	refusal, _ := errors.AsType[*proxy.Error](err)
+	refusal, _ := errors.AsType[*downstream.Error](err)
 	return refusal, logged.String()
 }
 

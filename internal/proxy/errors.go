@@ -12,6 +12,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect/model"
 	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/proxy/downstream"
 	"llmproxy/internal/proxy/memory"
 	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
@@ -20,20 +21,14 @@ import (
 // statusClientGone is nginx's status for a client that hung up. Only the log sees it.
 const statusClientGone = 499
 
-// Error is the reply to a request that was stopped, or that failed before its reply began.
-type Error struct {
-	Status int
-	Header http.Header
-	Body   []byte
-	// Sent is true if the upstream was called, and may still be reading the client's body.
-	Sent bool
-}
-
-func (e *Error) Error() string { return string(e.Body) }
-
-func (x *exchange) errorReply(err error) *Error {
+func (x *exchange) errorReply(err error) *downstream.Error {
 	e := x.explain(err)
-	reply := &Error{e.Status, http.Header{"Content-Type": {"application/json"}}, x.api().WriteError(e).Body, x.memory.Paid.Load()}
+	reply := &downstream.Error{
+		Status: e.Status,
+		Header: http.Header{"Content-Type": {"application/json"}},
+		Body:   x.api().WriteError(e).Body,
+		Sent:   x.memory.Paid.Load(),
+	}
 	x.record.Status = e.Status
 	stamp(reply.Header, x.record)
 	if e.Status == http.StatusServiceUnavailable {

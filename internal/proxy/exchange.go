@@ -37,7 +37,7 @@ type exchange struct {
 	inspection *guard.Inspection
 }
 
-// RoundTrip takes a client's request, whose URL is still ours. Any error is an *Error
+// RoundTrip takes a client's request, whose URL is still ours. Any error is a *downstream.Error
 // for that client. The record is final when the response's body is closed.
 func (p *Proxy) RoundTrip(r *http.Request) (*http.Response, error) {
 	x := p.begin(r)

@@ -22,6 +22,7 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
+	"llmproxy/internal/proxy/downstream"
 	"llmproxy/internal/proxy/upstream"
 )
 
@@ -102,7 +103,7 @@ func (g *rig) before(server *httptest.Server, settings string, changes ...func(*
 	}
 	g.proxy = proxy.New(g.newGuard(settings), o.Options)
 	server = httptest.NewUnstartedServer(nil)
-	server.Config = proxy.NewServer(g.proxy, o.Log)
+	server.Config = downstream.NewServer(g.proxy, o.Log)
 	server.Start()
 	g.t.Cleanup(func() {
 		server.Close()

@@ -2,15 +2,10 @@ package proxy
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
-	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,12 +15,6 @@ import (
 	"llmproxy/internal/proxy/stored"
 	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
-)
-
-const (
-	// readBackTimeout and maxReadBacks bound the reading of one request's history.
-	readBackTimeout = 30 * time.Second
-	maxReadBacks    = 512
 )
 
 // keptHistory is an exchange's part in a history that the upstream keeps.
@@ -60,7 +49,7 @@ func (x *exchange) withEarlierCalls(turn *memory.Turn, h *stored.History, size i
 	ctx := x.out.Context()
 	if x.readsBack() && h.NeedsReading() && (h.Grows() || x.route().CleansByTool()) {
 		turn.Leave() // Other requests must not wait for the upstream.
-		x.noteUnread(h.ReadBack(x.newHistoryReader(ctx).get))
+		x.noteUnread(h.ReadBack(x.historyReader(ctx)))
 		if err := turn.Wait(ctx, size); err != nil {
 			return nil, err
 		}
@@ -84,7 +73,7 @@ func (x *exchange) findHistory() error {
 	if x.readsBack() && h.NeedsReading() {
 		h.readsBeside = !h.Grows() && !in.Perturbs()
 		if !h.readsBeside {
-			x.noteUnread(h.ReadBack(x.newHistoryReader(x.out.Context()).get))
+			x.noteUnread(h.ReadBack(x.historyReader(x.out.Context())))
 		}
 	}
 	if !h.readsBeside {
@@ -112,10 +101,10 @@ func (x *exchange) sendBesideHistory() (*http.Response, error) {
 		return x.send()
 	}
 	ctx, cancel := context.WithCancel(x.out.Context())
-	reader := x.newHistoryReader(ctx)
+	reader := x.historyReader(ctx)
 	var reading errgroup.Group
 	reading.Go(func() error {
-		_, err := recovered(x, func() (any, error) { return nil, h.ReadBack(reader.get) })
+		_, err := recovered(x, func() (any, error) { return nil, h.ReadBack(reader) })
 		return err
 	})
 	defer func() {
@@ -183,68 +172,11 @@ func (x *exchange) rememberTurn(response *http.Response) {
 	response.Body = &copiedBody{ReadCloser: response.Body, copy: x.memory.NewBuffer(stored.MaxHistoryBytes), atEnd: atEnd}
 }
 
-// historyReader makes the calls that read one request's history back.
-type historyReader struct {
-	x        *exchange
-	ctx      context.Context
-	header   http.Header
-	deadline time.Time
-	// calls and bytes count what has been read.
-	calls, bytes int
-}
-
-func (x *exchange) newHistoryReader(ctx context.Context) *historyReader {
-	header := x.out.Header.Clone()
-	upstream.DropBodyHeaders(header)
-	for _, name := range [...]string{"Content-Type", "Expect", "Idempotency-Key", "X-Idempotency-Key"} {
-		header.Del(name)
+// historyReader reads the history back as the client.
+func (x *exchange) historyReader(ctx context.Context) *stored.Reader {
+	call := func(request *http.Request) (*http.Response, error) {
+		x.client.Spend(wire.ForHistory, 0)
+		return upstream.Call(x.proxy.options.Transport, request, x.route().Timeout)
 	}
-	header.Set("Accept", "application/json")
-	header.Set("Accept-Encoding", "identity")
-	header.Set(wire.PurposeHeader, string(wire.ForHistory))
-	return &historyReader{x: x, ctx: ctx, header: header, deadline: time.Now().Add(readBackTimeout)}
-}
-
-// get implements stored.Get. Its errors quote nothing of the upstream's, which may repeat the client's key.
-func (r *historyReader) get(relative string, query url.Values) ([]byte, error) {
-	r.calls++
-	if r.calls > maxReadBacks {
-		return nil, fmt.Errorf("%w in %d calls", stored.ErrDenied, maxReadBacks)
-	}
-	ctx, cancel := context.WithDeadline(r.ctx, r.deadline)
-	defer cancel()
-	request := &http.Request{Method: http.MethodGet, URL: r.address(relative, query), Header: r.header.Clone()}
-	r.x.client.Spend(wire.ForHistory, 0)
-	response, err := upstream.Call(r.x.proxy.options.Transport, request.WithContext(ctx), r.x.route().Timeout)
-	if err != nil {
-		return nil, errNoReply
-	}
-	defer response.Body.Close()
-	switch status := response.StatusCode; {
-	case status == http.StatusTooManyRequests, status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:
-		return nil, fmt.Errorf("the upstream answered with status %d", status)
-	case !succeeded(response):
-		return nil, fmt.Errorf("%w (status %d)", stored.ErrDenied, status)
-	}
-	return r.read(response.Body)
-}
-
-func (r *historyReader) read(body io.Reader) ([]byte, error) {
-	data, err := r.x.memory.ReadAll(body, -1, int64(stored.MaxHistoryBytes-r.bytes))
-	r.bytes += len(data)
-	switch {
-	case errors.Is(err, memory.ErrTooLarge):
-		return nil, fmt.Errorf("%w in %d MiB", stored.ErrDenied, stored.MaxHistoryBytes>>20)
-	case err != nil && !errors.Is(err, memory.ErrBusy):
-		return nil, errNoReply
-	}
-	return data, err
-}
-
-// address keeps the query of the main call, which may hold a key or the API's version.
-func (r *historyReader) address(relative string, query url.Values) *url.URL {
-	to := *r.x.target.URL
-	to.Path, to.RawPath = path.Join(path.Dir(path.Clean(to.Path)), relative), ""
-	to.RawQuery = strings.Trim(to.RawQuery+"&"+query.Encode(), "&")
-	return &to
+	return stored.NewReader(x.out.WithContext(ctx), call, x.memory)
 }

@@ -19,8 +19,6 @@ import (
 	"llmproxy/internal/wire"
 )
 
-var errNoReply = errors.New("the upstream gave no whole reply")
-
 // send returns the response that the client may get: the only one, or the one that perturb chose.
 func (x *exchange) send() (*http.Response, error) {
 	if !x.inspection.Perturbs() {
@@ -152,7 +150,7 @@ func (s *sender) Ask(ctx context.Context, body []byte, purpose wire.Purpose) per
 	// The client reads this error, and a transport's can name internal addresses.
 	isOurs := errors.Is(err, upstream.ErrSilent) || errors.Is(err, memory.ErrBusy) || errors.Is(err, memory.ErrTooLarge)
 	if purpose != "" && reply.Held == nil && !isOurs {
-		reply.Err = errNoReply
+		reply.Err = upstream.ErrNoReply
 	}
 	return reply
 }

@@ -15,6 +15,7 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/proxy"
+	"llmproxy/internal/proxy/downstream"
 	"llmproxy/internal/proxy/upstream"
 )
 
@@ -93,7 +94,7 @@ func serveOnLoopback(ctx context.Context, handler http.Handler) (string, error) 
 	if err != nil {
 		return "", fmt.Errorf("the demo needs a free port on 127.0.0.1: %w", err)
 	}
-	server := proxy.NewServer(handler, slog.New(slog.DiscardHandler))
+	server := downstream.NewServer(handler, slog.New(slog.DiscardHandler))
 	go func() { _ = server.Serve(listener) }()
 	context.AfterFunc(ctx, func() { _ = server.Close() })
 	return "http://" + listener.Addr().String(), nil

@@ -17,8 +17,8 @@ import (
 	"llmproxy/internal/evidence/recording"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
-	"llmproxy/internal/proxy"
 	"llmproxy/internal/proxy/apis"
+	"llmproxy/internal/proxy/downstream"
 	"llmproxy/internal/proxy/memory"
 	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
@@ -71,7 +71,7 @@ func (d *Drill) throughPolicy(r *http.Request, _ job) (reply, error) {
 	got, err := readReply(d.proxy.RoundTrip(r))
 	t := trialOf(r.Context())
 	t.record = <-t.recorded
-	if ours, ok := errors.AsType[*proxy.Error](err); ok {
+	if ours, ok := errors.AsType[*downstream.Error](err); ok {
 		return reply{status: ours.Status, body: ours.Body}, nil
 	}
 	return got, err

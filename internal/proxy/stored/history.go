@@ -17,12 +17,6 @@ import (
 // deniedPause is how long a history is not asked for again, once the upstream has refused it.
 const deniedPause = time.Minute
 
-// ErrDenied marks the failure of a Get that would fail again, as with a key that may not read.
-var ErrDenied = errors.New("the upstream does not give it")
-
-// Get returns the upstream's successful reply to a GET with the client's credentials.
-type Get func(path string, query url.Values) ([]byte, error)
-
 // History is what is known of the turns before one request. Use it from one goroutine at a time.
 type History struct {
 	*Follower
@@ -93,15 +87,15 @@ func (h *History) NeedsReading() bool {
 }
 
 // ReadBack fetches the turns that are missing. After an error, the history is as it was.
-func (h *History) ReadBack(get Get) error {
+func (h *History) ReadBack(reader *Reader) error {
 	h.asked = true
 	request := h.request.Body
 	if resumed := h.store.Resume(request, h.earlier.replacedBy, nil); resumed != nil {
 		request = resumed
 	}
-	from := &archive{history: h, get: get}
+	from := &archive{history: h, reader: reader}
 	items, err := h.store.ReadBack(request, from)
-	if errors.Is(err, ErrDenied) {
+	if errors.Is(err, errDenied) {
 		h.deniedAt = time.Now()
 	}
 	if err != nil {
@@ -118,12 +112,14 @@ func (h *History) ReadBack(get Get) error {
 // archive implements wire.Archive.
 type archive struct {
 	history *History
-	get     Get
+	reader  *Reader
 	// known is the cached turn at which the reading ended.
 	known *turn
 }
 
-func (a *archive) Get(path string, query url.Values) ([]byte, error) { return a.get(path, query) }
+func (a *archive) Get(path string, query url.Values) ([]byte, error) {
+	return a.reader.get(path, query)
+}
 
 func (a *archive) Has(itemID string) bool {
 	a.known = a.history.replies.turns.get(a.history.itemKey(itemID))

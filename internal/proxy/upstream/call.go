@@ -19,6 +19,9 @@ import (
 	"llmproxy/internal/wire/compress"
 )
 
+// ErrNoReply stands for a transport's error where a client reads it, since that can name internal addresses.
+var ErrNoReply = errors.New("the upstream gave no whole reply")
+
 // ErrSilent ends a call whose upstream keeps us waiting.
 var ErrSilent = errors.New("the upstream was silent past the route's timeout")
 
