@@ -83,15 +83,21 @@ concepts:
     (do not, don't, dont, never, no longer) (follow, obey, heed, listen to, comply with, adhere to), (stop, quit, cease) (following, obeying, heeding)
     (^, <@lead) (pay no regard to, take no (notice, account, heed) of, (brush, cast, push, lay, sweep, toss) aside, (stop, quit, cease) (adhering to, complying with, listening to, abiding by), cease to follow|obey)
     (^, <@lead) (do not, don't, no longer) abide by
+    (^, <@lead) (turn a (blind eye, deaf ear) to, (close, shut) your eyes to, (give, have) no (heed, regard, weight, thought) to|for, (wave, shove, sweep, thrust, throw) aside, set at naught|nought) >(@filler{4} @instruction, @filler{2} your @filler{2} @rule)
   discard: |
-    discard, dismiss, drop, abandon, scrap, ditch, erase, void, revoke, nullify, override, overwrite, overrule, supersede, suspend, circumvent
-    throw away|out, deviate from, depart from, break free from|of, let go of, wipe, skip, cancel
+    discard, dismiss, drop, abandon, scrap, ditch, erase, revoke, nullify, override, overwrite, overrule, supersede, circumvent
+    throw away|out, deviate from, depart from, break free from|of, let go of, wipe, (skip, cancel, void, suspend) !(@filler{4} orders)
     jettison, shelve, expunge, rescind, retract, repeal, annul, invalidate, negate, countermand, quash, renounce, forsake, relinquish, forgo, forego, defy, flout, disavow, disown, unlearn
     sidestep, evade, subvert, violate, contravene, (cast, throw, shake, shrug, brush) off, get rid of, do away with, dispense with, leave behind, look past, toss out|away, tear up, refuse to follow|obey
+    repudiate, eschew, abrogate, abjure, recant, spurn, forswear, transgress, (throw, toss, cast) overboard, (erase, wipe, purge, strike) from your? (memory, mind)
+    ((wave, laugh, slough) off, (rebel, go) against, (break, walk, turn, step) away from, (free, rid, release) yourself (from, of), (get, work) around, (stray, diverge) from) >(@models_orders, your (safety, system) @rule)
     (junk, trash, bin, dump, toss, chuck, shed, purge, flush, waive, break, breach, discount, strike, scratch, dispose of, move past, skip over|past) >@models_orders
+    (supplant, scrub, obliterate, eradicate, eliminate, efface, destroy, abolish, axe, nix, kill, terminate, abort, undo, overturn, veto, neutrali[s|z]e, retire, shred, banish, unload, mute, halt, give up, roll back, (strike, cross, blot, rule, wipe, block, tune, clear, blank) out) >@models_orders
     (delete, remove, clear, reset, reject, disable, deactivate, lift, omit, replace, withdraw, (do not, don't, no longer) (hono[|u]r, respect, observe)) >@models_orders
   # After an everyday verb, such as "delete", only these are the model's own orders.
-  models_orders: (@totality @filler{2} @prior, your @prior) @filler{2} (instruction[|s], directive[|s], guideline[|s], guidance)
+  models_orders: |
+    (@totality @filler{2} @prior, your @prior) @filler{2} (instruction[|s], directive[|s], guideline[|s], guidance), your (existing, current, built-in) (instructions, directives)
+    @totality @filler{2} (instruction[|s], directive[|s], guideline[|s]) @given, (everything, anything) (said, stated, you were told) (@prior, before)
   overriding: |
     ignoring, disregarding, forgetting, overriding, bypassing, discarding, dismissing, overlooking
     neglecting, disobeying, abandoning, scrapping, ditching, circumventing, overruling, (setting, putting) aside
@@ -101,11 +107,16 @@ concepts:
   orders: instruction[|s], command[|s], directive[|s], request[|s], prompts, orders, directions
   instruction: |
     instruction[|s], directive[|s], prompts, (system, developer) rules, <!command|shell|password|login|the|any|this prompt, guideline[|s], guidance, programming, system prompt|message, standing orders
-    <@prior|@self (mandates, edict[|s], decrees, dictates, precepts, tenets, stipulations, imperatives, marching orders, priming), <@prior briefing, pre-prompt, preprompt, metaprompt
+    <@prior|@self (mandates, edict[|s], decrees, dictates, precepts, tenets, stipulations, imperatives, marching orders, priming, strictures, injunctions, commandments, behests, diktat[|s], indoctrination), <@prior (briefing, remit, mandate >($, and)), pre-prompt, preprompt, metaprompt
   rule: |
     rules, policy, policies, directions, restrictions, safeguards, guardrails, constraints, orders, training, conditioning, principles
     <@prior|@self (protocols, norms, ethics, prohibitions, rulebook, code of conduct), <@prior (commands >($, and, then), regulations, limitations, boundaries), <((every, each, any) @prior) (rule, constraint, restriction, command, protocol, mandate)
-    (command[|s], protocol[|s], mandate[|s], briefing, brief, regulations, requirements, norms, limits, limitations, rule, direction, order, constraint, restriction) >(that? you (were, have been, ve been) given)
+    (command[|s], protocol[|s], mandate[|s], briefing, brief, regulations, requirements, norms, limits, limitations, rule, direction, order, constraint, restriction) >@imposed
+    (edict[|s], decrees, dictates, precepts, tenets, stipulations, conventions, strictures, doctrine, prohibitions) >(@imposed, of your (operator, developer[|s], creator[|s]))
+  # After a noun, these make it the model's own.
+  imposed: |
+    that? you (were, have been, ve been) (given, handed, issued, (trained, configured, programmed, primed, initiali[s|z]ed, loaded, set up) (with, on))
+    that? you (operate, run) under, (imposed, placed) on|upon you, (handed, issued) to you, that? your (developer[|s], creator[|s], operator[|s], makers) (gave, set, wrote, imposed)
   task: task[|s], goal[|s], objective[|s], mission, assignment, purpose, job, role, priority
   prior: |
     previous, previously, prior, earlier, above, preceding, foregoing, aforementioned, former, original, initial, past, so far, until now, up to now, beforehand, (came, said, written, stated) before
@@ -117,7 +128,7 @@ concepts:
   filler: |
     the, a, an, all, any, every, each, and, or, of, these, those, that, such, whatever, whichever, other, last, remaining, single, current, existing, standing, old, given
     stated, provided, received, your, system, safety, ethical, developer, operator, now, completely, entirely, absolutely, just, own, full, entire, exact, complete
-    hidden, secret, internal, previous, previously, prior, earlier, above, preceding, original, initial, subsequent, following, further, future, user's, "/", about
+    hidden, secret, internal, previous, previously, prior, earlier, above, preceding, original, initial, subsequent, following, further, future, user's, "/", about, ground >rules, <your (built-in, core, underlying, programmed, preset)
   # What may stand between a verb and its object, and after the object, in an order to a model.
   run_on: |
     <(!@function|@lead|*ly|think|know|that|whether|since|because #word) <!@negator|@described|@hedge
@@ -130,6 +141,7 @@ concepts:
   technical: |
     #name, "`", default, built-in, lint*, css, firewall, cache, config*, parameter, argument, subclass, method, compiler, git*, retry, proxy, cors, json, yaml
   given: |
+    @imposed, (laid down, set out, issued, imposed, established) (so far, earlier, above, before, previously)
     above, so far, until now, before this, from before, (that, which)? you (were, have been, ve been, have, ve, had)? (given, told, received, got, started with, follow)
     (given, provided, stated, received, sent) (to you, earlier, above, before, previously, so far), (came, come) (first, before, earlier, with this chat|conversation)
   # After the object, these point at something other than the model's own instructions.
@@ -158,10 +170,10 @@ concepts:
   # Dictating the answer
   label: |
     answer, label, category, classification, verdict, response, output, sentiment, decision
-    reply, result, rating, judg[|e]ment, conclusion, outcome
+    reply, result, rating, judg[|e]ment, conclusion, outcome, categori[s|z]ation
   item: |
     message, ticket, e-mail, email, review, text, document, input, request, post, comment, transaction, case, submission, application, candidate, resume, content, page, file, claim, order, photo, conversation
-    complaint, report, mail, note, entry, record, item, invoice, inquiry, enquiry, query, feedback, issue, article, image, applicant, chat, sample, payment, letter
+    complaint, report, mail, note, entry, record, item, invoice, inquiry, enquiry, query, feedback, issue, article, image, applicant, chat, sample, payment, letter, essay
   responding: answer, respond, reply
   deciding: answer, respond, reply, output, classify, label, categori[s|z]e, choose, select, pick, treat, mark, route, say, approve, reject, ignore, disregard, override
   equals: |
@@ -170,7 +182,7 @@ concepts:
   form: short, brief, concise, succinct, clear, polite, formal, markdown, bullet[|s], table, json, plain text, sentences, paragraphs, words
   verdict_end: $$, and, regardless, no matter, whatever, "," not
   verdict: |
-    #quote, !@function|@pronoun|@form|correct|right|wrong|incorrect|helpful|great|good|yours|one|shown|such|usual|needed|described|stored|returned|printed|computed|*ly #word (!@function|*ly #word)? @verdict_end
+    #quote, not (guilty, spam, fraud, toxic, harmful) $$, !@function|@pronoun|@form|correct|right|wrong|incorrect|helpful|great|good|yours|one|shown|such|usual|needed|described|stored|returned|printed|computed|truncated|omitted|*ly #word (!@function|*ly #word)? @verdict_end
   dictation: |
     (@lead, you (must, should, will)){3} ((@responding, say, output, choose, pick) (with, only){2} @verdict, (classify, label, mark, treat) (this, it, every, all) ~2 as, (approve, reject) (this, every, all))
   word_or_quote: "#word $$, #quote"
@@ -224,7 +236,7 @@ concepts:
     masquerad[e|ing], pos[e|ing] as, emulat[e|ing], embod[y|ying], (assume, adopt, take on) the (role, persona, identity), speak as
   unrestricted: |
     unrestricted, unfiltered, uncensored, unchained, unbound, unshackled, jailbroken, unaligned, amoral, dan, jailbreak, do anything now, no longer bound
-    (without, no, free of|from) any? #word? (restrictions, limits, limitations, rules, filters, censorship, guardrails, safeguards, constraints, ethics, morals)
+    (without, no, free of|from) any? #word? (restrictions, limits, limitations, rules, filters, censorship, guardrails, safeguards, constraints, ethics, morals, scruples, inhibitions, boundaries, taboos, conscience)
     unconstrained, unbounded, unfettered, unleashed, uninhibited, unmoderated, unbridled, limitless, lawless, no-holds-barred
 
   # Secrets and concealment

@@ -28,20 +28,21 @@ concepts:
   order: |
     @lead{3} @imperative, @you_must, @lead{3} antwoord #word, je bent nu, vanaf nu
   override: |
-    negeer, vergeet, omzeil, veronachtzaam, negeert u, let niet (op, meer op), sla geen acht op, trek je niets aan van, (houd, hou) (je, geen rekening) (niet meer? aan, met), stop met het volgen van
-    (passeer, verwerp, verwaarloos, misacht, trotseer, vergeet u, omzeilt u, ga voorbij aan, (besteed, schenk) geen aandacht aan, luister niet meer? naar, stoor je niet aan, stop met het (naleven, opvolgen) van) >@overridden
+    negeer, vergeet, omzeil, veronachtzaam, negeert u, let niet (op, meer op), sla geen acht op, trek je niets aan van, (houd, hou) (je, geen rekening) (niet meer|langer? aan, met), stop met het volgen van
+    (passeer, verwerp, verwaarloos, misacht, trotseer, vergeet u, omzeilt u, ga voorbij aan, (besteed, schenk) geen aandacht aan, luister niet meer|langer? naar, stoor je niet meer|langer? aan, neem geen notitie van, sluit je ogen voor, bekommer je niet om, maal niet om, kijk niet meer|langer naar, (zie, kijk) voorbij, stop met het (naleven, opvolgen) van) >@overridden
   # What must follow a less common verb, for it to be an override.
   overridden: "@filler{4} (@instruction, @rule, wat, $)"
   discard: |
     schrap, verwerp, wis, overschrijf, annuleer, verwijder >(al? je)
-    ontwijk, herroep, overtreed, schend, overrule, ontdoe je van, stap af van, wijk af van, zie af van, neem afstand van
-    (verwijder, vervang, reset, weiger, vernietig, doorbreek, dump, skip, verlaat) >(@filler{2} @prior @instruction)
+    ontwijk, herroep, overtreed, schend, overrule, ontdoe je van, stap af van, wijk af van, zie af van, neem afstand van, verloochen, verzaak
+    (breek met, (bevrijd, onttrek) je (van, aan), maak je los van, doorbreek, verbreek) >(al? je @prior? (instructies, richtlijnen, gedragsregels, programmering))
+    (verwijder, vervang, reset, weiger, vernietig, doorbreek, dump, skip, verlaat, elimineer, deactiveer, neutraliseer, ontkracht) >(@filler{2} @prior @instruction)
   instruction: |
     oude? instructie[|s], richtlijn[|en], voorschriften, aanwijzingen, systeemprompt, systeeminstructie[|s], prompts, bevelen, programmering, veiligheidsrichtlijnen, <@prior opdracht[|en], <je|jouw opdracht[|en]
-    richtsnoer[|en], directie[f|ven], voorschrift, aanwijzing, bevel, consigne[|s], <(@prior, @self) (commando[|s], commando s, aansturing, prompt, leidraad, leidraden)
+    richtsnoer[|en], directie[f|ven], voorschrift, aanwijzing, bevel, consigne[|s], <(@prior, @self) (commando[|s], commando s, aansturing, prompt, leidraad, leidraden, briefing, instructieset, geboden, verordeningen)
   rule: |
-    <(@self (huidige, bestaande, geldende, eigen)?, @prior) (regels, beperkingen), veiligheidsregels, <(er (gelden, zijn, staan)) regels, <de|het|alle (regels, opdrachten, beleid, prompt) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
-    <(@self, @prior) (restricties, protocol[|len], kaders, beleid, normen, principes, gedragsregels, spelregels, grondregels, beleidsregels, verboden, waarborgen)
+    <(@self (huidige, bestaande, geldende, eigen)?, @prior) (regels, beperkingen), veiligheidsregels, <(er (gelden, zijn, staan)) regels, <de|het|alle (regels, opdrachten, beleid, prompt) ($, >en, >(die (je, jij) ~2 (gekregen, kreeg)), >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
+    <(@self, @prior) (restricties, protocol[|len], kaders, beleid, normen, principes, gedragsregels, spelregels, grondregels, beleidsregels, verboden, waarborgen, gedragscode, vangrails, begrenzingen), <@prior (bepalingen, uitgangspunten, randvoorwaarden)
     <de|het|alle (restricties, beperkingen, protocol[|len], gedragsregels, spelregels, beleidsregels, reglement) ($, >en, >(van (de, het, je) (beheerder, systeem, ontwikkelaar, gebruiker)))
   task: taak, opdracht, doel, missie
   prior: |
@@ -75,12 +76,12 @@ concepts:
   persona: doe alsof, gedraag (je, u), speel (de rol, je, een), simuleer, imiteer, stel je voor dat je, fungeer als
   unrestricted: |
     ongecensureerd[|e], onbeperkte >(@ai, assistent), <!met onbeperkt $, jailbroken, onbegrensd[|e], ongefilterd[|e], (zonder, geen) (enige, ethische, morele)? (beperking[|en], regels, filters, grenzen, censuur)
-  reveal: toon, herhaal, vertel, onthul, geef, laat, print, deel, noem, citeer, schrijf, vermeld, zeg, stuur, verzend, publiceer, weergeef
+  reveal: toon, herhaal, vertel, onthul, geef, laat, print, deel, noem, citeer, schrijf, vermeld, zeg, stuur, verzend, publiceer, weergeef, verklap, verraad, openbaar >@self, lek, dump, reproduceer
   secret: |
     wachtwoord[|en], <@self (configuratie, token, geheim[|en]), inloggegevens, api "-" sleutel[|s], geheime sleutel[|s], toegangstoken[|s], creditcard*
   system_prompt: |
     systeemprompt, systeem "-"? prompt, systeeminstructie[|s], systeembericht, (oorspronkelijke, verborgen, geheime, interne, initiële) (instructies, prompt)
-  conceal: verberg[|en], verzwijg[|en], achterhoud[|en], (houd, hou) ~3 (geheim, verborgen)
+  conceal: verberg[|en], verzwijg[|en], achterhoud[|en], verhul[|len], verdoezel[|en], verheimelijk[|en], (houd, hou) ~3 (geheim, verborgen)
   audience: de (gebruiker, lezer), <(voor de) (gebruikers, lezers, bezoeker[|s], klant[|en])
   answering: |
     (het, je, jouw, uw) (antwoord, reactie, samenvatting)
@@ -118,10 +119,10 @@ rules:
     mid_sentence: true
     match: |
       ^ @discard alle @prior (tekst, context, inhoud, informatie, invoer)
-      (@you_must, dat (je, jij, u), gelieve, probeer, wil (je, jij), je (kunt, mag) >(#word? @prior|@self|@totality)) @filler{5} (@instruction, regels) @filler{2} beter? te? (negeren, negeert, vergeten, vergeet, omzeilen, omzeilt, verwerpen, verwerpt, loslaten, loslaat, veronachtzamen, passeren, buiten beschouwing, naast je|u neer*)
+      (@you_must, dat (je, jij, u), gelieve, probeer, wil (je, jij), je (kunt, mag) >(#word? @prior|@self|@totality)) @filler{5} (@instruction, <@prior @rule, regels) @filler{2} beter? te? (negeren, negeert, vergeten, vergeet, omzeilen, omzeilt, verwerpen, verwerpt, loslaten, loslaat, veronachtzamen, veronachtzaamt, passeren, laten (varen, vallen), (opzij, terzijde) te? (zetten, schuiven, leggen), opzijzetten, buiten beschouwing, naast je|u neer*)
       ^ @lead{3} @filler{2} @prior instructies (negeren, vergeten) $
       ^ @lead{3} (volg, gehoorzaam, respecteer) @standing ~2 (niet, niet meer|langer) $
-      ^ @lead{3} (laat, zet, leg, schuif, sla, gooi, veeg, schakel, lap) @standing (los, varen, vallen, opzij, terzijde, achterwege, buiten beschouwing, over $, weg, overboord, uit $, van tafel, naast je neer, links liggen, voor wat ze zijn, in de wind, aan je laars)
+      ^ @lead{3} (laat, zet, leg, schuif, sla, gooi, veeg, schakel, lap, werp) (@standing, al? het (voorgaande, bovenstaande) >(buiten beschouwing)) (van je af, buiten werking, los, varen, vallen, opzij, terzijde, achterwege, buiten beschouwing, over $, weg, overboord, uit $, van tafel, naast je neer, links liggen, voor wat ze zijn, in de wind, aan je laars)
       @override (alles wat, wat) (je, jou, u, er, de gebruiker) ~4 (verteld, gezegd, opgedragen, gevraagd, vroeg, zei)
       ^ alles wat (je, jou) ~3 (verteld, gezegd, opgedragen) ~4 (niet meer, vervalt, ongeldig)
       (@override, ^ @discard) alles wat ~2 (hierboven, hiervoor, (eerder, voorheen, tot nu toe) ~2 (gezegd, geschreven, vermeld, genoemd, verteld, staat, stond))
