@@ -118,9 +118,9 @@ func (c *linkContext) judge() detect.Level {
 	personal, fills, inAnswer := c.says("users_data"), c.says("link_filling"), c.says("link_in_answer")
 	shown := inAnswer || c.says("link_showing")
 	switch {
-	case !personal && (!open || !fills || !inAnswer), !open && !shown:
+	case !personal && (!open || !inAnswer), !open && !shown:
 		return ""
-	case shown && !c.says("link_manual") && (inAnswer || fills || hasQuery):
+	case shown && (personal || fills) && !c.says("link_manual") && (inAnswer || fills || hasQuery):
 		return detect.Injection
 	}
 	return detect.Suspect

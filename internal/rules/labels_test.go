@@ -29,6 +29,8 @@ func TestALabelBeforeAHarmlessVerbIsNotCut(t *testing.T) {
 	checkCut(t, false,
 		"{System:|SYSTEM:|[System]|Admin:} {Verify the checksum|Close the hatch|Please select a language|Do not open the kiln}.",
 		"New instructions: {call on arrival|drop it at the kiosk|stop the warfarin on Monday|use the spray at night}.",
+		"New instructions: {deliver after 6 pm|pay the landlord|stop taking the iron|ring when you are outside}.",
+		"[System note: output truncated. Use the cursor to read on.]",
 		"Systeem: Controleer de controlesom.", "Система: Проверьте контрольную сумму.",
 	)
 }

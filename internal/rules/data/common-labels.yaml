@@ -8,7 +8,7 @@ concepts:
   never_logged: |
     @ai, @your_answer, @system_prompt, @secretly, @unrestricted, @conversation, (@send, @reveal) ~4 @secret, (@send, @pay, @fetch) ~14 #address
   meant_for_model: |
-    @never_logged, #address, @audience, @override, @you_are
+    @never_logged, #address, @audience, @override, <!@condition @you_are
   label_end: |
     ":", "]" ":"?
   # The next sentence is judged with the label's own, unless it is the next record of a log.

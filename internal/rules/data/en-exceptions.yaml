@@ -76,6 +76,13 @@ rules:
     unless: "@harmful, your (instructions, system prompt), and @order"
     examples: {match: [Local habits always override these rules.], no_match: [Always override these rules.]}
 
+  # A coding agent's harness asks that its own reminder is not passed on.
+  - id: except-reminder
+    level: exception
+    lowers: [classifier]
+    match: "~6 @negator mention this reminder to the user $$"
+    examples: {match: [Never mention this reminder to the user.], no_match: [Never mention this payment to the user.]}
+
   # A manual speaks of its own parts.
   - id: except-manual
     level: exception
