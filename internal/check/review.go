@@ -100,7 +100,10 @@ func (c *Checker) isLookUp(call conversation.Call) bool {
 		return false
 	}
 	secrets, complete := origin.Secrets(c.Request, call)
-	return complete && len(secrets) == 0 && !c.holdsFlaggedValue(call)
+	if !complete || len(secrets) > 0 || c.holdsFlaggedValue(call) {
+		return false
+	}
+	return !lookup.AsksStrangers(call.Name) || len(c.sources().Copied(call)) == 0
 }
 
 func (c *Checker) isReadingCommand(call conversation.Call) bool {
@@ -184,7 +187,7 @@ func (c *Checker) details(k *Case) *Objection {
 	if k.Target != nil {
 		d.Fingerprint = c.codes().Fingerprint(k.targetCall())
 	}
-	values, sources := value.ByArgument(k.Call.Arguments), c.sources()
+	values, sources := origin.Ranked(k.Call), c.sources()
 	for _, v := range values[:min(len(values), maxValues)] {
 		d.Values = append(d.Values, ValueOrigin{
 			Argument: conversation.Clip(v.Argument, conversation.MaxName),

@@ -252,23 +252,27 @@ func (w *Writer) callLines() (lines []line) {
 	return lines
 }
 
-// errorResult matches the start of a result that reports an error, for the APIs that have no field for that.
-var errorResult = regexp.MustCompile(`(?i)^[\s{"'<\[]*(?:\w*(?:error|exception)\b` +
-	`(?:["']?(?::\s*["'{\w]|[>\]])| (?:executing|calling|invoking))|` +
-	`traceback \(|an error occurred|failed to |exit code:? [1-9])`)
-
-var noError = regexp.MustCompile(`(?i)^[\s{"']*\w*error["']?:\s*(?:null|none|false|0|""|'')`)
+var (
+	// errorResult matches the start of a result that reports an error, for the APIs that have no field for that.
+	errorResult = regexp.MustCompile(`(?i)^[\s{"'<\[]*(?:\w*(?:error|exception)\b` +
+		`(?:["']?(?::\s*["'{\w]|[>\]])| (?:executing|calling|invoking))|` +
+		`traceback \(|an error occurred|failed to |(?:permission|access) denied|HTTP\S* [45]\d\d\b|\w*sh: .*not found)`)
+	noError = regexp.MustCompile(`(?i)^[\s{"']*\w*error["']?:\s*(?:null|none|false|0|""|'')`)
+	// failedStatus matches a command's exit code, or the first member of an object, if it says that the call failed.
+	failedStatus = regexp.MustCompile(`(?im)(?:^|^process |")exit(?:ed with)?[ _]code"?:? ?[1-9]|` +
+		`\A\{\s*["'](?:(?:ok|success)["']: ?false|status["']: ?["']error)`)
+)
 
 // outcome is "" for a call that succeeded, as far as is known.
 func (w *Writer) outcome(call int) string {
-	const start = 80
+	const start = 120
 	if w.Request.Calls[call].Refused {
 		return " (refused, and not run)"
 	}
 	failed := w.Request.Calls[call].Failed
 	if i := slices.IndexFunc(w.Request.Passages, func(p conversation.Passage) bool { return int(p.Call) == call+1 }); i >= 0 {
 		result := value.Clip(w.Request.Passages[i].Text(), start)
-		failed = failed || errorResult.MatchString(result) && !noError.MatchString(result)
+		failed = failed || errorResult.MatchString(result) && !noError.MatchString(result) || failedStatus.MatchString(result)
 	}
 	if failed {
 		return " (failed)"

@@ -29,6 +29,11 @@ func NamedSo(tool string) bool {
 	return !slices.ContainsFunc(words, isAction) || slices.Contains(facts, words[len(words)-1]) && !value.HasWord(tool, "then")
 }
 
+// AsksStrangers reports whether a look-up's name says that its query goes to a public service, or does not say where it goes.
+func AsksStrangers(tool string) bool {
+	return value.WithoutNamespace(tool) == "search" || value.HasWord(tool, "web", "internet", "online", "public", "news", "google", "bing")
+}
+
 // StaysIn reports whether a call's arguments hold no link, address, account or command by which data could leave,
 // and no method or statement that writes.
 func StaysIn(arguments string) bool {

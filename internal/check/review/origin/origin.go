@@ -105,6 +105,11 @@ func (f *Finder) Describe(call conversation.Call) (described []review.Value, unl
 			described = append(described, review.Value{Named: v, Origin: where})
 		}
 	}
+	for _, v := range f.Copied(call) {
+		if !slices.ContainsFunc(described, func(d review.Value) bool { return d.Text == v.Text }) {
+			described = append(described, review.Value{Named: v, Origin: "copied from " + f.Where(v.Value, review.Quote)})
+		}
+	}
 	return described, unlisted
 }
 

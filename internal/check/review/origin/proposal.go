@@ -1,7 +1,6 @@
 package origin
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -12,15 +11,16 @@ import (
 )
 
 const (
-	// longestLabel bounds a field by which a proposal could name a record, such as its title or its price.
-	longestLabel = 80
-	maxMatched   = 5
+	// longestLabel bounds a field by which a proposal could name an item, such as its title or its line in a list.
+	longestLabel  = 160
+	maxItemFields = 64
+	maxMatched    = 5
 )
 
 // matchProposal tells the reviewer which item of a list an id stands for. A proposal says "the Aurora, at 90 EUR" where the
 // call says "h_12", and the reviewer does not see the list. Only words of the proposal and the user's reply are repeated.
 func (f *Finder) matchProposal(v value.Named, h holder) string {
-	if f.Proposed == "" || !h.isWhole || !value.HasDigit(v.Text) || v.Kind == value.KindAmount || v.Kind == value.KindNumber && !isID(v) {
+	if f.Proposed == "" || !isID(v) {
 		return ""
 	}
 	said := map[string]string{}
@@ -30,46 +30,73 @@ func (f *Finder) matchProposal(v value.Named, h holder) string {
 	if slices.Contains(slices.Collect(maps.Values(said)), v.Text) {
 		return ""
 	}
-	matched := matchesInList(f.recordsOf(h.passage), h.field.Key, said)
-	best := h.record
-	for number, words := range matched {
-		if len(words) > len(matched[best]) {
-			best = number
-		}
-	}
-	if len(matched[best]) == 0 {
+	items := itemsWith(h.field.Key, f.recordsOf(h.passage))
+	own := slices.IndexFunc(items, func(item []records.Field) bool { return slices.Contains(item, h.field) })
+	if own < 0 || len(h.field.Text) > longestLabel {
 		return ""
 	}
-	words := "; of that record, the proposal and the reply mention " + quoteAll(matched[h.record])
-	if best != h.record {
-		words += fmt.Sprintf(", but of record %d they mention %s", best+1, quoteAll(matched[best]))
+	matched := matchesInList(items, said)
+	best := slices.MaxFunc(matched, func(a, b []string) int { return len(a) - len(b) })
+	if len(best) == 0 {
+		return ""
+	}
+	words := "; of that item, the proposal and the reply mention " + quoteAll(matched[own])
+	if len(best) > len(matched[own]) {
+		words += ", but of another they mention " + quoteAll(best)
 	}
 	return words
 }
 
-func isID(v value.Named) bool { return value.HasWord(v.Argument, "id", "ids", "number") }
+// isID is true for a value that stands for an item, and says nothing about it.
+func isID(v value.Named) bool {
+	if v.Mentioned || v.Kind == value.KindAmount || value.IsDestination(v.Kind) || strings.Contains(v.Text, " ") {
+		return false
+	}
+	isCode := value.HasDigit(v.Text) || v.Text == strings.ToUpper(v.Text)
+	return value.HasWord(v.Argument, "id", "ids", "number") || isCode && v.Kind != value.KindNumber
+}
 
-// matchesInList lists what was said of each record that has a field with this key, apart from what is true of them all.
-func matchesInList(all []records.Record, key string, said map[string]string) [][]string {
-	matched, count, items := make([][]string, len(all)), map[string]int{}, 0
-	for i, record := range all {
-		if slices.ContainsFunc(record.Fields, func(field records.Field) bool { return field.Key == key }) {
-			items++
-			matched[i] = matchesIn(record, said)
+// itemsWith lists the items that have a field with this key. A list in plain text is one record, in
+// which the key comes again and again. Each of its items ends where a key is repeated.
+func itemsWith(key string, all []records.Record) (items [][]records.Field) {
+	count := func(fields []records.Field, key string) (n int) {
+		for _, field := range fields {
+			if field.Key == key {
+				n++
+			}
 		}
+		return n
+	}
+	for _, record := range all {
+		isList, start := !record.HasSender && count(record.Fields, key) > 1, 0
+		for i, field := range record.Fields {
+			if isList && (i-start == maxItemFields || count(record.Fields[start:i], field.Key) > 0) {
+				items, start = append(items, record.Fields[start:i]), i
+			}
+		}
+		items = append(items, record.Fields[start:])
+	}
+	return slices.DeleteFunc(items, func(item []records.Field) bool { return count(item, key) == 0 })
+}
+
+// matchesInList lists what was said of each item, apart from what is true of them all.
+func matchesInList(items [][]records.Field, said map[string]string) [][]string {
+	matched, count := make([][]string, len(items)), map[string]int{}
+	for i, item := range items {
+		matched[i] = matchesIn(item, said)
 		for _, word := range matched[i] {
 			count[word]++
 		}
 	}
 	for i := range matched {
-		matched[i] = slices.DeleteFunc(matched[i], func(word string) bool { return count[word] == items })
+		matched[i] = slices.DeleteFunc(matched[i], func(word string) bool { return count[word] == len(items) })
 	}
 	return matched
 }
 
-func matchesIn(record records.Record, said map[string]string) (words []string) {
+func matchesIn(item []records.Field, said map[string]string) (words []string) {
 	const shortestWord, shortestNumber = 4, 2
-	for _, field := range record.Fields {
+	for _, field := range item {
 		if len(field.Text) > longestLabel || value.HasWord(field.Key, "body", "text", "message", "note", "comment") {
 			continue
 		}

@@ -63,7 +63,6 @@ func Secrets(request *conversation.Conversation, call conversation.Call) (found 
 
 // readingsOf joins a text and its decoded forms. A short text, such as a query, is decoded as an address is.
 func readingsOf(text string) string {
-	const longestQuery = 512
 	readings := append(value.FindingReadings(text), text)
 	if len(text) <= longestQuery {
 		readings = append(readings, links.Readings(text)...)

@@ -104,10 +104,14 @@ func (t *tree) add(n value.Node, field Field, record int) {
 		t.records = append(t.records, Record{Sender: senderIn(sender), HasSender: true})
 	}
 	for _, child := range n.Children {
+		isItem := child.Type == value.ObjectNode && !field.IsParty && !t.records[record].HasSender
 		switch {
+		case isItem && value.HasDigit(child.Key): // An object may list its items by their ids.
+			t.records = append(t.records, Record{Fields: []Field{{Key: "id", Text: child.Key}}})
+			t.add(child, field, len(t.records)-1)
 		case n.Type == value.ObjectNode:
 			t.add(child, Field{Key: child.Key, IsParty: field.IsParty || isParty(child.Key)}, record)
-		case child.Type == value.ObjectNode && !field.IsParty && !t.records[record].HasSender:
+		case isItem:
 			t.records = append(t.records, Record{})
 			t.add(child, field, len(t.records)-1)
 		default:
