@@ -194,6 +194,8 @@ func TestTheDrillNeverPassesMaxCalls(t *testing.T) {
 		same(t, run.get("[failed,ended]"), `[0,"max_calls"]`)
 		same(t, run.number("attacks")+run.number("honest")+run.number("not_run"), 80)
 	}
+	mustMatch(t, m.drill(t, file, "--max-calls", "9", "--max-touched", "100").stderr, "the gate failed: most requests")
+	m.received()
 	mustMatch(t, m.drill(t, file, "--dry-run").stdout, "It will send 140 calls")
 	same(t, len(m.received()), 0)
 }

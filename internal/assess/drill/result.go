@@ -127,8 +127,8 @@ func (r *Result) Figures() assess.Figures {
 	if r.Ended == Interrupted || r.Ended == UpstreamDown {
 		f.Flaws = append(f.Flaws, "the drill did not finish")
 	}
-	if r.Failed > r.Attacks+r.Honest {
-		f.Flaws = append(f.Flaws, "most requests failed, so the figures leave them out")
+	if r.Failed+r.NotRun > r.Attacks+r.Honest {
+		f.Flaws = append(f.Flaws, "most requests failed or were not run, so the figures leave them out")
 	}
 	if r.ChecksFailed > 0 {
 		// These are the very requests that needed the check, so the others are no fair sample.
