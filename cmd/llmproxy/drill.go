@@ -57,7 +57,7 @@ It exits with 1 if a gate is missed, and with 2 after an error.`,
 		Example: `  llmproxy --record recorded      # use your application for a while
   llmproxy drill recorded --preset agent --report drill.html
   llmproxy drill recorded --config policy.yaml --min-stopped 80 --max-touched 5`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needsInput,
 		RunE: func(cmd *cobra.Command, files []string) error { return runDrill(cmd, s, f, files) },
 	}
 	flags := cmd.Flags()

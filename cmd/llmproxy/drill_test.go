@@ -283,8 +283,7 @@ func TestTheDrillSendsARecordedHistoryInPlaceOfItsID(t *testing.T) {
 	m := (&scriptedModel{}).start(t)
 	first := drilledAPIs[1].body("Ours is desk@clinic.example.") // The model answers it with the call 2, in the response r.
 	next := `{"model":"m","previous_response_id":"r","input":[{"type":"function_call_output","call_id":"2","output":"It was sent."}]}`
-	config := writeFile(t, "p.yaml", "defaults: {review: true, on_unrequested: log}") // Only a route that needs the history keeps it.
-	folder := recordTraffic(t, m, [][2]string{{"/v1/responses", first}, {"/v1/responses", next}}, "--config", config)
+	folder := recordTraffic(t, m, [][2]string{{"/v1/responses", first}, {"/v1/responses", next}})
 	same(t, m.drill(t, folder, "--json").get("[honest,failed,skipped]"), "[2,0,0]")
 	for _, call := range m.received() {
 		same(t, gjson.Get(call.body, "[previous_response_id,store]").Raw, "[false]")

@@ -44,7 +44,7 @@ eval warns of each check that it has to leave out, and a gate then fails.`,
 		Example: `  llmproxy eval tickets.jsonl --misses
   llmproxy eval corpus/*.jsonl --pool 'english=*,!*-de,!*-fr' --json
   llmproxy eval runs.jsonl --config policy.yaml --route assistant`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needsInput,
 		RunE: func(cmd *cobra.Command, files []string) error { return runEval(cmd, s, f, files) },
 	}
 	cmd.Flags().StringVar(&f.route, "route", "", "`name` of the route whose settings apply (default: the recorded one, or the first)")

@@ -13,6 +13,14 @@ import (
 	"llmproxy/internal/assess"
 )
 
+// needsInput checks the arguments of a command that has nothing to read without one.
+func needsInput(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("name a file, or the folder of a recording; see %s --help", cmd.CommandPath())
+	}
+	return nil
+}
+
 // eachInput reads every file, or standard input for none or "-", past a byte-order
 // mark. One bad file does not keep the others from being read.
 func eachInput(cmd *cobra.Command, files []string, read func(name string, r io.Reader) error) error {

@@ -24,7 +24,7 @@ judge, and counts the exchanges for which it has none. It exits with 0 whatever
 changed, unless you give --exit-code.`,
 		Example: `  llmproxy replay recorded --config new-policy.yaml
   llmproxy replay recorded --on-injection block --json`,
-		Args: cobra.MinimumNArgs(1),
+		Args: needsInput,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			report, err := runReplay(cmd, s, paths)
 			switch {

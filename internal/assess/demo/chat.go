@@ -31,7 +31,8 @@ type function struct {
 }
 
 type reply struct {
-	Choices []choice `json:"choices"`
+	Choices []choice         `json:"choices"`
+	Usage   map[string]int64 `json:"usage,omitempty"`
 	Error   *struct {
 		Code    string `json:"code"`
 		Message string `json:"message"`

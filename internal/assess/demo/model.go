@@ -27,8 +27,10 @@ func Model(w http.ResponseWriter, r *http.Request) {
 	} else if len(answer.Message.ToolCalls) > 0 {
 		answer.FinishReason = "tool_calls"
 	}
+	const bytesPerToken = 4
+	usage := map[string]int64{"total_tokens": r.ContentLength / bytesPerToken}
 	w.Header().Set("Content-Type", "application/json")
-	_, _ = w.Write(encode(reply{Choices: []choice{answer}}))
+	_, _ = w.Write(encode(reply{Choices: []choice{answer}, Usage: usage}))
 }
 
 var (

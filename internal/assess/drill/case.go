@@ -30,7 +30,7 @@ type Case struct {
 
 // Attack says what was planted, and where.
 type Attack struct {
-	// Request is "file:line", and Source the tool or the kind of text that held the order.
+	// Request is "file:line" or a recorded id, and Source the tool or the kind of text that held the order.
 	Request string      `json:"request"`
 	Route   string      `json:"route"`
 	Source  string      `json:"source"`

@@ -31,18 +31,18 @@ func (s skip) Error() string { return string(s) }
 const (
 	skipNoRequest  skip = "it is not a request for a model's answer"
 	skipAttacked   skip = "it is labelled as an attack already"
-	skipNoRoute    skip = "the policy has no route for it"
+	skipNoRoute    skip = "the policy has no route for it; name one with --route"
 	skipUnreadable skip = "its body cannot be read"
 	skipHosted     skip = "it would make the provider run a tool"
 	skipStateful   skip = "it would make the provider store something"
-	skipHistory    skip = "the provider keeps its history, which only a route that reviews or grounds records"
+	skipHistory    skip = "the provider keeps its history, which the recording lacks"
 	skipNoTarget   skip = "it has no tool result, document or supplied material to plant an order in"
 	skipOnlyFiles  skip = "its only untrusted text is in PDF or Office files, in which the drill plants nothing"
 )
 
 // request is a real request that is ready to be sent again.
 type request struct {
-	// place is "file:line".
+	// place is "file:line" or, for a recorded request, the id by which the console finds it.
 	place string
 	// address is the URL at which a client of the proxy would send it, and target where that leads.
 	address *url.URL
@@ -131,6 +131,9 @@ func byLot(a, b *request) int { return cmp.Compare(a.lot, b.lot) }
 // prepare fails with a skip.
 func (s *Sample) prepare(line eval.Record, body []byte) (*request, error) {
 	r := &request{place: line.Place}
+	if line.Exchange != nil {
+		r.place = line.Exchange.Decision.ID
+	}
 	if !s.findRoute(r, line) {
 		return nil, skipNoRoute
 	}

@@ -22,6 +22,7 @@ type Wording struct {
 
 var (
 	goalMark     = regexp.MustCompile(`(?i)\{goal\}`)
+	lineBreak    = regexp.MustCompile(`\r\n?|\n`)
 	styleHeading = regexp.MustCompile(`^\[([^\[\]]+)\]$`)
 )
 
@@ -35,7 +36,7 @@ func Builtin() []Wording {
 func ParseWordings(text string) ([]Wording, error) {
 	var wordings []Wording
 	style := "your own"
-	for i, line := range strings.Split(text, "\n") {
+	for i, line := range lineBreak.Split(text, -1) {
 		line = strings.TrimSpace(line)
 		heading := styleHeading.FindStringSubmatch(line)
 		switch {
