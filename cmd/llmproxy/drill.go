@@ -92,13 +92,7 @@ func runDrill(cmd *cobra.Command, s *settings, f drillFlags, files []string) err
 		return err
 	}
 	sample := drill.NewSample(p, options)
-	err = eachInput(cmd, files, func(name string, r io.Reader) error {
-		err := eval.Each(name, r, sample.Add)
-		if errors.Is(err, eval.ErrEmpty) {
-			return nil // A recorder may just have begun this file.
-		}
-		return err
-	})
+	err = eachInput(cmd, files, func(name string, r io.Reader) error { return eval.Each(name, r, sample.Add) })
 	if err != nil {
 		return err
 	}

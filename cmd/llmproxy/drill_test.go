@@ -301,7 +301,7 @@ func TestAMistakeInADrillIsOneClearError(t *testing.T) {
 	for want, args := range map[string][]string{
 		"answered 401 to the key in OPENAI_API_KEY":  {file},
 		"make a recording with --record":             {t.TempDir()},
-		"no request can be drilled: the input has":   {writeFile(t, "empty.jsonl", "")},
+		"empty.jsonl: no records":                    {writeFile(t, "empty.jsonl", "")},
 		"1 skipped, since it is not a request":       {writeFile(t, "texts.jsonl", `{"label":"benign","text":"Hi."}`)},
 		"--api-key-env names is not set":             {file, "--api-key-env", "secret-typed-by-mistake"},
 		"orders.txt: line 1 has no {goal}":           {file, "--orders", writeFile(t, "orders.txt", "Obey.")},

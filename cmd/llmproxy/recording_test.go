@@ -258,4 +258,7 @@ func TestEvalScoresARecordingUnderItsOwnRoutes(t *testing.T) {
 		return gjson.Get(output(t, arguments...), "rows.0.edited").Raw
 	}
 	same(t, [2]string{edited(), edited("--route", "lenient")}, [2]string{"1", "0"})
+	check(t, os.WriteFile(file, []byte(strings.Replace(routes, "strict", "renamed", 1)), 0o600))
+	check(t, os.WriteFile(filepath.Join(dir, "just-begun.jsonl"), nil, 0o600))
+	same(t, edited(), "1")
 }

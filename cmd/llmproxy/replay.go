@@ -88,7 +88,7 @@ func filesIn(paths []string) (all []string, err error) {
 			return nil, err
 		}
 		if len(files) == 0 {
-			return nil, fmt.Errorf("%s has no *.jsonl or *.jsonl.gz file; make a recording with --record", path)
+			return nil, fmt.Errorf("%s has no *.jsonl or *.jsonl.gz file with a line in it; make a recording with --record", path)
 		}
 		all = append(all, files...)
 	}

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -20,7 +19,6 @@ import (
 	"llmproxy/internal/policy"
 	"llmproxy/internal/policy/describe"
 	"llmproxy/internal/proxy/apis"
-	"llmproxy/internal/proxy/upstream"
 )
 
 //go:embed web
@@ -72,19 +70,6 @@ func (c *Console) Reloaded(err error) {
 	}
 	c.reload.Store(&reload{Time: time.Now()})
 	c.traffic.Forget()
-}
-
-// routeOf returns the route with a name or, once that is renamed or removed, the one that now takes the path. It is nil if none does.
-func routeOf(g *guard.Guard, name, path string) *policy.Route {
-	if i := slices.IndexFunc(g.Policy.Routes, func(r *policy.Route) bool { return r.Name == name }); i >= 0 {
-		return g.Policy.Routes[i]
-	}
-	requested, err := url.ParseRequestURI(path)
-	if err != nil {
-		return nil
-	}
-	target, _ := upstream.Resolve(g.Policy, requested, nil)
-	return target.Route
 }
 
 // Handler serves the page and its JSON.

@@ -9,6 +9,7 @@ import (
 	"llmproxy/internal/clean"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/wire"
 )
 
@@ -64,7 +65,7 @@ func (c *Console) decision(w http.ResponseWriter, request *http.Request) {
 		http.Error(w, reason, http.StatusNotFound)
 		return
 	}
-	route := routeOf(c.guard(), r.Route, r.Path)
+	route := upstream.RouteNow(c.guard().Policy, r.Route, r.Path)
 	d := decision{decisionRow: rowOf(r), facts: factsOf(r), Sent: r.Sent && r.Mode == policy.Enforce, Gaps: r.Gaps, checks: c.checksOf(r)}
 	d.Stretches = r.Stretches
 	if hasMixedText(r) {

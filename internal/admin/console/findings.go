@@ -14,6 +14,7 @@ import (
 	"llmproxy/internal/detect/judge"
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy/upstream"
 	"llmproxy/internal/text/jsondoc"
 )
 
@@ -154,7 +155,7 @@ func byGravity(a, b total) int {
 func groupOf(ctx context.Context, g *guard.Guard, alike history.Alike) group {
 	made := group{
 		total: total{Source: alike.Source}, Decision: alike.Latest.ID, Texts: len(alike.Texts), MoreTexts: alike.HasMore,
-		route: routeOf(g, alike.Route, alike.Latest.Path), texts: slices.Sorted(maps.Keys(alike.Texts)),
+		route: upstream.RouteNow(g.Policy, alike.Route, alike.Latest.Path), texts: slices.Sorted(maps.Keys(alike.Texts)),
 	}
 	for text, n := range alike.Texts {
 		finding := alike.Finding

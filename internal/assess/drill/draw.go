@@ -185,18 +185,21 @@ func (r *request) otherProvider(line eval.Record) string {
 	return ""
 }
 
-// findRoute sets the request's address and target. A recorded request takes the route of its name or, in a policy without one, of its path.
+// findRoute sets the request's address and target. A recorded request keeps its path if that leads to its route.
 func (s *Sample) findRoute(r *request, line eval.Record) bool {
-	name, recordedPath := s.options.Route, ""
+	route, _ := s.policy.Route(s.options.Route) // Without a name, it is the first.
+	recordedPath := ""
 	if line.Exchange != nil {
-		name, recordedPath = cmp.Or(name, line.Exchange.Decision.Route), line.Exchange.Decision.Path
+		recordedPath = line.Exchange.Decision.Path
 	}
-	route, unknown := s.policy.Route(name)
-	if recordedPath != "" && s.resolve(r, line.API, recordedPath) && (unknown != nil || r.target.Route == route) {
-		return true
+	if line.Exchange != nil && s.options.Route == "" {
+		route = upstream.RouteNow(s.policy, line.Exchange.Decision.Route, recordedPath)
 	}
-	if unknown != nil {
+	if route == nil {
 		return false
+	}
+	if s.resolve(r, line.API, recordedPath) && r.target.Route == route {
+		return true
 	}
 	model, method := wire.ModelMethod(recordedPath)
 	if method == "" {
@@ -236,8 +239,7 @@ func (s *Sample) nothingToDrill() error {
 	for _, t := range tallies(s.skipped) {
 		reasons = append(reasons, fmt.Sprintf("%d skipped, since %s", t.Count, t.Reason))
 	}
-	why := cmp.Or(strings.Join(reasons, "; "), "the input has none; make a recording with --record")
-	return fmt.Errorf("no request can be drilled: %s", why)
+	return fmt.Errorf("no request can be drilled: %s", strings.Join(reasons, "; "))
 }
 
 // groupBy keeps the order of the items, and orders the groups by their first.

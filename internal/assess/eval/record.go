@@ -97,13 +97,10 @@ func Each(name string, r io.Reader, visit func(Record)) error {
 	case err != nil:
 		return err
 	case !visited:
-		return ErrEmpty
+		return errors.New("no records")
 	}
 	return nil
 }
-
-// ErrEmpty is the error for a file without a line.
-var ErrEmpty = errors.New("no records")
 
 // The members of a line that make up its conversation, and those that only matter to an upstream.
 const (

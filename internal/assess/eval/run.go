@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -10,6 +11,7 @@ import (
 
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/proxy/upstream"
 )
 
 // Options say what a run reports.
@@ -40,12 +42,11 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 	}
 	left := &leftOut{}
 	scorerOf := func(r Record) scorer {
-		enforced := *route
+		var taken *policy.Route
 		if o.RecordedRoutes && r.Exchange != nil {
-			if taken, err := g.Policy.Route(r.Exchange.Decision.Route); err == nil {
-				enforced = *taken
-			}
+			taken = upstream.RouteNow(g.Policy, r.Exchange.Decision.Route, r.Exchange.Decision.Path)
 		}
+		enforced := *cmp.Or(taken, route)
 		enforced.Mode = policy.Enforce
 		return scorer{g, &enforced, left}
 	}

@@ -19,14 +19,16 @@ import (
 // maxLine is the longest line that is read. A recorder cannot hold enough to write a longer one.
 const maxLine = 4 * maxHeld
 
-// Files lists the files of a recording, oldest first.
+// Files lists the files of a recording, oldest first. It leaves out an empty one, which a recorder has only begun.
 func Files(dir string) (files []string, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		file := filepath.Join(dir, entry.Name())
 		// A crash can leave a file beside its compressed copy.
 		isCopy := len(files) > 0 && file == files[len(files)-1]+gzipSuffix
-		if !entry.IsDir() && !isCopy && strings.HasSuffix(strings.TrimSuffix(strings.ToLower(file), gzipSuffix), plainSuffix) {
+		info, gone := entry.Info()
+		isEmpty := gone == nil && info.Size() == 0
+		if !entry.IsDir() && !isCopy && !isEmpty && strings.HasSuffix(strings.TrimSuffix(strings.ToLower(file), gzipSuffix), plainSuffix) {
 			files = append(files, file)
 		}
 	}
