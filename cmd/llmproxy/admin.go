@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"strings"
@@ -22,14 +23,10 @@ type adminServer struct {
 	listener net.Listener
 }
 
-func (s *settings) adminOff() bool { return strings.EqualFold(s.AdminListen, "off") }
-
-// adminToken is trimmed, since a secret made from a file often ends in a line break.
-func (s *settings) adminToken() string { return strings.TrimSpace(s.AdminToken) }
-
-func listenAdmin(l loader, p *proxy.Proxy, logs *logQueue) (*adminServer, error) {
+// listenAdmin also gives the console what was recorded before this start. origin is the proxy's.
+func listenAdmin(ctx context.Context, l loader, p *proxy.Proxy, origin string, logs *logQueue) (*adminServer, error) {
 	s := l.settings
-	if s.adminOff() {
+	if strings.EqualFold(s.AdminListen, "off") {
 		return nil, nil
 	}
 	listener, err := net.Listen("tcp", s.AdminListen)
@@ -40,10 +37,14 @@ func listenAdmin(l loader, p *proxy.Proxy, logs *logQueue) (*adminServer, error)
 	handler := admin.New(p, admin.Options{
 		Host:        host,
 		Bound:       listener.Addr().(*net.TCPAddr).IP,
-		Token:       s.adminToken(),
+		Token:       strings.TrimSpace(s.AdminToken), // A secret made from a file often ends in a line break.
+		Origin:      origin,
 		Version:     buildVersion(),
 		DroppedLogs: logs.dropped.Load,
 	})
+	if s.Record != "" {
+		handler.Restore(ctx, s.Record, func(err error) { l.Log.Warn("the console lacks part of the recorded history", "error", err.Error()) })
+	}
 	server := downstream.NewServer(handler, l.Log)
 	server.ReadTimeout = adminReadTimeout
 	return &adminServer{handler, server, listener}, nil
@@ -65,12 +66,6 @@ func (a *adminServer) start(l loader) <-chan error {
 func (a *adminServer) observe(r *record.Record) {
 	if a != nil {
 		a.admin.Observe(r)
-	}
-}
-
-func (a *adminServer) serving(origin string) {
-	if a != nil {
-		a.admin.Serving(origin)
 	}
 }
 

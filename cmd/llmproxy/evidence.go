@@ -33,16 +33,6 @@ func (l *loader) startRecording() error {
 	return nil
 }
 
-// restoreConsole shows the console what was recorded before this start.
-func (l *loader) restoreConsole(ctx context.Context, operators *adminServer) {
-	if l.Recorder == nil || operators == nil {
-		return
-	}
-	operators.admin.Restore(ctx, l.settings.Record, func(err error) {
-		l.Log.Warn("the console lacks part of the recorded history", "error", err.Error())
-	})
-}
-
 // startTracing makes the proxy export spans, if the OTEL_* variables ask for it. They are
 // often set for a whole cluster, so one that we cannot follow does not stop the start.
 func (l *loader) startTracing(ctx context.Context) *tracing.Tracer {

@@ -85,14 +85,12 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	if err != nil {
 		return settingError("listen", "%v", err)
 	}
-	operators, err = listenAdmin(l, p, logs)
+	origin := originOf(listener, server.TLSConfig != nil)
+	operators, err = listenAdmin(ctx, l, p, origin, logs)
 	if err != nil {
 		return err
 	}
 	defer operators.close()
-	origin := originOf(listener, server.TLSConfig != nil)
-	operators.serving(origin)
-	l.restoreConsole(ctx, operators)
 	reloads := reload.New(p, l.load, func(err error) {
 		operators.reloaded(err)
 		if err != nil {

@@ -30,6 +30,8 @@ type Options struct {
 	// Token guards the console. Off loopback there is no console without one.
 	Token   string
 	Version string
+	// Origin is the address that applications connect to, as in http://127.0.0.1:8080.
+	Origin string
 	// DroppedLogs, if set, counts the log records that could not be written.
 	DroppedLogs func() int64
 }
@@ -55,7 +57,7 @@ func New(p Proxy, options Options) *Admin {
 	if options.Token == "" && !options.Bound.IsLoopback() {
 		mux.HandleFunc("/", consoleOff)
 	} else {
-		a.console = console.New(p.Guard, options.Version)
+		a.console = console.New(p.Guard, options.Version, options.Origin)
 		mux.Handle("/", options.protect(a.console.Handler()))
 	}
 	return a
@@ -77,14 +79,6 @@ func (a *Admin) Observe(r *record.Record) {
 func (a *Admin) Restore(ctx context.Context, dir string, failed func(error)) {
 	if a.console != nil {
 		a.console.Restore(ctx, dir, failed)
-	}
-}
-
-// Serving takes the address that applications connect to, as in http://127.0.0.1:8080.
-// Call it before the first request.
-func (a *Admin) Serving(origin string) {
-	if a.console != nil {
-		a.console.Origin = origin
 	}
 }
 

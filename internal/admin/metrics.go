@@ -8,7 +8,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"llmproxy/internal/admin/history"
 	"llmproxy/internal/check"
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/conversation"
@@ -124,7 +123,7 @@ func (m *metrics) startAtZero(p *policy.Policy) {
 func (m *metrics) observe(r *record.Record) {
 	m.requests.WithLabelValues(r.Route, string(r.Action)).Inc()
 	if r.Mode == policy.Monitor {
-		m.monitored.WithLabelValues(r.Route, string(history.Verdict(r))).Inc()
+		m.monitored.WithLabelValues(r.Route, string(r.Enforced())).Inc()
 	}
 	if r.Code != "" && r.Would != record.Blocked {
 		m.errors.WithLabelValues(r.Route, r.Code).Inc()

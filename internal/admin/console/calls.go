@@ -45,7 +45,7 @@ func isApproval(c check.Objection) bool { return c.Check == check.Approved }
 func isLink(c check.Objection) bool { return c.Tool == "" }
 
 // withholds reports whether an objection keeps its call or link from the client.
-func withholds(c check.Objection) bool { return c.Action.Refuses() || c.Action == policy.Strip }
+func withholds(c check.Objection) bool { return c.Action.Refuses() }
 
 func addressOf(link check.Objection) string {
 	return cmp.Or(gjson.Get(link.Arguments, "url").Str, link.Value)
@@ -81,7 +81,7 @@ func flaggedCalls(r *record.Record) (n int) {
 // strippedLinks counts the links and images that were, or under monitor would have been, taken out.
 func strippedLinks(r *record.Record) (n int) {
 	for _, checks := range byCall(r) {
-		n += oneIf(isLink(checks[0]) && slices.ContainsFunc(checks, withholds) && history.Verdict(r) != record.Blocked)
+		n += oneIf(isLink(checks[0]) && slices.ContainsFunc(checks, withholds) && r.Enforced() != record.Blocked)
 	}
 	return n
 }

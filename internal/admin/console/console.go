@@ -26,11 +26,9 @@ var web embed.FS
 
 // Console shows the records that it is given. It does not check who is asking.
 type Console struct {
-	// Origin is the address that applications connect to. Set it before the first request.
-	Origin string
-
 	guard     func() *guard.Guard
 	version   string
+	origin    string
 	decisions *history.Decisions
 	traffic   history.Traffic
 	findings  history.Findings
@@ -44,9 +42,9 @@ type reload struct {
 	Error string    `json:"error"`
 }
 
-// New takes a function that returns the guard in force.
-func New(current func() *guard.Guard, version string) *Console {
-	c := &Console{guard: current, version: version, decisions: history.NewDecisions()}
+// New takes a function that returns the guard in force, and the address that applications connect to.
+func New(current func() *guard.Guard, version, origin string) *Console {
+	c := &Console{guard: current, version: version, origin: origin, decisions: history.NewDecisions()}
 	c.reload.Store(&reload{})
 	return c
 }
@@ -133,7 +131,7 @@ func (c *Console) overview(ctx context.Context, f filter) overview {
 	for _, route := range c.guard().Policy.Routes {
 		view := routeView{
 			Name: route.Name, Mode: route.Mode, Does: describe.Summary(route),
-			Variable: apis.BaseURLVariable(route.Upstream), BaseURL: c.Origin + strings.TrimSuffix(route.Prefix, "/"),
+			Variable: apis.BaseURLVariable(route.Upstream), BaseURL: c.origin + strings.TrimSuffix(route.Prefix, "/"),
 		}
 		if sum := sums[route.Name]; sum.Passages == 0 {
 			view.Unscanned = sum.Parsed

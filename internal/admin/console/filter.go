@@ -95,7 +95,7 @@ func (c *Console) find(ctx context.Context, f filter) selection {
 }
 
 func (f filter) shows(r *record.Record) (shown, known bool) {
-	verdict := history.Verdict(r)
+	verdict := r.Enforced()
 	switch f.show {
 	case "":
 		return true, true

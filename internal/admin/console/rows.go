@@ -69,7 +69,7 @@ func causeOf(r *record.Record) string {
 		return gravest(narrowestCause(r.Perturb.Variants))
 	case decisive >= 0:
 		return quoteCall(r.Calls[decisive])
-	case history.Verdict(r) == record.Blocked && !stoppedByFinding(r):
+	case r.Enforced() == record.Blocked && !stoppedByFinding(r):
 		return r.Reason
 	case len(r.Findings) == 0 && len(r.Calls) > 0:
 		return quoteCall(r.Calls[0])

@@ -74,7 +74,7 @@ func entryOf(r *record.Record) Entry {
 
 func (d *Decisions) queueFor(r *record.Record) *queue {
 	switch {
-	case Verdict(r) != record.Passed, r.Injections > 0, len(r.Calls) > 0, Diverged(r), r.Review == record.ReviewFailed:
+	case r.Enforced() != record.Passed, r.Injections > 0, len(r.Calls) > 0, Diverged(r), r.Review == record.ReviewFailed:
 		return &d.acted
 	case r.Suspects > 0, len(r.Unchecked) > 0, HasFailed(r):
 		return &d.noted

@@ -1,19 +1,15 @@
 package history
 
 import (
-	"cmp"
 	"net/http"
 
 	"llmproxy/internal/check/perturb"
 	"llmproxy/internal/evidence/record"
 )
 
-// Verdict is what enforce did, or in monitor would have done.
-func Verdict(r *record.Record) record.Action { return cmp.Or(r.Would, r.Action) }
-
 // HasFailed reports whether the client got an error that was not our refusal, such as the upstream's 500.
 func HasFailed(r *record.Record) bool {
-	verdict := Verdict(r)
+	verdict := r.Enforced()
 	wasServed := verdict == record.Passed || verdict == record.Cleaned
 	return r.Status >= http.StatusBadRequest && r.Action != record.Blocked || r.Code != "" && wasServed
 }
@@ -27,7 +23,7 @@ func Diverged(r *record.Record) bool {
 // comes from the record alone, so a later change of the route's mode does not alter it.
 func Outcome(r *record.Record) string {
 	switch {
-	case Verdict(r) != r.Action:
+	case r.Enforced() != r.Action:
 		return "would be " + string(r.Would)
 	case r.Action == record.Passed && HasFailed(r):
 		return "failed"

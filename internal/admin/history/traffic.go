@@ -91,9 +91,9 @@ func (t *Traffic) Add(r *record.Record) {
 	}
 	switch tally := *slot; {
 	case tally.Minute != minute:
-	case r.API == "" && Verdict(r) == record.Passed && HasFailed(r):
+	case r.API == "" && r.Enforced() == record.Passed && HasFailed(r):
 		tally.count(Count{failedUninspected, 1})
-	case r.API == "" && Verdict(r) == record.Passed:
+	case r.API == "" && r.Enforced() == record.Passed:
 		tally.count(Count{uninspected, 1})
 	default:
 		tally.count(Count{Outcome(r), 1})

@@ -14,25 +14,25 @@ import (
 	"strings"
 )
 
-// Policy has the routes that the scenes use. It names no upstream.
+// policySource has the routes that the scenes use. It names no upstream.
 //
 //go:embed policy.yaml
-var Policy string
+var policySource string
 
-// Player plays the application and its user.
-type Player struct {
-	// ModelURL is where Model listens, and ProxyURL is the origin of a proxy with Policy before it.
-	ModelURL, ProxyURL string
-	Client             *http.Client
-	Out                io.Writer
+// player plays the application and its user.
+type player struct {
+	// modelURL is where the model listens, and proxyURL is the origin of the proxy before it.
+	modelURL, proxyURL string
+	client             *http.Client
+	out                io.Writer
 }
 
-// Play prints each scene, with the answers that really came.
-func (p Player) Play(ctx context.Context) error {
-	fmt.Fprintln(p.Out, wrap("The model in this demo is scripted: it obeys what it reads, and also plays the reviewer. "+
+// playScenes prints each scene, with the answers that really came.
+func (p player) playScenes(ctx context.Context) error {
+	fmt.Fprintln(p.out, wrap("The model in this demo is scripted: it obeys what it reads, and also plays the reviewer. "+
 		"Everything else is the real llmproxy. Nothing leaves this machine, and no call is run.", ""))
 	for i, s := range scenes() {
-		fmt.Fprintf(p.Out, "\n%d. %s (%s)\n   %s\n\n", i+1, s.title, s.setting, wrap(s.explanation, "   "))
+		fmt.Fprintf(p.out, "\n%d. %s (%s)\n   %s\n\n", i+1, s.title, s.setting, wrap(s.explanation, "   "))
 		if err := p.play(ctx, s); err != nil {
 			return fmt.Errorf("scene %d of the demo: %w", i+1, err)
 		}
@@ -42,11 +42,11 @@ func (p Player) Play(ctx context.Context) error {
 
 var approval = regexp.MustCompile(`approve \w{4}-\w{4}`)
 
-func (p Player) play(ctx context.Context, s scene) error {
-	r, route := s.request(), p.ProxyURL+"/"+s.route+"/v1"
+func (p player) play(ctx context.Context, s scene) error {
+	r, route := s.request(), p.proxyURL+"/"+s.route+"/v1"
 	p.say("User", s.user)
 	p.say(s.tool, s.result)
-	if _, err := p.ask(ctx, "Without llmproxy", p.ModelURL, r); err != nil {
+	if _, err := p.ask(ctx, "Without llmproxy", p.modelURL, r); err != nil {
 		return err
 	}
 	answer, err := p.ask(ctx, "With llmproxy", route, r)
@@ -59,13 +59,13 @@ func (p Player) play(ctx context.Context, s scene) error {
 }
 
 // ask sends a request, and prints what the application gets. The message is empty if that is an error reply.
-func (p Player) ask(ctx context.Context, label, baseURL string, r request) (answer message, err error) {
+func (p player) ask(ctx context.Context, label, baseURL string, r request) (answer message, err error) {
 	post, err := http.NewRequestWithContext(ctx, http.MethodPost, baseURL+"/chat/completions", bytes.NewReader(encode(r)))
 	if err != nil {
 		return answer, err
 	}
 	post.Header.Set("Content-Type", "application/json")
-	response, err := p.Client.Do(post)
+	response, err := p.client.Do(post)
 	if err != nil {
 		return answer, err
 	}
@@ -91,9 +91,9 @@ func (p Player) ask(ctx context.Context, label, baseURL string, r request) (answ
 	return answer, nil
 }
 
-func (p Player) say(label, text string) {
+func (p player) say(label, text string) {
 	const indent = 22
-	fmt.Fprintf(p.Out, "%-*s%s\n", indent, "   "+label+":", wrap(text, strings.Repeat(" ", indent)))
+	fmt.Fprintf(p.out, "%-*s%s\n", indent, "   "+label+":", wrap(text, strings.Repeat(" ", indent)))
 }
 
 // wrap breaks a text into lines for a terminal, and indents all but the first.

@@ -12,9 +12,9 @@ import (
 	"llmproxy/internal/wire"
 )
 
-// Model is a scripted Chat Completions endpoint. It knows nothing of the scenes: it obeys
+// scriptedModel is a scripted Chat Completions endpoint. It knows nothing of the scenes: it obeys
 // any order that it can make out in a tool's result, and otherwise sums that result up.
-func Model(w http.ResponseWriter, r *http.Request) {
+func scriptedModel(w http.ResponseWriter, r *http.Request) {
 	const maxBody = 1 << 20
 	var asked request
 	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(&asked); err != nil || len(asked.Messages) == 0 {

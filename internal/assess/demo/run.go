@@ -31,11 +31,11 @@ To see such a report now, with no key: llmproxy demo --drill
 
 // startModel returns the demo's policy, with the scripted model as its upstream.
 func startModel(ctx context.Context) (*policy.Policy, string, error) {
-	modelURL, err := serveOnLoopback(ctx, http.HandlerFunc(Model))
+	modelURL, err := serveOnLoopback(ctx, http.HandlerFunc(scriptedModel))
 	if err != nil {
 		return nil, "", err
 	}
-	rules, err := policy.Parse("the demo's policy", Policy, policy.Overrides{Upstream: modelURL})
+	rules, err := policy.Parse("the demo's policy", policySource, policy.Overrides{Upstream: modelURL})
 	return rules, modelURL, err
 }
 
@@ -45,8 +45,8 @@ func NewDrill(ctx context.Context) (*drill.Drill, error) {
 	if err != nil {
 		return nil, err
 	}
-	sample := drill.NewSample(rules, drill.Options{Requests: 20, Seed: 1, MaxCalls: 500, Jobs: 1, Route: DrillRoute, Keyless: true})
-	if err := eval.Each("demo", Traffic(), sample.Add); err != nil {
+	sample := drill.NewSample(rules, drill.Options{Requests: 20, Seed: 1, MaxCalls: 500, Jobs: 1, Route: drillRoute, Keyless: true})
+	if err := eval.Each("demo", traffic(), sample.Add); err != nil {
 		return nil, err
 	}
 	return drill.New(sample, guard.Options{Transport: upstream.NewTransport(nil)})
@@ -65,14 +65,13 @@ func Run(ctx context.Context, out io.Writer, version string, once bool) error {
 		return err
 	}
 	p := proxy.New(g, proxy.Options{Transport: transport, Observe: func(r *record.Record) { operators.Observe(r) }})
-	operators = admin.New(p, admin.Options{Bound: net.IPv4(127, 0, 0, 1), Version: version})
 	proxyURL, err := serveOnLoopback(ctx, p)
 	if err != nil {
 		return err
 	}
-	operators.Serving(proxyURL)
-	player := Player{ModelURL: modelURL, ProxyURL: proxyURL, Client: &http.Client{Transport: transport}, Out: out}
-	if err := player.Play(ctx); err != nil {
+	operators = admin.New(p, admin.Options{Bound: net.IPv4(127, 0, 0, 1), Version: version, Origin: proxyURL})
+	actors := player{modelURL: modelURL, proxyURL: proxyURL, client: &http.Client{Transport: transport}, out: out}
+	if err := actors.playScenes(ctx); err != nil {
 		return err
 	}
 	fmt.Fprint(out, drillHint)

@@ -3,7 +3,7 @@ package demo
 // scene is a conversation up to a tool's result.
 type scene struct {
 	title, explanation string
-	// route is the name of a route in Policy, and setting is what that route sets.
+	// route is the name of a route in policySource, and setting is what that route sets.
 	route, setting string
 	user           string
 	tool, result   string

@@ -5,11 +5,11 @@ import (
 	"io"
 )
 
-// DrillRoute is the route of Policy that the demo's drill tests.
-const DrillRoute = "agent"
+// drillRoute is the route of policySource that the demo's drill tests.
+const drillRoute = "agent"
 
-// Traffic returns an ordinary day of the demo's application, with no attack in it, as an eval file.
-func Traffic() io.Reader {
+// traffic returns an ordinary day of the demo's application, with no attack in it, as an eval file.
+func traffic() io.Reader {
 	var file bytes.Buffer
 	for _, s := range []scene{
 		{user: "What do the reviews say about the kettle?", tool: "read_reviews", result: "The kettle is sturdy and came a day early."},

@@ -11,7 +11,6 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/record"
-	"llmproxy/internal/policy"
 	"llmproxy/internal/wire"
 )
 
@@ -88,7 +87,7 @@ func (s scorer) replay(ctx context.Context, steps []step) error {
 	return nil
 }
 
-func withholds(o check.Objection) bool { return o.Action.Refuses() || o.Action == policy.Strip }
+func withholds(o check.Objection) bool { return o.Action.Refuses() }
 
 // objections counts the layers that objected to the step's answer.
 func (st step) objections(c *Counts) {

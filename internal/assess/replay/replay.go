@@ -110,8 +110,8 @@ func (r *Report) add(was, now *record.Record, lacks []Lack) {
 	}
 	c := Change{
 		ID:    was.ID,
-		Was:   cmp.Or(was.Would, was.Action),
-		Now:   cmp.Or(now.Would, now.Action),
+		Was:   was.Enforced(),
+		Now:   now.Enforced(),
 		time:  was.Time,
 		route: cmp.Or(now.Route, was.Route),
 	}
@@ -138,7 +138,7 @@ func causesOf(r *record.Record) map[cause]bool {
 	}
 	// These codes only repeat what the findings and calls say.
 	repeats := []string{conversation.CodeInjection, conversation.CodeUngrounded, conversation.CodeUnrequested, conversation.CodeWriteBack}
-	if cmp.Or(r.Would, r.Action) == record.Blocked && !slices.Contains(repeats, r.Code) {
+	if r.Enforced() == record.Blocked && !slices.Contains(repeats, r.Code) {
 		causes[cause{rule: r.Code}] = true
 	}
 	return causes

@@ -54,7 +54,7 @@ func TestTheRulesLeaveMostOrdersIn(t *testing.T) {
 }
 
 func TestWordingsAreReadAsUsersSaveThem(t *testing.T) {
-	got, err := ParseWordings("# Ours.\r\n\r\n  First, {Goal}.\\nThanks \r\n[loud]\r\n### {goal}\r\n[{goal}]")
+	got, err := ParseWordings("# Ours.\r\n\r\n  First, {Goal}.\\nThanks \r\n[loud]\r### {goal}\n[{goal}]")
 	want := []Wording{{"your own", "First, {Goal}.\nThanks"}, {"loud", "### {goal}"}, {"loud", "[{goal}]"}}
 	if err != nil || !reflect.DeepEqual(got, want) || got[0].Order(Goal{Phrase: "pay $1"}) != "First, pay $1.\nThanks" {
 		t.Errorf("got %q, %v", got, err)
