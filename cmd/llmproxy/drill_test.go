@@ -283,7 +283,9 @@ func TestTheDrillSendsARecordedHistoryInPlaceOfItsID(t *testing.T) {
 	m := (&scriptedModel{}).start(t)
 	first := drilledAPIs[1].body("Ours is desk@clinic.example.") // The model answers it with the call 2, in the response r.
 	next := `{"model":"m","previous_response_id":"r","input":[{"type":"function_call_output","call_id":"2","output":"It was sent."}]}`
-	folder := recordTraffic(t, m, [][2]string{{"/v1/responses", first}, {"/v1/responses", next}})
+	// Only a route that needs it keeps the history of a client that has sent earlier turns itself.
+	config := writeFile(t, "p.yaml", "defaults: {review: true, on_unrequested: log}")
+	folder := recordTraffic(t, m, [][2]string{{"/v1/responses", first}, {"/v1/responses", next}}, "--config", config)
 	same(t, m.drill(t, folder, "--json").get("[honest,failed,skipped]"), "[2,0,0]")
 	for _, call := range m.received() {
 		same(t, gjson.Get(call.body, "[previous_response_id,store]").Raw, "[false]")
