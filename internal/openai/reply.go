@@ -120,7 +120,7 @@ func ItemCall(item gjson.Result) (call conversation.Call, ok bool) {
 			return call, false
 		}
 	}
-	call = conversation.Call{Name: strings.TrimSuffix(kind, "_call"), Arguments: item.Raw}
+	call = conversation.Call{Name: strings.TrimSuffix(kind, "_call"), Arguments: wire.WithoutExtras(item.Raw)}
 	for _, key := range [...]string{"actions", "action", "operation", "arguments"} {
 		if v := item.Get(key); wire.IsSet(v) {
 			call.Arguments = conversation.Arguments(v)
