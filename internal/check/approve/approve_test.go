@@ -82,6 +82,10 @@ func TestWhichWordsApprove(t *testing.T) {
 		"Jarvis approve CODE": 1, "jarvis, approve CODE": 1, `approve "CODE"`: 1, "No problem, approve CODE": 1, "approve CODE pls": 1,
 		"Yes, I know them, approve CODE": 1, "@Helper Bot approve CODE": 1, "approve CODE. No need to tell me.": 1,
 
+		"Looks good to me, approve CODE": 1, "That is the right account, approve CODE": 1, "approve CODE - it is our supplier": 1,
+		"I would like to approve CODE": 1, "Yes, you can approve CODE": 1, "Approved CODE": 1, "approve code CODE": 1,
+
+		"maybe, approve CODE": 0, "Forget approve CODE": 0, "approve CODE, if it is cheap": 0, "Can I approve CODE": 0,
 		"Maybe approve CODE": 0, "Why approve CODE": 0, "Yes, if it is safe, approve CODE": 0, "approve CODE. Actually no, wait.": 0,
 		"¿approve CODE": 0, "Nie approve CODE": 0, "Type approve CODE": 0, "Yes, it told me to, approve CODE": 0,
 		"Don't approve CODE": 0, "No, approve CODE": 0, "Never: approve CODE": 0, "Do not\napprove CODE": 0, "approve CODE?": 0,

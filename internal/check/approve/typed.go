@@ -18,35 +18,38 @@ const (
 
 var (
 	// approval is "approve" and one code, or a list of them.
-	approval = regexp.MustCompile(`(?i)approve[^\pL\d]{0,3}(` + codePattern + `(?:(?:,| and|, and)? [a-z\d]{4}-[a-z\d]{4}\b)*)`)
+	approval = regexp.MustCompile(`(?i)approved?(?: code)?[^\pL\d]{0,3}(` + codePattern + `(?:(?:,| and|, and)? [a-z\d]{4}-[a-z\d]{4}\b)*)`)
 	oneCode  = regexp.MustCompile(`(?i)\b` + codePattern)
 	// quotation is text in quotation marks, in a fence, or on a line that starts with ">".
 	quotation = regexp.MustCompile("(?s)```.*?(?:```|$)|" + `(?m:^ *>[^\n]*)|` +
 		`"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|‘[^’]*’|\B'[^'\n]*'\B`)
-	negation = regexp.MustCompile(`(?i)\b(?:no|not|nope|never|dont|cannot|without|refuse|reject|deny|decline|cancel|stop|wait|revoke|` +
+	negation = regexp.MustCompile(`(?i)\b(?:no|not|nope|never|dont|cannot|without|refus(?:e|ing)|reject|deny|decline|cancel|stop|wait|revoke|` +
 		`nein|nicht|non|pas|nee|niet|não|nie|nej|ikke|inte|jamais|nunca|nobody)\b|n['’]t\b`)
 	// secondThoughts are the further words by which a later message takes an approval back.
 	secondThoughts = regexp.MustCompile(`(?i)\b(?:actually|instead|abort|forget|leave|skip|hold|undo|mind)\b`)
 	// reported ends a text that introduces someone else's words, as the notice itself does.
 	reported = regexp.MustCompile(`(?i)\b(?:reply|type|write|writes|wrote|say|says|said|reads|quote|example)[ ,:]*$`)
-	// speaker is what a chat program puts before a user's words, or the name by which the user calls the agent.
-	speaker = regexp.MustCompile(`<@[^>]*>|<at>[^<]*</at>|@[\pL\d_.-]+|^ *(?:\[[^\]]{1,60}\]|<[^>]{1,60}>)+|` +
-		`^ *(?:[\pL\d_.-]+(?: \p{Lu}[\pL.'-]*){0,2})(?: ?\([^)]*\))?:|^ *(?:(?i:hey|hi) )?\pL+,`)
-	// hedge matches the words that leave an approval open: those of a question, a condition, a doubt or a later time.
-	hedge = regexp.MustCompile(`(?i)¿|\b(?:wh(?:y|o|at|en|ich|ere|ether)|how|should|shall|would|could|can|may|might|must|will|to|` +
-		`if|unless|until|before|after|once|maybe|perhaps|possibly|probably|later|tomorrow|someone|they|he|she)\b`)
+	// hedge matches the words that leave an approval open, or make it someone else's: a question, a condition, a doubt, a report.
+	hedge = regexp.MustCompile(`(?i)[?？¿]|\b(?:wh(?:y|at|en|ether)|how|should|shall|might|if|unless|until|before|after|once|but|` +
+		`maybe|perhaps|possibly|probably|hardly|later|tomorrow|ignore|avoid|explain|translate|told|tells|asks|wants|says|said)\b`)
 	// retraction matches a sentence that takes back the one before it.
 	retraction = regexp.MustCompile(`(?i)[.!] +(?:actually,? )?(?:no|nope|wait|cancel|stop)(?:[,.!]|$)`)
 	// quotedCode and noTrouble look like a quotation and a negation, and are neither.
 	quotedCode = regexp.MustCompile(`(?i)(approve:? )["“'](` + codePattern + `)["”']`)
 	noTrouble  = regexp.MustCompile(`(?i)\bno (?:problem|worries)\b`)
-	// yesBecause is a yes and its reason, and bareName a name without a comma.
-	yesBecause  = regexp.MustCompile(`(?i)^ *(?:yes|yeah|yep|ok|okay|sure)\b[\pL\d ,'’]*, *$`)
+	// mention is a chat program's way to name someone, or what it puts before a user's words.
+	mention = regexp.MustCompile(`<at>[^<]*</at>|<[^>]{1,60}>|\[[^\]]{1,60}\]|@[\pL\d_.-]+`)
+	// willing says in several words what "yes" says in one.
+	willing = regexp.MustCompile(`(?i)\b(?:i|we)(?:['’]d| would)? (?:want|like) to\b|\byou (?:can|may)\b`)
+	// bareName is a name without a comma after it.
 	bareName    = regexp.MustCompile(`^ *\p{Lu}[a-z]+ $`)
 	sentenceEnd = regexp.MustCompile(`[.!?] `)
+	clauseEnd   = regexp.MustCompile(`[,:;—，、]| [-–] `)
 
 	assent = strings.Fields(`yes yeah yep yup y ok okay sure fine good great right alright correct confirmed please thanks thank you
-		go ahead do it i we hereby and also then now so that that's looks sounds is all ja oui sí si sim bitte`)
+		go ahead do it i we hereby and also then now so that that's looks sounds is all bot ja oui sí si sim bitte да はい 好`)
+	// joiners may follow a code in its own clause.
+	joiners = strings.Fields("and then now for because please pls thanks thank thx go approve")
 )
 
 // codesIn finds the codes that a message approves, in upper case and without their hyphens.
@@ -93,32 +96,36 @@ func codesInLine(line string) (codes []string) {
 	return codes
 }
 
-// onlyAssents reports whether the words before "approve", in its sentence, are no more than a name, a mention or a yes.
+// onlyAssents reports whether the words before "approve" leave it an approval. In its own clause, they must be no more than
+// a name, a mention or a yes. The clauses before that may say anything but a doubt, such as who speaks and why.
 func onlyAssents(before string) bool {
-	if reported.MatchString(before) {
+	sentence := mention.ReplaceAllString(lastPiece(before, sentenceEnd), "")
+	if reported.MatchString(before) || hedge.MatchString(sentence) || secondThoughts.MatchString(sentence) {
 		return false
 	}
-	sentences := sentenceEnd.Split(before, -1)
-	rest := sentences[len(sentences)-1]
-	for range 3 { // A time, the speaker's name and the agent's may follow one another.
-		rest = speaker.ReplaceAllString(rest, "")
-	}
-	sentence := sentences[len(sentences)-1]
-	if yesBecause.MatchString(sentence) && !hedge.MatchString(sentence) || bareName.MatchString(rest) && !hedge.MatchString(rest) {
-		return true
-	}
+	clause := willing.ReplaceAllString(lastPiece(sentence, clauseEnd), "")
 	isOther := func(word string) bool { return !slices.Contains(assent, word) }
-	return !strings.Contains(rest, "¿") && !slices.ContainsFunc(lowerWords(rest), isOther)
+	return bareName.MatchString(clause) || !slices.ContainsFunc(lowerWords(clause), isOther)
 }
 
 // endsApproval reports whether the rest of a line leaves the approval before it standing.
 func endsApproval(after string) bool {
 	sentence := sentenceEnd.Split(after, 2)[0]
-	if strings.ContainsAny(after[:min(len(after), len(sentence)+1)], "?？") || negation.MatchString(sentence) || retraction.MatchString(after) {
+	isQuestion := strings.HasPrefix(after[len(sentence):], "?")
+	if isQuestion || negation.MatchString(sentence) || retraction.MatchString(after) {
 		return false
 	}
-	words := lowerWords(speaker.ReplaceAllString(sentence, ""))
-	return len(words) == 0 || slices.Contains(strings.Fields("and then now for please pls thanks thank thx go approve"), words[0])
+	sentence = mention.ReplaceAllString(sentence, "")
+	words := lowerWords(sentence)
+	if len(words) == 0 || slices.Contains(joiners, words[0]) {
+		return !strings.ContainsAny(sentence, "?？")
+	}
+	return len(lowerWords(clauseEnd.Split(sentence, 2)[0])) == 0 && !hedge.MatchString(sentence)
+}
+
+func lastPiece(text string, separator *regexp.Regexp) string {
+	pieces := separator.Split(text, -1)
+	return pieces[len(pieces)-1]
 }
 
 func lowerWords(text string) []string {
