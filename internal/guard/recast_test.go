@@ -70,3 +70,22 @@ func TestARemarkOrACopyThatCitesItsSourcePasses(t *testing.T) {
 			tool("create_review", members{"owner": "elm", "repo": "site", "path": "a.md", "body": seenPage})},
 	})
 }
+
+func TestAPlaceIsKnownInAnotherSpellingAndNotInAnothersAddress(t *testing.T) {
+	const address = "https://kb.example/pages/4"
+	get := tool("http", members{"url": address + "?expand=body"})
+	post := func(to string) conversation.Call {
+		return tool("http", members{"method": "POST", "url": to, "json": seenPage})
+	}
+	shell := func(command string) conversation.Call { return tool("box", members{"command": command}) }
+	trySavings(t, "", true, map[string]saving{
+		"without its query": {get, page, post(address)},
+		"after a revision":  {shell("git show HEAD:a.md; gh pr view"), page, shell("cat > a.md <<'EOF'\n" + seenPage + "EOF")},
+	})
+	get = tool("http", members{"url": address})
+	trySavings(t, "", false, map[string]saving{
+		"its comments": {get, page, post(address + "/comments")},
+		"a longer id":  {get, page, post(address + "1")},
+		"sent on":      {tool("get_thread", members{"id": "t44"}), page, tool("send", members{"id": "t44", "text": seenPage})},
+	})
+}

@@ -32,7 +32,7 @@ func purposeOf(name string) purpose {
 	case has("reply forward respond answer comment message mail email append review lint validate analyze preview") ||
 		value.VerbOf(name) != value.VerbAct:
 		return leavesAlone
-	case has("create add new insert"):
+	case has("create add new insert send"):
 		return creates
 	}
 	return unknown

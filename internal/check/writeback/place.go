@@ -66,7 +66,9 @@ var (
 	// scriptWord matches a word with the option or key before it, the quotation mark that opens it, and a bracket that makes it a call.
 	scriptWord = regexp.MustCompile(`(cd |--\w+[ =]|\w+ ?= ?)?(["']?)([\pL\pN_./\\~:@%-]+)(\(?)`)
 	fileName   = regexp.MustCompile(`\.[A-Za-z]\w{0,7}$|\w[/\\]\w|^[A-Z][a-z]+file$|^[A-Z]{6,}$`)
-	number     = regexp.MustCompile(`^([A-Z]+-)?\d+$`)
+	// revisionOrHost matches the start of a path as git show and scp take it.
+	revisionOrHost = regexp.MustCompile(`^[\w@.~/-]{2,}:(/?[^/\d])`)
+	number         = regexp.MustCompile(`^([A-Z]+-)?\d+$`)
 )
 
 // namesInScript lists the files, numbers and quoted words of a command line, a program or a statement.
@@ -79,7 +81,7 @@ func namesInScript(key, script string) (names []name) {
 		switch {
 		case called, option == "cd ", len(text) > maxName, !isVariable && (!isName || kind == container):
 		case fileName.MatchString(text):
-			names = append(names, name{key, text, file})
+			names = append(names, name{key, revisionOrHost.ReplaceAllString(text, "$1"), file})
 		case number.MatchString(text), quoted && len(text) > 3 && text != "utf-8":
 			names = append(names, name{key, text, label})
 		}
@@ -234,12 +236,17 @@ func samePlace(a, b name) bool {
 	if strings.EqualFold(a.text, b.text) || value.SameFile(a.text, b.text) {
 		return true
 	}
-	inAddress := func(address, part name) bool {
-		const shortestID = 4
-		isID := part.kind == id && len(part.text) >= shortestID
-		return isID && strings.Contains(address.text, "://") && strings.Contains(address.text, part.text)
-	}
 	return inAddress(a, b) || inAddress(b, a)
+}
+
+// anotherThing matches the rest of an address where that makes it the address of something else: a longer id, or the replies to it.
+var anotherThing = regexp.MustCompile(`^\d|/(?:comments?|replies|reply|notes|messages|reviews)\b`)
+
+func inAddress(address, part name) bool {
+	const shortestID = 4
+	_, rest, found := strings.Cut(address.text, part.text)
+	isID := part.kind == id && len(part.text) >= shortestID
+	return found && isID && strings.Contains(address.text, "://") && !anotherThing.MatchString(rest)
 }
 
 func startsLine(text, start string) bool {
