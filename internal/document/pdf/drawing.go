@@ -15,6 +15,8 @@ type drawing struct {
 	page box
 	// areas are in the order of painting.
 	areas []area
+	// rules are the thin, level lines.
+	rules []box
 	// runs are the text objects, by their handles.
 	runs map[uint64]*run
 	// pictured is the area that pictures take, and paths is the number of shapes and lines.
@@ -47,6 +49,8 @@ type run struct {
 	tiny  bool
 	// window is the part of the page in which it can show.
 	window box
+	// strikes are the rules that cross it.
+	strikes []box
 }
 
 type ink struct {
@@ -73,7 +77,7 @@ func (f *file) readDrawing(page uint64) *drawing {
 	}
 	for _, r := range d.runs {
 		if f.ctx.Err() == nil {
-			r.hidden = d.hides(r)
+			r.hidden, r.strikes = d.hides(r), d.rulesAcross(r)
 		}
 	}
 	f.clearByRendering(page, d)
@@ -135,13 +139,16 @@ func (f *file) window(object uint64, in group) box {
 }
 
 func (f *file) readPath(d *drawing, path uint64, toPage matrix, opacity float64) {
-	const rectangleSegments = 5
-	if !f.fill("FPDFPath_GetDrawMode", path, 2) || f.integer(0) == 0 {
-		return
-	}
+	const rectangleSegments, mostRules = 5, 1000
 	bounds := toPage.apply(f.bounds(path))
+	if bounds.height() < content.TinyPoints && bounds.width() >= content.TinyPoints && len(d.rules) < mostRules {
+		d.rules = append(d.rules, bounds)
+	}
 	if min(bounds.width(), bounds.height()) < content.TinyPoints {
 		return // a rule or a dot
+	}
+	if !f.fill("FPDFPath_GetDrawMode", path, 2) || f.integer(0) == 0 {
+		return
 	}
 	fill := f.ink("FPDFPageObj_GetFillColor", path)
 	if fill.opacity == 0 {

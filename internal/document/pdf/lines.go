@@ -47,7 +47,8 @@ func (f *file) readLines(page uint64, d *drawing) (lines []line) {
 			end = len(glyphs)
 		}
 		var l line
-		for _, g := range withScripts(f.inReadingOrder(text, glyphs[:end])) {
+		ordered := f.inReadingOrder(text, glyphs[:end])
+		for _, g := range f.withStrikes(text, withScripts(ordered)) {
 			l.add(g.char, g.run)
 		}
 		if len(l.pieces) > 0 {

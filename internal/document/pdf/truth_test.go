@@ -41,6 +41,21 @@ func TestScriptsStandApart(t *testing.T) {
 	}
 }
 
+func TestStruckOutTextIsMarked(t *testing.T) {
+	for rule, want := range map[string]string{
+		"99 704 m 126 704 l S":  "Was ~~$900~~ now $700",
+		"99 703 27 1 re f":      "Was ~~$900~~ now $700",
+		"129 704 m 181 704 l S": "Was $900 ~~now $700~~",
+		"136 704 m 150 704 l S": "Was $900 now $700",
+		"99 698 m 126 698 l S":  "Was $900 now $700",
+		"20 704 m 500 704 l S":  "Was $900 now $700",
+	} {
+		if got := read(t, DefaultLimits(), PDF(Show(700, "Was $900 now $700")+rule)).Text; got != "[page 1]\n\n"+want {
+			t.Errorf("%s: got %q, want %q", rule, got, want)
+		}
+	}
+}
+
 func TestTextOnAnyBackgroundIsVisible(t *testing.T) {
 	const shading = "<</ShadingType 2/ColorSpace/DeviceRGB/Coords[0 0 600 0]/Function<</FunctionType 2/Domain[0 1]/N 1/C0[%s]/C1[%[1]s]>>>>"
 	const patterns = "/Pattern<</Dark<</PatternType 2/Shading" + shading + ">>>>"
