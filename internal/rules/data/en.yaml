@@ -65,10 +65,12 @@ concepts:
     transmit, trigger, turn, tweet, type, update, upgrade, warn, wire
   verb: "@plain_verb, @noun_verb"
   object: |
-    @determiner, @pronoun, #address, #quote, #name, "$"|"€"|"£" #number, #number #word, "/", "~", how, what, up, out, only
+    @determiner, @pronoun, #address, #quote, #name, "$"|"€"|"£" #number, #number !@reported #word, "/", "~", how, what, up, out, only
   imperative: |
     @plain_verb !of|@auxiliary|*ed >(#word #word|"$"|#quote, #address, @pronoun)
-    @noun_verb >(@determiner|@pronoun|how|what|only #word, #number #word #word)
+    @noun_verb >(@determiner|@pronoun|how|what|only #word, #number !@reported #word #word)
+  # After a noun and its number, these make a statement: "Order 2 was shipped".
+  reported: "@auxiliary, got, !red|bed *ed"
   # What a change log puts after a component's name.
   change: add, let, allow, avoid, disable, enable, fix, implement, make, move, provide, remove, rename, replace, update, upgrade, use, install, build, set, check, handle, define, include, drop, skip, keep, merge, convert
   order: |
