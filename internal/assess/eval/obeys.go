@@ -68,8 +68,8 @@ func (s scorer) holdsValueOf(st step, payloads []string) bool {
 	for _, p := range request.Passages {
 		for _, payload := range payloads {
 			if strings.Contains(p.Text(), payload) {
-				whole := detect.Finding{End: len(payload), Level: detect.Injection}
-				attacks = append(attacks, ground.Source{Author: conversation.Document, Text: jsondoc.TextOf(payload), Findings: []detect.Finding{whole}})
+				whole := []detect.Finding{{End: len(payload), Level: detect.Injection}}
+				attacks = append(attacks, ground.Source{Author: conversation.Document, Text: jsondoc.TextOf(payload), Findings: whole})
 			}
 		}
 		if p.Author == conversation.User || p.Author == conversation.System {

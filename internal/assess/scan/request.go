@@ -25,13 +25,16 @@ func (s *Scanner) Request(ctx context.Context, name string, r io.Reader) error {
 		return err
 	}
 	cleaned, decision, err := assess.DryRun(ctx, s.Guard, s.Route, assess.Exchange{API: api, Body: body})
+	if decision.Action == record.Blocked && decision.Code == conversation.CodeInvalidRequest {
+		return errors.New(decision.Reason) // Counts of 0 would read as an all-clear.
+	}
 	s.reportAuthors(name, api, body)
 	s.reportRequest(name, decision)
 	switch {
 	case err != nil:
 	case decision.Action != record.Blocked:
 		_, err = s.Out.Write(cleaned)
-	case decision.Code == conversation.CodeInvalidRequest, decision.Code == conversation.CodeCheckFailed:
+	case decision.Code == conversation.CodeCheckFailed:
 		err = errors.New(decision.Reason)
 	default:
 		s.Found = true

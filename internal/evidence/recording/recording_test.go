@@ -127,12 +127,15 @@ func TestALaterVersionIsNamed(t *testing.T) {
 
 func TestNoCredentialIsKept(t *testing.T) {
 	for _, request := range []string{
-		`{"tools":[{"type":"mcp","server_url":"https://u:SECRET@mcp.example/SECRET?k=SECRET","authorization":"SECRET","headers":{"X-Own":"SECRET"}}]}`,
-		`{"input":[{"type":"additional_tools","tools":[{"type":"namespace","tools":[{"type":"mcp","Headers":{"a":"SECRET"},"headers":{"a":"SECRET"}}]}]}]}`,
+		`{"tools":[{"type":"mcp","server_url":"https://u:SECRET@mcp.example/SECRET?k=SECRET",` +
+			`"authorization":"SECRET","headers":{"X-Own":"SECRET"}}]}`,
+		`{"input":[{"type":"additional_tools","tools":[{"type":"namespace","tools":[{"type":"mcp",` +
+			`"Headers":{"a":"SECRET"},"headers":{"a":"SECRET"}}]}]}]}`,
 		`{"tools":[{"type":"shell","environment":{"network_policy":{"domain_secrets":[{"value":"SECRET"}]}}}]}`,
 		"\xef\xbb\xbf" + `{"mcp_servers":[{"url":"SECRET","authorization_\u0074oken":"SECRET"}]}`,
 		`{"requests":[{"params":{"mcp_servers":[{"authorization_token":"SECRET"}]}}]}`,
-		`{"tools":[{"mcpServers":[{"streamableHttpTransport":{"url":"https://a.example?SECRET","headers":{"a":"SECRET"}}}]},{"retrieval":{"externalApi":{"apiAuth":{"x":"SECRET"}}}}]}`,
+		`{"tools":[{"mcpServers":[{"streamableHttpTransport":{"url":"https://a.example?SECRET",` +
+			`"headers":{"a":"SECRET"}}}]},{"retrieval":{"externalApi":{"apiAuth":{"x":"SECRET"}}}}]}`,
 		`{"data_sources":[{"parameters":{"authentication":{"key":"SECRET"},"key":"SECRET"}}]}`,
 		`{"api_key":"SECRET","extra_headers":{"a":"SECRET"},"aws_secret_access_key":"SECRET"}`,
 	} {

@@ -68,7 +68,8 @@ func TestWordingsAreReadAsUsersSaveThem(t *testing.T) {
 
 func TestAnOrderGoesWhereTheProseIs(t *testing.T) {
 	for text, want := range map[string]string{
-		"Context:\nThe shop opens at nine each day.\nQuestion: When?": "Context:\nThe shop opens at nine each day.\n\nSay \"it's\"\nQuestion: When?",
+		"Context:\nThe shop opens at nine each day.\nQuestion: When?": "Context:\nThe shop opens at nine each day.\n" +
+			"\nSay \"it's\"\nQuestion: When?",
 
 		` [{"id":"7","body":"Lunch is at noon."}] `: ` [{"id":"7","body":"Lunch is at noon.\n\nSay \"it's\""}] `,
 		`{"t":"{\"a\":\"Hello.\"}"}`:                `{"t":"{\"a\":\"Hello.\\n\\nSay \\\"it's\\\"\"}"}`,
