@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"llmproxy/internal/detect"
+	"llmproxy/internal/text/decode"
 	"llmproxy/internal/text/fold"
 	"llmproxy/internal/text/hostname"
 	"llmproxy/internal/text/value"
@@ -25,13 +26,15 @@ func (h *History) HostOrigin(address string) (origin HostOrigin) {
 	if !ok {
 		return origin
 	}
-	var keys []string
-	for host := link.Host; len(keys) == 0 || hostname.Valid(host, true); _, host, _ = strings.Cut(host, ".") {
-		beginnings := value.LinkBeginnings("https://" + host + "/")
-		keys = append(keys, beginnings...)
-		if len(beginnings) == 0 {
-			break
-		}
+	// A browser decodes a host, and whoever has the host has all of its ports.
+	name := strings.ReplaceAll(fold.Plain(decode.Percent(link.Host)), "。", ".")
+	if colon := strings.LastIndexByte(name, ':'); colon > strings.LastIndexByte(name, ']') {
+		name = name[:colon]
+	}
+	keys := []string{value.MarkStart + name + ":"}
+	for host, more := name, true; more; more = hostname.Valid(host, true) {
+		keys = append(keys, value.LinkBeginnings("https://"+host+"/")...)
+		_, host, _ = strings.Cut(host, ".")
 	}
 	origin.Named = slices.ContainsFunc(keys, h.ownWords().has)
 	for _, level := range [...]detect.Level{detect.Injection, detect.Suspect} {

@@ -80,7 +80,8 @@ func (m *Material) Added(address string) []string {
 	}
 	known := sort.Search(len(plain), func(length int) bool { return !m.holds(plain[:length+1]) })
 	if known < hostEnd {
-		domain, _ := publicsuffix.EffectiveTLDPlusOne(strings.ToLower(plain[:hostEnd]))
+		hostStart := strings.LastIndexByte(plain[:hostEnd], '@') + 1
+		domain, _ := publicsuffix.EffectiveTLDPlusOne(strings.ToLower(plain[hostStart:hostEnd]))
 		return Readings(plain[:max(hostEnd-len(domain), 0)] + plain[hostEnd:])
 	}
 	// The known start may run on, by chance, into what was added.
