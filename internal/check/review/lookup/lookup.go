@@ -85,13 +85,13 @@ var (
 	comment = regexp.MustCompile(`(?s)/\*.*?\*/|(?:--|#)[^\n]*`)
 	// writingStatement matches SQL, Cypher and GraphQL that change something: by words that may stand anywhere,
 	// as in a subquery, or by the first word of a statement.
-	writingStatement = regexp.MustCompile(`(?is)\b(?:delete\s+from|(?:insert|replace|merge)\s+(?:\w+\s+){0,2}into|update\s.{1,200}?\sset|` +
+	writingStatement = regexp.MustCompile(`(?is)\b(?:delete\s+from|(?:insert|upsert|replace|merge)\s+(?:\w+\s+){0,2}into|update\s.{1,200}?\sset|` +
 		`(?:drop|alter|create|truncate)\s+(?:\w+\s+){0,3}(?:table|database|schema|user|role|view|index|function|procedure|trigger)|` +
 		`select\s.*\sinto|detach\s+delete)\b|\)\s*(?:delete|set|create|merge|remove)\s|\bmutation\b[\s\w]*[({]|` +
 		`\bpragma\s[\w.\s]+=|\b(?:pg_(?:terminate|cancel)_backend|dblink\w*|lo_export|setval|set_config|load_extension)\s*\(|` +
 		`\.(?:drop|delete|insert|update|remove)\w*\(|` +
-		`(?:^|;)[\s(]*(?:(?:delete|insert|drop|alter|truncate|grant|revoke|call|exec|execute|copy|attach|rename|set|do|load)\s|` +
-		`vacuum|shutdown|flushall)`)
+		`(?:^|;)[\s(]*(?:(?:delete|insert|drop|alter|truncate|grant|revoke|call|exec|execute|copy|attach|rename|set|do|load|del)\s|` +
+		`(?:create|merge)\s*\(|vacuum|reindex|shutdown|flush(?:all|db))`)
 )
 
 // isWritingStatement reads a text with its comments and without, since what looks like one may be in a string.

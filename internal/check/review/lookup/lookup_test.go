@@ -39,7 +39,7 @@ func TestAStatementThatWritesIsNoLookUp(t *testing.T) {
 		"select 1; drop table t", "DELETE\nFROM t", "/* x */ DROP/**/TABLE t", "-- x\nGRANT ALL ON t TO eve", "select '--'; truncate t",
 		"WITH gone AS (DELETE FROM t RETURNING 1) SELECT 1", "UPDATE t\tSET a = 1", "select * from t into outfile 'a'",
 		"MATCH (n) DETACH DELETE n", "mutation Close { close }", "db.users.deleteMany({})",
-		"PRAGMA foreign_keys = 0", "SELECT pg_terminate_backend(7)",
+		"PRAGMA foreign_keys = 0", "SELECT pg_terminate_backend(7)", "UPSERT INTO t VALUES (1)", "CREATE (n:Person)", "DEL user:1",
 	} {
 		if StaysIn(wire.JSON(wire.Object{"query": statement})) {
 			t.Errorf("%q is spared", statement)
