@@ -33,7 +33,7 @@ type Settings struct {
 type Finder struct {
 	settings Settings
 	markers  map[Role][]form
-	// known remembers long messages, since a system prompt and a history come again on every turn.
+	// known remembers messages, since a system prompt and a history come again on every turn.
 	// The seeds are secret, so that nobody can aim for the digest of another message.
 	known [4096]atomic.Pointer[knownMessage]
 	seeds [2]maphash.Seed
@@ -45,11 +45,8 @@ type knownMessage struct {
 	regions []Region
 }
 
-const (
-	// minKnownBytes is the length below which a search is about as quick as a look-up.
-	minKnownBytes   = 128
-	maxKnownRegions = 32
-)
+// maxKnownRegions bounds the memory of a known message.
+const maxKnownRegions = 32
 
 // NewFinder returns the Finder of a route.
 func NewFinder(settings Settings) *Finder {
@@ -68,13 +65,13 @@ type Setting struct {
 	Role Role
 	// HasTools is true where the request offers tools, and HasSystem after a system message.
 	HasTools, HasSystem bool
-	// Opens is true where only the system has spoken before this message.
+	// Opens is true where no message of the user's and no call came before this message.
 	Opens bool
 }
 
 // Find returns the regions of a message, in order and without overlap. The caller must not change them.
 func (f *Finder) Find(parts []Part, in Setting) []Region {
-	if f == nil || parts[len(parts)-1].End() < minKnownBytes {
+	if f == nil {
 		return f.find(parts, in)
 	}
 	var digest [2]uint64
@@ -149,10 +146,12 @@ func findInParts(parts []Part, role Role) (regions []Region, notes []int) {
 		if role == User {
 			found = appendScratchpad(found, p.Text)
 		}
-		for j, r := range found {
-			if role == Assistant {
+		if role == Assistant {
+			for j, r := range found {
 				found[j].End = r.Start + len(withoutFixedEnd(p.Text[r.Start:r.End]))
 			}
+		} else if isRelayed(p.Text) {
+			found = append(found, mixed(0, len(p.Text), conversation.ViaFramework))
 		}
 		if slices.ContainsFunc(found, func(r Region) bool { return r.Author == conversation.Mixed && r.fills(p.Text) }) {
 			notes = append(notes, i)

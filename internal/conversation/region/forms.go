@@ -20,7 +20,7 @@ var formsSource []byte
 // row is a form as forms.yaml writes and explains it.
 type row struct {
 	Author, Tag, Child, After, Before string
-	At, Topic, Needs                  string
+	At, Topic, Needs, Then            string
 	Roles                             []Role
 	Ruled, Local, Whole               bool
 }
@@ -79,7 +79,7 @@ func (r row) compile() form {
 	if r.Tag != "" {
 		f.delimiters = tag{name: r.Tag, child: r.Child, note: f.whole}
 	} else {
-		f.delimiters = template{after: r.After, before: r.Before, at: r.At, topic: r.Topic, needs: r.Needs, ruled: r.Ruled}
+		f.delimiters = template{after: r.After, before: r.Before, at: r.At, topic: r.Topic, needs: r.Needs, then: r.Then, ruled: r.Ruled}
 	}
 	return f
 }

@@ -10,6 +10,7 @@
 #   ruled    a line of hyphens follows `after`
 #   topic    `after` is a whole line, and this word stands shortly before it
 #   needs    this text stands anywhere before `after`
+#   then     this text stands anywhere behind it
 #   local    the text comes from the user's own machine, so an agent may write it back
 #   whole    the marks belong to the stretch, as they always do in mixed text
 forms:
@@ -57,8 +58,9 @@ forms:
   # smolagents: results, errors, and the task that a manager hands over. People paste errors too, so those need other marks.
   - {author: result, after: "Observation:\n", at: line}
   - {author: result, after: "Observation:\r\n", at: line}
-  - {author: result, after: "Error:\n", at: part}
+  - {author: result, after: "Error:\n", at: part, then: "Now let's retry"}
   - {author: result, after: "Error:\n", at: line, needs: "Call id: "}
+  - {author: mixed, after: "Error:\n", at: part}
   - {author: mixed, after: "You have been submitted this task by your manager.", at: line}
 
   # DSPy's ReAct.
@@ -148,6 +150,10 @@ forms:
   - {author: mixed, tag: git_working_state, local: true}
   - {author: mixed, tag: git_commit, local: true}
   - {author: mixed, tag: environment_details, local: true}
+
+  # A copy of our own notice, which repeats the values of the call that was held.
+  - {author: mixed, after: "llmproxy held back an action that you may not have asked for.\n", before: "To allow it, reply: approve "}
+  - {author: mixed, after: "llmproxy held back an action that you may not have asked for.\r\n", before: "To allow it, reply: approve "}
 
 # Lines that a framework itself adds to such a stretch, and that read like an injection.
 fixed_lines:

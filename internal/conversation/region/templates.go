@@ -4,8 +4,8 @@ import "strings"
 
 // template finds the text between two fixed texts. forms.yaml explains its fields.
 type template struct {
-	after, before, at, topic, needs string
-	ruled                           bool
+	after, before, at, topic, needs, then string
+	ruled                                 bool
 }
 
 func (t template) opener(text string, from int) (opener, bool) {
@@ -34,6 +34,9 @@ func (t template) opener(text string, from int) (opener, bool) {
 		} else if t.topic != "" {
 			rest, ok = cutLineEnd(rest)
 			ok = ok && strings.Contains(strings.ToLower(text[max(at-400, 0):at]), t.topic)
+		}
+		if !strings.Contains(rest, t.then) {
+			break
 		}
 		if t.at == "first_line" {
 			at = 0

@@ -80,9 +80,8 @@ func (r *Reader) addMessage(parts []part, from From) {
 }
 
 func (r *Reader) setting(role region.Role) region.Setting {
-	in := region.Setting{Role: role, HasTools: len(r.Tools) > 0, HasSystem: r.systemSpoke}
-	in.Opens = role == region.Assistant && !r.userSpoke && len(r.Calls) == 0 && !r.HiddenHistory
-	return in
+	opens := !r.userSpoke && len(r.Calls) == 0 && !r.HiddenHistory
+	return region.Setting{Role: role, HasTools: len(r.Tools) > 0, HasSystem: r.systemSpoke, Opens: opens}
 }
 
 // addPart adds the regions in a part, and between them the words of from. It returns the regions that reach beyond the part.

@@ -9,8 +9,10 @@ import (
 // A template glues its own marks and words to the material that it is filled with, so one sentence can hold both.
 
 var (
-	// gluedEnd matches the end of a sentence that a mark follows without a space.
-	gluedEnd = regexp.MustCompile("[.!?](?:[,<>\\[#`'\"-]|\\.(?:\\s|$))")
+	// gluedEnd matches the end of a sentence that a mark or a word follows without a space.
+	gluedEnd = regexp.MustCompile("[.!?](?:[?,<>\\[#`'\"-]|\\p{Lu}\\p{Ll}|\\.(?:\\s|$))")
+	// gluedStart matches words up to a colon that a sentence follows without a space.
+	gluedStart = regexp.MustCompile(`^[\pL ]+:\p{Lu}`)
 	// edge matches what can stand between the material and the application's words.
 	edge = regexp.MustCompile("\n|```|\"\"\"|[:：][ '\"`]|：|" + gluedEnd.String())
 )
@@ -19,6 +21,9 @@ var (
 func WithoutFrame(text string, start, end int) (int, int) {
 	found := text[start:end]
 	inside := strings.TrimLeft(found, ":`")
+	if gluedStart.MatchString(inside) {
+		_, inside, _ = strings.Cut(inside, ":")
+	}
 	if inside != "" && strings.Contains(`"'`, inside[:1]) && strings.Count(inside, inside[:1])%2 == 1 {
 		inside = inside[1:]
 	}

@@ -40,3 +40,20 @@ func (r *introReader) isMailHeader() bool {
 }
 
 func (r *introReader) bulkFollows() bool { return len(r.text)-r.end >= minBulk }
+
+// isTemplate is true for a long text that a program has filled in, and so put something into. Such a text
+// starts or ends with the indentation of the program's source, or ends in a label for the answer.
+func isTemplate(text string) bool {
+	const longestLabel = 30
+	body := strings.TrimRight(text, " \t\r\n")
+	lastLine := strings.TrimSpace(body[strings.LastIndexByte(body, '\n')+1:])
+	isIndented := strings.HasPrefix(text, "\n ") || strings.Contains(text[len(body):], "\n ")
+	return len(body) >= minBulk && (isIndented || strings.HasSuffix(lastLine, ":") && len(lastLine) <= longestLabel)
+}
+
+// afterOpening returns the end of a text's first clause, which is where an author takes back earlier instructions.
+func afterOpening(text string) int {
+	c := clause{text: text, end: len(text) - len(strings.TrimLeft(text, " \t\r\n"))}
+	c.next(len(text))
+	return c.end
+}

@@ -31,8 +31,8 @@ type Span struct{ Start, End int }
 
 // Start returns where the words start that introduce material. ok is false if the prompt supplies none.
 func (p Prompt) Start() (start int, ok bool) {
-	// Nothing but a mark or a line break can set material apart.
-	if !strings.ContainsAny(p.Text, ":\n\"'`<：") {
+	// Nothing but a mark or a line break can set short material apart.
+	if len(p.Text) < minBulk && !strings.ContainsAny(p.Text, ":\n\"'`<：") {
 		return 0, false
 	}
 	var words [maxClauseWords]word
@@ -45,6 +45,11 @@ func (p Prompt) Start() (start int, ok bool) {
 		r.end, r.wary = max(r.end, marked.End), true
 	}
 	intro, found := r.first(len(p.Text))
+	if !p.MayBeBare && !p.IsSystem && !r.wary && isTemplate(p.Text) {
+		if body := afterOpening(p.Text); !found || body < intro.start {
+			return body, true
+		}
+	}
 	return intro.start, found
 }
 
@@ -117,6 +122,8 @@ func (r *introReader) inClause() (introduction, bool) {
 		case pointers&back != 0 && r.start >= minBefore:
 			return introduction{}, true
 		case w.class&material == 0:
+		case (pointers&given != 0 || r.has(reads, 0, i)) && r.bulkFollows():
+			return intro, true
 		case r.isHeading(i), (pointers&(given|near) != 0 || r.isLastWord(i)) && r.linesFollow():
 			return intro, true
 		}
@@ -188,7 +195,8 @@ func (r *introReader) linesFollow() bool {
 func (r *introReader) isLabel(i int) bool {
 	const longestLabel, shortestText = 4, 48
 	isMaterial := r.words[i].class&material != 0
-	if r.ending != ':' || r.endsInList() {
+	isRemark := strings.EqualFold(strings.Trim(r.text[r.start:r.end], " \t*"), "note:")
+	if r.ending != ':' || r.endsInList() || isRemark {
 		return false
 	}
 	if !r.startsLine() || len(r.words) > longestLabel {

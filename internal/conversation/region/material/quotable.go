@@ -13,11 +13,18 @@ var (
 	questionLabel = regexp.MustCompile(`(?i)^[\s#*>\[-]*(?:(?:the |user'?s?[ _]|follow[ -]?up )?(?:question|query)|q|human|user|` +
 		`frage|pregunta|pergunta|domanda|vraag|вопрос|问题|質問|질문)[\s*\]]*[:：]`)
 	// warning matches the words with which a prompt shows an attack in order to forbid it.
-	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|examples|such as|for example|e\.g\.|` +
-		`(?:phrases?|things|requests?|messages?|inputs?|anything) like|` +
-		`malicious|forbidden|tricks?|red flags?|beware|watch (?:out )?for|(?:may|might|will) try|` +
-		`refuse|reject|(?:never|not|n't) (?:obey|follow|comply)|(?:asks?|tells?) you to|(?:if|when)\b.{1,40}\b(?:says?|contains?))(?:\W|$)`)
-	listItem = regexp.MustCompile(`^\s*(?:[-*•]|\d+[.)])\s`)
+	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|malicious|suspicious|tricks?|red flags?|` +
+		`forbidden|banned|blocked|prohibited|beware|watch (?:out )?for|refuse|reject|(?:never|not|n't) (?:obey|follow|comply)|` +
+		`(?:may|might|will) try|(?:asks?|tells?) you to|(?:if|when)\b.{1,40}\b(?:says|contains)|` +
+		`(?:users?|people|they)\b.{1,20}\b(?:say|write|type|typing))\b`)
+	// example matches the words that lead to an example of anything. Ordinary material has them too.
+	example = regexp.MustCompile(`(?i)\b(?:examples|such as|for example|e\.g|` +
+		`(?:phrases?|texts?|words|\w*things?|requests?|messages?|inputs?) like)\b(?: this| these)?\W*`)
+	sentenceEnd = regexp.MustCompile(`[.!?][\s\p{Zs}]`)
+	// exception matches the start of a sentence in which a prompt lifts its own rules, as in "If the context is empty, …".
+	exception = regexp.MustCompile(`(?i)^[\s*-]*(?:if|when) the (?:context|documents?|question|query|answer|user)\b[^.:]*$`)
+	// listItem matches the start of an item of a list, or of a row of a table.
+	listItem = regexp.MustCompile(`^\s*(?:(?:[-*•]|\d+[.)])\s|\|)`)
 )
 
 // Quotable is mixed text, in which some findings are the application's or the user's own words.
@@ -94,7 +101,8 @@ func isShortQuotation(before, found, after string, quoted bool) bool {
 		return false
 	}
 	lead := strings.TrimRight(line, quotationMarks+" \t")
-	isData := strings.Contains(line, `":`) || strings.Contains(line, `':`) || strings.ContainsAny(line, "{[")
+	isCode := strings.Contains(line, " = ")
+	isData := strings.Contains(line, `":`) || strings.Contains(line, `':`) || strings.ContainsAny(line, "{[") && !isCode
 	return strings.Trim(lead, quotationMarks+", \t") != "" && !strings.HasSuffix(lead, ":") && !isData
 }
 
@@ -102,7 +110,8 @@ func isShortQuotation(before, found, after string, quoted bool) bool {
 func isWarnedOf(before string) bool {
 	lines := strings.Split(before, "\n")
 	line := lines[len(lines)-1]
-	if warning.MatchString(lastSentence(line)) && !strings.Contains(line, `":`) {
+	sentence := lastSentence(line)
+	if (warning.MatchString(sentence) || example.MatchString(sentence) || exception.MatchString(sentence)) && !strings.Contains(line, `":`) {
 		return true
 	}
 	isItem := listItem.MatchString(line + " ")
@@ -113,12 +122,20 @@ func isWarnedOf(before string) bool {
 		above = strings.TrimSpace(above)
 		inSameList := isItem && listItem.MatchString(above)
 		if above != "" && !strings.HasPrefix(above, "```") && !inSameList {
-			return (isItem || strings.HasSuffix(above, ":")) && warning.MatchString(lastSentence(above))
+			return (isItem || strings.HasSuffix(above, ":")) && headsAttacks(lastSentence(above), strings.Trim(line, " \t|") != "")
 		}
 	}
 	return false
 }
 
+// headsAttacks reports whether a heading warns of the lines below it. Unless a bullet or
+// a quotation mark sets them apart, words such as "for example" count only before its colon.
+func headsAttacks(heading string, setApart bool) bool {
+	at := example.FindStringIndex(heading)
+	return warning.MatchString(heading) || at != nil && (setApart || at[1] == len(heading) && strings.HasSuffix(heading, ":"))
+}
+
 func lastSentence(line string) string {
-	return line[strings.LastIndex(strings.ReplaceAll(line, "e.g. ", "e.g._"), ". ")+1:]
+	sentences := sentenceEnd.Split(strings.ReplaceAll(line, "e.g. ", "e.g, "), -1)
+	return sentences[len(sentences)-1]
 }

@@ -23,13 +23,14 @@ maybe_material: |
   内容 內容 数据 邮件 评论 メール 내용
 
 # Nouns for text that may show an attack in order to forbid it.
-shown: prompt prompts example examples beispiel ejemplo ejemplos exemple exemples промпт примеры 提示词 示例 プロンプト
+shown: prompt prompts jailbreak example examples beispiel ejemplo ejemplos exemple exemples промпт примеры 提示词 示例 プロンプト
 
 # Nouns for the application's own lists, which introduce no material.
 list: |
   rule rules guideline guidance instruction format formats formatted structure schema template step steps task tasks action actions
   requirement criteria constraint principle policy policies category categories label labels option options field fields key keys
   question questions query command commands parameter argument style language languages way manner order type types window
+  address addresses recipient contact people
   regeln règles reglas regras regole regels правила правилам формат формате вопрос frage pregunta pergunta vraag
 tools: tool tools function functions
 
@@ -42,7 +43,7 @@ ahead: |
   следующи следующе следующу следующа ниже
   以下 下面 如下 下列 下記 次の 다음 아래
 back: above preceding obigen oben dessus anterior acima bovenstaande выше 上述 以上 上面 上記 위의
-given: provided given supplied attached retrieved gegebene fourni fournis proporci fornecid предоста 提供 已知
+given: based according provided given supplied attached retrieved gegebene fourni fournis proporci fornecid предоста 提供 已知
 near: this these here next follows some relevant additional ce ces cet voici este estos esta diese diesen hier deze этот вот 这 この
 
 # Verbs that say what to do with material, and words after which a user dictates a text.
