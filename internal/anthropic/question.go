@@ -27,7 +27,7 @@ func (Messages) Question(q wire.Question, client wire.ClientRequest) wire.SideCa
 			q.Temperature("temperature"),
 			wire.LeastThinking(wire.Object{"thinking.type": "disabled"}, wire.Object{"output_config.effort": "low"}),
 			wire.Format(wire.Object{"output_config.format": wire.Object{"type": "json_schema", "schema": json.RawMessage(q.Schema)}}),
-			client.Streaming(),
+			wire.Streaming(client.Streams()),
 		},
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // Question implements wire.API. This is all that it keeps of the client's request. Vertex has the region in its URL.
-func (API) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
+func (api API) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
 	const config, thinking = "generationConfig.", "generationConfig.thinkingConfig."
 	var contents []wire.Object
 	for i, turn := range q.Turns {
@@ -16,11 +16,14 @@ func (API) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
 	body := wire.JSON(wire.Object{systemInstruction.camel: textContent("user", q.System), "contents": contents})
 	body = client.Keep(body, safetySettings.camel, safetySettings.snake, "labels")
 	binding := []string{"store", "cacheControl", "cache_control"}
+	streamURL := wire.WithMethod(client.URL, q.Model, "streamGenerateContent")
+	streamURL.RawQuery = client.URL.RawQuery
 	return wire.SideCall{
-		URL:     wire.WithMethod(client.URL, q.Model, "generateContent"),
-		Header:  client.HeaderWithout(),
-		Body:    client.Keep(body, binding...),
-		Binding: binding,
+		URL:       wire.WithMethod(client.URL, q.Model, "generateContent"),
+		StreamURL: streamURL,
+		Header:    client.HeaderWithout(),
+		Body:      client.Keep(body, binding...),
+		Binding:   binding,
 		Options: []wire.Option{
 			q.Temperature(config + "temperature"),
 			// Models take either a level or a budget, and the largest ones cannot stop thinking.
@@ -35,6 +38,7 @@ func (API) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
 				config + responseMimeType.camel: "application/json",
 				config + "responseJsonSchema":   json.RawMessage(q.Schema),
 			}),
+			wire.Streaming(api.streams),
 		},
 	}
 }

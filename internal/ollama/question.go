@@ -24,7 +24,7 @@ func (API) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
 			wire.LeastThinking(wire.Object{"think": false}, wire.Object{"think": "low"}),
 			wire.OutputCap("options.num_predict"),
 			wire.Format(wire.Object{"format": json.RawMessage(q.Schema)}),
-			client.Streaming(),
+			wire.Streaming(client.Settings.Get("stream").Raw != "false"),
 		},
 	}
 }

@@ -65,8 +65,10 @@ func (c ClientRequest) Keep(body string, paths ...string) string {
 
 // SideCall is a Question in the form of an API.
 type SideCall struct {
-	URL    *url.URL
-	Header http.Header
+	URL *url.URL
+	// StreamURL is set where a URL asks for a stream, in place of the body's "stream".
+	StreamURL *url.URL
+	Header    http.Header
 	// Body has all that is never given up.
 	Body string
 	// Binding are the paths in Body of the client's settings for residency and privacy, which some models refuse.
@@ -114,10 +116,13 @@ func Format(choices ...Object) Option {
 	return Option{[]string{"format", "schema", "json", "structured", "grammar", "responsejsonschema"}, append(choices, Object{})}
 }
 
+// Streams reports whether the client's body asks for a stream.
+func (c ClientRequest) Streams() bool { return c.Settings.Get("stream").Bool() }
+
 // Streaming asks for a whole reply, and else for the stream that some upstreams insist on. Their clients ask for one too.
-func (c ClientRequest) Streaming(choices ...Object) Option {
-	option := Option{[]string{"stream", "streams", "streaming", "streamed"}, []Object{{}}}
-	if c.Settings.Get("stream").Bool() {
+func Streaming(clientStreams bool, choices ...Object) Option {
+	option := Option{[]string{"stream", "streams", "streaming", "streamed", "streamgeneratecontent"}, []Object{{}}}
+	if clientStreams {
 		option.Choices = slices.Concat(option.Choices, choices, []Object{{"stream": true}})
 	}
 	return option

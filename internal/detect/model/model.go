@@ -121,16 +121,19 @@ func (m *Model) insist(ctx context.Context, api wire.API, call wire.SideCall) (s
 
 // post follows no redirect, which would carry the question to a place that the policy does not name.
 func (m *Model) post(ctx context.Context, api wire.API, call wire.SideCall) (conversation.Answer, error) {
+	streamed, streamType := gjson.Get(call.Body, "stream").Bool(), api.Traits().Framing.ContentType()
+	if streamed && call.StreamURL != nil {
+		call.URL, call.Body = call.StreamURL, wire.Delete(call.Body, "stream")
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, call.URL.String(), strings.NewReader(call.Body))
 	if err != nil {
 		return conversation.Answer{}, transportError(err)
 	}
-	streamed := gjson.Get(call.Body, "stream").Bool()
 	request.Header = call.Header.Clone()
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "application/json")
 	if streamed {
-		request.Header.Set("Accept", frame.SSE{}.ContentType())
+		request.Header.Set("Accept", streamType)
 	}
 	request.Header.Set(wire.PurposeHeader, string(m.purpose))
 	response, err := m.transport.RoundTrip(request)
@@ -142,7 +145,8 @@ func (m *Model) post(ctx context.Context, api wire.API, call wire.SideCall) (con
 		return conversation.Answer{}, m.refusal(clientOf(ctx), response)
 	}
 	contentType := strings.ToLower(response.Header.Get("Content-Type"))
-	streamed = strings.HasPrefix(contentType, frame.SSE{}.ContentType()) || streamed && !strings.Contains(contentType, "json")
+	isWhole := strings.Contains(contentType, "json") && !strings.HasPrefix(contentType, streamType)
+	streamed = streamed && !isWhole || strings.HasPrefix(contentType, frame.SSE{}.ContentType())
 	return readAnswer(api, response.Body, streamed)
 }
 

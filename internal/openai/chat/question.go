@@ -20,7 +20,7 @@ func (API) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
 		leastThinking(client),
 		wire.OutputCap("max_completion_tokens", "max_tokens"),
 		wire.Format(wire.Object{"response_format": wire.Object{"type": "json_schema", "json_schema": schema}}),
-		client.Streaming(wire.Object{"stream": true, "stream_options.include_usage": true}),
+		wire.Streaming(client.Streams(), wire.Object{"stream": true, "stream_options.include_usage": true}),
 	}
 	return call
 }

@@ -16,7 +16,7 @@ func (API) Question(q wire.Question, client wire.ClientRequest) wire.SideCall {
 		openai.LeastEffort("reasoning.effort"),
 		wire.OutputCap("max_output_tokens"),
 		wire.Format(wire.Object{"text.format": format}),
-		client.Streaming(),
+		wire.Streaming(client.Streams()),
 	}
 	return call
 }
