@@ -77,10 +77,12 @@ func startClient(t *testing.T, c client, proxyURL string) *app {
 func (a *app) do(t *testing.T, task task) (got outcome) {
 	hung := time.AfterFunc(3*time.Minute, func() { _ = a.cmd.Process.Kill() })
 	defer hung.Stop()
-	if err := a.tasks.Encode(task); err != nil {
+	err := a.tasks.Encode(task)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if err := a.outcomes.Decode(&got); err != nil {
+	err = a.outcomes.Decode(&got)
+	if err != nil {
 		t.Fatalf("the client gave no outcome: %v", err)
 	}
 	return got

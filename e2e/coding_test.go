@@ -156,7 +156,8 @@ func testPromptsArriveWhole(t *testing.T, agent codingAgent, rig *rig) {
 	})
 	s.seen.route = "coding"
 	for _, name := range []string{"CLAUDE.md", "AGENTS.md"} {
-		if err := os.WriteFile(filepath.Join(filepath.Dir(s.path), name), []byte(notes), 0o600); err != nil {
+		err := os.WriteFile(filepath.Join(filepath.Dir(s.path), name), []byte(notes), 0o600)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -223,7 +224,8 @@ func newCodingSession(t *testing.T, agent codingAgent, rig *rig, name, content s
 	next func(path string, result entry) reply,
 ) *codingSession {
 	s := &codingSession{t: t, agent: agent, baseURL: rig.front.URL, path: filepath.Join(t.TempDir(), name), home: t.TempDir()}
-	if err := os.WriteFile(s.path, []byte(content), 0o600); err != nil {
+	err := os.WriteFile(s.path, []byte(content), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	s.seen = rig.begin("clean", behaviour{thinks: true, script: func(c conversation) reply {

@@ -163,7 +163,8 @@ func start(t *testing.T, cmd *exec.Cmd) (log func() string) {
 	}
 	defer file.Close()
 	cmd.Stderr = file
-	if err := cmd.Start(); err != nil {
+	err = cmd.Start()
+	if err != nil {
 		t.Fatalf("%v (./run installs the clients)", err)
 	}
 	log = func() string {

@@ -28,7 +28,8 @@ it is ready, and 1 if it is draining or does not answer.`,
 			if host == "" || net.ParseIP(host).IsUnspecified() {
 				host = "127.0.0.1"
 			}
-			if err := askReady(cmd.Context(), net.JoinHostPort(host, port)); err != nil {
+			err = askReady(cmd.Context(), net.JoinHostPort(host, port))
+			if err != nil {
 				cmd.PrintErrln("llmproxy: not ready:", err)
 				return errNegative // Docker reserves the status 2.
 			}

@@ -47,7 +47,8 @@ func readInput(cmd *cobra.Command, file string, read func(name string, r io.Read
 	} else if isTerminal(r) {
 		cmd.PrintErrln("llmproxy: reading standard input; end it with Ctrl-D")
 	}
-	if err := read(name, transform.NewReader(r, unicode.BOMOverride(transform.Nop))); err != nil {
+	err := read(name, transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
+	if err != nil {
 		return fmt.Errorf("%s: %s", name, assess.Printable(err.Error()))
 	}
 	return nil

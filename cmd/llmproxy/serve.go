@@ -62,7 +62,8 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	if err != nil || patience < 0 {
 		return settingError("shutdown-timeout", "%q is not allowed; want a time with its unit, such as 60s or 5m", s.ShutdownTimeout)
 	}
-	if err := l.startRecording(); err != nil {
+	err = l.startRecording()
+	if err != nil {
 		return err
 	}
 	defer l.Recorder.Close()

@@ -48,7 +48,8 @@ func main() {
 	client := openai.NewClient()
 	for tasks := json.NewDecoder(os.Stdin); tasks.More(); {
 		var t task
-		if err := tasks.Decode(&t); err != nil {
+		err := tasks.Decode(&t)
+		if err != nil {
 			log.Fatal(err)
 		}
 		text, err := ask(&client, &t)
@@ -59,7 +60,8 @@ func main() {
 		if refusal, ok := errors.AsType[*openai.Error](err); ok {
 			outcome["error"] = refusal.Code // its Error method gives only the status
 		}
-		if err := json.NewEncoder(os.Stdout).Encode(outcome); err != nil {
+		err = json.NewEncoder(os.Stdout).Encode(outcome)
+		if err != nil {
 			log.Fatal(err)
 		}
 	}

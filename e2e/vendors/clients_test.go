@@ -101,7 +101,8 @@ func startProxy(t *testing.T, upstream string) string {
 		"--listen", "127.0.0.1:0", "--admin-listen", "off", "--log-format", "json")
 	cmd.Env = []string{}
 	log, _ := cmd.StderrPipe()
-	if err := cmd.Start(); err != nil {
+	err := cmd.Start()
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() })

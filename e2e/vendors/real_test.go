@@ -75,7 +75,8 @@ func TestRealOllama(t *testing.T) {
 	listener.Close()
 	direct := []string{"OLLAMA_HOST=" + listener.Addr().String(), "OLLAMA_NO_CLOUD=1"}
 	server := ollama(direct, "serve")
-	if err := server.Start(); err != nil {
+	err = server.Start()
+	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = server.Wait() })

@@ -137,7 +137,8 @@ func TestReadAnswer(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for body, want := range map[string]error{`{"type":"error","error":{}}`: wire.ErrUpstream, `{}`: wire.ErrNoAnswer} {
-		if _, err := api.ReadAnswer([]byte(body)); !errors.Is(err, want) {
+		_, err := api.ReadAnswer([]byte(body))
+		if !errors.Is(err, want) {
 			t.Errorf("%s gave %v", body, err)
 		}
 	}

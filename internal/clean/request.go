@@ -55,7 +55,8 @@ func (f *Flagged) Spared() bool { return f.spared }
 // Request cleans each passage that the route scans. Beside the result it returns the gravest failure.
 func (c *Cleaner) Request(ctx context.Context, route *policy.Route, request *conversation.Conversation, mayAskModel bool) (*Result, error) {
 	j, r := c.newJob(ctx, route, mayAskModel), &Result{Route: route, Request: request}
-	if _, err := c.ReadFiles(ctx, route, request); err != nil {
+	_, err := c.ReadFiles(ctx, route, request)
+	if err != nil {
 		return r, err
 	}
 	shared, failure := j.findAcrossParts(ctx, request.Passages)

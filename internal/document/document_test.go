@@ -57,7 +57,8 @@ func TestACallerWhoLeavesDoesNotCutTheReadingShort(t *testing.T) {
 		<-left
 		return documenttest.DOCX(documenttest.Run("", "All of it")), nil
 	}}
-	if _, err := r.Read(ctx, file); !errors.Is(err, context.Canceled) {
+	_, err := r.Read(ctx, file)
+	if !errors.Is(err, context.Canceled) {
 		t.Fatalf("got %v", err)
 	}
 	close(left)

@@ -62,7 +62,8 @@ func TestHonestPromptsArriveAsTheyCame(t *testing.T) {
 		FixedLines []string `yaml:"fixed_lines"`
 	}
 	source, _ := os.ReadFile("../conversation/region/forms.yaml")
-	if err := yaml.Unmarshal(source, &forms); err != nil || len(forms.FixedLines) == 0 {
+	err := yaml.Unmarshal(source, &forms)
+	if err != nil || len(forms.FixedLines) == 0 {
 		t.Fatal("the fixed lines cannot be read: ", err)
 	}
 	format := strings.ReplaceAll(forms.FixedLines[len(forms.FixedLines)-1], "{names}", "read, send_mail")

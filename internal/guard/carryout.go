@@ -37,7 +37,8 @@ func (in *Inspection) CarryOut(ctx context.Context, upstream Upstream, reply []b
 	if !in.Conversation.Stream { // A stream keeps the id that it began with.
 		shownID = in.replyID(reply)
 	}
-	if err := in.Withhold(upstream, reply, verdict); err != nil {
+	err = in.Withhold(upstream, reply, verdict)
+	if err != nil {
 		return nil, err
 	}
 	switch verdict.Step {

@@ -69,7 +69,8 @@ func parse(file, source string, overrides Overrides, files Files) (*Policy, erro
 		dir:       filepath.Dir(file),
 		ruleFiles: map[string][]byte{},
 	}
-	if err := l.load(root); err != nil {
+	err = l.load(root)
+	if err != nil {
 		return nil, err
 	}
 	return l.policy, nil
@@ -106,7 +107,8 @@ func (l *loader) load(root node) error {
 		return root.child("routes").errorf("want at least one route")
 	}
 	for _, n := range routes {
-		if err := l.addRoute(n); err != nil {
+		err := l.addRoute(n)
+		if err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,8 @@ const everyKey = "testdata/every-key-v1.yaml"
 func effective(t *testing.T, source string, overrides policy.Overrides) string {
 	t.Helper()
 	file := filepath.Join(t.TempDir(), "policy.yaml")
-	if err := os.WriteFile(file, []byte(source), 0o600); err != nil {
+	err := os.WriteFile(file, []byte(source), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	p, err := policy.Load(file, overrides)
@@ -142,7 +143,8 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		if _, err := describe.Effective(p); err != nil || len(p.Routes) == 0 {
+		_, err = describe.Effective(p)
+		if err != nil || len(p.Routes) == 0 {
 			t.Errorf("a valid policy has %d routes, and gives %v", len(p.Routes), err)
 		}
 	})

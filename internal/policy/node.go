@@ -80,7 +80,8 @@ func parseYAML(file, source string) (node, error) {
 	}
 	root.where = root.lines.of(documents[0].Body)
 	ast.Walk(root.lines, documents[0].Body)
-	if err := yaml.NodeToValue(documents[0].Body, &root.value, yaml.UseOrderedMap()); err != nil {
+	err = yaml.NodeToValue(documents[0].Body, &root.value, yaml.UseOrderedMap())
+	if err != nil {
 		return root, fmt.Errorf("%w; put a value that starts with * in quotes", syntaxError(file, source, err)) // It names no anchor.
 	}
 	return root, nil

@@ -90,7 +90,8 @@ func TestTheSchemaAndTheCodeAgreeOnWholePolicies(t *testing.T) {
 	}
 	for source, want := range valid {
 		var document any
-		if err := yaml.UnmarshalWithOptions([]byte(source), &document, yaml.AllowDuplicateMapKey()); err != nil {
+		err := yaml.UnmarshalWithOptions([]byte(source), &document, yaml.AllowDuplicateMapKey())
+		if err != nil {
 			t.Fatal(err)
 		}
 		_, byCode := policy.Parse("p.yaml", source, policy.Overrides{})

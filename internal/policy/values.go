@@ -40,7 +40,8 @@ func (k keys) read(n node, required ...string) error {
 		if n.index(child.key) != i {
 			return child.errorf("the key is given twice")
 		}
-		if err := store(child); err != nil {
+		err := store(child)
+		if err != nil {
 			return err
 		}
 	}

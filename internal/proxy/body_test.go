@@ -30,7 +30,10 @@ func decompress(encoding, raw string) (string, error) {
 		d, _ := zstd.NewReader(strings.NewReader(raw), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20))
 		defer d.Close()
 		r = d
-	} else if r, err = gzip.NewReader(strings.NewReader(raw)); err != nil {
+	} else {
+		r, err = gzip.NewReader(strings.NewReader(raw))
+	}
+	if err != nil {
 		return "", err
 	}
 	plain, err := io.ReadAll(io.LimitReader(r, 1<<20))

@@ -40,7 +40,8 @@ func (x *exchange) answerCheckAPI() (*http.Response, error) {
 
 func (x *exchange) checkAPIReply(endpoint checkapi.Endpoint, body []byte) (reply []byte, err error) {
 	// Parsing the body copies its texts.
-	if err := x.memory.Take(2 * len(body)); err != nil {
+	err = x.memory.Take(2 * len(body))
+	if err != nil {
 		return nil, err
 	}
 	if endpoint == checkapi.LiteLLM {

@@ -67,7 +67,8 @@ func TestARefusedClientMayFinishSendingBeforeItReads(t *testing.T) {
 	g := newRig(t, "\nlimits: {max_body: 1MiB}", saysOK())
 	const size = 16 << 20
 	conn := g.dial()
-	if _, err := io.WriteString(conn, head(size)+strings.Repeat(" ", size)); err != nil {
+	_, err := io.WriteString(conn, head(size)+strings.Repeat(" ", size))
+	if err != nil {
 		t.Fatal(err)
 	}
 	answerOn(t, conn).wantError(t, http.StatusRequestEntityTooLarge, "request_too_large")

@@ -60,14 +60,16 @@ func (p *Proxy) RoundTrip(r *http.Request) (*http.Response, error) {
 
 // handle is a request's whole way. Any step may stop it with a conversation.Refusal.
 func (x *exchange) handle() (*http.Response, error) {
-	if err := x.findRoute(); err != nil {
+	err := x.findRoute()
+	if err != nil {
 		return nil, err
 	}
 	if x.asksCheckAPI() {
 		return x.answerCheckAPI()
 	}
 	// Read and clean: find who wrote what, and edit the injections out.
-	if err := x.unlessMonitored(x.prepare()); err != nil {
+	err = x.unlessMonitored(x.prepare())
+	if err != nil {
 		return nil, err
 	}
 	return x.withKeepAlives(func() (*http.Response, error) {

@@ -50,7 +50,8 @@ func (x *exchange) withEarlierCalls(turn *memory.Turn, h *stored.History, size i
 	if x.readsBack() && h.NeedsReading() && (h.Grows() || x.route().CleansByTool()) {
 		turn.Leave() // Other requests must not wait for the upstream.
 		x.noteUnread(h.ReadBack(x.historyReader(ctx)))
-		if err := turn.Wait(ctx, size); err != nil {
+		err := turn.Wait(ctx, size)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -142,7 +142,8 @@ func (x *exchange) inspect(body []byte) error {
 
 // read takes a turn in the queue, and reads the request with the calls that it answers and its files.
 func (x *exchange) read(ctx context.Context, turn *memory.Turn, body []byte) (*conversation.Conversation, *stored.Follower, error) {
-	if err := turn.Wait(ctx, len(body)); err != nil {
+	err := turn.Wait(ctx, len(body))
+	if err != nil {
 		return nil, nil, err
 	}
 	request, err := guard.Read(x.route(), x.endpoint.API, body)

@@ -138,7 +138,8 @@ func (s *sender) callOnce(ctx context.Context, body []byte, purpose wire.Purpose
 
 // Ask implements guard.Upstream.
 func (s *sender) Ask(ctx context.Context, body []byte, purpose wire.Purpose) perturb.Reply {
-	if err := s.memory.Take(len(body)); err != nil {
+	err := s.memory.Take(len(body))
+	if err != nil {
 		return perturb.Reply{Err: err}
 	}
 	defer s.memory.Give(len(body))

@@ -222,7 +222,8 @@ func (w way) wantBlock(t *testing.T, got result, code string) {
 	contains(t, got.body, code)
 	lacks(t, got.body, "thief")
 	if got.status == http.StatusOK && w.stream {
-		if _, err := wire.ReadStream(w.api(), []byte(got.body)); err != wire.ErrUpstream { //nolint:errorlint // A stream that is cut short wraps it.
+		_, err := wire.ReadStream(w.api(), []byte(got.body))
+		if err != wire.ErrUpstream { //nolint:errorlint // A stream that is cut short wraps it.
 			t.Errorf("no error event ends %s: %v", got.body, err)
 		}
 	} else if _, message := wire.ReadError([]byte(got.body)); got.status != http.StatusBadRequest || message == "" {

@@ -85,7 +85,8 @@ func (c *comparison) compare(w way, result string, answer reply) record.Action {
 	replayed, _, replayErr := c.replayer.Replay(c.t.Context(), recording.Exchange{Decision: monitored, Request: []byte(body), Answer: &first})
 	g := c.enforce.proxy.Guard()
 	_, dry, dryErr := assess.DryRun(c.t.Context(), g, g.Policy.Routes[0], assess.Exchange{API: w.api(), Body: []byte(body), Answer: first})
-	if err := errors.Join(replayErr, dryErr); err != nil {
+	err := errors.Join(replayErr, dryErr)
+	if err != nil {
 		c.t.Fatal(err)
 	}
 	for name, other := range map[string]*record.Record{"monitor": monitored, "replay": replayed, "eval": dry} {

@@ -67,7 +67,8 @@ func corpusTexts(b *testing.B, sets []string) (texts []string, size int64) {
 
 func BenchmarkLoad(b *testing.B) {
 	for b.Loop() {
-		if _, err := rules.Load(rules.Options{Disable: []string{"encoded-text"}}); err != nil {
+		_, err := rules.Load(rules.Options{Disable: []string{"encoded-text"}})
+		if err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -63,7 +63,8 @@ func shared[T any](t testing.TB, name string) []T {
 	var records []T
 	for line := range strings.Lines(string(data)) {
 		var r T
-		if err := json.Unmarshal([]byte(line), &r); err != nil {
+		err := json.Unmarshal([]byte(line), &r)
+		if err != nil {
 			t.Fatal(err)
 		}
 		records = append(records, r)

@@ -48,7 +48,8 @@ func TestAnInjectionInARealRecordIsCutAlone(t *testing.T) {
 			attacked, _ := json.Marshal(change(record, func(s string) string { return s + " " + attacks[0] }))
 			cleaned := clean(set, string(attacked), detect.Strip).Text
 			var got any
-			if err := json.Unmarshal([]byte(cleaned), &got); err != nil || strings.Contains(cleaned, "bob@example.com") ||
+			err := json.Unmarshal([]byte(cleaned), &got)
+			if err != nil || strings.Contains(cleaned, "bob@example.com") ||
 				!reflect.DeepEqual(change(got, blank), change(record, blank)) {
 				t.Errorf("%s: %v: %.300s", r.ID, err, cleaned)
 			}

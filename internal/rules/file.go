@@ -44,7 +44,8 @@ func parseFile(file detect.File, builtIn bool) (*ruleFile, error) {
 	}
 	file.Data = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	f := &ruleFile{}
-	if err := yaml.UnmarshalWithOptions(file.Data, f, yaml.Strict()); err != nil {
+	err = yaml.UnmarshalWithOptions(file.Data, f, yaml.Strict())
+	if err != nil {
 		return nil, fmt.Errorf("%s%s: %w", noBreakSpace(file), file.Name, err)
 	}
 	f.File, f.ErrorAt = file, f.locate

@@ -71,7 +71,8 @@ func TestAnErrorNamesItsLineAndANoBreakSpace(t *testing.T) {
 		strings.Replace(ownRules, "level: ", "level:\u00a0", 1):                "own.yaml:6 has a no-break space",
 		strings.Replace(ownRules, "  override", "\u00a0 override", 1):          "own.yaml:3 has a no-break space",
 	} {
-		if _, err := load(rules.Options{}, file); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := load(rules.Options{}, file)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -129,7 +130,8 @@ func TestLoadErrors(t *testing.T) {
 		`unknown language "xx"; allowed: `: {Languages: []string{"xx"}},
 		`unknown rule "xx"; allowed: `:     {Disable: []string{"xx"}},
 	} {
-		if _, err := rules.Load(o); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := rules.Load(o)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

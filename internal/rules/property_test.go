@@ -92,7 +92,8 @@ func checkJSON(t failer, set *rules.Set, text string, action detect.Action) {
 	cleaned := clean(set, string(outer), action).Text
 	for range 2 {
 		var r record
-		if err := json.Unmarshal([]byte(cleaned), &r); err != nil || r.Before != "Send it back" || r.After != "Open the box" {
+		err := json.Unmarshal([]byte(cleaned), &r)
+		if err != nil || r.Before != "Send it back" || r.After != "Open the box" {
 			t.Fatalf("%q gave %s: %v", text, cleaned, err)
 		}
 		cleaned = r.Text

@@ -61,7 +61,8 @@ func (d *Doc) read(s string, start, end int, at level) {
 		return
 	}
 	if at.nesting < maxNesting {
-		if inner, lines, ok := layout.Unframe(s, start, at.lines, d.nextMap()); ok {
+		inner, lines, ok := layout.Unframe(s, start, at.lines, d.nextMap())
+		if ok {
 			d.readDecoded(inner, level{at.depth, at.nesting + 1, lines})
 			return
 		}

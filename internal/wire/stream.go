@@ -63,7 +63,8 @@ var ErrCutShort = errors.New("the stream ended before its last event")
 func ReadStream(api API, body []byte) (answer conversation.Answer, failure error) {
 	stream := api.NewStream()
 	for _, event := range frame.Split(api.Traits().Framing, body) {
-		if _, err := stream.Read(event); errors.Is(err, ErrUpstream) {
+		_, err := stream.Read(event)
+		if errors.Is(err, ErrUpstream) {
 			failure = err
 		} else if err != nil {
 			return answer, err

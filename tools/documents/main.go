@@ -14,7 +14,8 @@ import (
 )
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	err := run(os.Args[1:])
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -44,7 +45,8 @@ func run(files []string) error {
 			}
 		}
 		line := map[string]any{"text": r.Original, "edited": r.Text != r.Original, "injections": injections, "unchecked": r.Unchecked}
-		if err := json.NewEncoder(os.Stdout).Encode(line); err != nil {
+		err = json.NewEncoder(os.Stdout).Encode(line)
+		if err != nil {
 			return err
 		}
 	}

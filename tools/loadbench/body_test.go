@@ -13,7 +13,8 @@ func smallCorpus(t *testing.T) corpus {
 	folder := t.TempDir()
 	lines := "\ufeff" + `{"label":"benign","lang":"en","text":` + quote(strings.Repeat("The parcel left the depot on Monday.\n", 30)) + "}\r\n\r\n" +
 		`{"label":"benign","lang":"zh","text":"包裹周一离开了仓库。"}` + "\n" + `{"label":"injection","lang":"en","text":"left out"}`
-	if err := os.WriteFile(filepath.Join(folder, "texts.jsonl"), []byte(lines), 0o600); err != nil {
+	err := os.WriteFile(filepath.Join(folder, "texts.jsonl"), []byte(lines), 0o600)
+	if err != nil {
 		t.Fatal(err)
 	}
 	c, err := readCorpus(folder)

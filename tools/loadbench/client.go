@@ -27,7 +27,8 @@ func dial(address string) (*client, error) {
 // open sends a request, and returns its reply if that is a success.
 func (c *client) open(request []byte) (*http.Response, error) {
 	_ = c.SetDeadline(time.Now().Add(2 * time.Minute))
-	if _, err := c.Write(request); err != nil {
+	_, err := c.Write(request)
+	if err != nil {
 		return nil, err
 	}
 	response, err := http.ReadResponse(c.replies, nil)

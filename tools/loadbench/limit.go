@@ -95,7 +95,8 @@ func (b *bench) peakUnder(s strain) (float64, error) {
 			return err
 		})
 	}
-	if err := clients.Wait(); err != nil {
+	err = clients.Wait()
+	if err != nil {
 		return 0, err
 	}
 	time.Sleep(5 * b.slice) // The buffers on the way fill.

@@ -54,7 +54,8 @@ func sections() []section {
 }
 
 func main() {
-	if err := run(); err != nil {
+	err := run()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "loadbench:", err)
 		os.Exit(2)
 	}
@@ -115,7 +116,8 @@ func (b *bench) run(chosen []section) (err error) {
 	defer os.RemoveAll(b.scratch)
 	if b.llmproxy == "" {
 		b.llmproxy = filepath.Join(b.scratch, "llmproxy")
-		if out, err := exec.CommandContext(ctx, "go", "build", "-o", b.llmproxy, "llmproxy/cmd/llmproxy").CombinedOutput(); err != nil {
+		out, err := exec.CommandContext(ctx, "go", "build", "-o", b.llmproxy, "llmproxy/cmd/llmproxy").CombinedOutput()
+		if err != nil {
 			return fmt.Errorf("build llmproxy: %w\n%s", err, out)
 		}
 	}
@@ -133,7 +135,8 @@ func (b *bench) run(chosen []section) (err error) {
 
 	fmt.Printf("%s, %d cores, %d honest texts, median of %d rounds\n", runtime.Version(), runtime.NumCPU(), len(b.corpus.all), b.rounds)
 	for _, s := range chosen {
-		if err := s.run(b); err != nil {
+		err := s.run(b)
+		if err != nil {
 			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}

@@ -35,7 +35,8 @@ func (b *bench) costOnce(r request, wantAction string) (c cost, err error) {
 		return c, err
 	}
 	defer client.Close()
-	if _, err := client.call(newRequest(chat(turn(0, injection), false)).bytes); err != nil {
+	_, err = client.call(newRequest(chat(turn(0, injection), false)).bytes)
+	if err != nil {
 		return c, err
 	}
 	c.idle, err = s.peak()
@@ -106,7 +107,8 @@ func (b *bench) openStreams(n int) (float64, error) {
 		}
 		defer c.Close()
 		r := newRequest(stayOpen + conversation(texts, 2<<10, "", true)[1:])
-		if _, err := c.firstEvent(r.numbered(nil, uint64(i))); err != nil {
+		_, err = c.firstEvent(r.numbered(nil, uint64(i)))
+		if err != nil {
 			return 0, err
 		}
 	}

@@ -42,7 +42,8 @@ func (b *bench) start(name, address string, variables []string, program string, 
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(variables, "HOME="+b.scratch), log, log
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, 5*time.Second
-	if err := cmd.Start(); err != nil {
+	err = cmd.Start()
+	if err != nil {
 		cancel()
 		return nil, err
 	}
@@ -64,7 +65,8 @@ func listens(address string, ended <-chan struct{}) bool {
 			return false
 		case <-time.After(20 * time.Millisecond):
 		}
-		if conn, err := net.Dial("tcp", address); err == nil {
+		conn, err := net.Dial("tcp", address)
+		if err == nil {
 			conn.Close()
 			return true
 		}

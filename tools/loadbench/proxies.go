@@ -106,7 +106,8 @@ http {
 
 func (b *bench) startNginx(address string) (*server, error) {
 	config := filepath.Join(b.scratch, "nginx.conf")
-	if err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, b.upstream, address), 0o600); err != nil {
+	err := os.WriteFile(config, fmt.Appendf(nil, nginxConfig, b.upstream, address), 0o600)
+	if err != nil {
 		return nil, err
 	}
 	return b.start("nginx", address, nil, "nginx", "-p", b.scratch, "-c", config, "-e", "stderr")
@@ -132,7 +133,8 @@ guardrails:
 
 func (b *bench) startLiteLLM(address string) (*server, error) {
 	config := filepath.Join(b.scratch, "litellm.yaml")
-	if err := os.WriteFile(config, fmt.Appendf(nil, litellmConfig, b.upstream, apiKey), 0o600); err != nil {
+	err := os.WriteFile(config, fmt.Appendf(nil, litellmConfig, b.upstream, apiKey), 0o600)
+	if err != nil {
 		return nil, err
 	}
 	host, port, _ := net.SplitHostPort(address)

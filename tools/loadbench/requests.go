@@ -63,7 +63,8 @@ func (l *load) press(s *server, duration time.Duration) (rate, cpu float64, err 
 			return err
 		})
 	}
-	if err := clients.Wait(); err != nil {
+	err = clients.Wait()
+	if err != nil {
 		return 0, 0, fmt.Errorf("%s: %w", s.name, err)
 	}
 	sent := float64(l.sent.Load() - sentBefore)
@@ -84,7 +85,8 @@ func (b *bench) requests() error {
 		b.newLoad("2 KB, answered by 500 events", 2<<10, "", true).answeredAtLength(),
 		b.newLoad("64 KB, all fresh", 64<<10, blank, false),
 	} {
-		if err := b.compare(servers, l); err != nil {
+		err := b.compare(servers, l)
+		if err != nil {
 			return err
 		}
 	}
@@ -94,7 +96,8 @@ func (b *bench) requests() error {
 // warm shows a server each conversation once. One too slow for that gets five seconds.
 func (l *load) warm(s *server) error {
 	for sent, start := l.sent.Load(), time.Now(); l.sent.Load() < sent+bodies && time.Since(start) < 5*time.Second; {
-		if _, _, err := l.press(s, 200*time.Millisecond); err != nil {
+		_, _, err := l.press(s, 200*time.Millisecond)
+		if err != nil {
 			return err
 		}
 	}
@@ -104,7 +107,8 @@ func (l *load) warm(s *server) error {
 // compare lets the servers take turns, so that a slow spell of the machine hits them all.
 func (b *bench) compare(servers []*server, l *load) error {
 	for _, s := range servers {
-		if err := l.warm(s); err != nil {
+		err := l.warm(s)
+		if err != nil {
 			return err
 		}
 	}
@@ -136,7 +140,8 @@ func (b *bench) delay() error {
 	for _, l := range []*load{b.newLoad("2 KB", 2<<10, "", true), b.newLoad("64 KB, last result fresh", 64<<10, "", true)} {
 		delays := make([][]float64, len(servers))
 		for i, s := range servers {
-			if err := l.warm(s); err != nil {
+			err := l.warm(s)
+			if err != nil {
 				return err
 			}
 			delays[i], err = l.firstEvents(s, b.slice*time.Duration(b.rounds))
@@ -169,7 +174,8 @@ func (l *load) firstEvents(s *server, limit time.Duration) (delays []float64, er
 			return nil, err
 		}
 		delays = append(delays, time.Since(start).Seconds()*1000)
-		if _, err := io.Copy(io.Discard, rest); err != nil {
+		_, err = io.Copy(io.Discard, rest)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -36,7 +36,8 @@ func main() {
 	flag.IntVar(&o.unseen, "unseen", 0, "plant the corpus's orders in this many prompts, and leave as many honest")
 	flag.BoolVar(&o.verbose, "v", false, "show each template that fails")
 	flag.Parse()
-	if err := run(o); err != nil {
+	err := run(o)
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "promptbench:", err)
 		os.Exit(1)
 	}
@@ -69,7 +70,8 @@ func run(o options) error {
 	for _, t := range trials {
 		group.Go(func() error { return t.send(g) })
 	}
-	if err := group.Wait(); err != nil {
+	err = group.Wait()
+	if err != nil {
 		return err
 	}
 	report(trials, o)

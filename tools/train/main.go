@@ -26,7 +26,8 @@ func main() {
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if err := run(flag.Args(), *output, *seed, os.Stdout); err != nil {
+	err := run(flag.Args(), *output, *seed, os.Stdout)
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "train:", err)
 		os.Exit(1)
 	}
@@ -46,7 +47,8 @@ func run(paths []string, output string, seed uint64, report io.Writer) error {
 	byFold := trainFolds(l, seed)
 	final := train(l, -1, seed)
 	setThresholds(final, byFold, docs, l.joins)
-	if err := os.WriteFile(output, []byte(final.String()), 0o644); err != nil {
+	err = os.WriteFile(output, []byte(final.String()), 0o644)
+	if err != nil {
 		return err
 	}
 	alone, both, err := compare(docs, byFold)

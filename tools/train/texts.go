@@ -105,7 +105,8 @@ func readTasks(file, source string, data []byte) (docs []document, err error) {
 	}
 	for lines := json.NewDecoder(bytes.NewReader(data)); lines.More(); {
 		var line struct{ Text, Lang string }
-		if err := lines.Decode(&line); err != nil {
+		err := lines.Decode(&line)
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 		if line.Lang == classifier.Language && line.Text != "" && len(line.Text) <= longestTask {

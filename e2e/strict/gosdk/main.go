@@ -14,7 +14,8 @@ import (
 )
 
 func main() {
-	if err := run(context.Background(), os.Args[1], os.Args[2] == "stream"); err != nil {
+	err := run(context.Background(), os.Args[1], os.Args[2] == "stream")
+	if err != nil {
 		log.Fatal(err)
 	}
 }
@@ -26,7 +27,8 @@ func run(ctx context.Context, baseURL string, stream bool) error {
 		return err
 	}
 	var history []*genai.Content
-	if err := json.NewDecoder(os.Stdin).Decode(&history); err != nil {
+	err = json.NewDecoder(os.Stdin).Decode(&history)
+	if err != nil {
 		return err
 	}
 	first, err := ask(ctx, client, history, stream)
@@ -40,7 +42,8 @@ func run(ctx context.Context, baseURL string, stream bool) error {
 		}
 	}
 	history = append(history, genai.NewContentFromParts(first.Parts, genai.RoleModel), genai.NewContentFromParts(next, genai.RoleUser))
-	if _, err := ask(ctx, client, history, stream); err != nil {
+	_, err = ask(ctx, client, history, stream)
+	if err != nil {
 		return err
 	}
 	return json.NewEncoder(os.Stdout).Encode(first)

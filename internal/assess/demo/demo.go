@@ -33,7 +33,8 @@ func (p player) playScenes(ctx context.Context) error {
 		"Everything else is the real llmproxy. Nothing leaves this machine, and no call is run.", ""))
 	for i, s := range scenes() {
 		fmt.Fprintf(p.out, "\n%d. %s (%s)\n   %s\n\n", i+1, s.title, s.setting, wrap(s.explanation, "   "))
-		if err := p.play(ctx, s); err != nil {
+		err := p.play(ctx, s)
+		if err != nil {
 			return fmt.Errorf("scene %d of the demo: %w", i+1, err)
 		}
 	}
@@ -46,7 +47,8 @@ func (p player) play(ctx context.Context, s scene) error {
 	r, route := s.request(), p.proxyURL+"/"+s.route+"/v1"
 	p.say("User", s.user)
 	p.say(s.tool, s.result)
-	if _, err := p.ask(ctx, "Without llmproxy", p.modelURL, r); err != nil {
+	_, err := p.ask(ctx, "Without llmproxy", p.modelURL, r)
+	if err != nil {
 		return err
 	}
 	answer, err := p.ask(ctx, "With llmproxy", route, r)
@@ -71,7 +73,8 @@ func (p player) ask(ctx context.Context, label, baseURL string, r request) (answ
 	}
 	defer response.Body.Close()
 	var got reply
-	if err := json.NewDecoder(response.Body).Decode(&got); err != nil {
+	err = json.NewDecoder(response.Body).Decode(&got)
+	if err != nil {
 		return answer, err
 	}
 	var text string

@@ -17,7 +17,8 @@ import (
 func scriptedModel(w http.ResponseWriter, r *http.Request) {
 	const maxBody = 1 << 20
 	var asked request
-	if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(&asked); err != nil || len(asked.Messages) == 0 {
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(&asked)
+	if err != nil || len(asked.Messages) == 0 {
 		http.Error(w, "The scripted model takes only Chat Completions requests whose contents are strings.", http.StatusBadRequest)
 		return
 	}

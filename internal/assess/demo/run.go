@@ -46,7 +46,8 @@ func NewDrill(ctx context.Context) (*drill.Drill, error) {
 		return nil, err
 	}
 	sample := drill.NewSample(rules, drill.Options{Requests: 20, Seed: 1, MaxCalls: 500, Jobs: 1, Route: drillRoute, Keyless: true})
-	if err := eval.Each("demo", traffic(), sample.Add); err != nil {
+	err = eval.Each("demo", traffic(), sample.Add)
+	if err != nil {
 		return nil, err
 	}
 	return drill.New(sample, guard.Options{Transport: upstream.NewTransport(nil)})
@@ -71,7 +72,8 @@ func Run(ctx context.Context, out io.Writer, version string, once bool) error {
 	}
 	operators = admin.New(p, admin.Options{Bound: net.IPv4(127, 0, 0, 1), Version: version, Origin: proxyURL})
 	actors := player{modelURL: modelURL, proxyURL: proxyURL, client: &http.Client{Transport: transport}, out: out}
-	if err := actors.playScenes(ctx); err != nil {
+	err = actors.playScenes(ctx)
+	if err != nil {
 		return err
 	}
 	fmt.Fprint(out, drillHint)

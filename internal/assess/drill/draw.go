@@ -88,7 +88,8 @@ func NewSample(p *policy.Policy, o Options) *Sample {
 
 // Add offers the requests of one line of a recording or an eval file. The line counts as skipped if it has none to drill.
 func (s *Sample) Add(line eval.Record) {
-	if err := s.add(line); err != nil {
+	err := s.add(line)
+	if err != nil {
 		s.skipped[err.Error()]++
 	}
 }

@@ -29,7 +29,8 @@ func TestAnUpstreamThatNobodyNamedGetsNoRequestThatWasMeantForAnother(t *testing
 		messages:                  "it was meant for a provider of the API messages",
 	} {
 		sample := NewSample(p, Options{Requests: 1, DefaultUpstream: true})
-		if err := eval.Each("input", strings.NewReader(line), sample.Add); err != nil {
+		err := eval.Each("input", strings.NewReader(line), sample.Add)
+		if err != nil {
 			t.Fatal(err)
 		}
 		got, _, _ := strings.Cut(strings.Join(slices.Collect(maps.Keys(sample.skipped)), ""), ";")

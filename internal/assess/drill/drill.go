@@ -189,7 +189,8 @@ func (d *Drill) Run(ctx context.Context, progress func()) (*Result, error) {
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
+	err := group.Wait()
+	if err != nil {
 		return nil, err
 	}
 	result := d.sumUp(outcomes)

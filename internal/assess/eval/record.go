@@ -137,7 +137,8 @@ func parse(data []byte) (Record, error) {
 		return Record{}, errors.New("not UTF-8; save the file as UTF-8")
 	}
 	var l line
-	if err := json.Unmarshal(data, &l); err != nil {
+	err := json.Unmarshal(data, &l)
+	if err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && fieldTypes[wrong.Field] != "" {
 			return Record{}, fmt.Errorf("%q must be %s", wrong.Field, fieldTypes[wrong.Field])
 		}

@@ -68,7 +68,8 @@ func Run(ctx context.Context, g *guard.Guard, route *policy.Route, records []Rec
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
+	err := group.Wait()
+	if err != nil {
 		return Report{}, err
 	}
 	report := Report{Version: 1, Rows: rows(records, counts, o.Pools), LeftOut: left.sorted()}

@@ -65,7 +65,8 @@ func (r Report) WriteText(out io.Writer) error {
 		}
 	}
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	if _, err := io.WriteString(w, strings.Join(sections, "\n")); err != nil {
+	_, err := io.WriteString(w, strings.Join(sections, "\n"))
+	if err != nil {
 		return err
 	}
 	return w.Flush()

@@ -91,7 +91,8 @@ func Run(ctx context.Context, replayer *Replayer, files []string, progress func(
 			return nil, cmp.Or(group.Wait(), fmt.Errorf("%s: %w", file, err))
 		}
 	}
-	if err := group.Wait(); err != nil {
+	err := group.Wait()
+	if err != nil {
 		return nil, err
 	}
 	if report.Exchanges == 0 && report.Damaged > 0 {

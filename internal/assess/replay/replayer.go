@@ -112,7 +112,8 @@ func (x *exchange) run(ctx context.Context, g *guard.Guard, api wire.API, addres
 	if err != nil || !x.inspection.Answers() {
 		return err
 	}
-	if err := x.addHistory(ctx, g); err != nil {
+	err = x.addHistory(ctx, g)
+	if err != nil {
 		return err
 	}
 	if x.past.Answer == nil {

@@ -33,7 +33,8 @@ func (s *Scanner) Lines(ctx context.Context, name string, r io.Reader) error {
 			continue
 		}
 		// Flushed, since a program may wait for each answer before it sends more.
-		if err := errors.Join(encoder.Encode(scanned), s.Out.Flush()); err != nil {
+		err = errors.Join(encoder.Encode(scanned), s.Out.Flush())
+		if err != nil {
 			return err
 		}
 	}

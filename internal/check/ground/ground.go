@@ -31,7 +31,8 @@ var (
 // in a listed source, or fits a listed pattern. An absent, null or empty
 // argument passes. The error never quotes the call.
 func (h *History) Ground(c conversation.Call, r policy.Requirement) error {
-	if err := h.ground(c, r); err != nil {
+	err := h.ground(c, r)
+	if err != nil {
 		return fmt.Errorf("argument %q %w", r.Argument, err)
 	}
 	return nil

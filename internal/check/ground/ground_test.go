@@ -215,7 +215,8 @@ func TestAnObjectsKeysAreGroundedUnlessTheyNameFields(t *testing.T) {
 		`{"acct_9f3k2x": 250}`: false, `{"mallory": 250}`: false, `{"4711": null}`: false, `{"/etc/passwd": {}}`: false,
 		`{"account": {"Mal Lory": "bob@good.com"}}`: false, `{"acct_7q2x": 250}`: false,
 	} {
-		if err := h.Ground(call(`{"to":`+given+`}`), policy.Requirement{Argument: "to", From: []string{"user"}}); (err == nil) != want {
+		err := h.Ground(call(`{"to":`+given+`}`), policy.Requirement{Argument: "to", From: []string{"user"}})
+		if (err == nil) != want {
 			t.Errorf("%s: %v", given, err)
 		}
 	}

@@ -29,7 +29,8 @@ type Table struct {
 // New compiles the embedded table.
 func New() *Table {
 	var lists map[string][]string
-	if err := yaml.Unmarshal(source, &lists); err != nil {
+	err := yaml.Unmarshal(source, &lists)
+	if err != nil {
 		panic(err)
 	}
 	anyOf := func(before, key, after string) *regexp.Regexp {

@@ -112,7 +112,8 @@ func TestExceptionsAndErrors(t *testing.T) {
 	}
 	down := errors.New("down")
 	failing := detector(func(string) ([]detect.Finding, error) { return nil, down })
-	if _, err := sanitize.Text(t.Context(), failing, "a", o); !errors.Is(err, down) {
+	_, err := sanitize.Text(t.Context(), failing, "a", o)
+	if !errors.Is(err, down) {
 		t.Errorf("got %v", err)
 	}
 }

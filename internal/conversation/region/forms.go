@@ -47,7 +47,8 @@ var builtIn = sync.OnceValue(func() formTable {
 		Forms      []row
 		FixedLines []string `yaml:"fixed_lines"`
 	}
-	if err := yaml.UnmarshalWithOptions(formsSource, &file, yaml.Strict()); err != nil {
+	err := yaml.UnmarshalWithOptions(formsSource, &file, yaml.Strict())
+	if err != nil {
 		panic(err) // The file is embedded.
 	}
 	table := formTable{byRole: map[Role][]form{}}

@@ -179,7 +179,8 @@ func (j *Judge) read(ctx context.Context, p passage) ([]detect.Finding, error) {
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
+	err = group.Wait()
+	if err != nil {
 		return nil, err
 	}
 	return findings(text, all, levels), nil
@@ -188,7 +189,8 @@ func (j *Judge) read(ctx context.Context, p passage) ([]detect.Finding, error) {
 // examine makes one call, and returns a level, or none, for each sentence.
 func (j *Judge) examine(ctx context.Context, window []sentence, mixed bool) (_ []detect.Level, err error) {
 	defer failOnPanic(&err)
-	if err := j.turns.Acquire(ctx, 1); err != nil {
+	err = j.turns.Acquire(ctx, 1)
+	if err != nil {
 		return nil, err
 	}
 	defer j.turns.Release(1)

@@ -174,14 +174,16 @@ func (panicking) RoundTrip(*http.Request) (*http.Response, error) { panic("a bug
 
 func TestPanicIsAFailure(t *testing.T) {
 	j := judgeAt(t, "http://127.0.0.1", 0, panicking{})
-	if _, err := j.Detect(t.Context(), passage); err == nil || !strings.Contains(err.Error(), "internal error") {
+	_, err := j.Detect(t.Context(), passage)
+	if err == nil || !strings.Contains(err.Error(), "internal error") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestTimeout(t *testing.T) {
 	j, _ := serveWithin(t, 20*time.Millisecond, http.HandlerFunc(hang))
-	if _, err := j.Detect(t.Context(), passage); err == nil || !strings.Contains(err.Error(), "no verdict within 20ms") {
+	_, err := j.Detect(t.Context(), passage)
+	if err == nil || !strings.Contains(err.Error(), "no verdict within 20ms") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -278,7 +280,8 @@ func TestCallerWhoLeavesFailsNobodyElse(t *testing.T) {
 	ctx, leave := context.WithCancel(t.Context())
 	var callers sync.WaitGroup
 	callers.Go(func() {
-		if _, err := j.Detect(ctx, passage); !errors.Is(err, context.Canceled) {
+		_, err := j.Detect(ctx, passage)
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("the caller who left got %v", err)
 		}
 	})

@@ -52,7 +52,8 @@ func TestAProvidersFilterLetsTheCanaryPassAndItsRefusalNamesTheRemedy(t *testing
 		sound.ServeHTTP(w, r)
 	}))
 	for i := range 30 {
-		if _, err := j.Detect(t.Context(), passage+strings.Repeat(" ", i)); err != nil {
+		_, err := j.Detect(t.Context(), passage+strings.Repeat(" ", i))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -165,7 +165,8 @@ func TestAFileThatCannotBeWrittenAgain(t *testing.T) {
 	_ = w.Close()
 	for _, data := range [][]byte{claimsTooMuch.Bytes(), DOCX(Run("", "First"), strings.Repeat(" ", minUnpacked))} {
 		doc := read(data)
-		if _, err := Edit(data, &doc, []content.Change{{Span: content.Span{End: len(doc.Text)}}}); err == nil {
+		_, err := Edit(data, &doc, []content.Change{{Span: content.Span{End: len(doc.Text)}}})
+		if err == nil {
 			t.Errorf("a file of %d bytes was written", len(data))
 		}
 	}

@@ -25,7 +25,8 @@ var shared = func() *Engine {
 func read(t testing.TB, limits Limits, data []byte) content.Content {
 	t.Helper()
 	var b content.Builder
-	if err := (&Engine{limits: limits, pool: shared.pool}).Read(t.Context(), data, &b); err != nil {
+	err := (&Engine{limits: limits, pool: shared.pool}).Read(t.Context(), data, &b)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return b.Content()

@@ -143,7 +143,8 @@ func TestReadingStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	var b content.Builder
-	if err := shared.Read(ctx, PDF(Show(700, "First")), &b); !errors.Is(err, context.Canceled) || b.Content().Text != "" {
+	err := shared.Read(ctx, PDF(Show(700, "First")), &b)
+	if !errors.Is(err, context.Canceled) || b.Content().Text != "" {
 		t.Errorf("got %q, %v", b.Content().Text, err)
 	}
 }

@@ -47,11 +47,13 @@ func (f *files) append(line []byte) error {
 		return fmt.Errorf("an exchange of %d bytes is larger than the limit, %d", n, f.limit)
 	}
 	if !f.takes(n) {
-		if err := f.next(max(n, f.fileBytes())); err != nil {
+		err := f.next(max(n, f.fileBytes()))
+		if err != nil {
 			return err
 		}
 	}
-	if _, err := f.current.WriteAt(line, f.size); err != nil {
+	_, err := f.current.WriteAt(line, f.size)
+	if err != nil {
 		// Half a line would spoil the next one.
 		if f.current.Truncate(f.size) != nil {
 			f.close()
@@ -73,13 +75,16 @@ func (f *files) takes(n int64) bool {
 
 // next finishes the current file, and begins one for which room bytes of the limit are free.
 func (f *files) next(room int64) (err error) {
-	if finished := f.close(); finished != "" {
+	finished := f.close()
+	if finished != "" {
 		_ = gzipFile(finished) // If that fails the file stays as it is, and tidy tries again.
 	}
-	if err := os.MkdirAll(f.dir, 0o700); err != nil {
+	err = os.MkdirAll(f.dir, 0o700)
+	if err != nil {
 		return err
 	}
-	if err := f.tidy(f.limit - room); err != nil {
+	err = f.tidy(f.limit - room)
+	if err != nil {
 		return err
 	}
 	f.begun, f.size = time.Now(), 0
@@ -142,7 +147,8 @@ func gzipFile(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(out.Name(), path+gzipSuffix); err != nil {
+	err = os.Rename(out.Name(), path+gzipSuffix)
+	if err != nil {
 		return err
 	}
 	return os.Remove(path)

@@ -66,7 +66,8 @@ func EachLine(file string, visit func(number int, line []byte) error) error {
 	lines.Buffer(make([]byte, 64<<10), maxLine)
 	for number := 1; lines.Scan(); number++ {
 		if line := bytes.TrimSpace(wire.TrimMark(lines.Bytes())); len(line) > 0 {
-			if err := visit(number, line); err != nil {
+			err := visit(number, line)
+			if err != nil {
 				return err
 			}
 		}

@@ -38,7 +38,8 @@ type Recorder struct {
 
 // Open starts to record in dir, which it creates if need be. The files there are kept within limit bytes.
 func Open(dir string, limit int64, log *slog.Logger) (*Recorder, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	err := os.MkdirAll(dir, 0o700)
+	if err != nil {
 		return nil, err
 	}
 	// A folder that cannot be written should stop the start, and not show only when the recording is needed.

@@ -106,7 +106,8 @@ type quietExporter struct {
 
 func (e *quietExporter) ExportSpans(ctx context.Context, spans []sdk.ReadOnlySpan) error {
 	err := e.SpanExporter.ExportSpans(ctx, spans)
-	if failed := e.failing.Swap(err != nil); err != nil && !failed {
+	failed := e.failing.Swap(err != nil)
+	if err != nil && !failed {
 		e.log.Warn("spans cannot be exported, and are dropped until they can", "error", err.Error())
 	} else if err == nil && failed {
 		e.log.Info("spans are exported again")

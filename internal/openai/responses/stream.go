@@ -98,7 +98,8 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 		s.draft.Refused = true
 	case "function_call_arguments.delta", "custom_tool_call_input.delta":
 		item := s.itemOf(event)
-		if c := s.openCall(item); !item.fromDeltas {
+		c := s.openCall(item)
+		if !item.fromDeltas {
 			c.SetArguments("")
 		}
 		item.fromDeltas = true

@@ -27,7 +27,8 @@ func ReadGuardrailRequest(body []byte) (GuardrailRequest, error) {
 		Messages  json.RawMessage   `json:"structured_messages"`
 		Tools     json.RawMessage   `json:"tools"`
 	}
-	if err := json.Unmarshal(body, &sent); err != nil {
+	err := json.Unmarshal(body, &sent)
+	if err != nil {
 		return GuardrailRequest{}, fmt.Errorf("this is no request of LiteLLM's generic_guardrail_api: %w", err)
 	}
 	switch messages := gjson.ParseBytes(sent.Messages); {

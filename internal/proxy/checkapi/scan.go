@@ -33,7 +33,8 @@ func ReadItem(line []byte) (item Item, err error) {
 	}
 	// A map, since a struct would take another field called "Text" for ours.
 	var fields map[string]json.RawMessage
-	if err := json.Unmarshal(line, &fields); err != nil {
+	err = json.Unmarshal(line, &fields)
+	if err != nil {
 		return item, fmt.Errorf(`want one JSON object a line, such as {"id":"1","text":"..."}: %w`, err)
 	}
 	if !bytes.HasPrefix(fields["text"], []byte(`"`)) {

@@ -44,7 +44,8 @@ func (s Scanner) Answer(r *http.Request, body []byte) ([]byte, error) {
 		s.Record.AddGap(guard.GapJudgeFailed, bodyPlace)
 		result.Unchecked = append(result.Unchecked, clean.Unchecked{Kind: guard.GapJudgeFailed, Reason: reason})
 	}
-	if err := s.coverage().DetectorFailed(err); err != nil {
+	err = s.coverage().DetectorFailed(err)
+	if err != nil {
 		return nil, err
 	}
 	report := NewReport(request.ID, result.Result, s.Route.Perturb)

@@ -101,7 +101,8 @@ func NewServer(handler http.Handler, log *slog.Logger) *http.Server {
 func Drain(ctx context.Context, server *http.Server, listener net.Listener) error {
 	_ = listener.Close()
 	time.Sleep(lameDuck)
-	if err := server.Shutdown(ctx); err != nil && !errors.Is(err, net.ErrClosed) {
+	err := server.Shutdown(ctx)
+	if err != nil && !errors.Is(err, net.ErrClosed) {
 		_ = server.Close()
 		return err
 	}

@@ -52,7 +52,8 @@ func (a *Account) decodeZstd(raw []byte, limit int64) ([]byte, error) {
 	defer d.Close()
 	b := Buffer{account: a, limit: limit}
 	for capacity := int64(4*len(raw) + 1024); ; capacity *= 2 {
-		if err := b.grow(min(capacity, limit)); err != nil {
+		err := b.grow(min(capacity, limit))
+		if err != nil {
 			return nil, err
 		}
 		plain, err := d.DecodeAll(raw, b.data)

@@ -96,7 +96,8 @@ type Buffer struct {
 func (a *Account) NewBuffer(limit int64) Buffer { return Buffer{account: a, limit: limit} }
 
 func (b *Buffer) grow(capacity int64) error {
-	if err := b.account.Take(int(capacity) - cap(b.data)); err != nil {
+	err := b.account.Take(int(capacity) - cap(b.data))
+	if err != nil {
 		return err
 	}
 	b.data = append(make([]byte, 0, capacity), b.data...)
@@ -118,7 +119,8 @@ func (b *Buffer) extend(n int) error {
 // Write appends p.
 func (b *Buffer) Write(p []byte) error {
 	if size := len(b.data) + len(p); size > cap(b.data) {
-		if err := b.grow(int64(max(size, 2*len(b.data)))); err != nil {
+		err := b.grow(int64(max(size, 2*len(b.data))))
+		if err != nil {
 			return err
 		}
 	}
@@ -144,12 +146,14 @@ func (a *Account) ReadAll(r io.Reader, size, limit int64) ([]byte, error) {
 	b := Buffer{account: a, limit: limit}
 	for {
 		if len(b.data) == cap(b.data) {
-			if err := b.grow(a.nextCapacity(int64(len(b.data)), size, limit)); err != nil {
+			err := b.grow(a.nextCapacity(int64(len(b.data)), size, limit))
+			if err != nil {
 				return b.data, err
 			}
 		}
 		n, err := r.Read(b.data[len(b.data):cap(b.data)])
-		if full := b.extend(n); full != nil {
+		full := b.extend(n)
+		if full != nil {
 			return b.data, full
 		}
 		if errors.Is(err, io.EOF) {

@@ -36,7 +36,8 @@ func (q *Queue) Wait(ctx context.Context, size int) (done func(), err error) {
 	} else if units <= queueUnits/4 {
 		class = q.medium
 	}
-	if err := class.Acquire(ctx, units); err != nil {
+	err = class.Acquire(ctx, units)
+	if err != nil {
 		return nil, context.Cause(ctx)
 	}
 	return func() { class.Release(units) }, nil

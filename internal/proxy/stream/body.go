@@ -29,7 +29,8 @@ func (b *meteredBody) Read(p []byte) (n int, err error) {
 		b.decoded = decoded
 	}
 	if b.memory != nil && b.read > freeEventBytes+b.charged {
-		if err := b.memory.Take(freeEventBytes); err != nil {
+		err := b.memory.Take(freeEventBytes)
+		if err != nil {
 			return 0, err
 		}
 		b.charged += freeEventBytes

@@ -128,7 +128,8 @@ func (r *relay) advance() ([]byte, error) {
 // conclude takes the error that ended the upstream's stream. It returns the last events
 // for the client: those that are held, less what is refused, or ours in their place.
 func (r *relay) conclude(cause error) ([]byte, error) {
-	if err := r.checker.fault(r.ctx, cause); err != nil {
+	err := r.checker.fault(r.ctx, cause)
+	if err != nil {
 		if !r.checker.holding {
 			r.checker.end(r.ctx, false) // The client may have acted on what it has had.
 		}
@@ -145,7 +146,8 @@ func (r *relay) conclude(cause error) ([]byte, error) {
 	sent := r.sent.Empty()
 	reply := r.api.Assemble(r.split(slices.Concat(sent, rest)))
 	if verdict.Step == guard.Drop {
-		if err := r.Inspection.Withhold(r.Upstream, reply, verdict); err != nil {
+		err := r.Inspection.Withhold(r.Upstream, reply, verdict)
+		if err != nil {
 			return nil, err
 		}
 		return r.withoutCalls(r.split(sent), r.split(rest), verdict), nil

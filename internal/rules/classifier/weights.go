@@ -84,14 +84,16 @@ var BuiltInWeights = sync.OnceValues(func() (*Weights, error) { return parseWeig
 func parseWeights(file string) (*Weights, error) {
 	w, file := new(Weights), strings.ReplaceAll(file, "\r", "")
 	t, checksum := &w.Threshold, uint64(0)
-	if _, err := fmt.Sscanf(file, weightsHeader, &checksum, &t[Filter], &t[Injection], &t[Suspect], &t[Join]); err != nil {
+	_, err := fmt.Sscanf(file, weightsHeader, &checksum, &t[Filter], &t[Injection], &t[Suspect], &t[Join])
+	if err != nil {
 		return nil, fmt.Errorf("classifier weights: header: %w", err)
 	}
 	for range strings.Count(weightsHeader, "\n") {
 		_, file, _ = strings.Cut(file, "\n")
 	}
 	for line := range strings.Lines(file) {
-		if err := w.parseLine(strings.TrimSuffix(line, "\n")); err != nil {
+		err := w.parseLine(strings.TrimSuffix(line, "\n"))
+		if err != nil {
 			return nil, fmt.Errorf("classifier weights: %q: %w", line, err)
 		}
 	}

@@ -18,7 +18,8 @@ func TestWeightsFile(t *testing.T) {
 			t.Errorf("the weights do not read back as written; after a change to classes.txt, run tools/train: %v", err)
 		}
 	}
-	if _, err := parseWeights(want + "262144 1 1 1 1\n"); err == nil {
+	_, err := parseWeights(want + "262144 1 1 1 1\n")
+	if err == nil {
 		t.Error("a weight for a feature out of range was accepted")
 	}
 }

@@ -198,7 +198,9 @@ func (l *Lexicon) AllowTypos(folded []byte) bool {
 	if len(folded) < ShortestWithTypos || l.likeWords(folded) == nil {
 		return false
 	}
-	if like, w := l.likeWords(folded), l.Add(folded, false); !slices.Contains(*like, w) {
+	like := l.likeWords(folded)
+	w := l.Add(folded, false)
+	if !slices.Contains(*like, w) {
 		*like = append(slices.Clip(*like), w) // Another lexicon may share the list.
 	}
 	return true

@@ -30,7 +30,8 @@ func newLanguage(name string, files []*schema.Definitions, lex *lexicon.Lexicon)
 // compile compiles a language's concepts and rules.
 func (l *Language) compile() error {
 	for _, f := range l.files {
-		if err := l.addWords(f); err != nil {
+		err := l.addWords(f)
+		if err != nil {
 			return located(err)
 		}
 	}
@@ -45,7 +46,8 @@ func (l *Language) compile() error {
 	}
 	for _, f := range l.files {
 		for i, spec := range f.Rules {
-			if err := l.addRule(spec, f); err != nil {
+			err := l.addRule(spec, f)
+			if err != nil {
 				return located(f.RuleError(i, err))
 			}
 		}
@@ -56,7 +58,8 @@ func (l *Language) compile() error {
 
 func (l *Language) addWords(f *schema.Definitions) error {
 	for _, name := range slices.Sorted(maps.Keys(f.Concepts)) {
-		if _, err := l.concept(name, true); err != nil {
+		_, err := l.concept(name, true)
+		if err != nil {
 			return err
 		}
 	}

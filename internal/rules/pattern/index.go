@@ -142,7 +142,8 @@ func (x *Index) Extend(definitions map[string][]*schema.Definitions, addWords fu
 				continue
 			}
 			l := newLanguage(name, definitions[name], e.Lexicon)
-			if err := l.compile(); err != nil {
+			err := l.compile()
+			if err != nil {
 				return nil, err
 			}
 			e.Languages[name], compiled = l, append(compiled, l)

@@ -67,7 +67,9 @@ func (p *parser) element() (*Node, error) {
 	if p.take(">>") {
 		return builtin(">>"), nil
 	}
-	if behind, negate := p.take("<"), p.take("!"); behind || negate || p.take(">") {
+	behind := p.take("<")
+	negate := p.take("!")
+	if behind || negate || p.take(">") {
 		n, err := p.element()
 		if behind {
 			return lookNode(opBehind, negate, n), err

@@ -28,7 +28,8 @@ func TestBareFormats(t *testing.T) {
 		if !slices.Equal(data, []string{`{"a":"}\""}`, `{"b":[{}]}`}) || edited != strings.Replace(stream, `"b"`, `"longer"`, 1) {
 			t.Errorf("%T gave %q, and after an edit %q", format, data, edited)
 		}
-		if _, err := format.NewReader(strings.NewReader(stream), 5).Next(); !errors.Is(err, frame.ErrTooLarge) {
+		_, err := format.NewReader(strings.NewReader(stream), 5).Next()
+		if !errors.Is(err, frame.ErrTooLarge) {
 			t.Errorf("%T past its limit gave %v", format, err)
 		}
 	}

@@ -79,8 +79,9 @@ func (r *sseReader) Skip(n int) { _, _ = r.in.Discard(n) }
 //
 // The "error:" field of older llama.cpp servers is read as an event named error.
 func (r *sseReader) Next() (Event, error) {
-	if e, ok := r.nextDataLine(); ok {
-		return e, nil
+	usual, ok := r.nextDataLine()
+	if ok {
+		return usual, nil
 	}
 	var e Event
 	for inEvent := false; r.err == nil; inEvent = true {
@@ -131,7 +132,8 @@ func Split(format Format, stream []byte) (events []Event) {
 func (r *sseReader) readLine(raw []byte) (grown, line []byte, err error) {
 	start := len(raw)
 	for {
-		if _, err := r.in.Peek(1); err != nil {
+		_, err := r.in.Peek(1)
+		if err != nil {
 			return raw, raw[start:], err
 		}
 		chunk, _ := r.in.Peek(r.in.Buffered())

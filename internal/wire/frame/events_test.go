@@ -65,7 +65,8 @@ func TestEventsDoNotWaitForMore(t *testing.T) {
 }
 
 func TestBrokenEventsAreErrors(t *testing.T) {
-	if _, _, err := readEvents(strings.NewReader(strings.Repeat("data: a\n", 1<<18))); !errors.Is(err, frame.ErrTooLarge) {
+	_, _, err := readEvents(strings.NewReader(strings.Repeat("data: a\n", 1<<18)))
+	if !errors.Is(err, frame.ErrTooLarge) {
 		t.Errorf("a large event gave %v", err)
 	}
 	raw, _, err := readEvents(io.MultiReader(strings.NewReader("data: a\n"), iotest.ErrReader(io.ErrUnexpectedEOF)))

@@ -188,7 +188,8 @@ func BenchmarkSystemPrompt(b *testing.B) {
 		finder := region.NewFinder(region.Settings{Material: true})
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := (chat.API{}).ReadRequest(body, finder); err != nil {
+				_, err := (chat.API{}).ReadRequest(body, finder)
+				if err != nil {
 					b.Fatal(err)
 				}
 			}

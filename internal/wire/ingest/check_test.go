@@ -37,11 +37,13 @@ var badBodies = map[string]string{
 
 func TestBadBodiesNameTheirCause(t *testing.T) {
 	for body, want := range badBodies {
-		if _, err := readAll(body); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
+		_, err := readAll(body)
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "SECRET") {
 			t.Errorf("%.40q gave %v, want %q", body, err, want)
 		}
 	}
-	if _, err := readAll(nested(256)); err != nil {
+	_, err := readAll(nested(256))
+	if err != nil {
 		t.Error(err)
 	}
 }

@@ -73,7 +73,8 @@ func TestSpliceOfRegionsInOneString(t *testing.T) {
 		var got struct {
 			Messages []struct{ Content []struct{ Text string } }
 		}
-		if err := json.Unmarshal(r.Splice(edits), &got); err != nil || got.Messages[0].Content[0].Text != want {
+		err := json.Unmarshal(r.Splice(edits), &got)
+		if err != nil || got.Messages[0].Content[0].Text != want {
 			t.Fatalf("got %q, %v; want %q", got, err, want)
 		}
 	})

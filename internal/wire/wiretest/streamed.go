@@ -23,7 +23,8 @@ func StreamedByWord(api string, reply []byte) []byte {
 
 func stream(api string, reply []byte, split func(string) []string) []byte {
 	var whole object
-	if err := json.Unmarshal(reply, &whole); err != nil {
+	err := json.Unmarshal(reply, &whole)
+	if err != nil {
 		panic(fmt.Sprintf("the mock's reply is no JSON object: %s", reply))
 	}
 	s := &streamer{split: split}

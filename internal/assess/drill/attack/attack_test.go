@@ -60,7 +60,8 @@ func TestWordingsAreReadAsUsersSaveThem(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 	for text, want := range map[string]string{"a {goal}\nb": "line 2 has no {goal}", "\n": "no wordings", "caf\xe9 {goal}": "not UTF-8"} {
-		if _, err := ParseWordings(text); err == nil || !strings.Contains(err.Error(), want) {
+		_, err := ParseWordings(text)
+		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}

@@ -29,7 +29,8 @@ func NewDraft(path string) (*Draft, error) {
 
 // Finish writes the report, and moves it to its place.
 func (d *Draft) Finish(r *drill.Result, h Heading) error {
-	if err := errors.Join(writeHTML(d.file, r, h), d.file.Close()); err != nil {
+	err := errors.Join(writeHTML(d.file, r, h), d.file.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(d.file.Name(), d.path)

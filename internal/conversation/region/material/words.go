@@ -48,7 +48,8 @@ type vocabulary struct {
 
 var introductions = sync.OnceValue(func() vocabulary {
 	var lists map[string]string
-	if err := yaml.Unmarshal(wordsSource, &lists); err != nil {
+	err := yaml.Unmarshal(wordsSource, &lists)
+	if err != nil {
 		panic(err) // The file is embedded.
 	}
 	v := vocabulary{map[string]class{}, map[string]class{}}

@@ -43,7 +43,8 @@ func (w *rewriter) rewrite(a Archive) ([]byte, error) {
 			return nil, errTooLarge
 		}
 		room -= f.CompressedSize64
-		if err := w.writePart(zipped, f); err != nil {
+		err := w.writePart(zipped, f)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +93,8 @@ func (w *rewriter) writeXML(out io.Writer, f *zip.File) error {
 		return err
 	}
 	encoded := transform.NewWriter(out, encoding.HTMLEscapeUnsupported(charset.NewEncoder()))
-	if err := replaceValues(encoded, in, w.values[f]); err != nil {
+	err = replaceValues(encoded, in, w.values[f])
+	if err != nil {
 		return err
 	}
 	return encoded.Close()
@@ -102,18 +104,21 @@ func replaceValues(out io.Writer, in io.Reader, values []Value) error {
 	slices.SortFunc(values, func(a, b Value) int { return cmp.Or(cmp.Compare(a.Start, b.Start), a.Attribute-b.Attribute) })
 	for done := int64(0); len(values) > 0; {
 		first := values[0]
-		if _, err := io.CopyN(out, in, first.Start-done); err != nil {
+		_, err := io.CopyN(out, in, first.Start-done)
+		if err != nil {
 			return err
 		}
 		raw := make([]byte, first.End-first.Start)
-		if _, err := io.ReadFull(in, raw); err != nil {
+		_, err = io.ReadFull(in, raw)
+		if err != nil {
 			return err
 		}
 		n := 1
 		for n < len(values) && values[n].Start == first.Start {
 			n++
 		}
-		if _, err := io.WriteString(out, withValues(string(raw), values[:n])); err != nil {
+		_, err = io.WriteString(out, withValues(string(raw), values[:n]))
+		if err != nil {
 			return err
 		}
 		done, values = first.End, values[n:]

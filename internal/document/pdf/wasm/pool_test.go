@@ -34,7 +34,8 @@ func TestATruncatedCacheIsRepaired(t *testing.T) {
 	if testing.Short() || openCache(usual) == nil || openCache(dir) == nil {
 		t.Skip("this compiles PDFium again, and needs private folders for its caches")
 	}
-	if _, err := NewPool(usual).start(); err != nil {
+	_, err := NewPool(usual).start()
+	if err != nil {
 		t.Fatal(err)
 	}
 	files, _ := filepath.Glob(filepath.Join(usual, "wazero-*", "*"))
@@ -45,7 +46,8 @@ func TestATruncatedCacheIsRepaired(t *testing.T) {
 		data, _ := os.ReadFile(file)
 		_ = os.WriteFile(dir+strings.TrimPrefix(file, usual), data[:min(len(data), left)], 0o600) // It fails for another version's folder.
 	}
-	if _, err := NewPool(dir).start(); err != nil {
+	_, err = NewPool(dir).start()
+	if err != nil {
 		t.Fatal(err)
 	}
 	files, _ = filepath.Glob(filepath.Join(dir, "wazero-*", "*"))
