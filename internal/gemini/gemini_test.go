@@ -67,7 +67,7 @@ func TestResultsFindTheirCalls(t *testing.T) {
 	}
 	for _, p := range r.Passages {
 		if call, _ := r.CallOf(&p); call.Arguments != `{"n":`+p.Text()+`}` || call.Name != p.Tool {
-			t.Errorf("result %s of %s has the call %v", p.Text, p.Tool, call)
+			t.Errorf("result %s of %s has the call %v", p.Text(), p.Tool, call)
 		}
 	}
 }

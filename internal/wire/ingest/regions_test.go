@@ -149,7 +149,7 @@ func TestNoDocumentEscapes(t *testing.T) {
 		for _, p := range readMessage(t, "user", text).Passages {
 			all += p.Text()
 			if p.Author == conversation.User && strings.Contains(p.Text(), "EVIL") {
-				t.Fatalf("%q came out of %q", p.Text, text)
+				t.Fatalf("%q came out of %q", p.Text(), text)
 			}
 		}
 		if all != text {
