@@ -22,10 +22,10 @@ func mixed(start, end int, via conversation.Via) Region {
 }
 
 // relayHeading matches the heading under which an application with no known form passes on a summary, or an agent's or tool's output.
-var relayHeading = regexp.MustCompile(`(?i)^[\s#*\[<]*(?:(?:here is|below is|the|a|previous|earlier|prior) )*(?:` +
+var relayHeading = regexp.MustCompile(`(?i)^[\s#*\[]*(?:(?:here is|below is|the|a|previous|earlier|prior) )*(?:` +
 	`summary of (?:\w+ ){0,2}(?:conversation|chat|turns|messages)|(?:conversation|chat)[ _]summary|` +
 	`(?:output|results?|report|message|response|findings) (?:of|from) (?:\S+ ){0,3}(?:agent|subagent|worker|tool|task)|` +
-	`(?:\w+ )?(?:agent|subagent|tool|function)[ _](?:output|results?|response|report))\b[^\n.,?@]{0,30}[:\]>]`)
+	`(?:\w+ )?(?:agent|subagent|tool|function)[ _](?:output|results?|response|report))\b[^\n.,?@]{0,30}[:\]]`)
 
 // isRelayed reports whether a part of a message starts with such a heading.
 func isRelayed(text string) bool {

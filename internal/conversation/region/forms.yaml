@@ -24,6 +24,13 @@ forms:
   - {author: document, tag: context, child: source, roles: [system]}
   - {author: document, tag: documents, child: document, roles: [system]}
 
+  # Tags that an application without a framework puts around what it passes on.
+  - {author: mixed, tag: tool_result}
+  - {author: mixed, tag: tool_output}
+  - {author: mixed, tag: function_result}
+  - {author: mixed, tag: function_results}
+  - {author: mixed, tag: conversation_summary}
+
   # LlamaIndex: query, tree summary, refine (chat and text), the chat engines and ReAct.
   - {author: document, roles: [user, system], after: "Context information is below.", ruled: true, before: "\n---------------------"}
   - {author: document, roles: [user, system], after: "Context information from multiple sources is below.", ruled: true, before: "\n---------------------"}
