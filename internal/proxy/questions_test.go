@@ -12,6 +12,9 @@ import (
 
 func TestAnUpstreamThatTakesOnlyStreamsGetsItsQuestionsInOne(t *testing.T) {
 	for _, v := range vendors() {
+		if strings.HasSuffix(v.path, ":rawPredict") {
+			continue // Vertex itself always takes a question without a stream.
+		}
 		t.Run(v.name, func(t *testing.T) {
 			w := way{v, true}
 			g := newRig(t, "review: true", func(out http.ResponseWriter, r *http.Request, body string) {
