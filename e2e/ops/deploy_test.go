@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,19 +22,23 @@ func TestPromtoolAcceptsTheMetricsAndTheAlerts(t *testing.T) {
 	run(t, "", "promtool", "check", "rules", "deploy/prometheus/alerts.yaml")
 	run(t, "", "promtool", "test", "rules", "e2e/ops/alerts_test.yaml")
 
-	manual := read(t, "docs/operating.md")
-	served := regexp.MustCompile(`# TYPE (llmproxy_\w+)`).FindAllStringSubmatch(metrics, -1)
-	same(t, len(served), strings.Count(manual, "\n| `llmproxy_"))
-	for _, name := range served {
-		if !strings.Contains(manual, "\n| `"+name[1]+"`") {
-			t.Errorf("docs/operating.md lacks %s", name[1])
-		}
-	}
+	served := sortedNames(`# TYPE (llmproxy_\w+)`, metrics)
+	same(t, served, sortedNames("(?:\n\\| |`, )`(llmproxy_\\w+)", read(t, "docs/operating.md")))
 	for _, name := range regexp.MustCompile(`llmproxy_\w+`).FindAllString(read(t, "deploy/prometheus/alerts.yaml"), -1) {
 		if !strings.Contains(metrics, "# TYPE "+name+" ") {
 			t.Errorf("an alert uses %s, which is not served", name)
 		}
 	}
+}
+
+// sortedNames returns what the pattern's group matches in the text, in order and with spaces between.
+func sortedNames(pattern, text string) string {
+	var names []string
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
+	slices.Sort(names)
+	return strings.Join(names, " ")
 }
 
 func TestComposePublishesOnLoopbackOnly(t *testing.T) {
