@@ -92,16 +92,7 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 		return err
 	}
 	defer operators.close()
-	reloads := reload.New(p, l.load, func(err error) {
-		operators.reloaded(err)
-		if err != nil {
-			l.Log.Error("policy reload failed; the old policy stays in force", "error", err.Error())
-			return
-		}
-		l.Log.Info("policy reloaded")
-		announce(l.Log, p.Guard().Policy, origin)
-	})
-	go reloads.Run(ctx)
+	go newWatcher(l, p, operators, origin).Run(ctx)
 	memory.PaceCollector()
 	l.Log.Info("listening", "address", listener.Addr().String(), "version", buildVersion())
 	adminFailed := operators.start(l)
@@ -119,6 +110,19 @@ func serve(ctx context.Context, l loader, logs *logQueue) error {
 	p.Retire()
 	drain(l.Log, server, listener, patience)
 	return nil
+}
+
+// newWatcher returns a watcher that reloads the policy, and tells the operators how that went.
+func newWatcher(l loader, p *proxy.Proxy, operators *adminServer, origin string) *reload.Watcher {
+	return reload.New(p, l.load, func(err error) {
+		operators.reloaded(err)
+		if err != nil {
+			l.Log.Error("policy reload failed; the old policy stays in force", "error", err.Error())
+			return
+		}
+		l.Log.Info("policy reloaded")
+		announce(l.Log, p.Guard().Policy, origin)
+	})
 }
 
 func start(server *http.Server, listener net.Listener) <-chan error {

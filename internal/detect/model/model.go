@@ -144,10 +144,14 @@ func (m *Model) post(ctx context.Context, api wire.API, call wire.SideCall) (con
 	if response.StatusCode != http.StatusOK {
 		return conversation.Answer{}, m.refusal(clientOf(ctx), response)
 	}
+	return readAnswer(api, response.Body, isStream(response, streamed, streamType))
+}
+
+// isStream tells a stream from a whole reply, since an upstream may send either, whichever was asked for.
+func isStream(response *http.Response, asked bool, streamType string) bool {
 	contentType := strings.ToLower(response.Header.Get("Content-Type"))
 	isWhole := strings.Contains(contentType, "json") && !strings.HasPrefix(contentType, streamType)
-	streamed = streamed && !isWhole || strings.HasPrefix(contentType, frame.SSE{}.ContentType())
-	return readAnswer(api, response.Body, streamed)
+	return asked && !isWhole || strings.HasPrefix(contentType, frame.SSE{}.ContentType())
 }
 
 func readAnswer(api wire.API, body io.Reader, streamed bool) (answer conversation.Answer, err error) {

@@ -97,27 +97,13 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 	case "refusal.delta", "refusal.done":
 		s.draft.Refused = true
 	case "function_call_arguments.delta", "custom_tool_call_input.delta":
-		item := s.itemOf(event)
-		c := s.openCall(item)
-		if !item.fromDeltas {
-			c.SetArguments("")
-		}
-		item.fromDeltas = true
-		item.call.Arguments.WriteString(event.Get("delta").Str)
+		s.readArguments(event)
 	case "function_call_arguments.done":
 		s.setCall(p, s.itemOf(event), openai.FunctionCall(event))
 	case "custom_tool_call_input.done":
 		s.setCall(p, s.itemOf(event), conversation.Call{Arguments: event.Get("input").Str})
 	case "output_item.added", "output_item.done":
-		item, done := event.Get("item"), kind == "output_item.done"
-		state := s.item(item.Get("id").Str, event.Get("output_index"))
-		if state.done { // the next item, from a gateway that does not number them
-			state = s.newItem(item.Get("id").Str, event.Get("output_index"))
-		}
-		s.readItem(p, state, item, done)
-		s.running.read(item)
-		state.done, s.inReasoning = done, item.Get("type").Str == "reasoning"
-		state.isReasoning = s.inReasoning
+		s.readItemEvent(p, event, kind == "output_item.done")
 	default:
 		if response := event.Get("response"); response.IsObject() || kind == "completed" || kind == "failed" {
 			return cmp.Or(s.readResponse(p, kind, response), err)
@@ -130,6 +116,30 @@ func (s *responsesStream) read(p *wire.Progress, e frame.Event) error {
 		}
 	}
 	return err
+}
+
+// readArguments adds a piece to a call's arguments. The pieces replace what the item began with.
+func (s *responsesStream) readArguments(event gjson.Result) {
+	item := s.itemOf(event)
+	c := s.openCall(item)
+	if !item.fromDeltas {
+		c.SetArguments("")
+	}
+	item.fromDeltas = true
+	item.call.Arguments.WriteString(event.Get("delta").Str)
+}
+
+// readItemEvent reads the event that begins an item or, if done, ends it.
+func (s *responsesStream) readItemEvent(p *wire.Progress, event gjson.Result, done bool) {
+	item := event.Get("item")
+	state := s.item(item.Get("id").Str, event.Get("output_index"))
+	if state.done { // the next item, from a gateway that does not number them
+		state = s.newItem(item.Get("id").Str, event.Get("output_index"))
+	}
+	s.readItem(p, state, item, done)
+	s.running.read(item)
+	state.done, s.inReasoning = done, item.Get("type").Str == "reasoning"
+	state.isReasoning = s.inReasoning
 }
 
 func (s *responsesStream) readResponse(p *wire.Progress, kind string, response gjson.Result) error {

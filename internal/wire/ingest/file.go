@@ -30,19 +30,18 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 		r.Unknown(v, from)
 		return
 	}
-	at := sourceOf(v)
-	at.Encoding = conversation.Base64
-	switch scheme, rest, _ := strings.Cut(data[:min(len(data), 256)], ":"); strings.ToLower(scheme) {
-	case "http", "https":
+	scheme, rest, _ := strings.Cut(strings.ToLower(data[:min(len(data), 256)]), ":")
+	if scheme == "http" || scheme == "https" {
 		r.Gap(conversation.GapURL, v, from)
 		return
-	case "data":
-		if header, _, ok := strings.Cut(rest, ","); ok {
-			mediaType = strings.ToLower(header)
-			at.Offset = int32(len("data:") + len(header) + len(","))
-			if !strings.HasSuffix(mediaType, ";base64") {
-				at.Encoding = conversation.Percent
-			}
+	}
+	at := sourceOf(v)
+	at.Encoding = conversation.Base64
+	if header, _, ok := strings.Cut(rest, ","); ok && scheme == "data" {
+		mediaType = header
+		at.Offset = int32(strings.IndexByte(data, ',') + 1)
+		if !strings.HasSuffix(mediaType, ";base64") {
+			at.Encoding = conversation.Percent
 		}
 	}
 	data = data[at.Offset:]
@@ -71,16 +70,22 @@ func (r *Reader) File(v jsondoc.Value, mediaType string, sender From, as TextPar
 	text, charset, certain := document.ReadText(content, mediaType)
 	at.Charset = charset
 	r.add(jsondoc.TextOf(text), from, r.place(v), at)
+	if !certain || strings.Contains(mediaType, "pdf") {
+		r.unreadFile(v, mediaType, sender)
+	}
+}
+
+// unreadFile reports the gap of a file that may be more than text.
+func (r *Reader) unreadFile(v jsondoc.Value, mediaType string, sender From) {
 	switch {
-	case certain && !strings.Contains(mediaType, "pdf"):
 	case strings.HasPrefix(mediaType, "image/"):
 		r.Media(conversation.GapImage, v, sender)
 	case strings.HasPrefix(mediaType, "audio/"):
 		r.Media(conversation.GapAudio, v, sender)
 	case strings.Contains(mediaType, "pdf"):
-		r.Gap(conversation.GapPDF, v, from)
+		r.Gap(conversation.GapPDF, v, sender.Attached())
 	default:
-		r.Gap(conversation.GapFile, v, from)
+		r.Gap(conversation.GapFile, v, sender.Attached())
 	}
 }
 
