@@ -106,11 +106,19 @@ func (f *Finder) Describe(call conversation.Call) (described []review.Value, unl
 		}
 	}
 	for _, v := range f.Copied(call) {
-		if !slices.ContainsFunc(described, func(d review.Value) bool { return d.Text == v.Text }) {
-			described = append(described, review.Value{Named: v, Origin: "copied from " + f.Where(v.Value, review.Quote)})
-		}
+		described = appendNew(described, review.Value{Named: v, Origin: "copied from " + f.Where(v.Value, review.Quote)})
+	}
+	for _, v := range f.describePlain(call) {
+		described = appendNew(described, v)
 	}
 	return described, unlisted
+}
+
+func appendNew(described []review.Value, v review.Value) []review.Value {
+	if slices.ContainsFunc(described, func(d review.Value) bool { return d.Text == v.Text }) {
+		return described
+	}
+	return append(described, v)
 }
 
 // isOrdinaryWord is true for a setting such as "editor", which the model may have chosen without reading it anywhere.
