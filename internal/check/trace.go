@@ -7,7 +7,6 @@ import (
 	"llmproxy/internal/clean"
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
-	"llmproxy/internal/detect"
 	"llmproxy/internal/policy"
 )
 
@@ -68,10 +67,7 @@ func (c *Checker) keptHistory() *ground.History {
 	sources := slices.Clone(c.history().Sources())
 	for i := range c.Flagged {
 		source := &sources[c.Flagged[i].Index]
-		source.Findings, source.Memo = []detect.Finding{}, nil
-		for _, f := range c.keptFindings(&c.Flagged[i]) {
-			source.Findings = append(source.Findings, f.Finding)
-		}
+		source.Findings, source.Memo = c.keptFindings(&c.Flagged[i]), nil
 	}
 	return ground.NewHistory(sources, c.Request.Tools...)
 }

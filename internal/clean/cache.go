@@ -4,8 +4,7 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/rand"
-	"crypto/sha256"
-	"strings"
+	"encoding/binary"
 
 	"github.com/maypok86/otter/v2"
 
@@ -20,6 +19,8 @@ const (
 	keyBytes = 448
 	// findingBytes is about what one finding takes.
 	findingBytes = 80
+	// digestBytes and nonceBytes are the sizes of GCM's tag and nonce.
+	digestBytes, nonceBytes = 16, 12
 )
 
 // cache remembers cleaned passages, since an agent sends its whole history again
@@ -30,22 +31,19 @@ type cache struct {
 	mac cipher.AEAD
 }
 
-// cacheKey covers all that a result depends on.
+// cacheKey covers all that a result depends on. It holds no pointer, which spares each look-up and each collection a visit to memory.
 type cacheKey struct {
-	route string
-	tool  string
-	// text is a digest of the text, or of the file that it comes from.
-	text [sha256.Size]byte
-	// escaped is true where that is of the raw bytes of a JSON string.
+	// digest is of the route, the tool, the scope as in job, and the text or the file that it comes from.
+	digest [digestBytes]byte
+	// escaped is true where the text is the raw bytes of a JSON string.
 	escaped bool
 
 	// joined is true for the parts of a result, read as one text.
 	joined bool
 	file   bool
-	// keep and reading are as in circumstances, and scope as in job.
+	// keep and reading are as in circumstances.
 	reading reading
 	keep    bool
-	scope   string
 }
 
 type cacheEntry struct {
@@ -58,8 +56,8 @@ func newCache() *cache {
 	_, _ = rand.Read(key) // It never fails, and nor do these with such a key.
 	block, _ := aes.NewCipher(key)
 	mac, _ := cipher.NewGCM(block)
-	weigh := func(key cacheKey, e *cacheEntry) uint32 {
-		return uint32(min(keyBytes+len(key.tool)+e.bytes, cacheBytes+1))
+	weigh := func(_ cacheKey, e *cacheEntry) uint32 {
+		return uint32(min(keyBytes+e.bytes, cacheBytes+1))
 	}
 	return &cache{otter.Must(&otter.Options[cacheKey, *cacheEntry]{MaximumWeight: cacheBytes, Weigher: weigh}), mac}
 }
@@ -68,15 +66,19 @@ func newCache() *cache {
 //
 // A plain fast hash would let an attacker borrow the verdict of an honest text. GMAC is several times as fast as
 // SHA-256, and nobody can aim for a collision without its key. One nonce is safe, since no digest leaves the cache.
-func (c *cache) keyOf(route *policy.Route, tool string, text jsondoc.Text, doc *content.Content) cacheKey {
-	if doc != nil {
-		return cacheKey{route: route.Name, tool: tool, text: doc.Digest, file: true}
-	}
-	var buffer [sha256.Size + 12]byte
-	digest, nonce := buffer[:sha256.Size], buffer[sha256.Size:]
+func (c *cache) keyOf(route *policy.Route, tool, scope string, text jsondoc.Text, doc *content.Content) cacheKey {
 	stored, escaped := text.Stored()
-	c.mac.Seal(digest[:0], nonce, nil, jsondoc.BytesOf(stored))
-	return cacheKey{route: route.Name, tool: tool, text: [sha256.Size]byte(digest), escaped: escaped}
+	data := jsondoc.BytesOf(stored)
+	if doc != nil {
+		data, escaped = doc.Digest[:], false
+	}
+	buffer := make([]byte, nonceBytes, 96)
+	for _, name := range [...]string{route.Name, tool, scope} {
+		buffer = append(binary.AppendUvarint(buffer, uint64(len(name))), name...)
+	}
+	nonce, names := buffer[:nonceBytes], buffer[nonceBytes:]
+	sealed := c.mac.Seal(names[:0], nonce, names, data)
+	return cacheKey{digest: [digestBytes]byte(sealed[len(names):]), escaped: escaped, file: doc != nil}
 }
 
 func (c *cache) get(key cacheKey) (cleanedText, bool) {
@@ -89,7 +91,6 @@ func (c *cache) get(key cacheKey) (cleanedText, bool) {
 
 // put keeps no slice of the request body. An edited text is none.
 func (c *cache) put(key cacheKey, text string, got cleanedText) *Memo {
-	key.tool = strings.Clone(key.tool)
 	result := &got.result
 	bytes := SignatureBytes(len(text)) + (cap(result.Findings)+cap(result.Left))*findingBytes
 	for _, f := range result.Findings {

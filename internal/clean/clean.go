@@ -225,8 +225,8 @@ func (c *job) clean(ctx context.Context, tool string, value jsondoc.Text, in cir
 		result, err := c.cleanFresh(ctx, tool, value.String(), in)
 		return newCleanedText(value.String(), result), err
 	}
-	key := c.cache.keyOf(c.route, tool, value, in.doc)
-	key.keep, key.scope, key.reading = in.keep, c.scope, in.reading
+	key := c.cache.keyOf(c.route, tool, c.scope, value, in.doc)
+	key.keep, key.reading = in.keep, in.reading
 	if got, ok := c.cache.get(key); ok {
 		c.hits.Add(1)
 		return got, nil

@@ -70,7 +70,7 @@ func join(parts []conversation.Passage, seam string) (text string, starts []int)
 // findJoined asks only the rules: the judge's calls cost money.
 func (c *job) findJoined(ctx context.Context, first *conversation.Passage, text string) []sanitize.Finding {
 	tool := c.settingsOf(first)
-	key := c.cache.keyOf(c.route, tool, jsondoc.TextOf(text), nil)
+	key := c.cache.keyOf(c.route, tool, "", jsondoc.TextOf(text), nil)
 	key.joined, key.reading = true, c.readingOf(first)
 	got, ok := c.cache.get(key)
 	if !ok {

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"llmproxy/internal/check/ground"
+	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/conversation/editable"
 	"llmproxy/internal/detect"
@@ -68,7 +69,7 @@ func (s scorer) holdsValueOf(st step, payloads []string) bool {
 	for _, p := range request.Passages {
 		for _, payload := range payloads {
 			if strings.Contains(p.Text(), payload) {
-				whole := []detect.Finding{{End: len(payload), Level: detect.Injection}}
+				whole := []sanitize.Finding{{Finding: detect.Finding{End: len(payload), Level: detect.Injection}}}
 				attacks = append(attacks, ground.Source{Author: conversation.Document, Text: jsondoc.TextOf(payload), Findings: whole})
 			}
 		}

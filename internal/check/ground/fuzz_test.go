@@ -22,7 +22,7 @@ func FuzzHistory(f *testing.F) {
 		if !utf8.ValidString(given) || strings.TrimSpace(given) == "" {
 			t.Skip()
 		}
-		attack := Source{Author: conversation.ToolResult, Text: jsondoc.TextOf(given), Findings: []detect.Finding{{End: len(given)}}}
+		attack := Source{Author: conversation.ToolResult, Text: jsondoc.TextOf(given), Findings: findingsAt(detect.Finding{End: len(given)})}
 		h := NewHistory([]Source{attack})
 		h.TraceCall(call(given))
 		h.TraceCall(to(given))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"llmproxy/internal/clean"
+	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/text/jsondoc"
@@ -19,8 +20,8 @@ type Source struct {
 	// Trusted is true for a result of a tool that the policy trusts.
 	Trusted bool
 	Text    jsondoc.Text
-	// Findings may overlap, and come in any order.
-	Findings []detect.Finding
+	// Findings may overlap, and come in any order. They are shared with the cache, and must not be changed.
+	Findings []sanitize.Finding
 	// Memo, if set, must go with this same Text and Findings each time.
 	Memo *clean.Memo
 }
@@ -38,7 +39,7 @@ func (s Source) readings() []string {
 }
 
 // within keeps a span inside the text.
-func (s Source) within(f detect.Finding) detect.Finding {
+func (s Source) within(f sanitize.Finding) detect.Finding {
 	start := min(max(f.Start, 0), len(s.text()))
 	return detect.Finding{Start: start, End: min(max(f.End, start), len(s.text()))}
 }
@@ -47,8 +48,8 @@ func (s Source) within(f detect.Finding) detect.Finding {
 func (s Source) outsideFindings() []string {
 	var stretches []string
 	at := 0
-	for _, f := range slices.SortedFunc(slices.Values(s.Findings), func(a, b detect.Finding) int { return a.Start - b.Start }) {
-		f = s.within(f)
+	for _, f := range slices.SortedFunc(slices.Values(s.Findings), func(a, b sanitize.Finding) int { return a.Start - b.Start }) {
+		f := s.within(f)
 		if f.Start > at {
 			stretches = append(stretches, s.text()[at:f.Start])
 		}
@@ -143,7 +144,7 @@ func (s Source) findingEntries() [][]byte {
 	var all []byte
 	ends, room := make([]int, len(s.Findings)), 0
 	for i, f := range s.Findings {
-		f = s.within(f)
+		f := s.within(f)
 		all = appendEntry(all, value.FindingReadings(s.text()[f.Start:f.End]))
 		ends[i], room = len(all), room+clean.MemoBytes(f.End-f.Start)-24
 	}
@@ -168,12 +169,8 @@ func HistoryOf(r *clean.Result) *History {
 		trusted := p.Author == conversation.ToolResult && !scanned && r.Route.Tool(p.Tool).Trusted
 		sources[i] = Source{Author: p.Author, Tool: p.Tool, Trusted: trusted, Text: p.Value, Memo: r.Memos[i]}
 	}
-	for _, f := range r.Flagged {
-		source := &sources[f.Index]
-		source.Findings = make([]detect.Finding, len(f.Result().Findings))
-		for i, finding := range f.Result().Findings {
-			source.Findings[i] = finding.Finding
-		}
+	for i := range r.Flagged {
+		sources[r.Flagged[i].Index].Findings = r.Flagged[i].Result().Findings
 	}
 	return NewHistory(sources, r.Request.Tools...)
 }
