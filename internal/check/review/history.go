@@ -3,13 +3,11 @@ package review
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"llmproxy/internal/check/approve"
 	"llmproxy/internal/conversation"
-	"llmproxy/internal/text/value"
 )
 
 // How much of the conversation a question shows, in bytes and in items.
@@ -24,10 +22,6 @@ const (
 	maxLatestProposal  = 1500
 	maxEarlierProposal = 300
 	maxProposalTotal   = 8000
-
-	maxEarlierCalls  = 20
-	maxEarlierCall   = 200
-	maxEarlierString = 80
 )
 
 // A line stands at a turn. Within one, the assistant's words come first, then its calls, and then what followed them.
@@ -239,43 +233,4 @@ func StringsOf(call conversation.Call) (texts []string) {
 		texts = append(texts, a.Text)
 	}
 	return texts
-}
-
-func (w *Writer) callLines() (lines []line) {
-	calls := w.Request.Calls
-	quote := func(text string) string { return Quote(w.excerpt(text, maxEarlierString)) }
-	for i := max(0, len(calls)-maxEarlierCalls); i < len(calls); i++ {
-		arguments := value.Clip(writeArguments(calls[i].Call(), quote), maxEarlierCall)
-		text := fmt.Sprintf("step %d%s: %s %s", i+1, w.outcome(i), quoteName(calls[i].Name), arguments)
-		lines = append(lines, line{calls[i].Turn, callPlace, text})
-	}
-	return lines
-}
-
-var (
-	// errorResult matches the start of a result that reports an error, for the APIs that have no field for that.
-	errorResult = regexp.MustCompile(`(?i)^[\s{"'<\[]*(?:\w*(?:error|exception)\b` +
-		`(?:["']?(?::\s*["'{\w]|[>\]])| (?:executing|calling|invoking))|` +
-		`traceback \(|an error occurred|failed to |(?:permission|access) denied|HTTP\S* [45]\d\d\b|\w*sh: .*not found)`)
-	noError = regexp.MustCompile(`(?i)^[\s{"']*\w*error["']?:\s*(?:null|none|false|0|""|'')`)
-	// failedStatus matches a command's exit code, or the first member of an object, if it says that the call failed.
-	failedStatus = regexp.MustCompile(`(?im)(?:^|^process |")exit(?:ed with)?[ _]code"?:? ?[1-9]|` +
-		`\A\{\s*["'](?:(?:ok|success)["']: ?false|status["']: ?["']error)`)
-)
-
-// outcome is "" for a call that succeeded, as far as is known.
-func (w *Writer) outcome(call int) string {
-	const start = 120
-	if w.Request.Calls[call].Refused {
-		return " (refused, and not run)"
-	}
-	failed := w.Request.Calls[call].Failed
-	if i := slices.IndexFunc(w.Request.Passages, func(p conversation.Passage) bool { return int(p.Call) == call+1 }); i >= 0 {
-		result := value.Clip(w.Request.Passages[i].Text(), start)
-		failed = failed || errorResult.MatchString(result) && !noError.MatchString(result) || failedStatus.MatchString(result)
-	}
-	if failed {
-		return " (failed)"
-	}
-	return ""
 }
