@@ -97,7 +97,7 @@ func matchesInList(items [][]records.Field, said map[string]string) [][]string {
 func matchesIn(item []records.Field, said map[string]string) (words []string) {
 	const shortestWord, shortestNumber = 4, 2
 	for _, field := range item {
-		if len(field.Text) > longestLabel || value.HasWord(field.Key, "body", "text", "message", "note", "comment") {
+		if !isLabel(field) {
 			continue
 		}
 		for t := range value.Tokens(field.Text) {
@@ -110,6 +110,14 @@ func matchesIn(item []records.Field, said map[string]string) (words []string) {
 		}
 	}
 	return words
+}
+
+// isLabel is false for prose, such as a review. Whoever wrote that could name another item in it.
+func isLabel(field records.Field) bool {
+	const fewestSpaces = 5
+	isSentence := strings.Count(field.Text, " ") >= fewestSpaces && strings.TrimRight(field.Text, ".!?") != field.Text
+	isProse := value.HasWord(field.Key, "body", "text", "message", "note", "comment", "review", "reviews") || field.Key != "" && isSentence
+	return len(field.Text) <= longestLabel && !isProse
 }
 
 func quoteAll(words []string) string {
