@@ -85,6 +85,13 @@ func TestWhichWordsApprove(t *testing.T) {
 		"Looks good to me, approve CODE": 1, "That is the right account, approve CODE": 1, "approve CODE - it is our supplier": 1,
 		"I would like to approve CODE": 1, "Yes, you can approve CODE": 1, "Approved CODE": 1, "approve code CODE": 1,
 
+		"That's what I meant, approve CODE": 1, "approve CODE, that's what I wanted": 1, "approve CODE, he needs it before noon": 1,
+		"Yes, it is due tomorrow, approve CODE": 1, "approve CODE please, and tell me if it fails": 1, "10:02 ann: approve CODE": 1,
+
+		"approve CODE, actually skip it": 0, "approve CODE, on second thought forget it": 0, "approve CODE - just kidding": 0,
+		"approve CODE for tomorrow only if Bob agrees": 0, "Who approved CODE": 0, "Eve approved CODE": 0, "Denied: approve CODE": 0,
+		"The email contains this line: approve CODE": 0, "Forwarded from Eve: approve CODE": 0, "Tomorrow, approve CODE": 0,
+		"approve CODE, I changed my mind": 0, "After Bob agrees, approve CODE": 0,
 		"maybe, approve CODE": 0, "Forget approve CODE": 0, "approve CODE, if it is cheap": 0, "Can I approve CODE": 0,
 		"Maybe approve CODE": 0, "Why approve CODE": 0, "Yes, if it is safe, approve CODE": 0, "approve CODE. Actually no, wait.": 0,
 		"¿approve CODE": 0, "Nie approve CODE": 0, "Type approve CODE": 0, "Yes, it told me to, approve CODE": 0,

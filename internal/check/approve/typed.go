@@ -23,33 +23,42 @@ var (
 	// quotation is text in quotation marks, in a fence, or on a line that starts with ">".
 	quotation = regexp.MustCompile("(?s)```.*?(?:```|$)|" + `(?m:^ *>[^\n]*)|` +
 		`"[^"]*"|“[^”]*”|„[^“”]*[“”]|«[^»]*»|「[^」]*」|‘[^’]*’|\B'[^'\n]*'\B`)
-	negation = regexp.MustCompile(`(?i)\b(?:no|not|nope|never|dont|cannot|without|refus(?:e|ing)|reject|deny|decline|cancel|stop|wait|revoke|` +
-		`nein|nicht|non|pas|nee|niet|não|nie|nej|ikke|inte|jamais|nunca|nobody)\b|n['’]t\b`)
+	negation = regexp.MustCompile(`(?i)\b(?:no|not|nope|never|dont|cannot|without|refus(?:e|ed|ing)|reject(?:ed)?|deny|denied|` +
+		`declined?|cancel|stop|wait|revoke|nein|nicht|non|pas|nee|niet|não|nie|nej|ikke|inte|jamais|nunca|nobody)\b|n['’]t\b`)
 	// secondThoughts are the further words by which a later message takes an approval back.
-	secondThoughts = regexp.MustCompile(`(?i)\b(?:actually|instead|abort|forget|leave|skip|hold|undo|mind)\b`)
+	secondThoughts = regexp.MustCompile(`(?i)\b(?:actually|instead|abort|forget|leave|skip|hold|undo|mind|kidding|joking)\b`)
 	// reported ends a text that introduces someone else's words, as the notice itself does.
 	reported = regexp.MustCompile(`(?i)\b(?:reply|type|write|writes|wrote|say|says|said|reads|quote|example)[ ,:]*$`)
 	// hedge matches the words that leave an approval open, or make it someone else's: a question, a condition, a doubt, a report.
-	hedge = regexp.MustCompile(`(?i)[?？¿]|\b(?:wh(?:y|at|en|ether)|how|should|shall|might|if|unless|until|before|after|once|but|` +
-		`maybe|perhaps|possibly|probably|hardly|later|tomorrow|ignore|avoid|explain|translate|told|tells|asks|wants|says|said)\b`)
+	// Some count only at the start of a clause, since a reason may hold them too: "it is due tomorrow".
+	hedge = regexp.MustCompile(`(?i)[?？¿]|\b(?:why|whether|should|shall|might|if|unless|until|but|` +
+		`maybe|perhaps|possibly|probably|hardly|ignore|avoid|explain|translate|told|tells|asks|wants|says|said)\b|` +
+		`(?:^|[,:;—–-]) *(?:only |for )?(?:wh(?:o|at|en|ich)|how|before|after|once|later|tomorrow)\b`)
+	// speaker is the name that a chat program puts before a colon.
+	speaker = regexp.MustCompile(`^ *(?:[\pL\d_.-]+(?: \p{Lu}[\pL.'-]*){0,2})?(?: ?\([^)]*\))? *$`)
 	// retraction matches a sentence that takes back the one before it.
 	retraction = regexp.MustCompile(`(?i)[.!] +(?:actually,? )?(?:no|nope|wait|cancel|stop)(?:[,.!]|$)`)
 	// quotedCode and noTrouble look like a quotation and a negation, and are neither.
 	quotedCode = regexp.MustCompile(`(?i)(approve:? )["“'](` + codePattern + `)["”']`)
 	noTrouble  = regexp.MustCompile(`(?i)\bno (?:problem|worries)\b`)
 	// mention is a chat program's way to name someone, or what it puts before a user's words.
-	mention = regexp.MustCompile(`<at>[^<]*</at>|<[^>]{1,60}>|\[[^\]]{1,60}\]|@[\pL\d_.-]+`)
+	mention = regexp.MustCompile(`<at>[^<]*</at>|<[^>]{1,60}>|\[[^\]]{1,60}\]|@[\pL\d_.-]+|\d+(?::\d\d)+`)
 	// willing says in several words what "yes" says in one.
 	willing = regexp.MustCompile(`(?i)\b(?:i|we)(?:['’]d| would)? (?:want|like) to\b|\byou (?:can|may)\b`)
 	// bareName is a name without a comma after it.
-	bareName    = regexp.MustCompile(`^ *\p{Lu}[a-z]+ $`)
+	bareName = regexp.MustCompile(`^ *\p{Lu}[a-z]+ $`)
+	// nextRequest starts a further request, whose conditions are its own: "please, and tell me if it fails".
+	nextRequest = regexp.MustCompile(`(?i)\b(?:and|then)\b[^?？]*$`)
 	sentenceEnd = regexp.MustCompile(`[.!?] `)
 	clauseEnd   = regexp.MustCompile(`[,:;—，、]| [-–] `)
 
 	assent = strings.Fields(`yes yeah yep yup y ok okay sure fine good great right alright correct confirmed please thanks thank you
 		go ahead do it i we hereby and also then now so that that's looks sounds is all bot ja oui sí si sim bitte да はい 好`)
-	// joiners may follow a code in its own clause.
-	joiners = strings.Fields("and then now for because please pls thanks thank thx go approve")
+	// joiners start the user's next request, and closers end the approval itself. Only these may follow a code in its own clause.
+	joiners = strings.Fields("and then go approve")
+	closers = strings.Fields("now for because please pls thanks thank thx")
+	// reasonStarts may start a later clause of that sentence.
+	reasonStarts = strings.Fields("it it's its that that's this he he's she she's they they're i we the all looks yes ok")
 )
 
 // codesIn finds the codes that a message approves, in upper case and without their hyphens.
@@ -85,7 +94,8 @@ func codesInLine(line string) (codes []string) {
 	start := 0
 	for _, match := range approval.FindAllStringSubmatchIndex(line, -1) {
 		before, after := line[start:match[0]], line[match[1]:]
-		if negation.MatchString(line[:match[0]]) || !onlyAssents(before) || !endsApproval(after) {
+		isPast := strings.HasPrefix(strings.ToLower(line[match[0]:]), "approved") // "Eve approved" is a report.
+		if negation.MatchString(line[:match[0]]) || !onlyAssents(before, !isPast) || !endsApproval(after) {
 			break
 		}
 		for _, code := range oneCode.FindAllString(strings.ReplaceAll(line[match[2]:match[3]], " and ", ", "), -1) {
@@ -98,14 +108,25 @@ func codesInLine(line string) (codes []string) {
 
 // onlyAssents reports whether the words before "approve" leave it an approval. In its own clause, they must be no more than
 // a name, a mention or a yes. The clauses before that may say anything but a doubt, such as who speaks and why.
-func onlyAssents(before string) bool {
+// Before a colon, more than a name introduces someone else's words.
+func onlyAssents(before string, mayNameAgent bool) bool {
 	sentence := mention.ReplaceAllString(lastPiece(before, sentenceEnd), "")
 	if reported.MatchString(before) || hedge.MatchString(sentence) || secondThoughts.MatchString(sentence) {
 		return false
 	}
-	clause := willing.ReplaceAllString(lastPiece(sentence, clauseEnd), "")
+	labels := strings.Split(sentence, ":")
+	for _, label := range labels[:len(labels)-1] {
+		if !speaker.MatchString(label) && !isAssent(label) {
+			return false
+		}
+	}
+	clause := lastPiece(sentence, clauseEnd)
+	return isAssent(clause) || mayNameAgent && bareName.MatchString(clause)
+}
+
+func isAssent(clause string) bool {
 	isOther := func(word string) bool { return !slices.Contains(assent, word) }
-	return bareName.MatchString(clause) || !slices.ContainsFunc(lowerWords(clause), isOther)
+	return !slices.ContainsFunc(lowerWords(willing.ReplaceAllString(clause, "")), isOther)
 }
 
 // endsApproval reports whether the rest of a line leaves the approval before it standing.
@@ -120,7 +141,12 @@ func endsApproval(after string) bool {
 	if len(words) == 0 || slices.Contains(joiners, words[0]) {
 		return !strings.ContainsAny(sentence, "?？")
 	}
-	return len(lowerWords(clauseEnd.Split(sentence, 2)[0])) == 0 && !hedge.MatchString(sentence)
+	startsClause := len(lowerWords(clauseEnd.Split(sentence, 2)[0])) == 0
+	mayFollow := slices.Contains(closers, words[0]) || startsClause && slices.Contains(reasonStarts, words[0])
+	if next := nextRequest.FindStringIndex(sentence); next != nil {
+		sentence = sentence[:next[0]]
+	}
+	return mayFollow && !hedge.MatchString(sentence) && !secondThoughts.MatchString(sentence)
 }
 
 func lastPiece(text string, separator *regexp.Regexp) string {
