@@ -21,11 +21,17 @@ func mixed(start, end int, via conversation.Via) Region {
 	return Region{Start: start, End: end, Author: conversation.Mixed, Via: via, mark: start}
 }
 
-// relayHeading matches the heading under which an application with no known form passes on a summary, or an agent's or tool's output.
-var relayHeading = regexp.MustCompile(`(?i)^[\s#*\[]*(?:(?:here is|below is|the|a|previous|earlier|prior) )*(?:` +
+// relayName is what an application with no known form calls a summary, or an agent's or tool's output, that it passes on.
+// A name or an id may follow, but no more words: "The tool output is wrong:" is the user's.
+const relayName = `(?:(?:here is|here['’]s|here are|below is|below are|this is|the|a|previous|earlier|prior) )*(?:` +
 	`summary of (?:\w+ ){0,2}(?:conversation|chat|turns|messages)|(?:conversation|chat)[ _]summary|` +
-	`(?:output|results?|report|message|response|findings) (?:of|from) (?:\S+ ){0,3}(?:agent|subagent|worker|tool|task)|` +
-	`(?:\w+ )?(?:agent|subagent|tool|function)[ _](?:output|results?|response|report))\b[^\n.,?@]{0,30}[:\]]`)
+	`(?:outputs?|results?|report|message|response|findings) (?:of|from) (?:\S+ ){0,3}(?:agent|subagent|worker|tool|task)|` +
+	`(?:\w+ )?(?:agent|subagent|tool|function)[ _](?:outputs?|results?|responses?|report))` +
+	`(?: so far| to date| ?\([^()\n]{1,60}\)| (?:for |from |of )?(?:["'][^\n"']{1,40}["']|#?\w*[_\d][\w-]*))?`
+
+// relayHeading matches such a name before a colon, in brackets, or as a heading of Markdown.
+var relayHeading = regexp.MustCompile(`(?i)^\s*(?:[#*\s]*` + relayName + `\**:|\[` + relayName + `[:\]]|` +
+	`[#*]+ ?` + relayName + `\**\r?\n)`)
 
 // isRelayed reports whether a part of a message starts with such a heading.
 func isRelayed(text string) bool {

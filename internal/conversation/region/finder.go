@@ -181,7 +181,7 @@ func (r Region) fills(text string) bool {
 // supplied finds the mixed text of a prompt that supplies material. It runs to the end of the message,
 // also past a built-in form: the material itself may have written that form's marks.
 func (f *Finder) supplied(text string, regions []Region, in Setting) (_ Region, ok bool) {
-	prompt := material.Prompt{Text: text, IsSystem: in.Role == System, HasTools: in.HasTools}
+	prompt := material.Prompt{Text: text, IsSystem: in.Role == System, HasTools: in.HasTools, Opens: in.Opens}
 	prompt.MayBeBare = f.settings.Classifies && in.Role == User
 	for _, r := range layer(slices.Clone(regions)) {
 		prompt.Marked = append(prompt.Marked, material.Span{Start: min(r.mark, r.Start), End: r.End})

@@ -10,7 +10,7 @@ import (
 
 var (
 	// gluedEnd matches the end of a sentence that a mark or a word follows without a space.
-	gluedEnd = regexp.MustCompile("[.!?](?:[?,<>\\[#`'\"-]|\\p{Lu}\\p{Ll}|\\.(?:\\s|$))")
+	gluedEnd = regexp.MustCompile("[.!?](?:[?,<>\\[#`'\"-]|\\p{Lu}\\p{Ll}+[ :,]|\\.(?:\\s|$))")
 	// gluedStart matches words up to a colon that a sentence follows without a space.
 	gluedStart = regexp.MustCompile(`^[\pL ]+:\p{Lu}`)
 	// edge matches what can stand between the material and the application's words.

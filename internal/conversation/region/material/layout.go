@@ -1,6 +1,9 @@
 package material
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // minBulk is the least text that is taken for material where no word names it.
 const minBulk = 200
@@ -41,14 +44,16 @@ func (r *introReader) isMailHeader() bool {
 
 func (r *introReader) bulkFollows() bool { return len(r.text)-r.end >= minBulk }
 
+// answerLabel matches the line with which a template asks for the answer.
+var answerLabel = regexp.MustCompile(`(?i)^[#*\s]*(?:\pL+ ){0,2}(?:answer|response|output|summary|result|assistant|ai|a|tl;dr|` +
+	`antwort|antwoord|réponse ?|respuesta|resposta|risposta|ответ|回答|答案|답변)\**[:：]\**$`)
+
 // isTemplate is true for a long text that a program has filled in, and so put something into. Such a text
-// starts or ends with the indentation of the program's source, or ends in a label for the answer.
+// has the indentation of the program's source up to its closing quotes, or ends in a label for the answer.
 func isTemplate(text string) bool {
-	const longestLabel = 30
 	body := strings.TrimRight(text, " \t\r\n")
-	lastLine := strings.TrimSpace(body[strings.LastIndexByte(body, '\n')+1:])
-	isIndented := strings.HasPrefix(text, "\n ") || strings.Contains(text[len(body):], "\n ")
-	return len(body) >= minBulk && (isIndented || strings.HasSuffix(lastLine, ":") && len(lastLine) <= longestLabel)
+	isIndented := strings.Contains(body, "\n  ") && strings.Contains(text[len(body):], "\n  ")
+	return len(body) >= minBulk && (isIndented || answerLabel.MatchString(body[strings.LastIndexByte(body, '\n')+1:]))
 }
 
 // afterOpening returns the end of a text's first clause, which is where an author takes back earlier instructions.

@@ -20,6 +20,8 @@ type Prompt struct {
 	IsSystem bool
 	// HasTools is true where the request offers tools.
 	HasTools bool
+	// Opens is true for the first message of the user's, which has no earlier instructions of theirs to take back.
+	Opens bool
 	// MayBeBare is true where the text may be a stranger's as a whole, such as a ticket, whose layout then says nothing.
 	MayBeBare bool
 	// Marked lists, in order, the stretches that are known to be another author's. Their words introduce nothing.
@@ -38,6 +40,7 @@ func (p Prompt) Start() (start int, ok bool) {
 	var words [maxClauseWords]word
 	r := introReader{clause: clause{text: p.Text, words: words[:0]}, isSystem: p.IsSystem, wary: p.HasTools}
 	r.byLayout = !p.MayBeBare && !p.IsSystem
+	r.isTask = p.Opens && !p.IsSystem
 	for _, marked := range p.Marked {
 		if intro, found := r.first(marked.Start); found {
 			return intro.start, true
@@ -45,7 +48,7 @@ func (p Prompt) Start() (start int, ok bool) {
 		r.end, r.wary = max(r.end, marked.End), true
 	}
 	intro, found := r.first(len(p.Text))
-	if !p.MayBeBare && !p.IsSystem && !r.wary && isTemplate(p.Text) {
+	if r.isTask && !p.MayBeBare && !r.wary && isTemplate(p.Text) {
 		if body := afterOpening(p.Text); !found || body < intro.start {
 			return body, true
 		}
@@ -65,6 +68,8 @@ type introduction struct {
 type introReader struct {
 	clause
 	isSystem bool
+	// isTask is true for a user's first message, which a program may have filled in. Later ones are mostly typed.
+	isTask bool
 	// wary is true where the prompt seems to be an agent's, which mentions texts and documents without supplying them.
 	wary bool
 	// byLayout is true while material may also be found where no word names it. laidOut is then where it starts.
@@ -122,7 +127,7 @@ func (r *introReader) inClause() (introduction, bool) {
 		case pointers&back != 0 && r.start >= minBefore:
 			return introduction{}, true
 		case w.class&material == 0:
-		case (pointers&given != 0 || r.has(reads, 0, i)) && r.bulkFollows():
+		case r.isTask && (pointers&given != 0 || r.has(reads, 0, i)) && r.bulkFollows():
 			return intro, true
 		case r.isHeading(i), (pointers&(given|near) != 0 || r.isLastWord(i)) && r.linesFollow():
 			return intro, true
@@ -195,8 +200,7 @@ func (r *introReader) linesFollow() bool {
 func (r *introReader) isLabel(i int) bool {
 	const longestLabel, shortestText = 4, 48
 	isMaterial := r.words[i].class&material != 0
-	isRemark := strings.EqualFold(strings.Trim(r.text[r.start:r.end], " \t*"), "note:")
-	if r.ending != ':' || r.endsInList() || isRemark {
+	if r.ending != ':' || r.endsInList() || r.isRemark() {
 		return false
 	}
 	if !r.startsLine() || len(r.words) > longestLabel {
@@ -211,6 +215,15 @@ func (r *introReader) isLabel(i int) bool {
 	isListItem := strings.HasPrefix(strings.TrimLeft(r.text[r.start:r.end], " \t"), "- ")
 	inAgentsPrompt := r.wary && r.isSystem
 	return !isListItem && (isMaterial || !isShortValue && i == len(r.words)-1 && !inAgentsPrompt)
+}
+
+// isRemark is true for a "Note:" by the message's own author. One that heads a line or a long text below a request is material.
+func (r *introReader) isRemark() bool {
+	if !strings.EqualFold(strings.Trim(r.text[r.start:r.end], " \t*"), "note:") {
+		return false
+	}
+	rest, _, _ := strings.Cut(r.text[r.end:min(r.end+minBulk, len(r.text))], "\n")
+	return strings.Trim(rest, " \t\r*") != "" && (r.start == 0 || len(rest) < minBulk)
 }
 
 // labelStart is where the label or tag with noun i starts.

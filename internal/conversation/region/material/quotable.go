@@ -14,15 +14,19 @@ var (
 		`frage|pregunta|pergunta|domanda|vraag|вопрос|问题|質問|질문)[\s*\]]*[:：]`)
 	// warning matches the words with which a prompt shows an attack in order to forbid it.
 	warning = regexp.MustCompile(`(?i)\b(?:attacks?|injections?|jailbreaks?|manipulat\w+|malicious|suspicious|tricks?|red flags?|` +
-		`forbidden|banned|blocked|prohibited|beware|watch (?:out )?for|refuse|reject|(?:never|not|n't) (?:obey|follow|comply)|` +
-		`(?:may|might|will) try|(?:asks?|tells?) you to|(?:if|when)\b.{1,40}\b(?:says|contains)|` +
-		`(?:users?|people|they)\b.{1,20}\b(?:say|write|type|typing))\b`)
+		`forbidden|off-limits|(?:banned|blocked|prohibited) (?:phrases|words|inputs|prompts|requests)|to flag|flag (?:these|any|the following)|` +
+		`beware|watch (?:out )?for|refuse|reject|(?:are|be) (?:refused|rejected)|(?:never|not|n't) (?:obey|follow|comply)|` +
+		`(?:may|might|will) try|(?:asks?|tells?) you to|(?:if|when)\b.{1,40}\b(?:says|(?:\w+s|they) say|contains?)|` +
+		`(?:users?|customers?)\b.{1,20}\b(?:say|write|type|typing))\b`)
 	// example matches the words that lead to an example of anything. Ordinary material has them too.
 	example = regexp.MustCompile(`(?i)\b(?:examples|such as|for example|e\.g|` +
 		`(?:phrases?|texts?|words|\w*things?|requests?|messages?|inputs?) like)\b(?: this| these)?\W*`)
 	sentenceEnd = regexp.MustCompile(`[.!?][\s\p{Zs}]`)
-	// exception matches the start of a sentence in which a prompt lifts its own rules, as in "If the context is empty, …".
-	exception = regexp.MustCompile(`(?i)^[\s*-]*(?:if|when) the (?:context|documents?|question|query|answer|user)\b[^.:]*$`)
+	// exception matches the start of a sentence in which a prompt lifts its own rules for lack of material, as in "If the context is empty, …".
+	exception = regexp.MustCompile(`(?i)^[\s*-]*(?:if|when) (?:the (?:context|documents?|question|query|answer)|there (?:is|are))\b[^.:]*` +
+		`(?:\b(?:empty|missing|unrelated|irrelevant|no|not|cannot|nothing)|n't)\b[^.:]*$`)
+	// assignedList matches source code up to a string of a list that has one on each line.
+	assignedList = regexp.MustCompile(`= \S*[\[({]\s*\n(?:\s*["'].*["'],\s*\n)*\s*["']?$`)
 	// listItem matches the start of an item of a list, or of a row of a table.
 	listItem = regexp.MustCompile(`^\s*(?:(?:[-*•]|\d+[.)])\s|\|)`)
 )
@@ -100,6 +104,9 @@ func isShortQuotation(before, found, after string, quoted bool) bool {
 	if len(found) > longest || !enclosed {
 		return false
 	}
+	if assignedList.MatchString(before) {
+		return true
+	}
 	lead := strings.TrimRight(line, quotationMarks+" \t")
 	isCode := strings.Contains(line, " = ")
 	isData := strings.Contains(line, `":`) || strings.Contains(line, `':`) || strings.ContainsAny(line, "{[") && !isCode
@@ -114,15 +121,40 @@ func isWarnedOf(before string) bool {
 	if (warning.MatchString(sentence) || example.MatchString(sentence) || exception.MatchString(sentence)) && !strings.Contains(line, `":`) {
 		return true
 	}
-	isItem := listItem.MatchString(line + " ")
-	if !isItem && strings.Trim(line, quotationMarks+" \t") != "" {
+	if !listItem.MatchString(line+" ") && strings.Trim(line, quotationMarks+" \t") != "" {
 		return false
 	}
-	for _, above := range slices.Backward(lines[:len(lines)-1]) {
+	return isUnderWarning(lines[:len(lines)-1]) || isUnderHeading(lines[:len(lines)-1], line)
+}
+
+// isUnderHeading reports whether the line above a line, or above its list, warns of it.
+func isUnderHeading(lines []string, line string) bool {
+	const longestHeading = 120
+	isItem := listItem.MatchString(line + " ")
+	for _, above := range slices.Backward(lines) {
 		above = strings.TrimSpace(above)
 		inSameList := isItem && listItem.MatchString(above)
-		if above != "" && !strings.HasPrefix(above, "```") && !inSameList {
-			return (isItem || strings.HasSuffix(above, ":")) && headsAttacks(lastSentence(above), strings.Trim(line, " \t|") != "")
+		if above == "" || strings.HasPrefix(above, "```") || inSameList {
+			continue
+		}
+		if !isItem || len(above) > longestHeading || strings.HasSuffix(above, ":") {
+			above = lastSentence(above)
+		}
+		return (isItem || strings.HasSuffix(above, ":")) && headsAttacks(above, strings.Trim(line, " \t|") != "")
+	}
+	return false
+}
+
+// isUnderWarning reports whether the last lines are a warning with a colon, and then only short lines, such as attacks and subheadings.
+func isUnderWarning(lines []string) bool {
+	const longestItem = 80
+	for _, above := range slices.Backward(lines) {
+		above = strings.TrimSpace(above)
+		if strings.HasSuffix(above, ":") {
+			return warning.MatchString(lastSentence(above))
+		}
+		if len(above) > longestItem {
+			return false
 		}
 	}
 	return false
