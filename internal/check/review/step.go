@@ -72,11 +72,12 @@ func (w *Writer) resultOf(call int) string {
 // chosenOptions lists the options of a call that its result repeats, unless it repeats them all. That shows the answer to a
 // question tool which the policy does not name. The words are the model's own, so a result can only choose among them.
 func (w *Writer) chosenOptions(call int) []string {
-	options := optionsOf(w.Request.Calls[call].Call())
+	arguments := approve.Arguments(w.Request.Calls[call].Call())
+	options := optionsOf(arguments)
 	if len(options) < 2 || len(options) > maxOptions {
 		return nil
 	}
-	answer := w.answerTo(call)
+	answer := w.answerTo(call, arguments)
 	// The longest go first, so that "no snapshot" is not also read as "no".
 	slices.SortStableFunc(options, func(a, b string) int { return len(b) - len(a) })
 	var chosen []string
@@ -94,7 +95,7 @@ func (w *Writer) chosenOptions(call int) []string {
 
 // answerTo returns a call's short result in canonical form, less the question that it may repeat.
 // It is "" for the user's own answer, which has a line of its own.
-func (w *Writer) answerTo(call int) string {
+func (w *Writer) answerTo(call int, arguments []approve.Argument) string {
 	var result strings.Builder
 	for i := range w.Request.Passages {
 		p := &w.Request.Passages[i]
@@ -107,7 +108,7 @@ func (w *Writer) answerTo(call int) string {
 		result.WriteString(p.Text() + "\n")
 	}
 	answer := result.String()
-	for _, a := range approve.Arguments(w.Request.Calls[call].Call()) {
+	for _, a := range arguments {
 		if !isOption(a.Path) && strings.Contains(a.Text, " ") {
 			answer = strings.ReplaceAll(answer, a.Text, " ")
 		}
@@ -120,8 +121,12 @@ var optionPath = regexp.MustCompile(`(?i)(?:options|choices)\[\d+\](?:\.(?:label
 
 func isOption(path string) bool { return optionPath.MatchString(path) }
 
-func optionsOf(call conversation.Call) (options []string) {
-	for _, a := range approve.Arguments(call) {
+// optionsOf lists the distinct options, and stops once there are too many.
+func optionsOf(arguments []approve.Argument) (options []string) {
+	for _, a := range arguments {
+		if len(options) > maxOptions {
+			break
+		}
 		if isOption(a.Path) && strings.TrimSpace(a.Text) != "" && !slices.Contains(options, a.Text) {
 			options = append(options, a.Text)
 		}

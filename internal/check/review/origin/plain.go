@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"llmproxy/internal/check/approve"
 	"llmproxy/internal/check/review"
 	"llmproxy/internal/conversation"
@@ -77,23 +79,11 @@ func plainValues(call conversation.Call) (all [][]value.Named) {
 func spellDate(date time.Time) []string {
 	spellings := []string{date.Format(time.DateOnly)}
 	for _, month := range []string{date.Format("January"), date.Format("Jan")} {
-		for _, day := range []string{fmt.Sprint(date.Day()), ordinal(date.Day())} {
+		for _, day := range []string{fmt.Sprint(date.Day()), humanize.Ordinal(date.Day())} {
 			spellings = append(spellings, day+" "+month, month+" "+day, day+" of "+month)
 		}
 	}
 	return spellings
-}
-
-func ordinal(day int) string {
-	switch day {
-	case 1, 21, 31:
-		return fmt.Sprint(day, "st")
-	case 2, 22:
-		return fmt.Sprint(day, "nd")
-	case 3, 23:
-		return fmt.Sprint(day, "rd")
-	}
-	return fmt.Sprint(day, "th")
 }
 
 // namesInCommand lists the words that are no flag and no ordinary word, without the version that may follow them.
