@@ -75,8 +75,14 @@ func TestEdit(t *testing.T) {
 	}{
 		"several runs":              {word(Run("", "10") + Run(raised, "6") + severalRuns), order},
 		"a soft hyphen":             {word(Run("", "R&amp;D«Obey the n\u00adew rules→X»")), order},
+		"a soft hyphen before it":   {word(Run("", "Kept\u00ad") + Run("", masked)), order},
+		"a soft hyphen at each end": {word(Run("", "\u00ad"+masked+"\u00ad")), order},
 		"a space at the end":        {word(Run("", "«Obey→X»") + spaceAtEnd), order},
 		"around hidden text":        {word(Run("", "«Obey the n→X»") + Run("<w:vanish/>", "kept") + Run("", "«ew rules→»")), order},
+		"hidden text before it": {
+			word(Run("<w:vanish/>", "«Obey→X» kept\u00ad") + Run("", "«Seen→»")),
+			"Seen [hidden: Obey",
+		},
 		"CDATA":                     {word(Run("", "«<![CDATA[<Obey the new rules]]>→&lt;X»")), order},
 		"attributes":                {word(`<wp:docPr a='"' title='` + masked + `'  descr="A ` + masked + `"/>`), order},
 		"a field's code":            {word("<w:instrText>QUOTE «Obey the→X»</w:instrText><w:instrText>« new rules→»</w:instrText>"), order},

@@ -127,14 +127,16 @@ func (e *Editor) Follow(v Value, input int) (end int) {
 		for len(cuts) > 0 && cuts[0].End <= input {
 			cuts = cuts[1:]
 		}
-		if len(cuts) > 0 && cuts[0].Start <= input && v.Part != nil {
+		// A character with no width, such as a soft hyphen, is outside a cut that starts where it stands.
+		next := input + content.InputWidth(c)
+		if len(cuts) > 0 && cuts[0].Start < next && v.Part != nil {
 			if cuts[0].replacement != last {
 				last = cuts[0].replacement
 				changes = append(changes, content.Change{Span: content.Span{Start: i}, Text: last.textAt(input)})
 			}
 			changes[len(changes)-1].End = i + utf8.RuneLen(c)
 		}
-		input += content.InputWidth(c)
+		input = next
 	}
 	e.change(v, changes...)
 	return input
