@@ -74,8 +74,8 @@ type search struct {
 	// openers is text, or a copy with blanks where no form may open.
 	openers string
 	regions []Region
-	// inside holds what lies between an opener and its first closer. That is
-	// another author's for certain, whatever it contains.
+	// inside holds what lies between an opener and its first closer. Unless the opener
+	// is forged, that is another author's for certain, whatever it contains.
 	inside []Region
 	// unclosed are the openers that no closer follows.
 	unclosed []unclosed
@@ -95,7 +95,7 @@ func (s *search) find(f form) bool {
 	if start, end := f.closer(s.text, o, true); start >= 0 {
 		s.add(f, o, start, end)
 		first, _ := f.closer(s.text, o, false)
-		s.inside = append(s.inside, Region{Start: o.start, End: first})
+		s.inside = append(s.inside, Region{Start: o.start, End: first, mark: o.mark})
 		o, ok = f.opener(s.openers, start+1)
 	}
 	if ok {
@@ -107,6 +107,7 @@ func (s *search) find(f form) bool {
 // finish adds the stretches that are never closed, and returns all. An opener that merely
 // stands in another stretch does not take the words after that stretch.
 func (s *search) finish() []Region {
+	s.inside = slices.DeleteFunc(s.inside, s.mayBeForged)
 	slices.SortFunc(s.inside, byStart)
 	for _, u := range s.unclosed {
 		o, ok := u.opener, true
@@ -120,6 +121,14 @@ func (s *search) finish() []Region {
 		}
 	}
 	return s.regions
+}
+
+// mayBeForged reports whether a stretch opens in another. One document can open such
+// a stretch and the next one close it, around the real opener of that next one.
+func (s *search) mayBeForged(stretch Region) bool {
+	return slices.ContainsFunc(s.regions, func(r Region) bool {
+		return r.mark != stretch.mark && r.Start <= stretch.mark && stretch.mark < r.End
+	})
 }
 
 func (s *search) add(f form, o opener, closer, end int) {
