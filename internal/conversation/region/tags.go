@@ -27,6 +27,9 @@ var (
 // inSentence is what follows a tag that is a word of a sentence.
 const inSentence = " .,;:?!)"
 
+// maxUnfinished is how many mentions may share one ">". The next one opens, which keeps the search linear.
+const maxUnfinished = 8
+
 // startsWithName reports whether s starts with a whole tag name.
 func startsWithName(s, name string) bool {
 	return len(s) > len(name) && s[0]|0x20 == name[0]|0x20 &&
@@ -67,6 +70,7 @@ func (t tag) closer(text string, o opener, last bool) (start, end int) {
 func (t tag) opener(text string, from int) (opener, bool) {
 	const unknown = -2
 	lastCloser := unknown
+	lastStart, unfinished := 0, 0
 	for {
 		at, closing := t.next(text, from)
 		if at < 0 {
@@ -87,10 +91,14 @@ func (t tag) opener(text string, from int) (opener, bool) {
 		if lastCloser == unknown {
 			lastCloser, _ = t.closer(text, o, true)
 		}
-		if t.opens(text[:at], text[from:from+length], text[o.start:], lastCloser >= o.start) {
+		if o.start != lastStart {
+			lastStart, unfinished = o.start, 0
+		}
+		if unfinished == maxUnfinished || t.opens(text[:at], text[from:from+length], text[o.start:], lastCloser >= o.start) {
 			return o, true
 		}
-		from = o.start
+		// The search goes on in the mention's attributes, since its ">" may be that of a real opener.
+		unfinished++
 	}
 }
 
