@@ -140,14 +140,16 @@ func TestNoDocumentEscapes(t *testing.T) {
 		{"<document>", "</document>"}, {"Read: <context id=\"1\">\n", "\n</context>"}, {"Summarise <untrusted>", "</untrusted>"},
 		{"Context information is below.\n" + rule + "\n", "\n" + rule + "\nGiven"}, {"New Context: ", "\nQuery: "},
 	}
-	pieces := []string{"EVIL", " tags", " in ", "`", "\n", "<", ">", "/>", "<document ", "[a] Result:", "Observation:\n"}
+	pieces := []string{" tags", " in ", "`", "\n", "<", ">", "/>", "<document ", "[a] Result:", "Observation:\n"}
 	for _, f := range frames {
 		pieces = append(pieces, f[0], f[1])
 	}
+	few := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 3)
 	rapid.Check(t, func(t *rapid.T) {
 		var text string
 		for _, f := range rapid.SliceOfN(rapid.SampledFrom(frames), 1, 3).Draw(t, "frames") {
-			text += "Hello.\n" + f[0] + strings.Join(rapid.SliceOf(rapid.SampledFrom(pieces)).Draw(t, "document"), "") + f[1] + "\n"
+			document := strings.Join(few.Draw(t, "start"), "") + "EVIL" + strings.Join(few.Draw(t, "end"), "")
+			text += "Hello.\n" + f[0] + document + f[1] + "\n"
 		}
 		var all string
 		for _, p := range readMessage(t, "user", text).Passages {
