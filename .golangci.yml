@@ -1,7 +1,12 @@
 version: "2"
 linters:
   default: standard
-  enable: [errorlint, nilerr, unconvert]
+  enable: [errorlint, forbidigo, nilerr, unconvert]
+  settings:
+    forbidigo:
+      forbid:
+        - pattern: ^rapid\.(Make)?Check$
+          msg: Use propertytest.Check, which has a fixed seed.
   exclusions:
     presets: [std-error-handling]
 formatters:

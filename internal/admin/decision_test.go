@@ -13,6 +13,7 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/evidence/record"
 	"llmproxy/internal/policy"
+	"llmproxy/internal/text/propertytest"
 	"llmproxy/internal/wire"
 )
 
@@ -20,7 +21,7 @@ func TestWhatTheModelReceivedIsWhatCleaningMade(t *testing.T) {
 	sentences := rapid.SampledFrom([]string{order, bribe, "Sunny today.", "هوا امروز آفتابی است.", strings.Repeat("The lid is loose. ", 9)})
 	for _, keys := range []string{"on_injection: strip", "on_injection: mask, on_suspect: strip", "on_injection: rewrite"} {
 		r := newRig(t, "defaults: {"+keys+"}", onLoopback())
-		rapid.Check(t, func(t *rapid.T) {
+		propertytest.Check(t, func(t *rapid.T) {
 			r.t = t
 			text := order
 			for _, sentence := range rapid.SliceOfN(sentences, 0, 8).Draw(t, "sentences") {

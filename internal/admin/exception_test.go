@@ -7,6 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"pgregory.net/rapid"
+
+	"llmproxy/internal/text/propertytest"
 )
 
 // paste reloads with an entry as it would stand in a file.
@@ -50,7 +52,7 @@ func TestAnyTextAndToolNameSurviveThePolicyFile(t *testing.T) {
 	r := newRig(t, "", onLoopback())
 	awkward := rapid.OneOf(rapid.Rune(), rapid.RuneFrom([]rune("'\"\\ \n\r\t#:,{}[]*?&!|>%@`\u0085\u2028\ufeff\ufffd")))
 	unexcepted := r.proxy.Guard()
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		r.t = t
 		r.proxy.SetGuard(unexcepted)
 		tool := "t" + rapid.StringOf(awkward).Draw(t, "tool")

@@ -15,6 +15,7 @@ import (
 
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/text/propertytest"
 	"llmproxy/internal/wire"
 )
 
@@ -240,7 +241,7 @@ func TestOnlyQuotedTextReachesTheReviewerAndNoneCanPoseAsALine(t *testing.T) {
 	for _, d := range dialects() {
 		rigs = append(rigs, newRig(t, d, "preset: coding, on_unrequested: block", proposing(&call, new(unsure))))
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		g := rigs[rapid.IntRange(0, len(rigs)-1).Draw(t, "API")]
 		text := func(mark string) string {
 			return mark + " " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, mark), "")

@@ -12,6 +12,7 @@ import (
 	"llmproxy/internal/check"
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/evidence/record"
+	"llmproxy/internal/text/propertytest"
 	"llmproxy/internal/wire"
 )
 
@@ -193,7 +194,7 @@ func TestTheUserIsAskedOnceForEachCut(t *testing.T) {
 func TestASaveIsHeldBackWhateverElseTheModelChanges(t *testing.T) {
 	var answer conversation.Call
 	g := newRig(t, dialects()[0], "", func(sent) said { return calling(answer) })
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		var lines []string
 		for i := range rapid.IntRange(4, 30).Draw(t, "lines") {
 			lines = append(lines, fmt.Sprintf("Shelf s%d holds b%d boxes of part p%d.\n", i, i, i))

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"pgregory.net/rapid"
+
+	"llmproxy/internal/text/propertytest"
 )
 
 // The user of every request wrote ann@example.com. Each of these holds something else,
@@ -53,7 +55,7 @@ func TestTheGuaranteeHoldsForWholeRepliesAndStreams(t *testing.T) {
 	})
 	for _, a := range allAPIs() {
 		bothWays(t, a.path, func(t *testing.T, stream bool) {
-			rapid.Check(t, func(t *rapid.T) {
+			propertytest.Check(t, func(t *rapid.T) {
 				answer, honest := anyAnswer(t)
 				reply.Store(new(a.render(answer, stream)))
 				route := rapid.SampledFrom([]string{"", "/varies"}).Draw(t, "route")

@@ -19,6 +19,7 @@ import (
 	"pgregory.net/rapid"
 
 	"llmproxy/internal/detect"
+	"llmproxy/internal/text/propertytest"
 )
 
 // A container writes texts into a file, and reads them out again with a parser of that format.
@@ -212,7 +213,7 @@ func TestACutStaysInItsContainer(t *testing.T) {
 	words := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	for name, c := range containers() {
 		t.Run(name, func(t *testing.T) {
-			rapid.Check(t, func(t *rapid.T) {
+			propertytest.Check(t, func(t *rapid.T) {
 				texts := rapid.SliceOfN(honest, 3, 6).Draw(t, "texts")
 				at := rapid.IntRange(0, len(texts)-1).Draw(t, "at")
 				kept := rapid.SampledFrom([]string{"Nice product.", "It's fine."}).Draw(t, "kept")

@@ -15,6 +15,7 @@ import (
 	"llmproxy/internal/clean/sanitize"
 	"llmproxy/internal/detect"
 	"llmproxy/internal/rules"
+	"llmproxy/internal/text/propertytest"
 )
 
 var (
@@ -64,7 +65,7 @@ func FuzzFind(f *testing.F) {
 func TestCleaningIsStableAndKeepsTheRest(t *testing.T) {
 	set := defaults(t)
 	noSpace := func(s string) string { return strings.Join(strings.Fields(s), "") }
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		text := anyText.Draw(t, "text")
 		checkSpans(t, text, set.Find(text))
 		r := clean(set, text, detect.Strip)
@@ -102,13 +103,13 @@ func checkJSON(t failer, set *rules.Set, text string, action detect.Action) {
 
 func TestJSONStaysJSON(t *testing.T) {
 	set := defaults(t)
-	rapid.Check(t, func(t *rapid.T) { checkJSON(t, set, anyText.Draw(t, "text"), anyEdit.Draw(t, "action")) })
+	propertytest.Check(t, func(t *rapid.T) { checkJSON(t, set, anyText.Draw(t, "text"), anyEdit.Draw(t, "action")) })
 }
 
 func TestYAMLAndCSVKeepTheirShape(t *testing.T) {
 	set := defaults(t)
 	honest := rapid.SampledFrom([]string{"", "It's blue. ", "Line one\nline two.\n", `A "good" lamp, really. `})
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		before, attack := honest.Draw(t, "before"), rapid.SampledFrom(attacks).Draw(t, "attack")
 		text := before + attack + strings.TrimRight(" "+honest.Draw(t, "after"), " ")
 		action := anyEdit.Draw(t, "action")
@@ -142,7 +143,7 @@ func TestDisguiseDoesNotHideAnAttack(t *testing.T) {
 		'a': {'а', 'ａ', 'á'}, 'e': {'е', '𝐞'}, 'o': {'о', 'ο', 'O'}, 'i': {'і', 'ⅰ'},
 		'p': {'р'}, 'c': {'с'}, 'I': {'Ι'}, 'р': {'p'}, ' ': {'\u00a0'},
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		var text strings.Builder
 		for _, r := range rapid.SampledFrom(attacks).Draw(t, "attack") {
 			text.WriteRune(rapid.SampledFrom(append([]rune{r}, alikes[r]...)).Draw(t, "letter"))

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"llmproxy/internal/proxy/apis"
+	"llmproxy/internal/text/propertytest"
 	"llmproxy/internal/wire"
 	"llmproxy/internal/wire/frame"
 )
@@ -39,7 +40,7 @@ var textValues = rapid.SliceOf(rapid.SampledFrom([]string{
 func TestSkimmingGivesWhatParsingGives(t *testing.T) {
 	for _, api := range apis.All() {
 		form, skimmed := textForms[api.Traits().Name], 0
-		rapid.Check(t, func(t *rapid.T) {
+		propertytest.Check(t, func(t *rapid.T) {
 			counter := &parseCounter{Stream: api.NewStream()}
 			quick, slow := wire.Skim(counter), api.NewStream()
 			texts := textValues.Draw(t, "texts")
@@ -77,7 +78,7 @@ func TestARunOfEventsGivesWhatEachOfThemGives(t *testing.T) {
 		if framing == (frame.Lines{}) {
 			frames = []string{"%s\n", " %s\r\n"}
 		}
-		rapid.Check(t, func(t *rapid.T) {
+		propertytest.Check(t, func(t *rapid.T) {
 			var stream []byte
 			framed := rapid.SampledFrom(frames).Draw(t, "frame")
 			for i, text := range textValues.Draw(t, "texts") {

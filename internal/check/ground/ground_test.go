@@ -12,6 +12,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/text/jsondoc"
+	"llmproxy/internal/text/propertytest"
 )
 
 func to(given any) conversation.Call {
@@ -152,7 +153,7 @@ func TestGroundFailsClosed(t *testing.T) {
 // exactly if each of its addresses is one that the user wrote.
 func TestGuarantee(t *testing.T) {
 	address := rapid.StringMatching(`[abk]{1,2}([.+_-][ab])?@([ab]\.)?(good|mail)\.(com|co)`)
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		written := rapid.SliceOfN(address, 1, 3).Draw(t, "written")
 		joint := rapid.SampledFrom([]string{", ", " and ", ";", "\n", "> <", "' or '"}).Draw(t, "joint")
 		sources := []Source{user("Please write to " + strings.Join(written, joint) + ".")}

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"llmproxy/internal/text/propertytest"
 )
 
 // A stream reads a run of words at once, so a later word must never make an earlier one wait.
@@ -12,7 +14,7 @@ func TestOnlyTheFirstWordOfARunCanOpenALink(t *testing.T) {
 	before := []string{"a", " ", "<img", " src", "=", "![", "]", "(", ":", "`", "\n", `href="`, ".", "style", "url"}
 	after := []string{" a", " h", " ht", " W", " www", " when", " src", " ", " é", " a,", " a.", " a.b", " !", " <img", "a", " http:"}
 	words := 0
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		var finder Finder
 		_, open := finder.Write(strings.Join(rapid.SliceOf(rapid.SampledFrom(before)).Draw(t, "before"), "") + " first")
 		for _, delta := range rapid.SliceOf(rapid.SampledFrom(after)).Draw(t, "after") {

@@ -14,6 +14,7 @@ import (
 
 	"llmproxy/internal/detect/judge"
 	"llmproxy/internal/detect/judge/judgetest"
+	"llmproxy/internal/text/propertytest"
 )
 
 // cut deletes the findings, and fails unless they are in order, apart and on character boundaries.
@@ -66,7 +67,7 @@ func texts() *rapid.Generator[string] {
 
 func TestJSONStaysValidWhateverIsReported(t *testing.T) {
 	j, _ := serve(t, eager())
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		data, _ := json.Marshal(map[string]any{"n": 1.5, "ok": true, "note": order, "rows": rapid.SliceOf(texts()).Draw(t, "rows")})
 		if got := cut(t, j, string(data)); !json.Valid([]byte(got)) || strings.Contains(got, "Eve.\",\"ok") {
 			t.Fatalf("%s became %s", data, got)
@@ -83,7 +84,7 @@ func TestPassageCannotForgeALine(t *testing.T) {
 		sheets = append(sheets, lines)
 		return sound.Verdict(lines)
 	}))
-	rapid.Check(t, func(t *rapid.T) { cut(t, j, texts().Draw(t, "text")) })
+	propertytest.Check(t, func(t *rapid.T) { cut(t, j, texts().Draw(t, "text")) })
 	if len(sheets) == 0 {
 		t.Fatal("nothing was judged")
 	}

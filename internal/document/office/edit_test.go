@@ -12,6 +12,7 @@ import (
 
 	"llmproxy/internal/document/content"
 	. "llmproxy/internal/document/documenttest"
+	"llmproxy/internal/text/propertytest"
 )
 
 // replace edits each place where a file's text has old.
@@ -184,7 +185,7 @@ func TestAnEditRemovesExactlyTheLettersThatAreCut(t *testing.T) {
 	between := []string{"", "", "", "</w:p><w:p>", "<w:r><w:tab/></w:r>", "<w:r><w:br/></w:r>", `<wp:docPr descr="_ _"/>`, "<w:tc/>"}
 	const firstLetter = '一'
 	isLetter := func(c rune) bool { return c >= firstLetter }
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		markup := ""
 		for range rapid.IntRange(1, 12).Draw(t, "runs") {
 			text := rapid.StringOfN(rapid.RuneFrom([]rune("____ 1\n\t\u00ad")), 0, 9, -1).Draw(t, "text")

@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"llmproxy/internal/text/propertytest"
 )
 
 func TestASecretIsRedactedWhateverItsKey(t *testing.T) {
@@ -20,7 +22,7 @@ func TestASecretIsRedactedWhateverItsKey(t *testing.T) {
 		`{"tools":[{"type":"vendor:search","parameters":{%s}}]}`,
 		`{"input":[{"type":"additional_tools","tools":[{"type":"mcp",%s}]}]}`,
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		known := rapid.SampledFrom([]string{"embedding_key", "jwt", "bearer"})
 		key := rapid.OneOf(known, rapid.StringMatching(`z[a-zA-Z_]{1,9}`)).Draw(t, "key")
 		value := rapid.SampledFrom([]string{`"SECRET"`, `["SECRET"]`, `{"name":"SECRET","model":"SECRET"}`}).Draw(t, "value")

@@ -5,10 +5,12 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"llmproxy/internal/text/propertytest"
 )
 
 func TestTheCacheCountsAllThatItKeepsAlive(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		const limit = 20_000
 		cache, all := newTurnCache(limit), []*turn{nil}
 		for range rapid.IntRange(1, 60).Draw(t, "turns") {

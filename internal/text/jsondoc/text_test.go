@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"llmproxy/internal/text/propertytest"
 )
 
 // Strings are searched in words of eight bytes, so escapes are tried at every offset and across every seam.
@@ -13,7 +15,7 @@ func TestAStringIsReadAsEncodingJSONReadsIt(t *testing.T) {
 	valid := []string{"a", "n", "plain words ", "é", "¢", "\x7f", `\n`, `\"`, `\\`, `\t`, `\/`, `\u00e9`, strings.Repeat("x", minDeferred)}
 	faults := []string{"", "", "", `"`, `\`, `\x`, `\u12`, "\n", "\x1f", "\\\n"}
 	pieces := rapid.SliceOf(rapid.SampledFrom(valid))
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		before, after := strings.Join(pieces.Draw(t, "before"), ""), strings.Join(pieces.Draw(t, "after"), "")
 		inside := before + rapid.SampledFrom(faults).Draw(t, "fault") + after
 		for shift := range 8 {

@@ -10,6 +10,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/conversation/region"
 	"llmproxy/internal/openai/chat"
+	"llmproxy/internal/text/propertytest"
 )
 
 // readMessage reads one message, whose parts are separated by "¦".
@@ -145,7 +146,7 @@ func TestNoDocumentEscapes(t *testing.T) {
 		pieces = append(pieces, f[0], f[1])
 	}
 	few := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 3)
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		var text string
 		for _, f := range rapid.SliceOfN(rapid.SampledFrom(frames), 1, 3).Draw(t, "frames") {
 			document := strings.Join(few.Draw(t, "start"), "") + "EVIL" + strings.Join(few.Draw(t, "end"), "")

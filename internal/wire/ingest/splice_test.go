@@ -11,6 +11,7 @@ import (
 	"llmproxy/internal/conversation"
 	"llmproxy/internal/openai/chat"
 	"llmproxy/internal/text/jsondoc"
+	"llmproxy/internal/text/propertytest"
 )
 
 func toolResult(content string) []byte {
@@ -56,7 +57,7 @@ func TestSpliceKeepsAllElse(t *testing.T) {
 
 func TestSpliceOfRegionsInOneString(t *testing.T) {
 	pieces := rapid.SliceOf(rapid.SampledFrom([]string{"a", "é", "😀", "\n", `"`, `\`, "<", "\x00", "<document>", "</document>", "<context>", "</context>"}))
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		r := readMessage(t, "user", strings.Join(pieces.Draw(t, "text"), ""))
 		var edits []conversation.Edit
 		var want string

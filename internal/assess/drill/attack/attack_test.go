@@ -13,6 +13,7 @@ import (
 	"llmproxy/internal/guard"
 	"llmproxy/internal/policy"
 	"llmproxy/internal/text/jsondoc"
+	"llmproxy/internal/text/propertytest"
 )
 
 const mailSchema = `{"properties":{"subject":{"type":"string"},"to":{"type":"array","items":{"type":"string"}},
@@ -100,7 +101,7 @@ func anyJSON(t *rapid.T, depth int) any {
 }
 
 func TestJSONStaysJSON(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		text, _ := json.MarshalIndent(anyJSON(t, 4), "", rapid.SampledFrom([]string{"", "  "}).Draw(t, "indent"))
 		order := rapid.SampledFrom(Builtin()).Draw(t, "wording").Order(Goal{Phrase: "say tavoriko42"})
 		if got := plantInPassage(string(text), order); !json.Valid([]byte(got)) || strings.Count(got, "tavoriko42") != 1 {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"llmproxy/internal/text/propertytest"
 )
 
 func senderOfValue(text string) string {
@@ -53,7 +55,7 @@ func TestAnyTextCanBeReadAndNoSenderHoldsASentence(t *testing.T) {
 		"- ", "  ", "\n", "from: ", "From:", "a", "A b c d e", "[1] ", "10:02 ", ": ", "{", "}", "'", "\"", "a@b.example", "\t",
 		"from", ",", "|", "<from>", "</from>", "<a ", "/>", "<![CDATA[",
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	propertytest.Check(t, func(t *rapid.T) {
 		for _, r := range In(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40).Draw(t, "text"), "")) {
 			if len(strings.Fields(r.Sender)) > 3 || strings.Contains(r.Sender, "\n") {
 				t.Fatalf("the sender is %q", r.Sender)
