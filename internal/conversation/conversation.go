@@ -62,6 +62,11 @@ type Passage struct {
 // files in an 8-bit encoding. The first call unescapes it, so code that runs for every request should not ask for it.
 func (p *Passage) Text() string { return p.Value.String() }
 
+// InSameResult reports whether two passages stand in one result of a call, as the strings of a JSON value do in Gemini's API.
+func (p *Passage) InSameResult(other *Passage) bool {
+	return p.Call > 0 && p.Call == other.Call && p.Place == other.Place
+}
+
 // ResultOf names the tool whose result the passage is; "" for anything else.
 func (p *Passage) ResultOf() string {
 	if p.Author == ToolResult {

@@ -18,7 +18,7 @@ func amongFields(request *conversation.Conversation, i int, text string) string 
 	var fields []string
 	for j := max(0, i-neighbours); j <= min(i+neighbours, len(request.Passages)-1); j++ {
 		p := &request.Passages[j]
-		if p.Call == 0 || p.Call != request.Passages[i].Call || p.Place != request.Passages[i].Place {
+		if !p.InSameResult(&request.Passages[i]) {
 			continue
 		}
 		field := text

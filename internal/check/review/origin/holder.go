@@ -34,9 +34,9 @@ func (f *Finder) isData(passage int) bool {
 	return author == conversation.ToolResult || author == conversation.Document
 }
 
-// isSameResult reports whether two passages are strings of one result that is a JSON value, as in Gemini's API.
+// isSameResult is false for a result that the tool did not write, such as the user's answer to a question.
 func isSameResult(a, b *conversation.Passage) bool {
-	return a.Author == conversation.ToolResult && a.Call > 0 && a.Call == b.Call && a.Place == b.Place
+	return a.Author == conversation.ToolResult && a.InSameResult(b)
 }
 
 // firstOfResult is the number of the first passage of a result.
