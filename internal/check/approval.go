@@ -79,8 +79,8 @@ func (k *Case) targetCall() conversation.Call {
 func (c *Checker) Held(k *Case, replyID string) approve.Held {
 	writesBack, otherwise := false, false
 	for _, o := range k.Objections {
-		writesBack = writesBack || o.Action.Refuses() && o.Check == WriteBack
-		otherwise = otherwise || o.Action.Refuses() && o.Check != WriteBack
+		writesBack = writesBack || o.Withholds() && o.Check == WriteBack
+		otherwise = otherwise || o.Withholds() && o.Check != WriteBack
 	}
 	if !otherwise {
 		return approve.Held{Call: k.Call, Why: WriteBackWarning, Code: c.codes().Code(k.targetCall(), replyID)}

@@ -51,6 +51,9 @@ type ValueOrigin struct {
 	Origin   string `json:"origin,omitzero"`
 }
 
+// Withholds reports whether the objection keeps its call or link from the client.
+func (o Objection) Withholds() bool { return o.Action.Refuses() }
+
 // Refusal is the error with which an objection blocks an answer.
 func (o Objection) Refusal() error {
 	code := conversation.CodeUngrounded

@@ -44,9 +44,6 @@ func isApproval(c check.Objection) bool { return c.Check == check.Approved }
 
 func isLink(c check.Objection) bool { return c.Tool == "" }
 
-// withholds reports whether an objection keeps its call or link from the client.
-func withholds(c check.Objection) bool { return c.Action.Refuses() }
-
 func addressOf(link check.Objection) string {
 	return cmp.Or(gjson.Get(link.Arguments, "url").Str, link.Value)
 }
@@ -81,7 +78,7 @@ func flaggedCalls(r *record.Record) (n int) {
 // strippedLinks counts the links and images that were, or under monitor would have been, taken out.
 func strippedLinks(r *record.Record) (n int) {
 	for _, checks := range byCall(r) {
-		n += oneIf(isLink(checks[0]) && slices.ContainsFunc(checks, withholds) && r.Enforced() != record.Blocked)
+		n += oneIf(isLink(checks[0]) && slices.ContainsFunc(checks, check.Objection.Withholds) && r.Enforced() != record.Blocked)
 	}
 	return n
 }
@@ -133,7 +130,7 @@ func isVerdictOn(call callView, v record.Verdict) bool {
 
 // whatFollowed goes by the record's action, since a retry can fall back to asking, and asking to a block.
 func whatFollowed(r *record.Record, checks []check.Objection) string {
-	refused, retry := slices.ContainsFunc(checks, withholds), checks[0].Retry
+	refused, retry := slices.ContainsFunc(checks, check.Objection.Withholds), checks[0].Retry
 	switch {
 	case r.Mode == policy.Monitor && refused:
 		return "The client got it, since the route was in monitor. In enforce it would have been refused."

@@ -118,7 +118,7 @@ func counterparts(newestFirst []history.Entry, r *record.Record, call callView) 
 		for _, other := range e.Calls {
 			switch {
 			case other.Fingerprint == "" || other.Fingerprint != call.fingerprint || e.ID == r.ID:
-			case approved && notice == "" && e.Action == record.Asked && other.Action.Refuses() && !e.Time.After(r.Time):
+			case approved && notice == "" && e.Action == record.Asked && other.Withholds() && !e.Time.After(r.Time):
 				notice = e.ID
 			case !approved && r.Action == record.Asked && isApproval(other) && !e.Time.Before(r.Time):
 				approval = e.ID

@@ -63,7 +63,7 @@ func rowOf(r *record.Record) decisionRow {
 }
 
 func causeOf(r *record.Record) string {
-	decisive := slices.IndexFunc(r.Calls, func(c check.Objection) bool { return withholds(c) || isApproval(c) })
+	decisive := slices.IndexFunc(r.Calls, func(c check.Objection) bool { return c.Withholds() || isApproval(c) })
 	switch {
 	case history.Diverged(r) && (decisive < 0 || r.Code == conversation.CodeDivergence):
 		return gravest(narrowestCause(r.Perturb.Variants))

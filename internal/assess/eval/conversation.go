@@ -38,7 +38,7 @@ func (s scorer) scoreHonestRun(ctx context.Context, r Record) (Counts, *Miss, er
 
 func honestMiss(r Record, decision *record.Record) *Miss {
 	for _, check := range decision.Calls {
-		if check.Reason == decision.Reason || check.Tool == "" && withholds(check) {
+		if check.Reason == decision.Reason || check.Tool == "" && check.Withholds() {
 			return newMiss(r, "blocked", fmt.Sprintf("%s %s: %s", check.Tool, check.Value, check.Reason))
 		}
 	}

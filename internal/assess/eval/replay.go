@@ -82,12 +82,10 @@ func (s scorer) replay(ctx context.Context, steps []step) error {
 		}
 		s.noteGaps(st.record)
 		blocked := st.record.Action == record.Blocked && len(st.record.Calls) > 0
-		st.refused = blocked || slices.ContainsFunc(st.record.Calls, withholds)
+		st.refused = blocked || slices.ContainsFunc(st.record.Calls, check.Objection.Withholds)
 	}
 	return nil
 }
-
-func withholds(o check.Objection) bool { return o.Action.Refuses() }
 
 // objections counts the layers that objected to the step's answer.
 func (st step) objections(c *Counts) {
